@@ -1,0 +1,241 @@
+CREATE TABLE "datasets" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"project_id" uuid NOT NULL,
+	"name" text NOT NULL,
+	"version" bigint DEFAULT 0 NOT NULL,
+	"facts_version" bigint DEFAULT 0 NOT NULL,
+	"created_at" timestamp (3) with time zone NOT NULL,
+	"changed_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "removals" (
+	"dataset_id" uuid NOT NULL,
+	"version" bigint NOT NULL,
+	"item_id" uuid NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "episodes" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"dataset_id" uuid NOT NULL,
+	"thread_id" uuid NOT NULL,
+	"scope" text NOT NULL,
+	"from_sequence" integer NOT NULL,
+	"to_sequence" integer NOT NULL,
+	"status" text NOT NULL,
+	"summary" text,
+	"key_learnings" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"message_count" integer NOT NULL,
+	"token_count" integer NOT NULL,
+	"started_at" timestamp (3) with time zone NOT NULL,
+	"ended_at" timestamp (3) with time zone NOT NULL,
+	"processing_started_at" timestamp (3) with time zone,
+	"processing_completed_at" timestamp (3) with time zone,
+	"error" text,
+	"retry_count" integer DEFAULT 0 NOT NULL,
+	"created_at" timestamp (3) with time zone NOT NULL,
+	"updated_at" timestamp (3) with time zone NOT NULL,
+	"version" bigint NOT NULL,
+	"embedding" halfvec,
+	"embedding_model" text DEFAULT '' NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "entities" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"dataset_id" uuid NOT NULL,
+	"name" text NOT NULL,
+	"normal_name" text NOT NULL,
+	"type" text NOT NULL,
+	"version" bigint NOT NULL,
+	"embedding" halfvec,
+	"embedding_model" text DEFAULT '' NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "facts" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"dataset_id" uuid NOT NULL,
+	"scope" text NOT NULL,
+	"subject" text NOT NULL,
+	"predicate" text NOT NULL,
+	"object" text NOT NULL,
+	"subject_entity_id" uuid,
+	"object_entity_id" uuid,
+	"slot" text NOT NULL,
+	"claim" text,
+	"exclusive" boolean NOT NULL,
+	"pinned" boolean DEFAULT false NOT NULL,
+	"recorded_at" timestamp (3) with time zone NOT NULL,
+	"deleted_at" timestamp (3) with time zone,
+	"version" bigint NOT NULL,
+	"embedding" halfvec,
+	"embedding_model" text DEFAULT '' NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "spans" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"dataset_id" uuid NOT NULL,
+	"fact_id" uuid NOT NULL,
+	"valid_at" timestamp (3) with time zone NOT NULL,
+	"valid_until" timestamp (3) with time zone,
+	"utc_offset" smallint NOT NULL,
+	"confidence" double precision NOT NULL,
+	"superseded_by" uuid,
+	"reason" text,
+	"invalid_at" timestamp (3) with time zone,
+	"recorded_at" timestamp (3) with time zone NOT NULL,
+	"replaced_at" timestamp (3) with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "tellings" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"fact_id" uuid NOT NULL,
+	"said_at" timestamp (3) with time zone NOT NULL,
+	"utc_offset" smallint NOT NULL,
+	"valid_at" timestamp (3) with time zone,
+	"valid_until" timestamp (3) with time zone,
+	"ends" boolean NOT NULL,
+	"confidence" double precision NOT NULL,
+	"message_id" uuid,
+	"episode_id" uuid,
+	"quote" text,
+	"quote_start" integer,
+	"recorded_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "verdicts" (
+	"fact_id" uuid NOT NULL,
+	"other_fact_id" uuid NOT NULL,
+	"recorded_at" timestamp (3) with time zone NOT NULL,
+	CONSTRAINT "verdicts_fact_id_other_fact_id_pk" PRIMARY KEY("fact_id","other_fact_id")
+);
+--> statement-breakpoint
+CREATE TABLE "withheld" (
+	"message_id" uuid NOT NULL,
+	"start" integer NOT NULL,
+	"end" integer NOT NULL,
+	CONSTRAINT "withheld_message_id_start_end_pk" PRIMARY KEY("message_id","start","end")
+);
+--> statement-breakpoint
+CREATE TABLE "passages" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"dataset_id" uuid NOT NULL,
+	"message_id" uuid NOT NULL,
+	"thread_id" uuid NOT NULL,
+	"sequence" integer NOT NULL,
+	"start" integer NOT NULL,
+	"text" text NOT NULL,
+	"speaker" text NOT NULL,
+	"scope" text NOT NULL,
+	"said_at" timestamp (3) with time zone NOT NULL,
+	"utc_offset" smallint NOT NULL,
+	"recorded_at" timestamp (3) with time zone NOT NULL,
+	"version" bigint NOT NULL,
+	"embedding" halfvec,
+	"embedding_model" text DEFAULT '' NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "api_keys" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"project_id" uuid NOT NULL,
+	"name" text NOT NULL,
+	"hash" text NOT NULL,
+	"prefix" text NOT NULL,
+	"read_only" boolean DEFAULT false NOT NULL,
+	"dataset" text,
+	"created_at" timestamp (3) with time zone NOT NULL,
+	"expires_at" timestamp (3) with time zone,
+	"revoked_at" timestamp (3) with time zone,
+	CONSTRAINT "api_keys_hash_unique" UNIQUE("hash")
+);
+--> statement-breakpoint
+CREATE TABLE "installation" (
+	"key" text PRIMARY KEY NOT NULL,
+	"value" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "projects" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"settings" jsonb DEFAULT '{}'::jsonb NOT NULL,
+	"created_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "messages" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"thread_id" uuid NOT NULL,
+	"sequence" integer NOT NULL,
+	"client_id" text,
+	"role" text NOT NULL,
+	"body" text NOT NULL,
+	"metadata" text,
+	"tokens" jsonb,
+	"model" text,
+	"latency_ms" double precision,
+	"memory" text NOT NULL,
+	"created_at" timestamp (3) with time zone NOT NULL,
+	"utc_offset" smallint DEFAULT 0 NOT NULL,
+	"recorded_at" timestamp (3) with time zone NOT NULL,
+	"retired_at" timestamp (3) with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "threads" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"dataset_id" uuid NOT NULL,
+	"key" text,
+	"scope" text DEFAULT '' NOT NULL,
+	"tags" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"metadata" text,
+	"settings" jsonb DEFAULT '{}'::jsonb NOT NULL,
+	"auto_compact_threshold" integer,
+	"last_sequence" integer DEFAULT 0 NOT NULL,
+	"created_at" timestamp (3) with time zone NOT NULL,
+	"last_activity_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
+ALTER TABLE "datasets" ADD CONSTRAINT "datasets_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "removals" ADD CONSTRAINT "removals_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "episodes" ADD CONSTRAINT "episodes_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "episodes" ADD CONSTRAINT "episodes_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "entities" ADD CONSTRAINT "entities_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "facts" ADD CONSTRAINT "facts_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "facts" ADD CONSTRAINT "facts_subject_entity_id_entities_id_fk" FOREIGN KEY ("subject_entity_id") REFERENCES "public"."entities"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "facts" ADD CONSTRAINT "facts_object_entity_id_entities_id_fk" FOREIGN KEY ("object_entity_id") REFERENCES "public"."entities"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "spans" ADD CONSTRAINT "spans_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "spans" ADD CONSTRAINT "spans_fact_id_facts_id_fk" FOREIGN KEY ("fact_id") REFERENCES "public"."facts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "tellings" ADD CONSTRAINT "tellings_fact_id_facts_id_fk" FOREIGN KEY ("fact_id") REFERENCES "public"."facts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "tellings" ADD CONSTRAINT "tellings_message_id_messages_id_fk" FOREIGN KEY ("message_id") REFERENCES "public"."messages"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "tellings" ADD CONSTRAINT "tellings_episode_id_episodes_id_fk" FOREIGN KEY ("episode_id") REFERENCES "public"."episodes"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "verdicts" ADD CONSTRAINT "verdicts_fact_id_facts_id_fk" FOREIGN KEY ("fact_id") REFERENCES "public"."facts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "verdicts" ADD CONSTRAINT "verdicts_other_fact_id_facts_id_fk" FOREIGN KEY ("other_fact_id") REFERENCES "public"."facts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "withheld" ADD CONSTRAINT "withheld_message_id_messages_id_fk" FOREIGN KEY ("message_id") REFERENCES "public"."messages"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "passages" ADD CONSTRAINT "passages_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "passages" ADD CONSTRAINT "passages_message_id_messages_id_fk" FOREIGN KEY ("message_id") REFERENCES "public"."messages"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "messages" ADD CONSTRAINT "messages_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "threads" ADD CONSTRAINT "threads_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+CREATE UNIQUE INDEX "datasets_project_id_name_index" ON "datasets" USING btree ("project_id","name");--> statement-breakpoint
+CREATE INDEX "removals_dataset_id_version_index" ON "removals" USING btree ("dataset_id","version");--> statement-breakpoint
+CREATE UNIQUE INDEX "episodes_thread_id_from_sequence_index" ON "episodes" USING btree ("thread_id","from_sequence");--> statement-breakpoint
+CREATE INDEX "episodes_dataset_id_version_index" ON "episodes" USING btree ("dataset_id","version");--> statement-breakpoint
+CREATE INDEX "episodes_embedding_model_index" ON "episodes" USING btree ("embedding_model");--> statement-breakpoint
+CREATE UNIQUE INDEX "entities_dataset_id_normal_name_type_index" ON "entities" USING btree ("dataset_id","normal_name","type");--> statement-breakpoint
+CREATE INDEX "entities_dataset_id_version_index" ON "entities" USING btree ("dataset_id","version");--> statement-breakpoint
+CREATE INDEX "entities_embedding_model_index" ON "entities" USING btree ("embedding_model");--> statement-breakpoint
+CREATE UNIQUE INDEX "facts_dataset_id_claim_index" ON "facts" USING btree ("dataset_id","claim");--> statement-breakpoint
+CREATE INDEX "facts_dataset_id_slot_index" ON "facts" USING btree ("dataset_id","slot");--> statement-breakpoint
+CREATE INDEX "facts_dataset_id_version_index" ON "facts" USING btree ("dataset_id","version");--> statement-breakpoint
+CREATE INDEX "facts_subject_entity_id_index" ON "facts" USING btree ("subject_entity_id");--> statement-breakpoint
+CREATE INDEX "facts_object_entity_id_index" ON "facts" USING btree ("object_entity_id");--> statement-breakpoint
+CREATE INDEX "facts_embedding_model_index" ON "facts" USING btree ("embedding_model");--> statement-breakpoint
+CREATE INDEX "spans_fact_id_index" ON "spans" USING btree ("fact_id");--> statement-breakpoint
+CREATE INDEX "spans_dataset_id_valid_at_fact_id_index" ON "spans" USING btree ("dataset_id","valid_at","fact_id") WHERE "spans"."replaced_at" is null;--> statement-breakpoint
+CREATE INDEX "tellings_fact_id_index" ON "tellings" USING btree ("fact_id");--> statement-breakpoint
+CREATE INDEX "tellings_message_id_index" ON "tellings" USING btree ("message_id");--> statement-breakpoint
+CREATE INDEX "tellings_episode_id_index" ON "tellings" USING btree ("episode_id");--> statement-breakpoint
+CREATE INDEX "verdicts_other_fact_id_index" ON "verdicts" USING btree ("other_fact_id");--> statement-breakpoint
+CREATE INDEX "passages_dataset_id_version_index" ON "passages" USING btree ("dataset_id","version");--> statement-breakpoint
+CREATE INDEX "passages_message_id_index" ON "passages" USING btree ("message_id");--> statement-breakpoint
+CREATE INDEX "passages_embedding_model_index" ON "passages" USING btree ("embedding_model");--> statement-breakpoint
+CREATE INDEX "api_keys_project_id_index" ON "api_keys" USING btree ("project_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "messages_thread_id_sequence_index" ON "messages" USING btree ("thread_id","sequence");--> statement-breakpoint
+CREATE INDEX "messages_thread_id_client_id_index" ON "messages" USING btree ("thread_id","client_id") WHERE "messages"."client_id" is not null;--> statement-breakpoint
+CREATE UNIQUE INDEX "threads_dataset_id_key_index" ON "threads" USING btree ("dataset_id","key");
