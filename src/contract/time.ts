@@ -1,0 +1,29 @@
+export const MINUTE_MS = 60_000;
+export const DAY_MS = 86_400_000;
+
+/** An instant, with the offset of the clock that it was read from. The offset decides which day it was. */
+export interface LocalTime {
+  at: Date;
+  /** Minutes east of UTC. */
+  utcOffset: number;
+}
+
+/** Reads an ISO time with an offset, or a bare date, which is that day's midnight at `dateOffset`. */
+export function parseTime(iso: string, dateOffset = 0): LocalTime {
+  if (!iso.includes("T")) return { at: new Date(Date.parse(iso) - dateOffset * MINUTE_MS), utcOffset: dateOffset };
+  const [, sign, hours = 0, minutes = 0] = /([+-])(\d\d):(\d\d)$/.exec(iso) ?? [];
+  const offset = Number(hours) * 60 + Number(minutes);
+  return { at: new Date(iso), utcOffset: sign === "-" ? 0 - offset : offset };
+}
+
+/** An ISO time whose first ten characters are the user's own day. */
+export function formatTime(at: Date | number, utcOffset = 0): string {
+  const local = new Date(Number(at) + utcOffset * MINUTE_MS).toISOString();
+  if (utcOffset === 0) return local;
+  const offset = new Date(Math.abs(utcOffset) * MINUTE_MS).toISOString().slice(11, 16);
+  return `${local.slice(0, -1)}${utcOffset < 0 ? "-" : "+"}${offset}`;
+}
+
+export function formatDay(at: Date | number, utcOffset = 0): string {
+  return formatTime(at, utcOffset).slice(0, 10);
+}

@@ -1,0 +1,15 @@
+import { isSodaError } from "@/contract/errors";
+
+/**
+ * An error in words that are safe to log or store. Messages from libraries can hold users' text (Drizzle's list the
+ * query's parameters), so only their kind, their code and where they were thrown are kept.
+ */
+export function describeError(error: unknown): string {
+  if (isSodaError(error)) return error.message;
+  if (!(error instanceof Error)) return "An unknown error";
+  if (error.cause instanceof Error) return describeError(error.cause);
+  const code = "code" in error ? ` ${String(error.code)}` : "";
+  const trace = error.stack?.slice(error.stack.indexOf(error.message) + error.message.length);
+  const origin = trace?.match(/^\s+(at .+)$/m)?.[1];
+  return `${error.name}${code}${origin ? ` ${origin}` : ""}`;
+}

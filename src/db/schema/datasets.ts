@@ -1,0 +1,32 @@
+import { index, pgTable, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
+import { instant, primaryId, version } from "../columns";
+import { projectId } from "./projects";
+
+export const datasets = pgTable(
+  "datasets",
+  {
+    id: primaryId(),
+    projectId: projectId(),
+    name: text().notNull(),
+    /** Rises with each change, under the row's lock, so versions commit in order. */
+    version: version().default(0),
+    /** The version at which a claim was last added or deleted. Verdicts reached before it may be incomplete. */
+    factsVersion: version().default(0),
+    createdAt: instant().notNull(),
+    changedAt: instant().notNull(),
+  },
+  (table) => [uniqueIndex().on(table.projectId, table.name)],
+);
+
+/** Every row of a dataset hangs on it, directly or through a parent, so forgetting it is one delete. */
+export const datasetId = () =>
+  uuid()
+    .notNull()
+    .references(() => datasets.id, { onDelete: "cascade" });
+
+/** The ids of deleted passages, facts, entities and episodes. A trigger writes them, for recall's index to catch up. */
+export const removals = pgTable(
+  "removals",
+  { datasetId: datasetId(), version: version(), itemId: uuid().notNull() },
+  (table) => [index().on(table.datasetId, table.version)],
+);

@@ -1,0 +1,31 @@
+import { index, integer, pgTable, smallint, text, uuid } from "drizzle-orm/pg-core";
+import { embedded, instant, primaryId, version } from "../columns";
+import { datasetId } from "./datasets";
+import { messageId } from "./threads";
+
+/** A stretch of a message's spoken text that recall may quote. */
+export const passages = pgTable(
+  "passages",
+  {
+    id: primaryId(),
+    datasetId: datasetId(),
+    messageId: messageId(),
+    threadId: uuid().notNull(),
+    sequence: integer().notNull(),
+    /** Where `text` starts in the message's spoken text. */
+    start: integer().notNull(),
+    text: text().notNull(),
+    speaker: text().notNull(),
+    scope: text().notNull(),
+    saidAt: instant().notNull(),
+    utcOffset: smallint().notNull(),
+    recordedAt: instant().notNull(),
+    version: version(),
+    ...embedded(),
+  },
+  (table) => [
+    index().on(table.datasetId, table.version),
+    index().on(table.messageId),
+    index().on(table.embeddingModel),
+  ],
+);

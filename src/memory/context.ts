@@ -1,0 +1,28 @@
+import type { Logger } from "pino";
+import type { Database } from "@/db/database";
+import type { Models } from "@/models/models";
+import type { Access, DatasetState } from "@/projects/access";
+
+/** Tells the pipeline where to look. Postgres holds what is due, so a lost or doubled wake-up costs only time. */
+export type Wake =
+  | { kind: "thread"; threadId: string; dueNow: boolean }
+  | { kind: "episode"; episodeId: string }
+  | { kind: "checkpoint"; threadId: string }
+  | { kind: "embeddings" };
+
+/** What a server wires once. Tests wire their own. */
+export interface Services {
+  db: Database;
+  models: Models;
+  log: Logger;
+  now(): Date;
+  /** Returns at once and never throws. */
+  wake(wake: Wake): void;
+}
+
+/** The services, acting in one project. */
+export interface Context extends Services {
+  access: Access;
+  /** The dataset that the request names, if the key check found it. */
+  namedDataset?: DatasetState | null;
+}

@@ -1,0 +1,40 @@
+import type { ZodType } from "zod";
+
+export type Purpose = "summarise" | "extract" | "judge" | "checkpoint" | "synthesis" | "embed";
+
+/** Whom a call is made for, so that its tokens and time can be recorded. */
+export interface Call {
+  projectId: string;
+  datasetId: string | null;
+  purpose: Purpose;
+  abortSignal?: AbortSignal;
+}
+
+export interface Prompt {
+  instructions: string;
+  input: string;
+  maxOutputTokens?: number;
+}
+
+/** Both methods throw a `SodaError` on an empty, cut-off, blocked or malformed reply, and never retry by themselves. */
+export interface LanguageModel {
+  /** Such as `google:gemini-3.5-flash-lite`. */
+  name: string;
+  /** The most tokens of input that one call should carry. */
+  inputBudget: number;
+  text(prompt: Prompt, call: Call): Promise<string>;
+  object<T>(prompt: Prompt, schema: ZodType<T>, call: Call): Promise<T>;
+}
+
+export interface Embedder {
+  /** Names the vector space: provider, model and size. It is stored beside every vector. */
+  name: string;
+  /** One unit vector per text, in order. A reply that is short, zero or not finite throws. */
+  embed(texts: string[], kind: "query" | "document", call: Call): Promise<Float32Array[]>;
+}
+
+export interface Models {
+  /** The default language model, or the named model of a configured provider. Null if there is no default. */
+  language(name?: string | null): LanguageModel | null;
+  embedder: Embedder | null;
+}

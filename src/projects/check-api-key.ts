@@ -1,0 +1,43 @@
+import { and, eq, sql } from "drizzle-orm";
+import { SodaError } from "@/contract/errors";
+import { defaultSettings, resolveSettings } from "@/contract/settings/settings";
+import type { Database } from "@/db/database";
+import { preparedOnce } from "@/db/prepared";
+import { datasets } from "@/db/schema/datasets";
+import { apiKeys, projects } from "@/db/schema/projects";
+import type { Access, DatasetState } from "./access";
+import { hashSecret } from "./secrets";
+
+const keyQuery = preparedOnce((db) =>
+  db
+    .select({
+      projectId: apiKeys.projectId,
+      readOnly: apiKeys.readOnly,
+      onlyDataset: apiKeys.dataset,
+      expiresAt: apiKeys.expiresAt,
+      revokedAt: apiKeys.revokedAt,
+      settings: projects.settings,
+      dataset: { id: datasets.id, name: datasets.name, version: datasets.version },
+    })
+    .from(apiKeys)
+    .innerJoin(projects, eq(projects.id, apiKeys.projectId))
+    .leftJoin(datasets, and(eq(datasets.projectId, projects.id), eq(datasets.name, sql.placeholder("dataset"))))
+    .where(eq(apiKeys.hash, sql.placeholder("hash")))
+    .prepare("check_api_key"),
+);
+
+/** Checks a key against the database. The dataset that the request names comes back in the same round trip. */
+export async function checkApiKey(
+  db: Database,
+  request: { key: string; dataset: string | null; now: Date },
+): Promise<{ access: Access; dataset: DatasetState | null }> {
+  const [row] = await keyQuery(db).execute({ hash: hashSecret(request.key), dataset: request.dataset });
+  if (!row) throw new SodaError("unauthorized", "This API key is not known. Check it, or make one in the dashboard.");
+  if (row.revokedAt) throw new SodaError("unauthorized", "This API key was revoked. Make a new one in the dashboard.");
+  if (row.expiresAt && row.expiresAt <= request.now) {
+    throw new SodaError("unauthorized", "This API key has expired. Make a new one in the dashboard.");
+  }
+  const { projectId, readOnly, onlyDataset, dataset } = row;
+  const settings = resolveSettings(defaultSettings, row.settings);
+  return { access: { projectId, readOnly, onlyDataset, settings }, dataset };
+}
