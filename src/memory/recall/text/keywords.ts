@@ -1,0 +1,45 @@
+import { stem } from "porter2";
+
+const UNSPACED =
+  "\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}";
+const LETTER = "[\\p{L}\\p{N}\\p{M}]";
+const SPACED_LETTER = `(?:(?![${UNSPACED}])${LETTER})`;
+const TOKEN = new RegExp(
+  `((?:(?=${LETTER})[${UNSPACED}])+)|${SPACED_LETTER}+(?:'${SPACED_LETTER}+)*(?:\\+\\+|#)?|\\p{Extended_Pictographic}`,
+  "gu",
+);
+const ASCII_TOKEN = /[a-z0-9]+(?:'[a-z0-9]+)*(?:\+\+|#)?/g;
+const BEYOND_ASCII = /[^\p{ASCII}]/u;
+/** Accents, and the optional vowel points of Hebrew and Arabic. The marks of Indic scripts are letters, and stay. */
+const ACCENT = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]/g;
+const IDEOGRAPH = /\p{sc=Han}|\p{sc=Hangul}/u;
+/** A longer run of letters is a hash or encoded data, which its start identifies. */
+const MAX_WORD_CHARS = 40;
+
+/**
+ * The words of a text in lower case and without accents. A script that leaves no spaces between words, or joins
+ * particles to them, gives each pair of neighbouring characters, which needs no dictionary.
+ */
+export function wordsOf(text: string): string[] {
+  const lower = text.toLowerCase().replaceAll("’", "'");
+  if (!BEYOND_ASCII.test(lower)) return lower.match(ASCII_TOKEN) ?? [];
+  const folded = lower.normalize("NFKD").replace(ACCENT, "").normalize("NFC").toLowerCase().replaceAll("ß", "ss");
+  return Array.from(folded.matchAll(TOKEN)).flatMap(([word, unspaced]) => (unspaced ? pairsOf(unspaced) : word));
+}
+
+function pairsOf(run: string): string[] {
+  const characters = [...run];
+  if (characters.length === 1) return characters;
+  const pairs = characters.slice(1).map((second, index) => characters[index] + second);
+  return [...pairs, ...characters.filter((character) => IDEOGRAPH.test(character))];
+}
+
+/** The form under which a word is indexed: "drives" and "driving" share one. */
+export function termOf(word: string): string {
+  return stem(word.slice(0, MAX_WORD_CHARS));
+}
+
+/** The terms by which a text is found. */
+export function keywordsOf(text: string): string[] {
+  return wordsOf(text).map(termOf);
+}

@@ -1,0 +1,40 @@
+/** A stretch of a text, from `start` up to but not including `end`. */
+export interface Stretch {
+  start: number;
+  end: number;
+}
+
+// A full stop needs a space after it, so that "3.5" and "example.com" stay whole. Chinese and Japanese stops need none.
+const SENTENCE_END = /(?<![.!?…؟।])[.!?…؟।]+["'”’)\]]*(?=\s)|[。！？]+[」』”’）]*|\n/gu;
+const ABBREVIATION = /(?:^|[\s(])(?:\p{Lu}|Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|vs|e\.g|i\.e|[ap]\.m|U\.S)$/u;
+const LIST_NUMBER = /^\s*\d{1,2}$/;
+const LONGEST_ABBREVIATION = 5;
+
+/** The sentences of `text` in order, without the space between them. It takes linear time, unlike `Intl.Segmenter`. */
+export function sentencesOf(text: string): Stretch[] {
+  const sentences: Stretch[] = [];
+  let start = 0;
+  for (const { 0: mark, index } of text.matchAll(SENTENCE_END)) {
+    if (mark === "." && isAbbreviated(text, start, index)) continue;
+    sentences.push(trimmed(text, { start, end: index + mark.length }));
+    start = index + mark.length;
+  }
+  sentences.push(trimmed(text, { start, end: text.length }));
+  return sentences.filter((sentence) => sentence.start < sentence.end);
+}
+
+function isAbbreviated(text: string, sentenceStart: number, stop: number): boolean {
+  const from = Math.max(sentenceStart, stop - LONGEST_ABBREVIATION);
+  const before = text.slice(from, stop);
+  return ABBREVIATION.test(before) || (from === sentenceStart && LIST_NUMBER.test(before));
+}
+
+export function trimmed(text: string, { start, end }: Stretch): Stretch {
+  const part = text.slice(start, end);
+  const from = end - part.trimStart().length;
+  return { start: from, end: from + part.trim().length };
+}
+
+export function overlaps(a: Stretch, b: Stretch): boolean {
+  return a.start < b.end && b.start < a.end;
+}
