@@ -8,7 +8,23 @@ export interface Call {
   datasetId: string | null;
   purpose: Purpose;
   abortSignal?: AbortSignal;
+  /** Nobody waits for this call, so a local embedder runs it on spare CPU only. */
+  background?: boolean;
 }
+
+/** What one call to a model cost. */
+export interface Usage extends Pick<Call, "projectId" | "datasetId" | "purpose"> {
+  model: string;
+  inputTokens: number;
+  outputTokens: number;
+  ms: number;
+  failed: boolean;
+}
+
+/** Returns at once and never throws. */
+export type RecordUsage = (usage: Usage) => void;
+
+export type TextKind = "query" | "document";
 
 export interface Prompt {
   instructions: string;
@@ -16,7 +32,10 @@ export interface Prompt {
   maxOutputTokens?: number;
 }
 
-/** Both methods throw a `SodaError` on an empty, cut-off, blocked or malformed reply, and never retry by themselves. */
+/**
+ * Both methods throw a `SodaError` on an empty, cut-off, blocked or malformed reply, and never retry by themselves.
+ * An error with `retryAfterMs` (a rate limit, a model still loading) is no fault of the input: wait, then call again.
+ */
 export interface LanguageModel {
   /** Such as `google:gemini-3.5-flash-lite`. */
   name: string;
@@ -30,7 +49,7 @@ export interface Embedder {
   /** Names the vector space: provider, model and size. It is stored beside every vector. */
   name: string;
   /** One unit vector per text, in order. A reply that is short, zero or not finite throws. */
-  embed(texts: string[], kind: "query" | "document", call: Call): Promise<Float32Array[]>;
+  embed(texts: string[], kind: TextKind, call: Call): Promise<Float32Array[]>;
 }
 
 export interface Models {

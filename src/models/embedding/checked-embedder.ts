@@ -1,0 +1,59 @@
+import { SodaError } from "@/contract/errors";
+import { safeCut, storableText } from "@/contract/text";
+import { metered } from "../metered";
+import type { Call, Embedder, RecordUsage, TextKind } from "../models";
+
+/** The most texts that Gemini takes in one request. */
+export const BATCH_TEXTS = 100;
+/** Providers refuse or cut longer texts, and one vector says little about more. */
+const TEXT_CHARS = 4000;
+
+/** A provider's part of an embedder: one request, unchecked. */
+export interface EmbeddingBackend {
+  name: string;
+  /** The size that was asked for, if one was. */
+  dimensions?: number;
+  /** Whether a text has the same vector as a query and as a document. */
+  symmetric: boolean;
+  embed(texts: string[], kind: TextKind, call: Call): Promise<{ vectors: ArrayLike<number>[]; inputTokens: number }>;
+}
+
+/** Sends texts in batches, and gives back unit vectors of one size or nothing at all. */
+export function checkedEmbedder(backend: EmbeddingBackend, record: RecordUsage): Embedder {
+  const { name } = backend;
+  let dimensions = backend.dimensions;
+
+  function badReply(problem: string): SodaError {
+    return new SodaError("unavailable", `${name} returned ${problem}.`);
+  }
+
+  function unitVector(values: ArrayLike<number>): Float32Array {
+    const vector = Float32Array.from(values);
+    const norm = Math.sqrt(vector.reduce((sum, value) => sum + value * value, 0));
+    if (norm === 0 || !Number.isFinite(norm)) throw badReply("a vector that is zero or not finite");
+    dimensions ??= vector.length;
+    if (vector.length !== dimensions) throw badReply(`a vector of ${vector.length} dimensions, not ${dimensions}`);
+    return vector.map((value) => value / norm);
+  }
+
+  function embedBatch(texts: string[], kind: TextKind, call: Call): Promise<Float32Array[]> {
+    return metered(name, call, record, async (tokens) => {
+      const trimmed = texts.map((text) => storableText(text.slice(0, safeCut(text, TEXT_CHARS))));
+      const { vectors, inputTokens } = await backend.embed(trimmed, kind, call);
+      tokens.inputTokens = inputTokens;
+      if (vectors.length !== texts.length) throw badReply(`${vectors.length} vectors for ${texts.length} texts`);
+      return vectors.map(unitVector);
+    });
+  }
+
+  return {
+    name,
+    async embed(texts, kind, call) {
+      const vectors: Float32Array[] = [];
+      for (let start = 0; start < texts.length; start += BATCH_TEXTS) {
+        vectors.push(...(await embedBatch(texts.slice(start, start + BATCH_TEXTS), kind, call)));
+      }
+      return vectors;
+    },
+  };
+}

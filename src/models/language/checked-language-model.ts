@@ -1,0 +1,77 @@
+import type { ZodType } from "zod";
+import { SodaError } from "@/contract/errors";
+import { storableText } from "@/contract/text";
+import { metered, type Tokens } from "../metered";
+import type { Call, LanguageModel, Prompt, RecordUsage } from "../models";
+import { flatSchema, type JsonSchema } from "./flat-schema";
+
+export interface Generation extends Prompt {
+  /** The shape to hold the reply to. Without it, the reply is prose. */
+  schema?: JsonSchema;
+}
+
+export interface Reply extends Tokens {
+  text: string;
+  finish: "stop" | "length" | "blocked" | "other";
+}
+
+/** A provider's part of a language model: one call, unchecked. */
+export interface LanguageBackend {
+  name: string;
+  inputBudget: number;
+  generate(generation: Generation, call: Call): Promise<Reply>;
+}
+
+const UNFINISHED = {
+  length: "was cut off at the token limit",
+  blocked: "was blocked by the provider's safety filter",
+  other: "ended before it was complete",
+};
+
+/** Lets through only a whole, well-formed reply, so that no failure can be read as "nothing to remember". */
+export function checkedLanguageModel(backend: LanguageBackend, record: RecordUsage): LanguageModel {
+  const { name, inputBudget } = backend;
+
+  function badReply(problem: string): SodaError {
+    return new SodaError("unavailable", `The reply from ${name} ${problem}.`);
+  }
+
+  function ask<T>(generation: Generation, call: Call, read: (text: string) => T): Promise<T> {
+    return metered(name, call, record, async (tokens) => {
+      const instructions = storableText(generation.instructions);
+      const input = storableText(generation.input);
+      const reply = await backend.generate({ ...generation, instructions, input }, call);
+      tokens.inputTokens = reply.inputTokens;
+      tokens.outputTokens = reply.outputTokens;
+      if (reply.finish !== "stop") throw badReply(UNFINISHED[reply.finish]);
+      const text = storableText(reply.text).trim();
+      if (text === "") throw badReply("was empty");
+      return read(text);
+    });
+  }
+
+  function readJson(text: string): unknown {
+    // Some compatible servers ignore the schema, and their models then put a code fence round the JSON.
+    const bare = text.replace(/^```(?:json)?|```$/g, "");
+    try {
+      return JSON.parse(bare, (_, value) => (typeof value === "string" ? storableText(value) : value));
+    } catch {
+      throw badReply("was not JSON");
+    }
+  }
+
+  function readObject<T>(text: string, schema: ZodType<T>): T {
+    const parsed = schema.safeParse(readJson(text));
+    if (parsed.success) return parsed.data;
+    const field = parsed.error.issues[0]?.path.join(".");
+    throw badReply(`did not have the shape that was asked for${field ? `, at ${field}` : ""}`);
+  }
+
+  return {
+    name,
+    inputBudget,
+    text: (prompt, call) => ask(prompt, call, (text) => text),
+    object: (prompt, schema, call) =>
+      ask({ ...prompt, schema: flatSchema(schema) }, call, (text) => readObject(text, schema)),
+  };
+}

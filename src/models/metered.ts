@@ -1,0 +1,33 @@
+import { isSodaError } from "@/contract/errors";
+import type { Call, RecordUsage } from "./models";
+
+export interface Tokens {
+  inputTokens: number;
+  outputTokens: number;
+}
+
+/** Whether an error says only that the model cannot be asked yet. */
+export function isWait(error: unknown): boolean {
+  return isSodaError(error) && error.details.retryAfterMs !== undefined;
+}
+
+/** Runs one call to a model and records it. `run` notes the tokens once it knows them: a bad reply is paid for too. */
+export async function metered<T>(
+  model: string,
+  { projectId, datasetId, purpose }: Call,
+  record: RecordUsage,
+  run: (tokens: Tokens) => Promise<T>,
+): Promise<T> {
+  const tokens = { inputTokens: 0, outputTokens: 0 };
+  const startedAt = performance.now();
+  const finish = (failed: boolean): void =>
+    record({ projectId, datasetId, purpose, model, ...tokens, ms: performance.now() - startedAt, failed });
+  try {
+    const result = await run(tokens);
+    finish(false);
+    return result;
+  } catch (error) {
+    if (!isWait(error)) finish(true);
+    throw error;
+  }
+}
