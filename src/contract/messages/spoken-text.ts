@@ -1,0 +1,38 @@
+import { oneLine, storableText } from "../text";
+import { type MessageBody, piecesOf } from "./pieces";
+
+const DATA_URL = /data:[\w.+/=;-]{0,200};base64,[\w+/=-]+/g;
+const BASE64_CHARACTERS = /[\w+/=-]+/g;
+const SHORTEST_BLOB = 512;
+
+/** Text less the files pasted into it, which mean nothing to an index or a summariser. */
+export function withoutBase64(text: string): string {
+  const named = text.replace(DATA_URL, "[attachment]");
+  if (named.length < SHORTEST_BLOB) return named;
+  return named.replace(BASE64_CHARACTERS, (run) => (looksEncoded(run) ? "[attachment]" : run));
+}
+
+function looksEncoded(run: string): boolean {
+  return run.length >= SHORTEST_BLOB && /[A-Z]/.test(run) && /[a-z]/.test(run) && /\d/.test(run);
+}
+
+/**
+ * What the user or the assistant said, fit to store: no tool call or result, no reasoning and no base64. It is empty
+ * for other roles. Every offset into a message that long-term memory keeps is an offset into this string.
+ */
+export function spokenText(body: MessageBody): string {
+  if (body.role !== "user" && body.role !== "assistant") return "";
+  const said = piecesOf(body).filter((piece) => piece.kind === "text");
+  return storableText(withoutBase64(said.map((piece) => piece.text).join("\n")));
+}
+
+/** A user message's `name`, else the role. On other messages `name` is a tool's or an agent's. */
+export function speakerOf(body: MessageBody): string {
+  const name = body.role === "user" && typeof body.name === "string" ? oneLine(storableText(body.name)) : "";
+  return name || String(body.role);
+}
+
+/** Whether a person sent it. Anthropic's tool results also come in user messages. */
+export function isHuman(body: MessageBody): boolean {
+  return body.role === "user" && piecesOf(body).some((piece) => piece.kind !== "result");
+}
