@@ -26,6 +26,6 @@ export const passages = pgTable(
   (table) => [
     index().on(table.datasetId, table.version),
     index().on(table.messageId),
-    index().on(table.embeddingModel),
+    index().on(table.embeddingModel, table.datasetId),
   ],
 );
