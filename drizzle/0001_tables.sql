@@ -234,7 +234,7 @@ CREATE INDEX "tellings_episode_id_index" ON "tellings" USING btree ("episode_id"
 CREATE INDEX "verdicts_other_fact_id_index" ON "verdicts" USING btree ("other_fact_id");--> statement-breakpoint
 CREATE INDEX "passages_dataset_id_version_index" ON "passages" USING btree ("dataset_id","version");--> statement-breakpoint
 CREATE INDEX "passages_message_id_index" ON "passages" USING btree ("message_id");--> statement-breakpoint
-CREATE INDEX "passages_embedding_model_index" ON "passages" USING btree ("embedding_model");--> statement-breakpoint
+CREATE INDEX "passages_embedding_model_dataset_id_index" ON "passages" USING btree ("embedding_model","dataset_id");--> statement-breakpoint
 CREATE INDEX "api_keys_project_id_index" ON "api_keys" USING btree ("project_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "messages_thread_id_sequence_index" ON "messages" USING btree ("thread_id","sequence");--> statement-breakpoint
 CREATE INDEX "messages_thread_id_client_id_index" ON "messages" USING btree ("thread_id","client_id") WHERE "messages"."client_id" is not null;--> statement-breakpoint
