@@ -1,0 +1,26 @@
+import { sql } from "drizzle-orm";
+import { boolean, index, integer, pgTable } from "drizzle-orm/pg-core";
+import { instant } from "../columns";
+import { datasetId } from "./datasets";
+import { threadId } from "./threads";
+
+/** What a thread has that is in no episode yet. It holds no due time, so a change of settings applies at once. */
+export const schedules = pgTable(
+  "schedules",
+  {
+    threadId: threadId().primaryKey(),
+    datasetId: datasetId(),
+    /** No message up to this one will enter a new episode. */
+    coveredSequence: integer().notNull().default(0),
+    /** How many later messages may become long-term memory. */
+    waiting: integer().notNull(),
+    /** When the last of them was written, by the server's clock. */
+    idleSince: instant().notNull(),
+    /** Whether a newer thread joined the dataset while they waited. */
+    joined: boolean().notNull().default(false),
+  },
+  (table) => [
+    index().on(table.datasetId),
+    index("schedules_waiting").on(table.datasetId).where(sql`${table.waiting} > 0`),
+  ],
+);
