@@ -1,0 +1,40 @@
+import { Agent, createServer, type IncomingMessage, request } from "node:http";
+import { text } from "node:stream/consumers";
+
+/** Every system is timed through this one thin client, over a connection that stays open. */
+const agent = new Agent({ keepAlive: true });
+
+export async function postJson<Reply>(url: string, body: unknown, bearer?: string): Promise<Reply> {
+  const headers = {
+    "content-type": "application/json",
+    ...(bearer && { authorization: `Bearer ${bearer}` }),
+  };
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    request(url, { method: "POST", agent, headers }, resolve).on("error", reject).end(JSON.stringify(body));
+  });
+  const reply = await text(response);
+  if (Number(response.statusCode) >= 300) {
+    throw new Error(`${url} answered ${response.statusCode}: ${reply.slice(0, 500)}`);
+  }
+  return JSON.parse(reply);
+}
+
+/** Serves JSON handlers by path, on loopback, at the PORT that `startService` chose. */
+export function serveJson(routes: Record<string, (body: never) => unknown>): void {
+  const server = createServer(async (incoming, response) => {
+    response.setHeader("content-type", "application/json");
+    const handle = routes[String(incoming.url)];
+    if (!handle) {
+      response.writeHead(incoming.url === "/health" ? 200 : 404).end("{}");
+      return;
+    }
+    try {
+      const body = JSON.parse(await text(incoming));
+      response.end(JSON.stringify((await handle(body as never)) ?? {}));
+    } catch (error) {
+      response.writeHead(500).end(JSON.stringify({ error: String(error) }));
+    }
+  });
+  server.keepAliveTimeout = 0;
+  server.listen(Number(process.env.PORT), "127.0.0.1");
+}

@@ -1,0 +1,53 @@
+import type { Corpus } from "../data/corpus";
+import type { Embedder } from "../embedder/start";
+import { batches } from "../harness/batches";
+import { postJson } from "../harness/http";
+import type { Service } from "../harness/service";
+
+/** A turn or a fact, as a peer stores it and gives it back. */
+export type Item = { text: string; saidAt: string };
+
+export type Peer = Service & {
+  load: (dataset: string, items: Item[]) => Promise<void>;
+  /** Best first, and enough to fill `maxTokens`. */
+  search: (dataset: string, query: string, maxTokens: number) => Promise<Item[]>;
+};
+
+export type PeerContext = { databaseUrl: string; embedder: Embedder; peersFolder: string };
+
+/** A peer in one configuration. */
+export type PeerMode = {
+  name: string;
+  /** Modes that name the same store read the same loaded database. */
+  store: string;
+  start: (context: PeerContext) => Promise<Peer>;
+};
+
+/**
+ * Peers have no field for a speaker, so the name leads the text. Assistant turns are never
+ * evidence and Soda does not quote them, so peers are spared them too.
+ */
+export function itemsOf(corpus: Corpus, options: { facts: boolean }): Item[] {
+  return corpus.conversations.flatMap(({ startedAt, turns, observations }) => {
+    const saidAt = startedAt.toISOString();
+    const quotes = turns
+      .filter((turn) => turn.role === "user")
+      .map(({ speaker, text }) => (speaker ? `${speaker}: ${text}` : text));
+    const facts = options.facts ? observations.map((observation) => observation.text) : [];
+    return [...quotes, ...facts].map((text) => ({ text, saidAt }));
+  });
+}
+
+/** The client of the /load and /search front that we put on a peer with no server of its own. */
+export function frontedPeer(service: Service, embedder: Embedder): Peer {
+  return {
+    ...service,
+    load: async (dataset, items) => {
+      await embedder.warm(items.map((item) => item.text));
+      for (const batch of batches(items, 500)) {
+        await postJson(`${service.url}/load`, { dataset, items: batch });
+      }
+    },
+    search: (dataset, query, maxTokens) => postJson(`${service.url}/search`, { dataset, query, maxTokens }),
+  };
+}
