@@ -30,8 +30,16 @@ CREATE TABLE "episodes" (
 	"ended_at" timestamp (3) with time zone NOT NULL,
 	"processing_started_at" timestamp (3) with time zone,
 	"processing_completed_at" timestamp (3) with time zone,
+	"step" text,
+	"resume_at" jsonb,
+	"statements" text,
+	"learnt" boolean DEFAULT false NOT NULL,
+	"due_at" timestamp (3) with time zone,
+	"attempt" uuid,
+	"held_until" timestamp (3) with time zone,
 	"error" text,
 	"retry_count" integer DEFAULT 0 NOT NULL,
+	"steps" jsonb DEFAULT '[]'::jsonb NOT NULL,
 	"created_at" timestamp (3) with time zone NOT NULL,
 	"updated_at" timestamp (3) with time zone NOT NULL,
 	"version" bigint NOT NULL,
@@ -159,6 +167,15 @@ CREATE TABLE "projects" (
 	"created_at" timestamp (3) with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "schedules" (
+	"thread_id" uuid PRIMARY KEY NOT NULL,
+	"dataset_id" uuid NOT NULL,
+	"covered_sequence" integer DEFAULT 0 NOT NULL,
+	"waiting" integer NOT NULL,
+	"idle_since" timestamp (3) with time zone NOT NULL,
+	"joined" boolean DEFAULT false NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "messages" (
 	"id" uuid PRIMARY KEY NOT NULL,
 	"thread_id" uuid NOT NULL,
@@ -210,12 +227,17 @@ ALTER TABLE "withheld" ADD CONSTRAINT "withheld_message_id_messages_id_fk" FOREI
 ALTER TABLE "passages" ADD CONSTRAINT "passages_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "passages" ADD CONSTRAINT "passages_message_id_messages_id_fk" FOREIGN KEY ("message_id") REFERENCES "public"."messages"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "schedules" ADD CONSTRAINT "schedules_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "schedules" ADD CONSTRAINT "schedules_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "messages" ADD CONSTRAINT "messages_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "threads" ADD CONSTRAINT "threads_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE UNIQUE INDEX "datasets_project_id_name_index" ON "datasets" USING btree ("project_id","name");--> statement-breakpoint
 CREATE INDEX "removals_dataset_id_version_index" ON "removals" USING btree ("dataset_id","version");--> statement-breakpoint
 CREATE UNIQUE INDEX "episodes_thread_id_from_sequence_index" ON "episodes" USING btree ("thread_id","from_sequence");--> statement-breakpoint
 CREATE INDEX "episodes_dataset_id_version_index" ON "episodes" USING btree ("dataset_id","version");--> statement-breakpoint
+CREATE INDEX "episodes_dataset_id_ended_at_id_index" ON "episodes" USING btree ("dataset_id","ended_at","id");--> statement-breakpoint
+CREATE INDEX "episodes_queue" ON "episodes" USING btree ("dataset_id","created_at","from_sequence") WHERE "episodes"."due_at" is not null;--> statement-breakpoint
+CREATE INDEX "episodes_held" ON "episodes" USING btree ("dataset_id") WHERE "episodes"."held_until" is not null;--> statement-breakpoint
 CREATE INDEX "episodes_embedding_model_index" ON "episodes" USING btree ("embedding_model");--> statement-breakpoint
 CREATE UNIQUE INDEX "entities_dataset_id_normal_name_type_index" ON "entities" USING btree ("dataset_id","normal_name","type");--> statement-breakpoint
 CREATE INDEX "entities_dataset_id_version_index" ON "entities" USING btree ("dataset_id","version");--> statement-breakpoint
@@ -236,6 +258,8 @@ CREATE INDEX "passages_dataset_id_version_index" ON "passages" USING btree ("dat
 CREATE INDEX "passages_message_id_index" ON "passages" USING btree ("message_id");--> statement-breakpoint
 CREATE INDEX "passages_embedding_model_dataset_id_index" ON "passages" USING btree ("embedding_model","dataset_id");--> statement-breakpoint
 CREATE INDEX "api_keys_project_id_index" ON "api_keys" USING btree ("project_id");--> statement-breakpoint
+CREATE INDEX "schedules_dataset_id_index" ON "schedules" USING btree ("dataset_id");--> statement-breakpoint
+CREATE INDEX "schedules_waiting" ON "schedules" USING btree ("dataset_id") WHERE "schedules"."waiting" > 0;--> statement-breakpoint
 CREATE UNIQUE INDEX "messages_thread_id_sequence_index" ON "messages" USING btree ("thread_id","sequence");--> statement-breakpoint
 CREATE INDEX "messages_thread_id_client_id_index" ON "messages" USING btree ("thread_id","client_id") WHERE "messages"."client_id" is not null;--> statement-breakpoint
 CREATE UNIQUE INDEX "threads_dataset_id_key_index" ON "threads" USING btree ("dataset_id","key");
