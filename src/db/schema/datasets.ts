@@ -1,4 +1,4 @@
-import { index, pgTable, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
+import { doublePrecision, index, pgTable, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
 import { instant, primaryId, version } from "../columns";
 import { projectId } from "./projects";
 
@@ -12,6 +12,8 @@ export const datasets = pgTable(
     version: version().default(0),
     /** The version at which a claim was last added or deleted. Verdicts reached before it may be incomplete. */
     factsVersion: version().default(0),
+    /** The `retrievalMinConfidence` that its timeline was drawn with. Null until it has a fact. */
+    timelineConfidence: doublePrecision(),
     createdAt: instant().notNull(),
     changedAt: instant().notNull(),
   },

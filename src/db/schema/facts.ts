@@ -11,6 +11,7 @@ import {
   uniqueIndex,
   uuid,
 } from "drizzle-orm/pg-core";
+import { ENTITY_TYPES, SUPERSESSION_REASONS, WITHDRAWAL_REASONS } from "@/contract/facts";
 import { embedded, instant, primaryId, version } from "../columns";
 import { datasetId } from "./datasets";
 import { episodes } from "./episodes";
@@ -23,18 +24,24 @@ export const entities = pgTable(
     datasetId: datasetId(),
     name: text().notNull(),
     normalName: text().notNull(),
-    type: text().notNull(),
+    type: text({ enum: ENTITY_TYPES }).notNull(),
+    /** The entity that this one became another name for. That one is never merged itself. */
+    mergedInto: uuid(),
     version: version(),
     ...embedded(),
   },
   (table) => [
     uniqueIndex().on(table.datasetId, table.normalName, table.type),
     index().on(table.datasetId, table.version),
-    index().on(table.embeddingModel),
+    index().on(table.mergedInto).where(sql`${table.mergedInto} is not null`),
+    index().on(table.embeddingModel, table.datasetId),
   ],
 );
 
-/** A claim, with no dates. A deleted one keeps its row without its words, so that what it superseded stays closed. */
+/**
+ * A claim, with no dates. It is believed only while it has a span. A deleted one keeps its row without its words, so
+ * that what it superseded stays closed. The keys are hashes of the normalised words.
+ */
 export const facts = pgTable(
   "facts",
   {
@@ -44,15 +51,25 @@ export const facts = pgTable(
     subject: text().notNull(),
     predicate: text().notNull(),
     object: text().notNull(),
+    objectType: text({ enum: ENTITY_TYPES }),
     subjectEntityId: uuid().references(() => entities.id, { onDelete: "set null" }),
     objectEntityId: uuid().references(() => entities.id, { onDelete: "set null" }),
-    /** A hash of the normalised subject and predicate. Facts that share it and a scope are values of one thing. */
+    /** The claim without case or accents, which lists search. */
+    words: text().notNull(),
+    subjectKey: text().notNull(),
+    predicateKey: text().notNull(),
+    objectKey: text().notNull(),
+    /** The key of the subject and predicate. Facts that share it and a scope are values of one thing. */
     slot: text().notNull(),
-    /** A hash of the whole normalised claim and its scope, by which a repeat finds its fact. Null once deleted. */
-    claim: text(),
-    /** Whether the dataset knows the predicate to hold one value at a time. */
-    exclusive: boolean().notNull(),
+    /** Whether the dataset knows the predicate to hold one value at a time. Derived from tellings. */
+    exclusive: boolean().notNull().default(false),
     pinned: boolean().notNull().default(false),
+    /** The fact that this one is another wording of, and on which a repeat lands. That one is never merged itself. */
+    mergedInto: uuid(),
+    /** The fact that an edit replaced this one with. */
+    editedInto: uuid(),
+    /** Whether the judge has seen it beside the facts nearest to it. */
+    judged: boolean().notNull().default(false),
     recordedAt: instant().notNull(),
     deletedAt: instant(),
     /** Also set when the fact's tellings or spans change. */
@@ -60,12 +77,16 @@ export const facts = pgTable(
     ...embedded(),
   },
   (table) => [
-    uniqueIndex().on(table.datasetId, table.claim),
-    index().on(table.datasetId, table.slot),
+    index().on(table.datasetId, table.slot, table.id),
+    index().on(table.datasetId, table.objectKey, table.slot),
+    index().on(table.datasetId, table.subjectKey, table.id),
+    index().on(table.datasetId, table.predicateKey, table.exclusive),
     index().on(table.datasetId, table.version),
-    index().on(table.subjectEntityId),
-    index().on(table.objectEntityId),
-    index().on(table.embeddingModel),
+    index().on(table.subjectEntityId).where(sql`${table.subjectEntityId} is not null`),
+    index().on(table.objectEntityId).where(sql`${table.objectEntityId} is not null`),
+    index().on(table.mergedInto).where(sql`${table.mergedInto} is not null`),
+    index().on(table.editedInto).where(sql`${table.editedInto} is not null`),
+    index().on(table.embeddingModel, table.datasetId),
   ],
 );
 
@@ -74,19 +95,25 @@ const factId = () =>
     .notNull()
     .references(() => facts.id, { onDelete: "cascade" });
 
-/** One time that a claim was stated. */
+/** One time that a claim was stated. It counts at T if `recordedAt <= T < withdrawnAt`. */
 export const tellings = pgTable(
   "tellings",
   {
     id: primaryId(),
+    datasetId: uuid().notNull(),
     factId: factId(),
     saidAt: instant().notNull(),
     utcOffset: smallint().notNull(),
+    /** Orders what was said at one instant: the message's sequence number, then the place in the message or batch. */
+    sequence: doublePrecision().notNull(),
+    position: integer().notNull(),
     /** The dates that the statement itself gives. */
     validAt: instant(),
     validUntil: instant(),
     /** Whether the statement says that something has ended. */
     ends: boolean().notNull(),
+    /** The predicate's key, if the statement says that it holds one value at a time. */
+    exclusiveKey: text(),
     confidence: doublePrecision().notNull(),
     messageId: uuid().references(() => messages.id, { onDelete: "set null" }),
     episodeId: uuid().references(() => episodes.id, { onDelete: "set null" }),
@@ -94,42 +121,62 @@ export const tellings = pgTable(
     /** Where `quote` starts in the message's spoken text. */
     quoteStart: integer(),
     recordedAt: instant().notNull(),
+    withdrawnAt: instant(),
+    withdrawal: text({ enum: WITHDRAWAL_REASONS }),
   },
-  (table) => [index().on(table.factId), index().on(table.messageId), index().on(table.episodeId)],
+  (table) => [
+    index().on(table.factId),
+    index().on(table.messageId).where(sql`${table.messageId} is not null`),
+    index().on(table.episodeId).where(sql`${table.episodeId} is not null`),
+    index()
+      .on(table.datasetId, table.exclusiveKey)
+      .where(sql`${table.exclusiveKey} is not null and ${table.withdrawnAt} is null`),
+  ],
 );
 
-/** Two claims that the judge found cannot hold at once. `factId` is the lower id. */
+/** Whether two claims can hold at once. `factId` is the lower id. The timeline honours a conflict only where possible. */
 export const verdicts = pgTable(
   "verdicts",
-  { factId: factId(), otherFactId: factId(), recordedAt: instant().notNull() },
+  {
+    factId: factId(),
+    otherFactId: factId(),
+    /** False where a person undid a supersession, which outranks the judge and a one-value predicate. */
+    conflict: boolean().notNull(),
+    /** The most that the two claims share. It is kept here because a deleted fact has no words to compare. */
+    kinship: text({ enum: ["object", "word", "type", "none"] }).notNull(),
+    recordedAt: instant().notNull(),
+  },
   (table) => [primaryKey({ columns: [table.factId, table.otherFactId] }), index().on(table.otherFactId)],
 );
 
 /**
  * The timeline, derived from tellings and verdicts: one row for each stretch in which a fact held. A change of belief
  * never updates a row: it sets `replacedAt` and adds another, so the rows with `recordedAt <= T < replacedAt` are what
- * was believed at T. A fact that was displaced before it began has one span with `validUntil = validAt`.
+ * was believed at T. `validUntil = validAt` marks a fact that was displaced before it began, or, with no `reason`,
+ * one of which only the end is known.
  */
 export const spans = pgTable(
   "spans",
   {
     id: primaryId(),
-    datasetId: datasetId(),
+    datasetId: uuid().notNull(),
     factId: factId(),
     validAt: instant().notNull(),
     validUntil: instant(),
     utcOffset: smallint().notNull(),
     confidence: doublePrecision().notNull(),
-    /** The fact that ended this span, why it could, and when that took effect. All null if it ended by itself. */
+    /** The fact that ended this span, unless it was deleted. */
     supersededBy: uuid(),
-    reason: text({ enum: ["one_value", "ending", "same_object"] }),
+    /** Why the span could be ended, and when that takes effect. Both null if it ended by itself. */
+    reason: text({ enum: SUPERSESSION_REASONS }),
     invalidAt: instant(),
     recordedAt: instant().notNull(),
     replacedAt: instant(),
   },
   (table) => [
     index().on(table.factId),
-    index().on(table.datasetId, table.validAt, table.factId).where(sql`${table.replacedAt} is null`),
+    index().on(table.datasetId, table.validAt, table.factId),
+    index().on(table.supersededBy).where(sql`${table.supersededBy} is not null`),
   ],
 );
 
