@@ -4,6 +4,7 @@ CREATE TABLE "datasets" (
 	"name" text NOT NULL,
 	"version" bigint DEFAULT 0 NOT NULL,
 	"facts_version" bigint DEFAULT 0 NOT NULL,
+	"timeline_confidence" double precision,
 	"created_at" timestamp (3) with time zone NOT NULL,
 	"changed_at" timestamp (3) with time zone NOT NULL
 );
@@ -53,6 +54,7 @@ CREATE TABLE "entities" (
 	"name" text NOT NULL,
 	"normal_name" text NOT NULL,
 	"type" text NOT NULL,
+	"merged_into" uuid,
 	"version" bigint NOT NULL,
 	"embedding" halfvec,
 	"embedding_model" text DEFAULT '' NOT NULL
@@ -65,12 +67,19 @@ CREATE TABLE "facts" (
 	"subject" text NOT NULL,
 	"predicate" text NOT NULL,
 	"object" text NOT NULL,
+	"object_type" text,
 	"subject_entity_id" uuid,
 	"object_entity_id" uuid,
+	"words" text NOT NULL,
+	"subject_key" text NOT NULL,
+	"predicate_key" text NOT NULL,
+	"object_key" text NOT NULL,
 	"slot" text NOT NULL,
-	"claim" text,
-	"exclusive" boolean NOT NULL,
+	"exclusive" boolean DEFAULT false NOT NULL,
 	"pinned" boolean DEFAULT false NOT NULL,
+	"merged_into" uuid,
+	"edited_into" uuid,
+	"judged" boolean DEFAULT false NOT NULL,
 	"recorded_at" timestamp (3) with time zone NOT NULL,
 	"deleted_at" timestamp (3) with time zone,
 	"version" bigint NOT NULL,
@@ -95,23 +104,31 @@ CREATE TABLE "spans" (
 --> statement-breakpoint
 CREATE TABLE "tellings" (
 	"id" uuid PRIMARY KEY NOT NULL,
+	"dataset_id" uuid NOT NULL,
 	"fact_id" uuid NOT NULL,
 	"said_at" timestamp (3) with time zone NOT NULL,
 	"utc_offset" smallint NOT NULL,
+	"sequence" double precision NOT NULL,
+	"position" integer NOT NULL,
 	"valid_at" timestamp (3) with time zone,
 	"valid_until" timestamp (3) with time zone,
 	"ends" boolean NOT NULL,
+	"exclusive_key" text,
 	"confidence" double precision NOT NULL,
 	"message_id" uuid,
 	"episode_id" uuid,
 	"quote" text,
 	"quote_start" integer,
-	"recorded_at" timestamp (3) with time zone NOT NULL
+	"recorded_at" timestamp (3) with time zone NOT NULL,
+	"withdrawn_at" timestamp (3) with time zone,
+	"withdrawal" text
 );
 --> statement-breakpoint
 CREATE TABLE "verdicts" (
 	"fact_id" uuid NOT NULL,
 	"other_fact_id" uuid NOT NULL,
+	"conflict" boolean NOT NULL,
+	"kinship" text NOT NULL,
 	"recorded_at" timestamp (3) with time zone NOT NULL,
 	CONSTRAINT "verdicts_fact_id_other_fact_id_pk" PRIMARY KEY("fact_id","other_fact_id")
 );
@@ -121,6 +138,26 @@ CREATE TABLE "withheld" (
 	"start" integer NOT NULL,
 	"end" integer NOT NULL,
 	CONSTRAINT "withheld_message_id_start_end_pk" PRIMARY KEY("message_id","start","end")
+);
+--> statement-breakpoint
+CREATE TABLE "operators" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"username" text NOT NULL,
+	"password_hash" text NOT NULL,
+	"created_at" timestamp (3) with time zone NOT NULL,
+	CONSTRAINT "operators_username_unique" UNIQUE("username")
+);
+--> statement-breakpoint
+CREATE TABLE "password_tries" (
+	"username_hash" text PRIMARY KEY NOT NULL,
+	"count" integer NOT NULL,
+	"resets_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "sessions" (
+	"hash" text PRIMARY KEY NOT NULL,
+	"operator_id" uuid NOT NULL,
+	"expires_at" timestamp (3) with time zone NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "passages" (
@@ -216,7 +253,6 @@ ALTER TABLE "entities" ADD CONSTRAINT "entities_dataset_id_datasets_id_fk" FOREI
 ALTER TABLE "facts" ADD CONSTRAINT "facts_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "facts" ADD CONSTRAINT "facts_subject_entity_id_entities_id_fk" FOREIGN KEY ("subject_entity_id") REFERENCES "public"."entities"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "facts" ADD CONSTRAINT "facts_object_entity_id_entities_id_fk" FOREIGN KEY ("object_entity_id") REFERENCES "public"."entities"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
-ALTER TABLE "spans" ADD CONSTRAINT "spans_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "spans" ADD CONSTRAINT "spans_fact_id_facts_id_fk" FOREIGN KEY ("fact_id") REFERENCES "public"."facts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "tellings" ADD CONSTRAINT "tellings_fact_id_facts_id_fk" FOREIGN KEY ("fact_id") REFERENCES "public"."facts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "tellings" ADD CONSTRAINT "tellings_message_id_messages_id_fk" FOREIGN KEY ("message_id") REFERENCES "public"."messages"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
@@ -224,6 +260,7 @@ ALTER TABLE "tellings" ADD CONSTRAINT "tellings_episode_id_episodes_id_fk" FOREI
 ALTER TABLE "verdicts" ADD CONSTRAINT "verdicts_fact_id_facts_id_fk" FOREIGN KEY ("fact_id") REFERENCES "public"."facts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "verdicts" ADD CONSTRAINT "verdicts_other_fact_id_facts_id_fk" FOREIGN KEY ("other_fact_id") REFERENCES "public"."facts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "withheld" ADD CONSTRAINT "withheld_message_id_messages_id_fk" FOREIGN KEY ("message_id") REFERENCES "public"."messages"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "sessions" ADD CONSTRAINT "sessions_operator_id_operators_id_fk" FOREIGN KEY ("operator_id") REFERENCES "public"."operators"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "passages" ADD CONSTRAINT "passages_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "passages" ADD CONSTRAINT "passages_message_id_messages_id_fk" FOREIGN KEY ("message_id") REFERENCES "public"."messages"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -241,19 +278,27 @@ CREATE INDEX "episodes_held" ON "episodes" USING btree ("dataset_id") WHERE "epi
 CREATE INDEX "episodes_embedding_model_index" ON "episodes" USING btree ("embedding_model");--> statement-breakpoint
 CREATE UNIQUE INDEX "entities_dataset_id_normal_name_type_index" ON "entities" USING btree ("dataset_id","normal_name","type");--> statement-breakpoint
 CREATE INDEX "entities_dataset_id_version_index" ON "entities" USING btree ("dataset_id","version");--> statement-breakpoint
-CREATE INDEX "entities_embedding_model_index" ON "entities" USING btree ("embedding_model");--> statement-breakpoint
-CREATE UNIQUE INDEX "facts_dataset_id_claim_index" ON "facts" USING btree ("dataset_id","claim");--> statement-breakpoint
-CREATE INDEX "facts_dataset_id_slot_index" ON "facts" USING btree ("dataset_id","slot");--> statement-breakpoint
+CREATE INDEX "entities_merged_into_index" ON "entities" USING btree ("merged_into") WHERE "entities"."merged_into" is not null;--> statement-breakpoint
+CREATE INDEX "entities_embedding_model_dataset_id_index" ON "entities" USING btree ("embedding_model","dataset_id");--> statement-breakpoint
+CREATE INDEX "facts_dataset_id_slot_id_index" ON "facts" USING btree ("dataset_id","slot","id");--> statement-breakpoint
+CREATE INDEX "facts_dataset_id_object_key_slot_index" ON "facts" USING btree ("dataset_id","object_key","slot");--> statement-breakpoint
+CREATE INDEX "facts_dataset_id_subject_key_id_index" ON "facts" USING btree ("dataset_id","subject_key","id");--> statement-breakpoint
+CREATE INDEX "facts_dataset_id_predicate_key_exclusive_index" ON "facts" USING btree ("dataset_id","predicate_key","exclusive");--> statement-breakpoint
 CREATE INDEX "facts_dataset_id_version_index" ON "facts" USING btree ("dataset_id","version");--> statement-breakpoint
-CREATE INDEX "facts_subject_entity_id_index" ON "facts" USING btree ("subject_entity_id");--> statement-breakpoint
-CREATE INDEX "facts_object_entity_id_index" ON "facts" USING btree ("object_entity_id");--> statement-breakpoint
-CREATE INDEX "facts_embedding_model_index" ON "facts" USING btree ("embedding_model");--> statement-breakpoint
+CREATE INDEX "facts_subject_entity_id_index" ON "facts" USING btree ("subject_entity_id") WHERE "facts"."subject_entity_id" is not null;--> statement-breakpoint
+CREATE INDEX "facts_object_entity_id_index" ON "facts" USING btree ("object_entity_id") WHERE "facts"."object_entity_id" is not null;--> statement-breakpoint
+CREATE INDEX "facts_merged_into_index" ON "facts" USING btree ("merged_into") WHERE "facts"."merged_into" is not null;--> statement-breakpoint
+CREATE INDEX "facts_edited_into_index" ON "facts" USING btree ("edited_into") WHERE "facts"."edited_into" is not null;--> statement-breakpoint
+CREATE INDEX "facts_embedding_model_dataset_id_index" ON "facts" USING btree ("embedding_model","dataset_id");--> statement-breakpoint
 CREATE INDEX "spans_fact_id_index" ON "spans" USING btree ("fact_id");--> statement-breakpoint
-CREATE INDEX "spans_dataset_id_valid_at_fact_id_index" ON "spans" USING btree ("dataset_id","valid_at","fact_id") WHERE "spans"."replaced_at" is null;--> statement-breakpoint
+CREATE INDEX "spans_dataset_id_valid_at_fact_id_index" ON "spans" USING btree ("dataset_id","valid_at","fact_id");--> statement-breakpoint
+CREATE INDEX "spans_superseded_by_index" ON "spans" USING btree ("superseded_by") WHERE "spans"."superseded_by" is not null;--> statement-breakpoint
 CREATE INDEX "tellings_fact_id_index" ON "tellings" USING btree ("fact_id");--> statement-breakpoint
-CREATE INDEX "tellings_message_id_index" ON "tellings" USING btree ("message_id");--> statement-breakpoint
-CREATE INDEX "tellings_episode_id_index" ON "tellings" USING btree ("episode_id");--> statement-breakpoint
+CREATE INDEX "tellings_message_id_index" ON "tellings" USING btree ("message_id") WHERE "tellings"."message_id" is not null;--> statement-breakpoint
+CREATE INDEX "tellings_episode_id_index" ON "tellings" USING btree ("episode_id") WHERE "tellings"."episode_id" is not null;--> statement-breakpoint
+CREATE INDEX "tellings_dataset_id_exclusive_key_index" ON "tellings" USING btree ("dataset_id","exclusive_key") WHERE "tellings"."exclusive_key" is not null and "tellings"."withdrawn_at" is null;--> statement-breakpoint
 CREATE INDEX "verdicts_other_fact_id_index" ON "verdicts" USING btree ("other_fact_id");--> statement-breakpoint
+CREATE INDEX "sessions_operator_id_index" ON "sessions" USING btree ("operator_id");--> statement-breakpoint
 CREATE INDEX "passages_dataset_id_version_index" ON "passages" USING btree ("dataset_id","version");--> statement-breakpoint
 CREATE INDEX "passages_message_id_index" ON "passages" USING btree ("message_id");--> statement-breakpoint
 CREATE INDEX "passages_embedding_model_dataset_id_index" ON "passages" USING btree ("embedding_model","dataset_id");--> statement-breakpoint
