@@ -5,7 +5,7 @@ import { episodes } from "@/db/schema/episodes";
 import type { Services } from "../context";
 import type { Change } from "../datasets/change-dataset";
 
-export type EpisodeRow = typeof episodes.$inferSelect;
+export type EpisodeRow = Omit<typeof episodes.$inferSelect, "embedding">;
 export type EpisodeUpdate = Partial<typeof episodes.$inferInsert>;
 
 /** Goes on every change to an episode. */

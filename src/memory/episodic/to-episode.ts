@@ -3,7 +3,7 @@ import { ROOT_SCOPE } from "@/contract/scope";
 import type { EpisodeRow } from "./queue";
 
 /** An episode as callers see it. */
-export function toEpisode(row: Omit<EpisodeRow, "embedding">, owner: { dataset: string; projectId: string }): Episode {
+export function toEpisode(row: EpisodeRow, owner: { dataset: string; projectId: string }): Episode {
   const waitsToRetry = row.status === "pending" && row.error !== null;
   return {
     episodeId: row.id,

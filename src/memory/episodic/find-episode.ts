@@ -1,0 +1,33 @@
+import { and, eq, getTableColumns } from "drizzle-orm";
+import type { Episode } from "@/contract/episodes";
+import { SodaError } from "@/contract/errors";
+import { datasets } from "@/db/schema/datasets";
+import { episodes } from "@/db/schema/episodes";
+import type { Context } from "../context";
+import { reachable } from "../datasets/find-dataset";
+import type { EpisodeRow } from "./queue";
+import { toEpisode } from "./to-episode";
+
+const { embedding: _, ...columns } = getTableColumns(episodes);
+
+/** Every column but the vector. */
+export const episodeColumns = columns;
+
+export function episodeNotFound(episodeId: string): SodaError {
+  return new SodaError("not_found", `No episode ${episodeId} in this project. Check the id and the API key.`);
+}
+
+export async function findEpisode(ctx: Context, episodeId: string): Promise<{ row: EpisodeRow; dataset: string }> {
+  const [found] = await ctx.db
+    .select({ row: episodeColumns, dataset: datasets.name })
+    .from(episodes)
+    .innerJoin(datasets, eq(datasets.id, episodes.datasetId))
+    .where(and(eq(episodes.id, episodeId), reachable(ctx)));
+  if (!found) throw episodeNotFound(episodeId);
+  return found;
+}
+
+export async function getEpisode(ctx: Context, episodeId: string): Promise<{ episode: Episode }> {
+  const { row, dataset } = await findEpisode(ctx, episodeId);
+  return { episode: toEpisode(row, { dataset, projectId: ctx.access.projectId }) };
+}
