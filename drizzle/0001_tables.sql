@@ -275,7 +275,7 @@ CREATE INDEX "episodes_dataset_id_version_index" ON "episodes" USING btree ("dat
 CREATE INDEX "episodes_dataset_id_ended_at_id_index" ON "episodes" USING btree ("dataset_id","ended_at","id");--> statement-breakpoint
 CREATE INDEX "episodes_queue" ON "episodes" USING btree ("dataset_id","created_at","from_sequence") WHERE "episodes"."due_at" is not null;--> statement-breakpoint
 CREATE INDEX "episodes_held" ON "episodes" USING btree ("dataset_id") WHERE "episodes"."held_until" is not null;--> statement-breakpoint
-CREATE INDEX "episodes_embedding_model_index" ON "episodes" USING btree ("embedding_model");--> statement-breakpoint
+CREATE INDEX "episodes_embedding_model_dataset_id_index" ON "episodes" USING btree ("embedding_model","dataset_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "entities_dataset_id_normal_name_type_index" ON "entities" USING btree ("dataset_id","normal_name","type");--> statement-breakpoint
 CREATE INDEX "entities_dataset_id_version_index" ON "entities" USING btree ("dataset_id","version");--> statement-breakpoint
 CREATE INDEX "entities_merged_into_index" ON "entities" USING btree ("merged_into") WHERE "entities"."merged_into" is not null;--> statement-breakpoint
