@@ -245,6 +245,20 @@ CREATE TABLE "threads" (
 	"last_activity_at" timestamp (3) with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "model_usage" (
+	"project_id" uuid NOT NULL,
+	"day" date NOT NULL,
+	"dataset_id" uuid,
+	"model" text NOT NULL,
+	"purpose" text NOT NULL,
+	"calls" bigint NOT NULL,
+	"failures" bigint NOT NULL,
+	"input_tokens" bigint NOT NULL,
+	"output_tokens" bigint NOT NULL,
+	"ms" double precision NOT NULL,
+	CONSTRAINT "model_usage_key" UNIQUE NULLS NOT DISTINCT("project_id","day","dataset_id","model","purpose")
+);
+--> statement-breakpoint
 ALTER TABLE "datasets" ADD CONSTRAINT "datasets_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "removals" ADD CONSTRAINT "removals_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "episodes" ADD CONSTRAINT "episodes_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -268,6 +282,8 @@ ALTER TABLE "schedules" ADD CONSTRAINT "schedules_thread_id_threads_id_fk" FOREI
 ALTER TABLE "schedules" ADD CONSTRAINT "schedules_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "messages" ADD CONSTRAINT "messages_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "threads" ADD CONSTRAINT "threads_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "model_usage" ADD CONSTRAINT "model_usage_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "model_usage" ADD CONSTRAINT "model_usage_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 CREATE UNIQUE INDEX "datasets_project_id_name_index" ON "datasets" USING btree ("project_id","name");--> statement-breakpoint
 CREATE INDEX "removals_dataset_id_version_index" ON "removals" USING btree ("dataset_id","version");--> statement-breakpoint
 CREATE UNIQUE INDEX "episodes_thread_id_from_sequence_index" ON "episodes" USING btree ("thread_id","from_sequence");--> statement-breakpoint
@@ -307,4 +323,5 @@ CREATE INDEX "schedules_dataset_id_index" ON "schedules" USING btree ("dataset_i
 CREATE INDEX "schedules_waiting" ON "schedules" USING btree ("dataset_id") WHERE "schedules"."waiting" > 0;--> statement-breakpoint
 CREATE UNIQUE INDEX "messages_thread_id_sequence_index" ON "messages" USING btree ("thread_id","sequence");--> statement-breakpoint
 CREATE INDEX "messages_thread_id_client_id_index" ON "messages" USING btree ("thread_id","client_id") WHERE "messages"."client_id" is not null;--> statement-breakpoint
-CREATE UNIQUE INDEX "threads_dataset_id_key_index" ON "threads" USING btree ("dataset_id","key");
+CREATE UNIQUE INDEX "threads_dataset_id_key_index" ON "threads" USING btree ("dataset_id","key");--> statement-breakpoint
+CREATE INDEX "model_usage_dataset_id_index" ON "model_usage" USING btree ("dataset_id");
