@@ -1,6 +1,8 @@
+import { adminRouter } from "./procedures/admin/router";
 import { datasetProcedures } from "./procedures/datasets";
 import { episodeProcedures } from "./procedures/episodes";
 import { factProcedures } from "./procedures/facts";
+import { healthProcedures } from "./procedures/health";
 import { recallProcedures } from "./procedures/recall";
 import { threadProcedures } from "./procedures/threads";
 import { workingProcedures } from "./procedures/working-memory";
@@ -14,6 +16,8 @@ export const appRouter = router({
   ...factProcedures,
   ...episodeProcedures,
   ...datasetProcedures,
+  ...healthProcedures,
+  admin: adminRouter,
 });
 
 export type AppRouter = typeof appRouter;

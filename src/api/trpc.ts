@@ -1,14 +1,7 @@
 import { initTRPC } from "@trpc/server";
-import { SodaError } from "@/contract/errors";
-import { datasetRef } from "@/contract/fields";
-import type { Context, Services } from "@/memory/context";
-import { checkApiKey } from "@/projects/check-api-key";
-
-export interface RequestContext {
-  services: Services;
-  /** The bearer token, if the request has one. */
-  token: string | null;
-}
+import { errorStatus, SodaError } from "@/contract/errors";
+import { authorizeOperator, authorizeProject, type RequestContext } from "./authorize";
+import { reportError } from "./errors";
 
 export interface Meta {
   /** `{name}` in a path is an input field. The other fields come from the query string (GET, DELETE) or the body. */
@@ -16,18 +9,30 @@ export interface Meta {
   summary: string;
 }
 
-const t = initTRPC.context<RequestContext>().meta<Meta>().create();
+const t = initTRPC
+  .context<RequestContext>()
+  .meta<Meta>()
+  .create({
+    errorFormatter({ error, shape, ctx }) {
+      const body = reportError(error, ctx?.requestId ?? crypto.randomUUID(), ctx?.services.log);
+      return { message: body.error, code: shape.code, data: { ...body, httpStatus: errorStatus[body.code] } };
+    },
+  });
 
 export const router = t.router;
 
-/** Acts in the project that the API key selects. Its `ctx` is a memory `Context`. */
-export const readProcedure = t.procedure.use(async ({ ctx: { services, token }, getRawInput, next }) => {
-  if (!token) throw new SodaError("unauthorized", "Send an API key as `Authorization: Bearer ms_…`.");
-  const named = datasetRef.safeParse(await getRawInput()).data?.dataset ?? null;
-  const { access, dataset } = await checkApiKey(services.db, { key: token, dataset: named, now: services.now() });
-  const context: Context = { ...services, access, namedDataset: dataset };
-  return next({ ctx: context });
-});
+/** Open to anyone. Its `ctx` is the services. */
+export const publicProcedure = t.procedure.use(({ ctx, next }) => next({ ctx: ctx.services }));
+
+/** For a signed-in operator. Its `ctx` is the services and the sign-in. */
+export const operatorProcedure = t.procedure.use(async ({ ctx, next }) =>
+  next({ ctx: { ...ctx.services, session: await authorizeOperator(ctx) } }),
+);
+
+/** Acts in the project that the API key selects, or that an operator chose. Its `ctx` is a memory `Context`. */
+export const readProcedure = t.procedure.use(async ({ ctx, getRawInput, next }) =>
+  next({ ctx: await authorizeProject(ctx, await getRawInput()) }),
+);
 
 export const writeProcedure = readProcedure.use(({ ctx, next }) => {
   if (ctx.access.readOnly) throw new SodaError("forbidden", "This API key is read-only. Use one that may write.");

@@ -3,6 +3,7 @@ export const errorStatus = {
   unauthorized: 401,
   forbidden: 403,
   not_found: 404,
+  method_not_allowed: 405,
   conflict: 409,
   too_large: 413,
   rate_limited: 429,
@@ -16,6 +17,15 @@ export type ErrorCode = keyof typeof errorStatus;
 export interface Issue {
   path: (string | number)[];
   message: string;
+}
+
+/** The body of every failed REST reply, and the `data` of every tRPC error. */
+export interface ErrorBody {
+  error: string;
+  code: ErrorCode;
+  issues?: Issue[];
+  retryAfterMs?: number;
+  requestId: string;
 }
 
 export interface ErrorDetails {

@@ -2,6 +2,8 @@ export const limits = {
   requestBytes: 4 * 1024 * 1024,
   /** Messages or facts in one request. */
   batchItems: 1000,
+  /** Procedure calls in one tRPC batch. */
+  batchCalls: 100,
   jsonDepth: 64,
   /** Characters in a name or an id. */
   nameChars: 256,

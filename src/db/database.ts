@@ -7,8 +7,6 @@ export type Database = PgDatabase<PgQueryResultHKT>;
 export interface Connection {
   kind: "postgres" | "embedded";
   db: Database;
-  /** Runs the migrations in `folder` that have not run yet. */
-  migrate(folder: string): Promise<void>;
   close(): Promise<void>;
 }
 

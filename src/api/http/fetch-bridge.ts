@@ -1,0 +1,30 @@
+import { Readable } from "node:stream";
+import type { ApiHandler, ApiReply, ApiRequest } from "./exchange";
+
+export type FetchHandler = (request: Request) => Promise<Response>;
+
+/** Serves a fetch `Request`, as Next.js's routes must. */
+export async function serveFetch(handle: ApiHandler, request: Request): Promise<Response> {
+  const url = new URL(request.url);
+  const { status, headers, body } = await handle({
+    method: request.method,
+    path: url.pathname,
+    query: url.search.slice(1),
+    header: (name) => request.headers.get(name),
+    headers: () => request.headers,
+    body: () => request.body?.values({ preventCancel: true }) ?? [],
+  });
+  if (typeof body === "string") return new Response(body || null, { status, headers });
+  return new Response(Readable.toWeb(Readable.from(body, { objectMode: false })) as ReadableStream, {
+    status,
+    headers,
+  });
+}
+
+/** Hands a request, whose body was read within the limits, to a library's fetch handler. */
+export async function askFetchHandler(handler: FetchHandler, request: ApiRequest, body: string): Promise<ApiReply> {
+  const origin = `${request.header("x-forwarded-proto") === "https" ? "https" : "http"}://${request.header("host")}`;
+  const init = { method: request.method, headers: request.headers(), body: body || undefined };
+  const response = await handler(new Request(`${origin}${request.path}?${request.query}`, init));
+  return { status: response.status, headers: Object.fromEntries(response.headers), body: response.body ?? "" };
+}

@@ -1,0 +1,56 @@
+import { SodaError } from "@/contract/errors";
+import { PROJECT_HEADER } from "@/contract/headers";
+import type { Services } from "@/memory/context";
+import { reportError } from "../errors";
+import { corsHeaders, preflightReply } from "./cors";
+import type { ApiHandler, ApiReply, ApiRequest } from "./exchange";
+import { askFetchHandler, type FetchHandler } from "./fetch-bridge";
+import { readText } from "./read-body";
+import { readToken } from "./read-token";
+import { errorReply, serveRest } from "./rest";
+import { serveTrpc, TRPC_PATH } from "./serve-trpc";
+
+export interface ApiOptions {
+  services: Services;
+  authSecret: string;
+  corsOrigins: string[];
+  /** Null without Inngest's keys, which closes the route. */
+  inngest: FetchHandler | null;
+}
+
+const INNGEST_PATH = "/api/inngest";
+
+/** The paths that the API answers. Each has a route in app/ too. The rest are pages and next-auth's. */
+export function isApiPath(path: string): boolean {
+  return /^\/(v1|health|auth|dashboard\/\w+|api\/(trpc|inngest))([/?]|$)/.test(path);
+}
+
+async function serveInngest(request: ApiRequest, inngest: FetchHandler | null): Promise<ApiReply> {
+  if (!inngest)
+    throw new SodaError("not_found", "Inngest is not in use. Set INNGEST_EVENT_KEY and INNGEST_SIGNING_KEY.");
+  return askFetchHandler(inngest, request, request.method === "GET" ? "" : await readText(request));
+}
+
+async function route(request: ApiRequest, options: ApiOptions, requestId: string): Promise<ApiReply> {
+  if (request.method === "OPTIONS") return preflightReply();
+  if (request.path === INNGEST_PATH) return serveInngest(request, options.inngest);
+  const token = await readToken(request, options.authSecret);
+  const ctx = { services: options.services, token, chosenProject: request.header(PROJECT_HEADER), requestId };
+  return request.path.startsWith(`${TRPC_PATH}/`) ? serveTrpc(request, ctx) : serveRest(request, ctx);
+}
+
+/** Everything that Soda serves but pages. It never throws. */
+export function createApiHandler(options: ApiOptions): ApiHandler {
+  return async (request) => {
+    const requestId = crypto.randomUUID();
+    const reply = await route(request, options, requestId).catch((error: unknown) =>
+      errorReply(reportError(error, requestId, options.services.log)),
+    );
+    Object.assign(reply.headers, corsHeaders(request, options.corsOrigins), {
+      "x-request-id": requestId,
+      "cache-control": "no-store",
+      "x-content-type-options": "nosniff",
+    });
+    return reply;
+  };
+}

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { datasetName, id, name, time } from "./fields";
+import { defaultSettings, settings, settingsOverrides } from "./settings/settings";
+
+const password = z.string().min(1).max(1024);
+export const newPassword = password.min(8, "Must have at least 8 characters.");
+
+export const credentials = z.object({ username: name, password });
+export type Credentials = z.output<typeof credentials>;
+
+export const operator = z.object({ id, username: z.string() });
+export type Operator = z.output<typeof operator>;
+
+export const signedIn = z.object({
+  token: z.string().describe("Send it as `Authorization: Bearer …`."),
+  user: operator,
+  expiresAt: z.string(),
+});
+export type SignedIn = z.output<typeof signedIn>;
+
+export const passwordChange = z.object({ currentPassword: password, newPassword });
+
+export const newOperator = z.object({ username: name, password: newPassword });
+
+export const projectRef = z.object({ projectId: id });
+
+export const project = z.object({ id, name: z.string() });
+export type Project = z.output<typeof project>;
+
+export const newApiKey = z.strictObject({
+  projectId: id,
+  name: name.default("API key").describe("What the key is for."),
+  readOnly: z.boolean().default(false).describe("Whether the key may only read."),
+  dataset: datasetName.nullable().default(null).describe("The one dataset that the key opens, or null for all."),
+  expiresAt: time.nullable().default(null).describe("When the key stops working, or null for never."),
+});
+
+export const apiKey = z.object({
+  id,
+  name: z.string(),
+  prefix: z.string().describe("The key's first characters."),
+  readOnly: z.boolean(),
+  dataset: z.string().nullable(),
+  createdAt: z.string(),
+  expiresAt: z.string().nullable(),
+  revokedAt: z.string().nullable(),
+});
+export type ApiKey = z.output<typeof apiKey>;
+
+const settingNames = Object.entries(defaultSettings).flatMap(([group, values]) => [
+  group,
+  ...Object.keys(values).map((key) => `${group}.${key}`),
+]);
+
+export const settingsPatch = settingsOverrides.extend({
+  projectId: id,
+  // Null cannot mean "reset", since it is a value of some settings.
+  reset: z
+    .array(z.enum(settingNames, "Must name a setting, such as semantic.factsInContext, or a group of them."))
+    .optional()
+    .describe("Settings, or whole groups, that go back to their defaults before the changes are made."),
+});
+export type SettingsPatch = z.output<typeof settingsPatch>;
+
+export const projectSettings = z.object({
+  settings: settings.describe("Every setting, with defaults filled in."),
+  overrides: settingsOverrides.describe("What the project changes."),
+});
+export type ProjectSettings = z.output<typeof projectSettings>;

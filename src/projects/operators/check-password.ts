@@ -1,0 +1,40 @@
+import { eq, lte, sql } from "drizzle-orm";
+import type { Credentials } from "@/contract/admin";
+import { SodaError } from "@/contract/errors";
+import { MINUTE_MS } from "@/contract/time";
+import type { Database } from "@/db/database";
+import { operators, passwordTries } from "@/db/schema/operators";
+import { hashSecret } from "../secrets";
+import { matchesHash, NO_PASSWORD } from "./passwords";
+
+const MAX_TRIES = 10;
+const WINDOW_MS = 5 * MINUTE_MS;
+
+// A try is counted before it is checked, so that guesses sent at once cannot all slip under the limit.
+async function countTry(db: Database, usernameHash: string, now: Date): Promise<void> {
+  await db.delete(passwordTries).where(lte(passwordTries.resetsAt, now));
+  const [tries] = await db
+    .insert(passwordTries)
+    .values({ usernameHash, count: 1, resetsAt: new Date(now.getTime() + WINDOW_MS) })
+    .onConflictDoUpdate({ target: passwordTries.usernameHash, set: { count: sql`${passwordTries.count} + 1` } })
+    .returning();
+  if (!tries || tries.count <= MAX_TRIES) return;
+  const retryAfterMs = tries.resetsAt.getTime() - now.getTime();
+  const seconds = Math.ceil(retryAfterMs / 1000);
+  throw new SodaError("rate_limited", `Too many wrong passwords. Try again in ${seconds} seconds.`, { retryAfterMs });
+}
+
+/** The operator whose password this is, or null. An unknown name takes as long, and is throttled alike. */
+export async function checkPassword(
+  db: Database,
+  { username, password }: Credentials,
+  now: Date,
+): Promise<typeof operators.$inferSelect | null> {
+  const usernameHash = hashSecret(username);
+  await countTry(db, usernameHash, now);
+  const [operator] = await db.select().from(operators).where(eq(operators.username, username));
+  const matches = await matchesHash(password, operator?.passwordHash ?? NO_PASSWORD);
+  if (!operator || !matches) return null;
+  await db.delete(passwordTries).where(eq(passwordTries.usernameHash, usernameHash));
+  return operator;
+}

@@ -1,0 +1,42 @@
+import { and, eq, ne } from "drizzle-orm";
+import type { Credentials, Operator } from "@/contract/admin";
+import { SodaError } from "@/contract/errors";
+import type { Database } from "@/db/database";
+import { operators, sessions } from "@/db/schema/operators";
+import { checkPassword } from "./check-password";
+import { hashPassword } from "./passwords";
+import type { Session } from "./sessions";
+
+const shown = { id: operators.id, username: operators.username };
+
+export async function createOperator(db: Database, { username, password }: Credentials, now: Date): Promise<Operator> {
+  const [operator] = await db
+    .insert(operators)
+    .values({ username, passwordHash: await hashPassword(password), createdAt: now })
+    .onConflictDoNothing()
+    .returning(shown);
+  if (!operator) throw new SodaError("conflict", "An operator has this username already. Choose another.");
+  return operator;
+}
+
+export function listOperators(db: Database): Promise<Operator[]> {
+  return db.select(shown).from(operators).orderBy(operators.id);
+}
+
+/** Ends every sign-in of the operator but this one. */
+export async function changePassword(
+  db: Database,
+  change: { session: Session; currentPassword: string; newPassword: string },
+  now: Date,
+): Promise<void> {
+  const { operator, hash } = change.session;
+  if (!(await checkPassword(db, { username: operator.username, password: change.currentPassword }, now))) {
+    const issues = [{ path: ["currentPassword"], message: "This is not the current password." }];
+    throw new SodaError("invalid", "The current password is wrong.", { issues });
+  }
+  const passwordHash = await hashPassword(change.newPassword);
+  await db.transaction(async (tx) => {
+    await tx.update(operators).set({ passwordHash }).where(eq(operators.id, operator.id));
+    await tx.delete(sessions).where(and(eq(sessions.operatorId, operator.id), ne(sessions.hash, hash)));
+  });
+}
