@@ -1,3 +1,26 @@
+CREATE TABLE "checkpoint_jobs" (
+	"thread_id" uuid PRIMARY KEY NOT NULL,
+	"due_at" timestamp (3) with time zone NOT NULL,
+	"claim_id" uuid,
+	"failures" integer DEFAULT 0 NOT NULL,
+	"draft" text
+);
+--> statement-breakpoint
+CREATE TABLE "checkpoints" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"thread_id" uuid NOT NULL,
+	"to_sequence" integer NOT NULL,
+	"summary" text NOT NULL,
+	"summarised_sequence" integer NOT NULL,
+	"previews" text NOT NULL,
+	"text" text NOT NULL,
+	"tokens" integer NOT NULL,
+	"source_tokens" double precision NOT NULL,
+	"kept_sequence" integer,
+	"squeezed_sequence" integer NOT NULL,
+	"created_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "datasets" (
 	"id" uuid PRIMARY KEY NOT NULL,
 	"project_id" uuid NOT NULL,
@@ -220,6 +243,12 @@ CREATE TABLE "messages" (
 	"client_id" text,
 	"role" text NOT NULL,
 	"body" text NOT NULL,
+	"shown" text,
+	"shown_tokens" integer DEFAULT 0 NOT NULL,
+	"shown_under" text DEFAULT '' NOT NULL,
+	"set_aside" text,
+	"is_human" boolean DEFAULT false NOT NULL,
+	"system_hash" text,
 	"metadata" text,
 	"tokens" jsonb,
 	"model" text,
@@ -241,6 +270,14 @@ CREATE TABLE "threads" (
 	"settings" jsonb DEFAULT '{}'::jsonb NOT NULL,
 	"auto_compact_threshold" integer,
 	"last_sequence" integer DEFAULT 0 NOT NULL,
+	"message_count" integer DEFAULT 0 NOT NULL,
+	"compacted_sequence" integer DEFAULT 0 NOT NULL,
+	"compacted_at" timestamp (3) with time zone,
+	"compaction_version" integer DEFAULT 0 NOT NULL,
+	"compaction_error" text,
+	"tail_messages" integer DEFAULT 0 NOT NULL,
+	"prompt_tokens" double precision DEFAULT 0 NOT NULL,
+	"model_context_window" integer,
 	"created_at" timestamp (3) with time zone NOT NULL,
 	"last_activity_at" timestamp (3) with time zone NOT NULL
 );
@@ -259,6 +296,8 @@ CREATE TABLE "model_usage" (
 	CONSTRAINT "model_usage_key" UNIQUE NULLS NOT DISTINCT("project_id","day","dataset_id","model","purpose")
 );
 --> statement-breakpoint
+ALTER TABLE "checkpoint_jobs" ADD CONSTRAINT "checkpoint_jobs_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "checkpoints" ADD CONSTRAINT "checkpoints_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "datasets" ADD CONSTRAINT "datasets_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "removals" ADD CONSTRAINT "removals_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "episodes" ADD CONSTRAINT "episodes_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -284,6 +323,8 @@ ALTER TABLE "messages" ADD CONSTRAINT "messages_thread_id_threads_id_fk" FOREIGN
 ALTER TABLE "threads" ADD CONSTRAINT "threads_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "model_usage" ADD CONSTRAINT "model_usage_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "model_usage" ADD CONSTRAINT "model_usage_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "checkpoint_jobs_due_at_index" ON "checkpoint_jobs" USING btree ("due_at");--> statement-breakpoint
+CREATE UNIQUE INDEX "checkpoints_thread_id_to_sequence_index" ON "checkpoints" USING btree ("thread_id","to_sequence");--> statement-breakpoint
 CREATE UNIQUE INDEX "datasets_project_id_name_index" ON "datasets" USING btree ("project_id","name");--> statement-breakpoint
 CREATE INDEX "removals_dataset_id_version_index" ON "removals" USING btree ("dataset_id","version");--> statement-breakpoint
 CREATE UNIQUE INDEX "episodes_thread_id_from_sequence_index" ON "episodes" USING btree ("thread_id","from_sequence");--> statement-breakpoint
@@ -323,5 +364,6 @@ CREATE INDEX "schedules_dataset_id_index" ON "schedules" USING btree ("dataset_i
 CREATE INDEX "schedules_waiting" ON "schedules" USING btree ("dataset_id") WHERE "schedules"."waiting" > 0;--> statement-breakpoint
 CREATE UNIQUE INDEX "messages_thread_id_sequence_index" ON "messages" USING btree ("thread_id","sequence");--> statement-breakpoint
 CREATE INDEX "messages_thread_id_client_id_index" ON "messages" USING btree ("thread_id","client_id") WHERE "messages"."client_id" is not null;--> statement-breakpoint
+CREATE INDEX "messages_thread_id_system_hash_sequence_index" ON "messages" USING btree ("thread_id","system_hash","sequence") WHERE "messages"."system_hash" is not null;--> statement-breakpoint
 CREATE UNIQUE INDEX "threads_dataset_id_key_index" ON "threads" USING btree ("dataset_id","key");--> statement-breakpoint
 CREATE INDEX "model_usage_dataset_id_index" ON "model_usage" USING btree ("dataset_id");
