@@ -191,6 +191,7 @@ CREATE TABLE "passages" (
 	"sequence" integer NOT NULL,
 	"start" integer NOT NULL,
 	"text" text NOT NULL,
+	"tokens" integer NOT NULL,
 	"speaker" text NOT NULL,
 	"scope" text NOT NULL,
 	"said_at" timestamp (3) with time zone NOT NULL,
