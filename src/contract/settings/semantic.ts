@@ -5,6 +5,12 @@ export const semanticSettings = {
   enabled: z.boolean().default(true).describe("Whether messages give facts and quotes."),
   factsInContext: z.int().min(1).max(100).default(8).describe("How many facts the block holds."),
   quotesInContext: z.int().min(0).max(100).default(8).describe("How many quotes the block holds."),
+  embedDeadlineMs: z
+    .int()
+    .min(1)
+    .max(60_000)
+    .default(1000)
+    .describe("How long recall waits for the query's embedding before it answers from keywords."),
   retrievalMinConfidence: fraction.default(0.5).describe("Facts below it are not recalled, and supersede nothing."),
   entityResolutionThreshold: fraction
     .default(0.88)

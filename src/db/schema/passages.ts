@@ -15,6 +15,8 @@ export const passages = pgTable(
     /** Where `text` starts in the message's spoken text. */
     start: integer().notNull(),
     text: text().notNull(),
+    /** What `text` costs in the block. Counting it at recall would take longer than ranking does. */
+    tokens: integer().notNull(),
     speaker: text().notNull(),
     scope: text().notNull(),
     saidAt: instant().notNull(),

@@ -3,6 +3,7 @@ import { passages } from "@/db/schema/passages";
 import type { messages } from "@/db/schema/threads";
 import type { Change } from "../datasets/change-dataset";
 import type { FoundThread } from "../working/find-thread";
+import { quotedTokens } from "./block/lines";
 import { splitPassages } from "./text/split-passages";
 
 /** Keeps one insert well under Postgres's limit on parameters. */
@@ -25,6 +26,7 @@ export async function indexPassages(
       sequence: message.sequence,
       start,
       text: text.slice(start, end),
+      tokens: quotedTokens(text.slice(start, end)),
       speaker: speakerOf(message.body),
       scope: thread.scope,
       saidAt: message.createdAt,

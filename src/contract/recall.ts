@@ -1,0 +1,124 @@
+import { z } from "zod";
+import { episode } from "./episodes";
+import { fact } from "./facts";
+import { datasetName, fraction, id, name, scope, time, timeOrDate } from "./fields";
+
+export const recallExtra = z.enum(["episodes", "synthesis", "raw", "history", "trace"]);
+
+/** What `recall` and `turn` both take. */
+export const recallOptions = z.object({
+  query: z.string().optional().describe("What the memory should bear on. Without one, the newest is recalled."),
+  include: z
+    .array(recallExtra)
+    .optional()
+    .describe(
+      "More to return: `episodes`, a model's `synthesis`, the `raw` facts and quotes, superseded facts (`history`), " +
+        "or a `trace` of the ranking.",
+    ),
+  limit: z.int().min(1).max(100).optional().describe("How many facts the block holds, in place of `factsInContext`."),
+  maxTokens: z
+    .int()
+    .min(0)
+    .max(100_000)
+    .optional()
+    .describe("Fills the block by rank up to this many o200k_base tokens, in place of the counts in the settings."),
+  minConfidence: fraction.optional().describe("The least confidence of a fact, in place of `retrievalMinConfidence`."),
+  asOf: timeOrDate.optional().describe("Answers as Soda would have at this time, with nothing that it learnt later."),
+  validAt: timeOrDate.optional().describe("Answers with only what is believed to have held at this time."),
+  tags: z.array(name).max(100).optional().describe("Only what was said in threads that have all of these tags."),
+  since: timeOrDate.optional().describe("Only what was said at or after this time."),
+  until: timeOrDate.optional().describe("Only what was said before this time."),
+  embedQuery: z.boolean().optional().describe("With false, the query is not embedded, and keywords alone find things."),
+});
+
+export const recallInput = recallOptions.extend({
+  dataset: datasetName,
+  scope: scope.optional(),
+  threadId: id
+    .optional()
+    .describe("Recalls with this thread's settings and scope, and quotes nothing that `prepare` returns for it."),
+  messageLimit: z.int().min(1).max(100).optional().describe("With `threadId`, the `messageLimit` given to `prepare`."),
+});
+export type RecallInput = z.output<typeof recallInput>;
+
+export const quote = z.object({
+  messageId: id,
+  threadId: id,
+  speaker: z.string(),
+  text: z.string(),
+  saidAt: z.string(),
+});
+export type Quote = z.output<typeof quote>;
+
+export const degradation = z.enum([
+  "no_embedder",
+  "embedder_late",
+  "embedder_failed",
+  "embeddings_behind",
+  "no_model",
+  "synthesis_failed",
+]);
+export type Degradation = z.output<typeof degradation>;
+
+export const outcome = z.enum(["matched", "pinned", "update", "newest", "no_room", "repeated", "stated_by_fact"]);
+export type Outcome = z.output<typeof outcome>;
+
+export const tracedCandidate = z.object({
+  kind: z.enum(["fact", "quote"]),
+  id: id.describe("The fact's id, or the message's."),
+  text: z.string(),
+  score: z.number(),
+  signals: z.record(z.string(), z.number()).describe("What the score was made of."),
+  kept: z.boolean(),
+  reason: outcome.describe("Why it was kept, or why it was dropped."),
+});
+export type TracedCandidate = z.output<typeof tracedCandidate>;
+
+export const trace = z.object({
+  terms: z.array(z.string()).describe("The query's keywords, as they are indexed."),
+  speakers: z.array(z.string()).describe("The speakers that the query names."),
+  periods: z.array(z.object({ from: time, until: time })).describe("The periods that the query names."),
+  candidates: z.array(tracedCandidate).describe("In the order in which they were offered room."),
+  hidden: z
+    .array(z.object({ kind: z.enum(["fact", "quote"]), id, reason: z.string() }))
+    .describe("Matches that the request may not see, such as superseded facts."),
+  stageMs: z.record(z.string(), z.number()).describe("The time that each stage took."),
+});
+export type Trace = z.output<typeof trace>;
+
+export const factGroup = z.object({ entityName: z.string(), groupRelevance: z.number(), facts: z.array(fact) });
+export type FactGroup = z.output<typeof factGroup>;
+
+export const rankedEpisode = episode.extend({ relevanceScore: z.number() });
+export type RankedEpisode = z.output<typeof rankedEpisode>;
+
+export const recalled = z.object({
+  context: z.string().describe("The block, ready for a prompt. Empty when there is nothing."),
+  factCount: z.int(),
+  tokenCount: z.int().describe("The block's exact length in o200k_base tokens."),
+  synthesis: z.string().nullable(),
+  episodes: z
+    .object({
+      episodeCount: z.int().describe("How many episodes there were to choose from."),
+      episodes: z.array(rankedEpisode),
+    })
+    .nullable(),
+  facts: z.array(fact).nullable(),
+  groups: z.array(factGroup).nullable().describe("The facts, by the entity that each is about."),
+  quotes: z.array(quote).nullable(),
+  degraded: z.array(degradation).describe("What this answer had to do without."),
+  pending: z.int().describe("How many messages await extraction. Until then they are recalled as quotes."),
+  trace: trace.nullable(),
+});
+export type Recall = z.output<typeof recalled>;
+
+export const searchEpisodesInput = z.object({
+  dataset: datasetName,
+  q: z.string().min(1).describe("What to look for."),
+  limit: z.int().min(1).max(20).default(5).describe("The most episodes to return."),
+  scope: scope.optional(),
+});
+export type SearchEpisodesInput = z.output<typeof searchEpisodesInput>;
+
+export const foundEpisodes = z.object({ episodes: z.array(rankedEpisode) });
+export type FoundEpisodes = z.output<typeof foundEpisodes>;

@@ -1,0 +1,113 @@
+import { keywordsOf } from "../text/keywords";
+import { grown } from "./grown";
+
+/** BM25's saturation and length normalisation. */
+const K1 = 1.2;
+const B = 0.75;
+/** A posting is a slot, shifted by this many bits, plus the term's count in that text. */
+const COUNT_BITS = 4;
+const MAX_COUNT = 2 ** COUNT_BITS - 1;
+const BYTES_PER_POSTING = 10;
+const BYTES_PER_TERM = 200;
+
+interface Postings {
+  /** By rising slot. Those of removed texts stay, and are skipped. */
+  entries: number[];
+  /** How many texts hold the term now. */
+  texts: number;
+}
+
+/** What one query scored. It is valid until the index is next searched or changed. */
+export interface KeywordScores {
+  /** The slots that hold any of the terms. */
+  slots: number[];
+  /** By slot. */
+  scores: Float32Array;
+  /** By slot: a bit for each of the query's terms that the text holds. */
+  held: Int32Array;
+  /** Each term's inverse document frequency, or 0 if no text holds it. */
+  rarities: number[];
+}
+
+/** BM25 over the texts of one dataset, with that dataset's own statistics. */
+export class KeywordIndex {
+  private readonly postings = new Map<string, Postings>();
+  /** Terms in each slot's text, or 0 once it is removed. */
+  private lengths = new Uint16Array(0);
+  private texts = 0;
+  private totalLength = 0;
+  private last: KeywordScores = { slots: [], scores: new Float32Array(0), held: new Int32Array(0), rarities: [] };
+
+  get bytes(): number {
+    return this.totalLength * BYTES_PER_POSTING + this.postings.size * BYTES_PER_TERM;
+  }
+
+  /** Slots must rise, and none is used twice. */
+  add(slot: number, text: string): void {
+    const terms = termsOf(text);
+    this.lengths = grown(this.lengths, slot + 1);
+    this.lengths[slot] = terms.length;
+    this.texts++;
+    this.totalLength += terms.length;
+    for (const term of terms) {
+      let postings = this.postings.get(term);
+      if (!postings) {
+        postings = { entries: [], texts: 0 };
+        this.postings.set(term, postings);
+      }
+      const { entries } = postings;
+      const latest = entries.at(-1) ?? -1;
+      if (latest >> COUNT_BITS !== slot) {
+        entries.push((slot << COUNT_BITS) + 1);
+        postings.texts++;
+      } else if ((latest & MAX_COUNT) < MAX_COUNT) entries[entries.length - 1] = latest + 1;
+    }
+  }
+
+  remove(slot: number, text: string): void {
+    this.texts--;
+    this.totalLength -= this.lengths[slot] as number;
+    this.lengths[slot] = 0;
+    for (const term of new Set(termsOf(text))) {
+      const postings = this.postings.get(term);
+      if (postings && --postings.texts === 0) this.postings.delete(term);
+    }
+  }
+
+  /** How many texts hold the term. */
+  frequency(term: string): number {
+    return this.postings.get(term)?.texts ?? 0;
+  }
+
+  /** Takes up to 32 terms, and costs as much as they have postings. */
+  search(terms: string[]): KeywordScores {
+    const { lengths } = this;
+    const scores = grown(this.last.scores, lengths.length);
+    const held = grown(this.last.held, lengths.length);
+    for (const slot of this.last.slots) scores[slot] = held[slot] = 0;
+    const slots: number[] = [];
+    const perTerm = (K1 * B * this.texts) / this.totalLength;
+    const rarities = terms.map((term, position) => {
+      const postings = this.postings.get(term);
+      if (!postings) return 0;
+      const rarity = Math.log(1 + (this.texts - postings.texts + 0.5) / (postings.texts + 0.5));
+      for (const entry of postings.entries) {
+        const slot = entry >> COUNT_BITS;
+        const length = lengths[slot] as number;
+        if (length === 0) continue;
+        const count = entry & MAX_COUNT;
+        if (held[slot] === 0) slots.push(slot);
+        held[slot] = (held[slot] as number) | (1 << position);
+        scores[slot] =
+          (scores[slot] as number) + (rarity * count * (K1 + 1)) / (count + K1 * (1 - B) + perTerm * length);
+      }
+      return rarity;
+    });
+    this.last = { slots, scores, held, rarities };
+    return this.last;
+  }
+}
+
+function termsOf(text: string): string[] {
+  return keywordsOf(text).slice(0, 0xffff);
+}
