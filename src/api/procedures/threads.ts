@@ -1,1 +1,30 @@
-export const threadProcedures = {};
+import { createdThread, createThreadInput, thread, threadRef, updateThreadInput } from "@/contract/threads";
+import { createThread } from "@/memory/working/threads/create-thread";
+import { getThread } from "@/memory/working/threads/get-thread";
+import { updateThread } from "@/memory/working/threads/update-thread";
+import { readProcedure, writeProcedure } from "../trpc";
+
+const path = "/v1/threads/{threadId}";
+
+export const threadProcedures = {
+  createThread: writeProcedure
+    .meta({
+      rest: { method: "POST", path: "/v1/threads", status: 201 },
+      summary: "Start a thread, or get the one that has this key.",
+    })
+    .input(createThreadInput)
+    .output(createdThread)
+    .mutation(({ ctx, input }) => createThread(ctx, input)),
+
+  getThread: readProcedure
+    .meta({ rest: { method: "GET", path }, summary: "Read a thread and its settings." })
+    .input(threadRef)
+    .output(thread)
+    .query(({ ctx, input }) => getThread(ctx, input.threadId)),
+
+  updateThread: writeProcedure
+    .meta({ rest: { method: "PATCH", path }, summary: "Merge metadata into a thread's." })
+    .input(updateThreadInput)
+    .output(thread)
+    .mutation(({ ctx, input }) => updateThread(ctx, input)),
+};

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import {
+  boolean,
   doublePrecision,
   index,
   integer,
@@ -11,6 +12,7 @@ import {
   uuid,
 } from "drizzle-orm/pg-core";
 import type { SettingsOverrides } from "@/contract/settings/settings";
+import type { Reference } from "@/contract/working-memory";
 import { instant, jsonText, primaryId } from "../columns";
 import { datasetId } from "./datasets";
 
@@ -26,6 +28,19 @@ export const threads = pgTable(
     settings: jsonb().$type<SettingsOverrides>().notNull().default({}),
     autoCompactThreshold: integer(),
     lastSequence: integer().notNull().default(0),
+    /** Messages that are neither deleted nor retired. */
+    messageCount: integer().notNull().default(0),
+    /** The last message that the current checkpoint covers, or 0. The tail is what follows. */
+    compactedSequence: integer().notNull().default(0),
+    compactedAt: instant(),
+    /** Rises when a checkpoint is stored or messages are removed, which voids checkpoints planned before. */
+    compactionVersion: integer().notNull().default(0),
+    compactionError: text(),
+    /** Running totals, by which a write knows that a checkpoint may be due without reading the tail. */
+    tailMessages: integer().notNull().default(0),
+    promptTokens: doublePrecision().notNull().default(0),
+    /** The window that prepare() was last given, for checkpoints made in the background. */
+    modelContextWindow: integer(),
     createdAt: instant().notNull(),
     lastActivityAt: instant().notNull(),
   },
@@ -47,6 +62,17 @@ export const messages = pgTable(
     role: text({ enum: ["user", "assistant", "system", "tool"] }).notNull(),
     /** The message as a provider takes it: what was sent, less Soda's own fields. */
     body: jsonText<Record<string, unknown>>().notNull(),
+    /** The body with its long tool results set aside, or null if it has none. */
+    shown: jsonText<Record<string, unknown>>(),
+    /** What it costs in a prompt, as shown. */
+    shownTokens: integer().notNull().default(0),
+    /** Names the settings under which `shown` and `shownTokens` hold. */
+    shownUnder: text().notNull().default(""),
+    /** The tool results that `shown` sets aside. */
+    setAside: jsonText<Reference[]>(),
+    isHuman: boolean().notNull().default(false),
+    /** On a system message, a hash of its text, by which repeats are skipped unread. */
+    systemHash: text(),
     metadata: jsonText<Record<string, unknown>>(),
     tokens: jsonb().$type<{ input?: number; output?: number; total?: number }>(),
     model: text(),
@@ -62,8 +88,11 @@ export const messages = pgTable(
   (table) => [
     uniqueIndex().on(table.threadId, table.sequence),
     index().on(table.threadId, table.clientId).where(sql`${table.clientId} is not null`),
+    index().on(table.threadId, table.systemHash, table.sequence).where(sql`${table.systemHash} is not null`),
   ],
 );
+
+export type MessageRow = typeof messages.$inferSelect;
 
 export const messageId = () =>
   uuid()

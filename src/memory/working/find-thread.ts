@@ -5,6 +5,7 @@ import { datasets } from "@/db/schema/datasets";
 import { threads } from "@/db/schema/threads";
 import type { DatasetState } from "@/projects/access";
 import type { Context } from "../context";
+import type { Change } from "../datasets/change-dataset";
 import { datasetState, reachable } from "../datasets/find-dataset";
 
 export type ThreadRow = typeof threads.$inferSelect;
@@ -24,4 +25,14 @@ export async function findThread(ctx: Context, threadId: string): Promise<FoundT
     .where(and(eq(threads.id, threadId), reachable(ctx)));
   if (!found) throw new SodaError("not_found", `No thread ${threadId} in this project. Check the id and the API key.`);
   return { ...found, settings: resolveSettings(ctx.access.settings, found.thread.settings) };
+}
+
+/** The thread as it stands under its dataset's lock. */
+export async function currentThread({ tx }: Change, threadId: string): Promise<ThreadRow> {
+  const [thread] = await tx.select().from(threads).where(eq(threads.id, threadId));
+  return thread ?? threadWasDeleted();
+}
+
+export function threadWasDeleted(): never {
+  throw new SodaError("not_found", "The thread was deleted while this was under way.");
 }

@@ -1,0 +1,35 @@
+import type { CompactionSettings } from "@/contract/settings/compaction";
+import type { FoundThread } from "../find-thread";
+
+/** Whether every message must be in the checkpoint or the tail. It stays so once a thread has a checkpoint. */
+export function isCompacted({ thread, settings }: FoundThread): boolean {
+  return settings.compaction.enabled || thread.autoCompactThreshold !== null || thread.compactedSequence > 0;
+}
+
+export function budgetOf(settings: CompactionSettings, modelContextWindow: number | null | undefined): number {
+  const window = Math.min(modelContextWindow ?? Infinity, settings.maxContextWindow);
+  return Math.floor(window * settings.modelContextWindowPercent);
+}
+
+export type Trigger = "tokens" | "messages";
+
+/** Which trigger, if any, a prompt of this size has reached. */
+export function reachedTrigger(
+  { thread, settings: { compaction } }: FoundThread,
+  size: { promptTokens: number; tailMessages: number },
+): Trigger | null {
+  if (size.tailMessages >= (thread.autoCompactThreshold ?? Infinity)) return "messages";
+  const threshold = budgetOf(compaction, thread.modelContextWindow) * compaction.compressPercentage;
+  return compaction.enabled && size.promptTokens >= threshold ? "tokens" : null;
+}
+
+/** The room for a checkpoint that covers `sourceTokens`. */
+export function checkpointBudget(settings: CompactionSettings, budget: number, sourceTokens: number): number {
+  const wanted = Math.max(
+    sourceTokens * settings.compactionSummarySourcePercentage,
+    settings.compactionSummaryMinTokens,
+  );
+  return Math.floor(
+    Math.min(wanted, budget * settings.compactionSummaryPercentage, settings.compactionSummaryMaxTokens),
+  );
+}
