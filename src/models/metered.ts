@@ -14,14 +14,17 @@ export function isWait(error: unknown): boolean {
 /** Runs one call to a model and records it. `run` notes the tokens once it knows them: a bad reply is paid for too. */
 export async function metered<T>(
   model: string,
-  { projectId, datasetId, purpose }: Call,
+  { projectId, datasetId, purpose, onUsage }: Call,
   record: RecordUsage,
   run: (tokens: Tokens) => Promise<T>,
 ): Promise<T> {
   const tokens = { inputTokens: 0, outputTokens: 0 };
   const startedAt = performance.now();
-  const finish = (failed: boolean): void =>
-    record({ projectId, datasetId, purpose, model, ...tokens, ms: performance.now() - startedAt, failed });
+  function finish(failed: boolean): void {
+    const usage = { projectId, datasetId, purpose, model, ...tokens, ms: performance.now() - startedAt, failed };
+    record(usage);
+    onUsage?.(usage);
+  }
   try {
     const result = await run(tokens);
     finish(false);

@@ -10,6 +10,8 @@ export interface Call {
   abortSignal?: AbortSignal;
   /** Nobody waits for this call, so a local embedder runs it on spare CPU only. */
   background?: boolean;
+  /** Told what the call cost, whether or not it succeeded. */
+  onUsage?(usage: Usage): void;
 }
 
 /** What one call to a model cost. */

@@ -134,7 +134,7 @@ export async function startModelServer(options: ModelServerOptions = {}): Promis
     requests,
     async close() {
       server.closeAllConnections();
-      await once(server.close(), "close");
+      await new Promise((resolve) => server.close(resolve));
     },
   };
 }

@@ -1,0 +1,86 @@
+import os from "node:os";
+import type { EmbeddingBackend } from "../embedding/checked-embedder";
+import { prefixesFor } from "../embedding/prefixes";
+import { formatModelName, type ModelName } from "../model-name";
+import type { Call, TextKind } from "../models";
+import type { ModelVariables } from "../variables";
+import { withDeadline } from "../with-deadline";
+import { keepLoaded, type Loader, type LoaderHooks } from "./keep-loaded";
+import type { EmbeddingAnswer } from "./protocol";
+import { startWorker, type Worker, type WorkerPlan } from "./start-worker";
+import { LOCAL_TIMEOUT_MS, workerOptions } from "./worker-options";
+
+/** How long the backlog's process keeps its memory with nothing to do. */
+const IDLE_MS = 120_000;
+
+type EmbeddingWorker = Worker<string[], EmbeddingAnswer>;
+
+/** One process serves callers who are waiting. A second, of low priority, exists only while there is a backlog. */
+export function localEmbedding(
+  model: ModelName,
+  { env, root, ...hooks }: LoaderHooks & { env: ModelVariables; root: string },
+): EmbeddingBackend & Loader {
+  const name = formatModelName(model);
+  const prefixes = prefixesFor(model.id);
+  const plan: WorkerPlan = { name, root, script: "embedding-worker", options: workerOptions(model.id, env, 1) };
+  const loader = keepLoaded<string[], EmbeddingAnswer>(plan, hooks);
+  let spare: EmbeddingWorker | null = null;
+  let spareCalls = 0;
+  let idleTimer: NodeJS.Timeout | undefined;
+
+  function stopSpare(): void {
+    spare?.stop();
+    spare = null;
+  }
+
+  function startSpare(): EmbeddingWorker {
+    const priority = os.constants.priority.PRIORITY_BELOW_NORMAL;
+    const worker: EmbeddingWorker = startWorker({ ...plan, priority });
+    // If it cannot load, it stops, and that fails the requests that wait for it.
+    worker.loaded.catch(() => {});
+    void worker.stopped.then(() => {
+      if (spare === worker) spare = null;
+    });
+    return worker;
+  }
+
+  async function embedOnSpare(texts: string[], signal: AbortSignal): Promise<EmbeddingAnswer> {
+    clearTimeout(idleTimer);
+    spare ??= startSpare();
+    spareCalls++;
+    try {
+      return await spare.ask(texts, { signal });
+    } finally {
+      if (--spareCalls === 0) idleTimer = setTimeout(stopSpare, IDLE_MS).unref();
+    }
+  }
+
+  async function embed(texts: string[], kind: TextKind, call: Call, signal: AbortSignal): Promise<EmbeddingAnswer> {
+    const worker = loader.worker();
+    if (call.background) return embedOnSpare(texts, signal);
+    // A text to a request, so that a query waits for one text at most.
+    const answer: EmbeddingAnswer = { vectors: [], inputTokens: 0 };
+    for (const text of texts) {
+      const { vectors, inputTokens } = await worker.ask([text], { signal, urgent: kind === "query" });
+      answer.vectors.push(...vectors);
+      answer.inputTokens += inputTokens;
+    }
+    return answer;
+  }
+
+  return {
+    name,
+    symmetric: !prefixes,
+    embed(texts, kind, call) {
+      const prefixed = texts.map((text) => `${prefixes?.[kind] ?? ""}${text}`);
+      const timeoutMs = env.MODEL_TIMEOUT_MS ?? LOCAL_TIMEOUT_MS;
+      return withDeadline(name, timeoutMs, call.abortSignal, (signal) => embed(prefixed, kind, call, signal));
+    },
+    status: loader.status,
+    ready: loader.ready,
+    close() {
+      loader.close();
+      stopSpare();
+    },
+  };
+}

@@ -1,0 +1,27 @@
+/** What a worker needs to find its model. */
+export interface WorkerOptions {
+  /** A hub id, or an absolute path. */
+  source: string;
+  cacheFolder: string;
+  hubUrl: string;
+  threads: number;
+}
+
+export interface Download {
+  loadedBytes: number;
+  totalBytes: number;
+}
+
+/** A worker is sent one request at a time, and answers each, even one that was cancelled. */
+export type ToWorker<Request> = { kind: "request"; request: Request } | { kind: "cancel" };
+
+export type FromWorker<Answer> =
+  | ({ kind: "download" } & Download)
+  | { kind: "loaded" }
+  | { kind: "answer"; answer: Answer }
+  | { kind: "failed"; reason: string };
+
+export interface EmbeddingAnswer {
+  vectors: Float32Array[];
+  inputTokens: number;
+}

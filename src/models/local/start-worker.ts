@@ -1,0 +1,113 @@
+import { spawn } from "node:child_process";
+import os from "node:os";
+import { SodaError } from "@/contract/errors";
+import type { Download, FromWorker, ToWorker, WorkerOptions } from "./protocol";
+
+export interface WorkerPlan {
+  /** The model's name, for errors. */
+  name: string;
+  /** The package's folder. */
+  root: string;
+  script: "embedding-worker" | "language-worker";
+  options: WorkerOptions;
+  /** From `os.constants.priority`. Without it, the server's own. */
+  priority?: number;
+}
+
+export interface Worker<Request, Answer> {
+  /** Rejects, with the reason as its message, if the model cannot be loaded. */
+  loaded: Promise<void>;
+  /** Resolves with the reason once the process is gone. */
+  stopped: Promise<string>;
+  /** Requests run one at a time, urgent ones first. One that is aborted leaves the queue. */
+  ask(request: Request, options: { signal: AbortSignal; urgent?: boolean }): Promise<Answer>;
+  stop(): void;
+}
+
+interface Job<Request, Answer> {
+  request: Request;
+  resolve(answer: Answer): void;
+  reject(error: unknown): void;
+}
+
+/**
+ * Runs a model in a process of its own, where it can have a low priority and its native code cannot crash the server.
+ * The worker is run from source and never imported, which keeps model runtimes out of Next's bundles.
+ */
+export function startWorker<Request, Answer>(
+  { name, root, script, options, priority }: WorkerPlan,
+  onDownload?: (download: Download) => void,
+): Worker<Request, Answer> {
+  const child = spawn(
+    process.execPath,
+    ["--import", "tsx", `src/models/local/workers/${script}.ts`, JSON.stringify(options)],
+    { cwd: root, stdio: ["ignore", "ignore", "ignore", "ipc"], serialization: "advanced" },
+  );
+  // Only lowering a priority is allowed to every user.
+  if (child.pid && priority !== undefined && priority > os.getPriority()) os.setPriority(child.pid, priority);
+
+  const waiting = { urgent: new Set<Job<Request, Answer>>(), other: new Set<Job<Request, Answer>>() };
+  let running: Job<Request, Answer> | undefined;
+  let state: "loading" | "loaded" | "stopped" = "loading";
+  const send = (message: ToWorker<Request>): void => void child.send(message, () => {});
+  const failure = (reason: string): SodaError => new SodaError("unavailable", `${name} failed: ${reason}.`);
+
+  function runNext(): void {
+    if (running || state !== "loaded") return;
+    const queue = waiting.urgent.size > 0 ? waiting.urgent : waiting.other;
+    [running] = queue;
+    if (!running) return;
+    queue.delete(running);
+    send({ kind: "request", request: running.request });
+  }
+
+  const stopped = new Promise<string>((resolve) => {
+    child.on("error", (error) => resolve(error.message));
+    child.on("exit", (code, signal) => resolve(`its process ended (${signal ?? `exit code ${code}`})`));
+  });
+  void stopped.then((reason) => {
+    state = "stopped";
+    for (const job of [running, ...waiting.urgent, ...waiting.other]) job?.reject(failure(reason));
+  });
+
+  const loaded = new Promise<void>((resolve, reject) => {
+    void stopped.then((reason) => reject(new Error(reason)));
+    child.on("message", (message: FromWorker<Answer>) => {
+      if (message.kind === "download") return onDownload?.(message);
+      if (message.kind === "loaded") {
+        state = "loaded";
+        resolve();
+      } else if (message.kind === "answer") {
+        running?.resolve(message.answer);
+      } else if (state === "loaded") {
+        running?.reject(failure(message.reason));
+      } else {
+        reject(new Error(message.reason));
+        child.kill("SIGKILL");
+      }
+      running = undefined;
+      runNext();
+    });
+  });
+
+  function ask(request: Request, { signal, urgent }: { signal: AbortSignal; urgent?: boolean }): Promise<Answer> {
+    let leave = (): void => {};
+    const answer = new Promise<Answer>((resolve, reject) => {
+      signal.throwIfAborted();
+      if (state === "stopped") throw failure("its process ended");
+      const job = { request, resolve, reject };
+      const queue = urgent ? waiting.urgent : waiting.other;
+      leave = () => {
+        queue.delete(job);
+        if (running === job) send({ kind: "cancel" });
+        reject(signal.reason);
+      };
+      signal.addEventListener("abort", leave);
+      queue.add(job);
+      runNext();
+    });
+    return answer.finally(() => signal.removeEventListener("abort", leave));
+  }
+
+  return { loaded, stopped, ask, stop: () => void child.kill("SIGKILL") };
+}

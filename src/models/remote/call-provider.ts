@@ -1,0 +1,54 @@
+import { APICallError } from "ai";
+import { SodaError } from "@/contract/errors";
+import { formatModelName, type ModelName } from "../model-name";
+import type { Call } from "../models";
+import type { ModelVariables } from "../variables";
+import { withDeadline } from "../with-deadline";
+import { rateLimitError } from "./rate-limit";
+
+const TIMEOUT_MS = 120_000;
+
+const VARIABLES = {
+  google: { key: "GOOGLE_GENERATIVE_AI_API_KEY", url: "GOOGLE_BASE_URL" },
+  openai: { key: "OPENAI_API_KEY", url: "OPENAI_BASE_URL" },
+};
+
+function networkCode(error: unknown): string {
+  if (!(error instanceof Error)) return "no connection";
+  return "code" in error ? String(error.code) : networkCode(error.cause);
+}
+
+// A provider's own message may repeat the prompt or the key, so it is matched here and never passed on.
+function causeOf(error: unknown, { provider }: ModelName): string {
+  const { key, url } = VARIABLES[provider === "google" ? "google" : "openai"];
+  const status = APICallError.isInstance(error) ? error.statusCode : 200;
+  const body = (APICallError.isInstance(error) && error.responseBody) || "";
+  if (status === undefined) return `could not be reached (${networkCode(error)}). Check the network and ${url}.`;
+  if (status < 300) return `sent an answer that could not be read. Check ${url}.`;
+  if (status === 401 || status === 403 || body.includes("API_KEY_INVALID")) {
+    return `refused the key (HTTP ${status}). Check ${key}.`;
+  }
+  if (status === 404) return `was not found (HTTP 404). It may be retired: check its id and ${url}.`;
+  if (status === 413 || /context.(length|size|window)|too (long|large)|exceeds the maximum/i.test(body)) {
+    return `refused an input as too long (HTTP ${status}). Lower MODEL_INPUT_TOKENS, or give the server more context.`;
+  }
+  return status < 500 ? `refused the request (HTTP ${status}).` : `is failing or overloaded (HTTP ${status}).`;
+}
+
+/** Makes one request, within a deadline, and turns any failure into an error that is safe to store and show. */
+export function callProvider<T>(
+  name: ModelName,
+  env: ModelVariables,
+  call: Call,
+  request: (abortSignal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const model = formatModelName(name);
+  return withDeadline(model, env.MODEL_TIMEOUT_MS ?? TIMEOUT_MS, call.abortSignal, async (signal) => {
+    try {
+      return await request(signal);
+    } catch (error) {
+      if (APICallError.isInstance(error) && error.statusCode === 429) throw rateLimitError(model, error);
+      throw new SodaError("unavailable", `${model} ${causeOf(error, name)}`);
+    }
+  });
+}

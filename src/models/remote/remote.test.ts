@@ -1,0 +1,176 @@
+import { describe, expect, it, onTestFinished } from "vitest";
+import { z } from "zod";
+import { geminiRateLimit, geminiReply, openaiReply, startModelServer } from "@/testing/model-server";
+import { setUpTestApp } from "@/testing/test-app";
+import { testModels } from "@/testing/test-models";
+
+const newApp = setUpTestApp();
+const call = { projectId: "p", datasetId: "d", purpose: "extract" };
+const prompt = { instructions: "List facts.", input: "My secret word is quokka." };
+const list = z.object({ facts: z.array(z.object({ text: z.string().min(1), confidence: z.number().max(1) })) });
+
+async function setUp(provider, script, env = {}) {
+  const server = await startModelServer(script);
+  onTestFinished(() => server.close());
+  const { services } = await newApp();
+  const providerEnv = {
+    google: { ...server.googleEnv, EMBEDDING_MODEL: "google:gemini-embedding-001" },
+    openai: { ...server.openaiEnv, MODEL: "openai:llama3:8b", EMBEDDING_MODEL: "openai:minilm" },
+  }[provider];
+  const models = await testModels(services.db, { ...providerEnv, ...env });
+  return { server, models, model: models.language(), embedder: models.embedder };
+}
+
+describe.each([
+  ["google", geminiReply, "MAX_TOKENS", "SAFETY"],
+  ["openai", openaiReply, "length", "content_filter"],
+])("a %s: language model", (provider, finished, cutOff, blocked) => {
+  it("reads only a valid empty list as no facts, and records every call", async () => {
+    const replies = [
+      "",
+      finished('{"facts":[', cutOff),
+      finished('{"facts":[]}', cutOff),
+      finished("", blocked),
+      "Sure! quokka",
+      { facts: [{ text: "quokka", confidence: 7 }] },
+      { facts: [] },
+    ];
+    const { model, models } = await setUp(provider, { reply: () => replies.shift() });
+    for (const problem of [/was empty/, /cut off/, /cut off/, /blocked/, /not JSON\.$/, /at facts.0.confidence\.$/]) {
+      await expect(model.object(prompt, list, call)).rejects.toThrow(problem);
+    }
+    expect(await model.object(prompt, list, call)).toEqual({ facts: [] });
+    expect(models.usage.map(({ failed }) => failed)).toEqual([true, true, true, true, true, true, false]);
+    expect(models.usage[1]).toMatchObject({ ...call, model: model.name, inputTokens: 100, outputTokens: 10 });
+  });
+
+  it("sends a schema with every field required and no bounds", async () => {
+    const { model, server } = await setUp(provider, { reply: () => ({ tags: [], day: null }) });
+    const schema = z.object({ tags: z.array(z.string().max(9)).max(3).default([]), day: z.iso.date().nullable() });
+    await model.object(prompt, schema, call);
+    expect(server.calls[0]).toMatchObject({ ...prompt, schema: { required: ["tags", "day"] } });
+    expect(JSON.stringify(server.calls[0].schema)).not.toMatch(/max|format|pattern|default/);
+  });
+
+  it("cleans what Postgres cannot store from a reply", async () => {
+    const { model } = await setUp(provider, { reply: () => '```json\n{"text":"a\\u0000b\\ud83d"}\n```' });
+    expect(await model.object(prompt, z.object({ text: z.string() }), call)).toEqual({ text: "a b\ufffd" });
+  });
+
+  it.each([
+    [400, /refused the request/],
+    [401, /refused the key.*_API_KEY/],
+    [404, /not found/],
+    [503, /failing or overloaded/],
+    [200, /could not be read/],
+  ])("names the cause of HTTP %i, tries once, and repeats neither the prompt nor the key", async (status, cause) => {
+    const error = { code: status, status: "BAD", message: "quokka, with scripted-key" };
+    const body = status === 200 ? "<html>quokka" : JSON.stringify({ error });
+    const { model, server } = await setUp(provider, { reply: () => new Response(body, { status }) });
+    const thrown = await model.text(prompt, call).catch((error) => error);
+    expect(thrown.message).toMatch(cause);
+    expect(`${thrown.stack} ${JSON.stringify(thrown)} ${thrown.cause}`).not.toMatch(/quokka|scripted-/);
+    expect(server.calls).toHaveLength(1);
+  });
+
+  it("gives up on a server that never answers, and on one that is gone", async () => {
+    const { model, server } = await setUp(provider, { reply: () => new Promise(() => {}) }, { MODEL_TIMEOUT_MS: 20 });
+    await expect(model.text(prompt, call)).rejects.toThrow(/within 0.02 s.*MODEL_TIMEOUT_MS/);
+    const patient = await setUp(provider, {});
+    await patient.server.close();
+    await expect(patient.model.text(prompt, call)).rejects.toThrow(/could not be reached \(ECONNREFUSED\)/);
+    expect(server.calls.length).toBeLessThanOrEqual(1);
+  });
+});
+
+describe("a provider's refusal", () => {
+  it.each([
+    ["google", () => geminiRateLimit("41.2s"), 41_200, /41.2 s/],
+    ["google", () => geminiRateLimit("9s", "GenerateRequestsPerDayPerProjectPerModel"), 3_600_000, /daily quota/],
+    ["openai", () => new Response("", { status: 429, headers: { "retry-after": "7" } }), 7000, /rate limit/],
+    ["openai", () => new Response("", { status: 429 }), 30_000, /rate limit/],
+  ])("says how long %s wants us to wait (%#)", async (provider, reply, retryAfterMs, message) => {
+    const { model } = await setUp(provider, { reply });
+    await expect(model.text(prompt, call)).rejects.toMatchObject({
+      code: "rate_limited",
+      message: expect.stringMatching(message),
+      details: { retryAfterMs },
+    });
+  });
+
+  it("is a failure when Gemini blocks the prompt itself", async () => {
+    const { model } = await setUp("google", {
+      reply: () => Response.json({ promptFeedback: { blockReason: "SAFETY" } }),
+    });
+    await expect(model.object(prompt, list, call)).rejects.toThrow(/blocked/);
+  });
+});
+
+describe.each(["google", "openai"])("a %s: embedder", (provider) => {
+  it("embeds 230 texts in batches of at most 100, as unit vectors in order", async () => {
+    const sizes = [];
+    const embed = (texts, size = 8) => {
+      sizes.push(texts.length);
+      return texts.map((text) => [Number(text), 1, ...Array(size - 2).fill(0)]);
+    };
+    const { embedder } = await setUp(provider, { embed });
+    const vectors = await embedder.embed(
+      Array.from({ length: 230 }, (_, n) => String(n)),
+      "document",
+      call,
+    );
+    expect(sizes).toEqual([100, 100, 30]);
+    expect(vectors.map(([x, y]) => Math.round(x / y))).toEqual([...Array(230).keys()]);
+    for (const vector of vectors) expect(Math.hypot(...vector)).toBeCloseTo(1, 5);
+  });
+
+  it.each([
+    [[[1, 2]], /1 vectors for 2 texts/],
+    [
+      [
+        [1, 2],
+        [0, 0],
+      ],
+      /zero or not finite/,
+    ],
+    [
+      [
+        [1, 2],
+        [1e39, 0],
+      ],
+      /zero or not finite/,
+    ],
+    [
+      [
+        [1, 2],
+        [1, 2, 3],
+      ],
+      /3 dimensions, not 2/,
+    ],
+  ])("refuses the reply %j", async (vectors, problem) => {
+    const { embedder } = await setUp(provider, { embed: () => vectors }, { EMBEDDING_MODEL: `${provider}:any@2` });
+    await expect(embedder.embed(["a", "b"], "document", call)).rejects.toThrow(problem);
+  });
+});
+
+describe("Gemini's embedders", () => {
+  it("tell gemini-embedding-001 the task and the size", async () => {
+    const { embedder, server } = await setUp("google", {});
+    await embedder.embed(["bees"], "query", call);
+    await embedder.embed(["bees"], "document", call);
+    expect(server.requests.map(({ body }) => body)).toMatchObject([
+      { taskType: "RETRIEVAL_QUERY", outputDimensionality: 768, content: { parts: [{ text: "bees" }] } },
+      { taskType: "RETRIEVAL_DOCUMENT" },
+    ]);
+  });
+
+  it("give gemini-embedding-2 a prefix instead", async () => {
+    const { embedder, server } = await setUp("google", {}, { EMBEDDING_MODEL: "google:gemini-embedding-2@256" });
+    await embedder.embed(["bees"], "query", call);
+    expect(server.requests[0].body).toEqual({
+      model: "models/gemini-embedding-2",
+      outputDimensionality: 256,
+      content: { parts: [{ text: "task: search result | query: bees" }] },
+    });
+  });
+});

@@ -1,0 +1,22 @@
+import { SodaError } from "@/contract/errors";
+
+/** Runs a call that ends when its caller gives up or its time runs out, and says which it was. */
+export async function withDeadline<T>(
+  model: string,
+  timeoutMs: number,
+  callerSignal: AbortSignal | undefined,
+  run: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), timeoutMs);
+  try {
+    return await run(callerSignal ? AbortSignal.any([callerSignal, deadline.signal]) : deadline.signal);
+  } catch (error) {
+    if (callerSignal?.aborted) throw new SodaError("unavailable", `The call to ${model} was cancelled.`);
+    if (!deadline.signal.aborted) throw error;
+    const message = `${model} did not answer within ${timeoutMs / 1000} s. Raise MODEL_TIMEOUT_MS if it needs longer.`;
+    throw new SodaError("unavailable", message);
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,77 @@
+import { sql } from "drizzle-orm";
+import type { Logger } from "pino";
+import { formatDay } from "@/contract/time";
+import type { Database } from "@/db/database";
+import { describeError } from "@/db/describe-error";
+import type { modelUsage } from "@/db/schema/usage";
+import type { RecordUsage } from "@/models/models";
+
+const FLUSH_AFTER_MS = 2000;
+
+type Row = typeof modelUsage.$inferSelect;
+
+export interface UsageRecorder {
+  record: RecordUsage;
+  /** Writes what has been recorded so far. It never throws. */
+  flush(): Promise<void>;
+}
+
+// The locks keep a project or dataset from going between the check and the insert. The order keeps two instances
+// from deadlocking on each other's rows.
+async function addToTotals(db: Database, rows: Row[]): Promise<void> {
+  await db.execute(sql`
+    insert into model_usage as kept
+      (project_id, day, dataset_id, model, purpose, calls, failures, input_tokens, output_tokens, ms)
+    select * from json_to_recordset(${JSON.stringify(rows)}::text::json) as used (
+      "projectId" uuid, day date, "datasetId" uuid, model text, purpose text,
+      calls bigint, failures bigint, "inputTokens" bigint, "outputTokens" bigint, ms float8)
+    where exists (select from projects where id = "projectId" for key share)
+      and ("datasetId" is null or exists (select from datasets where id = "datasetId" for key share))
+    order by 1, 2, 3, 4, 5
+    on conflict on constraint model_usage_key do update set
+      calls = kept.calls + excluded.calls,
+      failures = kept.failures + excluded.failures,
+      input_tokens = kept.input_tokens + excluded.input_tokens,
+      output_tokens = kept.output_tokens + excluded.output_tokens,
+      ms = kept.ms + excluded.ms`);
+}
+
+/** Sums calls in memory and writes them a moment later, off the request path. A forgotten dataset's are dropped. */
+export function createUsageRecorder({ db, log, now }: { db: Database; log: Logger; now(): Date }): UsageRecorder {
+  const unwritten = new Map<string, Row>();
+  let timer: NodeJS.Timeout | undefined;
+  let writing = Promise.resolve();
+
+  function add(row: Row): void {
+    timer ??= setTimeout(flush, FLUSH_AFTER_MS).unref();
+    const key = JSON.stringify([row.projectId, row.day, row.datasetId, row.model, row.purpose]);
+    const sum = unwritten.get(key);
+    if (!sum) return void unwritten.set(key, row);
+    for (const field of ["calls", "failures", "inputTokens", "outputTokens", "ms"] as const) sum[field] += row[field];
+  }
+
+  async function write(): Promise<void> {
+    const rows = [...unwritten.values()];
+    unwritten.clear();
+    if (rows.length === 0) return;
+    try {
+      await addToTotals(db, rows);
+    } catch (error) {
+      log.warn(
+        `The usage of ${rows.reduce((sum, row) => sum + row.calls, 0)} model calls was lost: ${describeError(error)}`,
+      );
+    }
+  }
+
+  function flush(): Promise<void> {
+    clearTimeout(timer);
+    timer = undefined;
+    writing = writing.then(write);
+    return writing;
+  }
+
+  return {
+    record: ({ failed, ...usage }) => add({ ...usage, day: formatDay(now()), calls: 1, failures: Number(failed) }),
+    flush,
+  };
+}

@@ -1,0 +1,87 @@
+import { eq } from "drizzle-orm";
+import { describe, expect, it } from "vitest";
+import { datasets } from "@/db/schema/datasets";
+import { findOrCreateDataset } from "@/memory/datasets/find-dataset";
+import { setUpTestApp } from "@/testing/test-app";
+import { readUsage } from "./read-usage";
+import { createUsageRecorder } from "./usage-recorder";
+
+const newApp = setUpTestApp();
+
+async function setUp() {
+  const { services, projectId, clock } = await newApp();
+  const ctx = { ...services, access: { projectId, onlyDataset: null } };
+  const [ann, bob] = await Promise.all(["ann", "bob"].map((name) => findOrCreateDataset(ctx, name)));
+  const recorder = createUsageRecorder(services);
+  const call = {
+    projectId,
+    model: "m",
+    purpose: "extract",
+    inputTokens: 100,
+    outputTokens: 10,
+    ms: 2.5,
+    failed: false,
+  };
+  const use = (dataset, more) => recorder.record({ ...call, datasetId: dataset?.id ?? null, ...more });
+  const read = (query) => readUsage(services.db, { projectId, ...query });
+  return { db: services.db, clock, ann, bob, use, read, flush: recorder.flush };
+}
+
+describe("usage", () => {
+  it("is summed by day and by dataset, across flushes, within one project", async () => {
+    const { ann, bob, use, read, flush, clock } = await setUp();
+    const other = await setUp();
+    other.use(other.ann);
+    await other.flush();
+    for (const failed of [false, true]) {
+      use(ann, { failed });
+      use(null);
+      await flush();
+    }
+    clock.set("2026-08-16T00:00:00Z");
+    use(bob);
+    use(bob, { inputTokens: 900 });
+    await flush();
+
+    const { days, datasets } = await read();
+    expect(days).toEqual([
+      {
+        day: "2026-08-15",
+        model: "m",
+        purpose: "extract",
+        calls: 4,
+        failures: 1,
+        inputTokens: 400,
+        outputTokens: 40,
+        ms: 10,
+      },
+      {
+        day: "2026-08-16",
+        model: "m",
+        purpose: "extract",
+        calls: 2,
+        failures: 0,
+        inputTokens: 1000,
+        outputTokens: 20,
+        ms: 5,
+      },
+    ]);
+    expect(datasets.map(({ dataset, inputTokens }) => [dataset, inputTokens])).toEqual([
+      ["bob", 1000],
+      ["ann", 200],
+    ]);
+    expect((await read({ from: "2026-08-16" })).days).toHaveLength(1);
+    expect((await read({ datasetId: ann.id, to: "2026-08-15" })).days).toMatchObject([{ calls: 2 }]);
+  });
+
+  it("goes with a forgotten dataset, even if written late, and costs the others nothing", async () => {
+    const { db, ann, bob, use, read, flush } = await setUp();
+    use(ann);
+    await flush();
+    use(ann);
+    use(bob);
+    await db.delete(datasets).where(eq(datasets.id, ann.id));
+    await flush();
+    expect(await read()).toMatchObject({ days: [{ calls: 1 }], datasets: [{ dataset: "bob" }] });
+  });
+});
