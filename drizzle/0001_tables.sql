@@ -133,6 +133,7 @@ CREATE TABLE "tellings" (
 	"utc_offset" smallint NOT NULL,
 	"sequence" double precision NOT NULL,
 	"position" integer NOT NULL,
+	"tiebreak" smallint NOT NULL,
 	"valid_at" timestamp (3) with time zone,
 	"valid_until" timestamp (3) with time zone,
 	"ends" boolean NOT NULL,
