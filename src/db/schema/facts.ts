@@ -107,6 +107,8 @@ export const tellings = pgTable(
     /** Orders what was said at one instant: the message's sequence number, then the place in the message or batch. */
     sequence: doublePrecision().notNull(),
     position: integer().notNull(),
+    /** A few bits of the claim's hash. They settle the ties that are left, whatever the order of arrival. */
+    tiebreak: smallint().notNull(),
     /** The dates that the statement itself gives. */
     validAt: instant(),
     validUntil: instant(),

@@ -1,4 +1,5 @@
-import type { entities, facts, spans, tellings, verdicts } from "@/db/schema/facts";
+import { getTableColumns } from "drizzle-orm";
+import { entities, facts, type spans, type tellings, type verdicts } from "@/db/schema/facts";
 
 type WithoutVector<Row> = Omit<Row, "embedding" | "embeddingModel">;
 
@@ -7,3 +8,13 @@ export type FactRow = WithoutVector<typeof facts.$inferSelect>;
 export type TellingRow = typeof tellings.$inferSelect;
 export type SpanRow = typeof spans.$inferSelect;
 export type VerdictRow = typeof verdicts.$inferSelect;
+
+function withoutVector<Columns extends Record<"embedding" | "embeddingModel", unknown>>(
+  columns: Columns,
+): WithoutVector<Columns> {
+  const { embedding: _vector, embeddingModel: _model, ...rest } = columns;
+  return rest;
+}
+
+export const entityColumns = withoutVector(getTableColumns(entities));
+export const factColumns = withoutVector(getTableColumns(facts));

@@ -13,8 +13,8 @@ export interface Source {
   messageId: string;
   /** The message's sequence number in its thread. */
   sequence: number;
-  /** A slice of the message's spoken text, and where it starts. */
-  quote: string;
+  /** A slice of the message's spoken text, and where it starts. Null if none of the message may be remembered. */
+  quote: string | null;
   quoteStart: number;
 }
 

@@ -1,0 +1,124 @@
+import { and, eq, isNull } from "drizzle-orm";
+import { USER } from "@/contract/facts";
+import { oneLine } from "@/contract/text";
+import { newId } from "@/db/columns";
+import type { Database } from "@/db/database";
+import { isAnyOf } from "@/db/many";
+import { facts } from "@/db/schema/facts";
+import { addToGroup, groupBy } from "../../group-by";
+import type { FactRow } from "../rows";
+import type { Statement } from "../statement";
+import { EntityBook } from "./entity-book";
+import { keysOf, type Wording } from "./wording";
+
+export type Claim = Wording &
+  ReturnType<typeof keysOf> &
+  Pick<FactRow, "scope" | "objectType" | "subjectEntityId" | "objectEntityId">;
+
+export type Claimed = Pick<Statement, "subject" | "predicate" | "object" | "scope">;
+
+/** One distinct claim of a batch, and the fact that it is or will be. */
+export interface Draft<Item extends Claimed = Statement> extends Claim {
+  id: string;
+  /** `untyped`: stored, but its object was not known to be an entity. */
+  state: "new" | "stored" | "untyped";
+  mergedInto: string | null;
+  items: Item[];
+  embedding?: { vector: Float32Array; model: string };
+}
+
+export interface Drafts<Item extends Claimed = Statement> {
+  drafts: Draft<Item>[];
+  entities: EntityBook["added"];
+}
+
+/** Names a claim across transactions, in which a new fact's id would differ. */
+export function identityOf(claim: Pick<Claim, "slot" | "objectKey" | "scope" | "objectType">): string {
+  return `${claim.objectType} ${spellingOf(claim)}`;
+}
+
+function spellingOf({ slot, objectKey, scope }: Pick<Claim, "slot" | "objectKey" | "scope">): string {
+  return slot + objectKey + scope;
+}
+
+/** Resolves the entities of a batch and finds the fact that each item repeats, if any. It writes nothing. */
+export async function draftClaims<Item extends Claimed>(
+  db: Database,
+  datasetId: string,
+  items: Item[],
+): Promise<Drafts<Item>> {
+  if (items.length === 0) return { drafts: [], entities: [] };
+  const mentions = items.flatMap((item) => [item.subject, item.object]);
+  const book = await EntityBook.open(db, datasetId, mentions);
+  const claimed = items.map((item) => ({ item, claim: claimOf(book, item) }));
+  const stored = await storedLike(
+    db,
+    datasetId,
+    claimed.map(({ claim }) => claim),
+  );
+
+  const batch = new Map<string, Draft<Item>[]>();
+  for (const { item, claim } of claimed) {
+    const spelling = spellingOf(claim);
+    let draft = sameClaim(batch.get(spelling), claim);
+    if (!draft) {
+      const fact = sameClaim(stored.get(spelling), claim);
+      draft = { ...claim, id: newId(), mergedInto: null, ...fact, state: fact ? "stored" : "new", items: [] };
+      addToGroup(batch, spelling, draft);
+    }
+    if (draft.objectType === null && claim.objectType !== null) {
+      draft.objectType = claim.objectType;
+      draft.objectEntityId = claim.objectEntityId;
+      if (draft.state === "stored") draft.state = "untyped";
+    }
+    draft.items.push(item);
+  }
+  return { drafts: [...batch.values()].flat(), entities: book.added };
+}
+
+function claimOf(book: EntityBook, item: Claimed): Claim {
+  const subject = book.subject(item.subject);
+  const object = book.object(item.object);
+  const wording = {
+    subject: subject?.name ?? USER,
+    predicate: oneLine(item.predicate),
+    object: object?.name ?? oneLine(item.object.name),
+  };
+  return {
+    ...wording,
+    ...keysOf(wording),
+    scope: item.scope,
+    objectType: object?.type ?? null,
+    subjectEntityId: subject?.id ?? null,
+    objectEntityId: object?.id ?? null,
+  };
+}
+
+/** Liking Apple the firm is not liking apple the fruit, but an object with no type may be either. */
+function sameClaim<Known extends Pick<Claim, "objectType">>(alike: Known[] = [], claim: Claim): Known | undefined {
+  return (
+    alike.find((known) => known.objectType === claim.objectType) ??
+    alike.find((known) => known.objectType === null || claim.objectType === null)
+  );
+}
+
+type Stored = Pick<FactRow, "id" | "slot" | "objectKey" | "scope" | "objectType" | "objectEntityId" | "mergedInto">;
+
+async function storedLike(db: Database, datasetId: string, claims: Claim[]): Promise<Map<string, Stored[]>> {
+  const { id, slot, objectKey, scope, objectType, objectEntityId, mergedInto } = facts;
+  const objectKeys = new Set(claims.map((claim) => claim.objectKey));
+  const slots = new Set(claims.map((claim) => claim.slot));
+  const rows = await db
+    .select({ id, slot, objectKey, scope, objectType, objectEntityId, mergedInto })
+    .from(facts)
+    .where(
+      and(
+        eq(facts.datasetId, datasetId),
+        isAnyOf(objectKey, objectKeys),
+        isAnyOf(slot, slots),
+        isNull(facts.deletedAt),
+      ),
+    )
+    .orderBy(id);
+  return groupBy(rows, spellingOf);
+}

@@ -1,0 +1,80 @@
+import { and, eq, or } from "drizzle-orm";
+import { type EntityType, USER } from "@/contract/facts";
+import { limits } from "@/contract/limits";
+import { oneLine } from "@/contract/text";
+import { newId } from "@/db/columns";
+import type { Database } from "@/db/database";
+import { isAnyOf } from "@/db/many";
+import { entities } from "@/db/schema/facts";
+import { addToGroup, groupBy } from "../../group-by";
+import { normalName } from "../normal-name";
+import { type EntityRow, entityColumns } from "../rows";
+import type { Mention } from "../statement";
+import { numbersIn } from "./terms";
+
+type Known = Pick<EntityRow, "id" | "name" | "normalName" | "type" | "mergedInto">;
+
+/** Finds the entity that a mention names. Only an equal name and type, or a reference to a known one, makes two one. */
+export class EntityBook {
+  /** The entities that were named for the first time, and are not stored yet. */
+  readonly added: Known[] = [];
+  private readonly byId: Map<string, Known>;
+  private readonly byName: Map<string, Known[]>;
+
+  private constructor(known: Known[]) {
+    this.byId = new Map(known.map((entity) => [entity.id, entity]));
+    this.byName = groupBy(this.byId.values(), (entity) => entity.normalName);
+  }
+
+  static async open(db: Database, datasetId: string, mentions: Mention[]): Promise<EntityBook> {
+    const names = new Set(mentions.map((mention) => normalName(mention.name)));
+    const ids = new Set(mentions.flatMap((mention) => mention.entityId ?? []));
+    const ofDataset = eq(entities.datasetId, datasetId);
+    const named = await db
+      .select(entityColumns)
+      .from(entities)
+      .where(and(ofDataset, or(isAnyOf(entities.normalName, names), isAnyOf(entities.id, ids))));
+    const targetIds = named.flatMap((entity) => entity.mergedInto ?? []);
+    if (targetIds.length === 0) return new EntityBook(named);
+    const targets = await db.select(entityColumns).from(entities).where(isAnyOf(entities.id, targetIds));
+    return new EntityBook([...named, ...targets]);
+  }
+
+  subject(mention: Mention): Known | null {
+    if (normalName(mention.name) === USER) return null;
+    const namesakes = this.byName.get(normalName(mention.name)) ?? [];
+    const onlyType = namesakes.length === 1 ? namesakes[0]?.type : undefined;
+    return this.referredTo(mention) ?? this.named(mention.name, mention.type ?? onlyType ?? "PERSON");
+  }
+
+  object(mention: Mention): Known | null {
+    if (normalName(mention.name) === USER || mention.name.length > limits.nameChars) return null;
+    const referred = this.referredTo(mention);
+    if (referred) return referred;
+    if (mention.type) return this.named(mention.name, mention.type);
+    const [only, ...others] = this.byName.get(normalName(mention.name)) ?? [];
+    return only?.mergedInto && others.length === 0 ? this.current(only) : null;
+  }
+
+  // Models take lockers 214 and 215 for one, as their names are nearly the same.
+  private referredTo({ entityId, name }: Mention): Known | null {
+    const entity = this.byId.get(entityId ?? "");
+    if (!entity) return null;
+    const [mentioned, known] = [numbersIn(name), numbersIn(entity.name)];
+    return mentioned === "" || mentioned === known ? this.current(entity) : null;
+  }
+
+  private named(name: string, type: EntityType): Known {
+    const normal = normalName(name);
+    const known = this.byName.get(normal)?.find((entity) => entity.type === type);
+    if (known) return this.current(known);
+    const entity = { id: newId(), name: oneLine(name), normalName: normal, type, mergedInto: null };
+    addToGroup(this.byName, normal, entity);
+    this.added.push(entity);
+    return entity;
+  }
+
+  private current(entity: Known): Known {
+    return this.byId.get(entity.mergedInto ?? "") ?? entity;
+  }
+}

@@ -1,0 +1,27 @@
+import { describeError } from "@/db/describe-error";
+import type { Call } from "@/models/models";
+import type { Services } from "../../context";
+import { factText } from "../../embeddings/embedded-text";
+import type { Wording } from "../claims/wording";
+import type { Vectors } from "./find-candidates";
+
+const DEADLINE_MS = 20_000;
+
+/** Null with no embedder, or one that fails or is late: slots and keywords then nominate alone. */
+export async function embedClaims(services: Services, claims: Wording[], call: Call): Promise<Vectors | null> {
+  const { embedder } = services.models;
+  if (!embedder || claims.length === 0) return null;
+  const texts = claims.map(factText);
+  const deadline = AbortSignal.timeout(DEADLINE_MS);
+  const abortSignal = call.abortSignal ? AbortSignal.any([call.abortSignal, deadline]) : deadline;
+  try {
+    const { projectId, datasetId } = call;
+    const vectors = await embedder.embed(texts, "document", { projectId, datasetId, purpose: "embed", abortSignal });
+    const byText = new Map(texts.map((text, index) => [text, vectors[index]]));
+    return { model: embedder.name, of: (claim) => byText.get(factText(claim)) };
+  } catch (error) {
+    call.abortSignal?.throwIfAborted();
+    services.log.warn({ error: describeError(error) }, "New facts could not be embedded, so keywords nominate alone.");
+    return null;
+  }
+}

@@ -1,0 +1,121 @@
+import { eq } from "drizzle-orm";
+import { SodaError } from "@/contract/errors";
+import type { Settings } from "@/contract/settings/settings";
+import type { Database } from "@/db/database";
+import { datasets } from "@/db/schema/datasets";
+import type { Call, LanguageModel } from "@/models/models";
+import type { Context } from "../../context";
+import { type Change, changeDataset } from "../../datasets/change-dataset";
+import { type Draft, type Drafts, draftClaims, identityOf } from "../claims/draft-claims";
+import type { Statement } from "../statement";
+import { applyRulings } from "./apply-rulings";
+import { type Committed, commit } from "./commit";
+import { embedClaims } from "./embed-claims";
+import { findCandidates, type Vectors } from "./find-candidates";
+import { judge, type Ruling } from "./judge";
+import type { Candidate, Nomination, Nominee } from "./nominate";
+import { stillRemembered } from "./still-remembered";
+
+export interface Lesson extends Pick<Call, "abortSignal" | "onUsage"> {
+  datasetId: string;
+  settings: Settings;
+  statements: Statement[];
+  episodeId: string | null;
+  model: LanguageModel;
+  /** Runs first in the transaction that commits the facts. If it throws, nothing is stored. */
+  onCommit?(change: Change): Promise<void>;
+}
+
+/** Past the first limit only close candidates are worth another call, so that a busy dataset cannot starve an episode. */
+const THOROUGH_ROUNDS = 2;
+const MOST_ROUNDS = 5;
+
+/**
+ * Turns extracted statements into facts: nominates, judges in one call, and commits. No model runs under the lock, so
+ * the commit checks whether facts that changed meanwhile bring new candidates, and only those are judged again.
+ */
+export async function learn(ctx: Context, lesson: Lesson): Promise<Committed> {
+  const { datasetId, settings, model, abortSignal, onUsage } = lesson;
+  const call: Call = { projectId: ctx.access.projectId, datasetId, purpose: "judge", abortSignal, onUsage };
+  const judged = new Set<string>();
+  const rulings: Ruling[] = [];
+
+  let version = await factsVersion(ctx.db, datasetId);
+  let batch = await prepare(ctx.db, lesson);
+  const vectors = await embedClaims(ctx, newDrafts(batch), call);
+  let nominations = await nominateNew(ctx.db, lesson, batch, vectors);
+  let unjudged = nominations;
+
+  for (let round = 1; round <= MOST_ROUNDS; round++) {
+    rulings.push(...(await judge(unjudged, { model, settings, call })));
+    for (const { fact, candidates } of unjudged) for (const other of candidates) judged.add(pairKey(fact, other));
+
+    const committed = await changeDataset(ctx, datasetId, async (change) => {
+      const latest = await factsVersion(change.tx, datasetId);
+      const seen = batch;
+      batch = await prepare(change.tx, lesson, latest === version ? seen : undefined);
+      if (batch !== seen) {
+        version = latest;
+        nominations = await nominateNew(change.tx, lesson, batch, vectors);
+        const isOpen = (fact: Nominee, other: Candidate): boolean =>
+          !judged.has(pairKey(fact, other)) && (other.close || round <= THOROUGH_ROUNDS);
+        unjudged = only(nominations, isOpen);
+        if (unjudged.length > 0) return null;
+      }
+      await lesson.onCommit?.(change);
+      const present = nominations.flatMap(({ fact, candidates }) => [fact, ...candidates.map((other) => other.fact)]);
+      const conflicts = applyRulings(batch.drafts, rulings, present);
+      attachVectors(batch, vectors);
+      return commit(change, batch, { episodeId: lesson.episodeId, conflicts });
+    });
+    if (committed) return committed;
+  }
+  throw new SodaError("unavailable", "The dataset's facts kept changing while they were judged.", {
+    retryAfterMs: 1000,
+  });
+}
+
+async function factsVersion(db: Database, datasetId: string): Promise<number | undefined> {
+  const [row] = await db.select({ version: datasets.factsVersion }).from(datasets).where(eq(datasets.id, datasetId));
+  return row?.version;
+}
+
+/** `earlier` is a batch drafted against the same facts. It is returned if it still has the right statements. */
+async function prepare(db: Database, { datasetId, statements }: Lesson, earlier?: Drafts): Promise<Drafts> {
+  const remembered = await stillRemembered(db, datasetId, statements);
+  if (earlier?.drafts.flatMap((draft) => draft.items).length === remembered.length) return earlier;
+  return draftClaims(db, datasetId, remembered);
+}
+
+/** An exact repeat needs no verdict. */
+function newDrafts({ drafts }: Drafts): Draft[] {
+  return drafts.filter((draft) => draft.state === "new");
+}
+
+function nominateNew(db: Database, lesson: Lesson, drafts: Drafts, vectors: Vectors | null): Promise<Nomination[]> {
+  const { datasetId, settings } = lesson;
+  const isFirm = (statement: Statement): boolean => statement.confidence >= settings.semantic.retrievalMinConfidence;
+  const batch = newDrafts(drafts).map((draft) => ({
+    ...draft,
+    exclusive: draft.items.some((statement) => statement.exclusive && isFirm(statement)),
+    quote: draft.items[0]?.source?.quote,
+  }));
+  return findCandidates(db, { datasetId, batch, vectors, settings });
+}
+
+function pairKey(fact: Nominee, other: Candidate): string {
+  return `${identityOf(fact)}\n${identityOf(other.fact)}`;
+}
+
+function only(nominations: Nomination[], keep: (fact: Nominee, other: Candidate) => boolean): Nomination[] {
+  return nominations
+    .map(({ fact, candidates }) => ({ fact, candidates: candidates.filter((other) => keep(fact, other)) }))
+    .filter(({ candidates }) => candidates.length > 0);
+}
+
+function attachVectors(batch: Drafts, vectors: Vectors | null): void {
+  for (const draft of newDrafts(batch)) {
+    const vector = vectors?.of(draft);
+    if (vectors && vector) draft.embedding = { vector, model: vectors.model };
+  }
+}

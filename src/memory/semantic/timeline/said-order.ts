@@ -1,0 +1,29 @@
+import type { Telling } from "./types";
+
+/** A telling holds from its stated start, else from when it was said. Of one that was over by then, only the end is known. */
+export function startOf(telling: Telling): number {
+  return telling.validAt ?? Math.min(telling.saidAt, endOf(telling));
+}
+
+export function endOf(telling: Telling): number {
+  return telling.validUntil ?? Infinity;
+}
+
+/**
+ * Orders by when each was said, never by when it arrived: importing last year's chat must not overrule what the user
+ * said today. Of things said in one breath, the one that starts later is the later word.
+ */
+export function bySaidOrder(a: Telling, b: Telling): number {
+  return (
+    a.saidAt - b.saidAt ||
+    a.sequence - b.sequence ||
+    startOf(a) - startOf(b) ||
+    a.position - b.position ||
+    a.tiebreak - b.tiebreak ||
+    endOf(b) - endOf(a) ||
+    Number(a.ends) - Number(b.ends) ||
+    Number(a.validAt !== null) - Number(b.validAt !== null) ||
+    a.utcOffset - b.utcOffset ||
+    a.factId.localeCompare(b.factId)
+  );
+}

@@ -1,0 +1,54 @@
+import type { SupersessionReason } from "@/contract/facts";
+import type { TellingRow, VerdictRow } from "../rows";
+
+/** Times in this folder are milliseconds since the epoch. */
+export interface Telling
+  extends Pick<TellingRow, "factId" | "utcOffset" | "sequence" | "position" | "tiebreak" | "ends" | "confidence"> {
+  saidAt: number;
+  validAt: number | null;
+  validUntil: number | null;
+}
+
+export interface Claim {
+  id: string;
+  /** Shared by the values of one subject's one-value predicate, in one scope. Null if the predicate holds many. */
+  oneValueSlot: string | null;
+}
+
+export type Verdict = Pick<VerdictRow, "factId" | "otherFactId" | "conflict" | "kinship">;
+
+/** All that a timeline is a function of. */
+export interface Evidence {
+  claims: Claim[];
+  tellings: Telling[];
+  verdicts: Verdict[];
+  /** Tellings below it supersede nothing. */
+  minConfidence: number;
+}
+
+export interface Cut {
+  /** The successor. Null where a plan was called off by its own ending. */
+  by: string | null;
+  reason: SupersessionReason;
+  /** When the cut takes effect: the later of its place on the timeline and when it was said. */
+  at: number;
+}
+
+export interface Span {
+  factId: string;
+  from: number;
+  /** Infinite while no end is known. */
+  until: number;
+  utcOffset: number;
+  cut: Cut | null;
+}
+
+/** A span, with what the next telling needs to know about those that made it. */
+export interface Stroke extends Span {
+  /** Where it started before another fact took a piece out of it. */
+  begun: number;
+  /** When it was last told. */
+  saidAt: number;
+  /** Whether it was told as the end of something else. */
+  ends: boolean;
+}
