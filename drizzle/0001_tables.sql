@@ -366,6 +366,7 @@ CREATE INDEX "schedules_dataset_id_index" ON "schedules" USING btree ("dataset_i
 CREATE INDEX "schedules_waiting" ON "schedules" USING btree ("dataset_id") WHERE "schedules"."waiting" > 0;--> statement-breakpoint
 CREATE UNIQUE INDEX "messages_thread_id_sequence_index" ON "messages" USING btree ("thread_id","sequence");--> statement-breakpoint
 CREATE INDEX "messages_thread_id_client_id_index" ON "messages" USING btree ("thread_id","client_id") WHERE "messages"."client_id" is not null;--> statement-breakpoint
+CREATE INDEX "messages_human_index" ON "messages" USING btree ("thread_id","sequence") WHERE "messages"."is_human";--> statement-breakpoint
 CREATE INDEX "messages_thread_id_system_hash_sequence_index" ON "messages" USING btree ("thread_id","system_hash","sequence") WHERE "messages"."system_hash" is not null;--> statement-breakpoint
 CREATE UNIQUE INDEX "threads_dataset_id_key_index" ON "threads" USING btree ("dataset_id","key");--> statement-breakpoint
 CREATE INDEX "model_usage_dataset_id_index" ON "model_usage" USING btree ("dataset_id");
