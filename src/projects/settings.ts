@@ -27,10 +27,15 @@ export async function getSettings(db: Database, projectId: string): Promise<Proj
   return present(await storedSettings(db, projectId));
 }
 
-/** Changes the settings that the patch names and no others, even beside another patch. */
-export function updateSettings(db: Database, patch: SettingsPatch): Promise<ProjectSettings> {
+/** Changes the settings that the patch names and no others, even beside another patch. `check` may refuse the result. */
+export function updateSettings(
+  db: Database,
+  patch: SettingsPatch,
+  check: (settings: Settings) => void,
+): Promise<ProjectSettings> {
   return db.transaction(async (tx) => {
     const updated = present(applyPatch(await storedSettings(tx, patch.projectId, true), patch));
+    check(updated.settings);
     await tx.update(projects).set({ settings: updated.overrides }).where(eq(projects.id, patch.projectId));
     return updated;
   });

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { apiKey, newApiKey, project, projectRef, projectSettings, settingsPatch } from "@/contract/admin";
 import { id, name } from "@/contract/fields";
+import { changeSettings } from "@/memory/change-settings";
 import { createApiKey, listApiKeys, revokeApiKey } from "@/projects/api-keys";
 import { createProject, fullAccess, listProjects } from "@/projects/projects";
-import { getSettings, updateSettings } from "@/projects/settings";
+import { getSettings } from "@/projects/settings";
 import { operatorProcedure } from "../../trpc";
 
 const PROJECTS = "/dashboard/projects";
@@ -32,7 +33,7 @@ export const projectProcedures = {
     .meta({ rest: { method: "PATCH", path: SETTINGS }, summary: "Change or reset some of a project's settings." })
     .input(settingsPatch)
     .output(projectSettings)
-    .mutation(({ ctx, input }) => updateSettings(ctx.db, input)),
+    .mutation(({ ctx, input }) => changeSettings(ctx, input)),
 
   listApiKeys: operatorProcedure
     .meta({ rest: { method: "GET", path: KEYS }, summary: "List a project's API keys, newest first." })

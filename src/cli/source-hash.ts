@@ -1,0 +1,21 @@
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+
+const BUILD_INPUTS = ["src", "public", "package.json", "package-lock.json", "next.config.ts", "tsconfig.json"];
+
+function filesAt(root: string, path: string): string[] {
+  const full = join(root, path);
+  if (!existsSync(full) || path.endsWith(".test.ts")) return [];
+  if (!statSync(full).isDirectory()) return [path];
+  return readdirSync(full).flatMap((name) => filesAt(root, join(path, name)));
+}
+
+/** Changes whenever anything that goes into a build does. */
+export function sourceHash(root: string): string {
+  const hash = createHash("sha256");
+  for (const path of BUILD_INPUTS.flatMap((input) => filesAt(root, input)).sort()) {
+    hash.update(`${path}\0`).update(readFileSync(join(root, path)));
+  }
+  return hash.digest("hex").slice(0, 16);
+}

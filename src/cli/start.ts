@@ -1,0 +1,50 @@
+import { resolve } from "node:path";
+import { isApiPath } from "@/api/http/handler";
+import { serveNode } from "@/api/http/node-bridge";
+import type { Server } from "@/server/boot";
+import { type Config, readConfig } from "@/server/config";
+import { localUrl } from "@/server/first-boot";
+import { getServer } from "@/server/get-server";
+import { listen } from "@/server/listen";
+import { servePages } from "./dashboard";
+
+function describeParts({ parts, services }: Server, config: Config): string {
+  const { language, embedder } = services.models.status();
+  return [
+    `  Database:   ${parts.database === "embedded" ? `embedded, in ${resolve(config.DATA_DIR)}` : "Postgres"}`,
+    `  Model:      ${language?.name ?? "none, so recall serves quotes and added facts. Set MODEL to extract facts."}`,
+    `  Embeddings: ${embedder?.name ?? "none, so recall searches by keyword"}`,
+    `  Pipeline:   ${parts.runner}`,
+  ].join("\n");
+}
+
+/** The listeners stay: under npm a Ctrl-C arrives twice, and the repeat must not cut the shutdown short. */
+function stopSignal(): Promise<unknown> {
+  return new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
+}
+
+/** One process and one port. API requests skip Next.js, whose routing costs several times what the API's own does. */
+export async function start(options: { dashboard: boolean }): Promise<void> {
+  const asked = readConfig(process.env);
+  const distDir = options.dashboard ? (await import("./build")).holdBuild() : null;
+  // The port comes first: a first boot must not print an address that it then cannot serve.
+  const listener = await listen(asked);
+  const config = { ...asked, PORT: listener.port };
+  const booting = getServer(config);
+  const pages = distDir === null ? null : servePages(distDir, config);
+
+  listener.http.on("request", async (incoming, outgoing) => {
+    const { handle } = await booting;
+    if (pages && !isApiPath(incoming.url ?? "")) pages(incoming, outgoing);
+    else await serveNode(handle, incoming, outgoing);
+  });
+
+  const server = await booting;
+  const stopped = stopSignal();
+  console.log(`Soda is ready at ${localUrl(config)}\n${describeParts(server, config)}`);
+
+  await stopped;
+  await listener.drain();
+  await server.close();
+  process.exit(0);
+}

@@ -1,0 +1,122 @@
+import { createTRPCClient, httpBatchStreamLink, httpLink, splitLink, type TRPCClient } from "@trpc/client";
+import type { AppRouter } from "@/api/router";
+import { ApiError, MemorySodaError } from "./errors";
+import { toClientError } from "./to-client-error";
+
+export interface MemorySodaOptions {
+  /** By default MEMORY_SODA_BASE_URL, or else http://localhost:3004. */
+  baseUrl?: string;
+  /** By default MEMORY_SODA_API_KEY. */
+  apiKey?: string;
+  /** Milliseconds that a call may take, with all its tries. 60,000 by default. */
+  timeout?: number;
+  /** Further tries of a call that is safe to repeat. 2 by default. */
+  maxRetries?: number;
+  fetch?: typeof fetch;
+}
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  /** Replaces the client's `timeout` for this call. */
+  timeoutMs?: number;
+}
+
+type Send<T> = (options: { signal: AbortSignal; context?: { stream: true } }) => Promise<T>;
+
+const FIRST_WAIT_MS = 200;
+const RETRY_STATUSES = [429, 502, 503, 504];
+
+function fromEnvironment(name: string): string | undefined {
+  return globalThis.process?.env?.[name] || undefined;
+}
+
+/** How long to wait before another try, or null if one cannot help. */
+function waitBeforeRetry(error: MemorySodaError, retries: number): number | null {
+  const backoff = FIRST_WAIT_MS * 2 ** retries * (0.5 + Math.random());
+  if (!(error instanceof ApiError)) return backoff;
+  return RETRY_STATUSES.includes(error.status) ? (error.body.retryAfterMs ?? backoff) : null;
+}
+
+function pause(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms);
+    signal.addEventListener("abort", () => resolve(clearTimeout(timer)), { once: true });
+  });
+}
+
+/** The typed tRPC client, with deadlines, retries and Soda's errors around its calls. */
+export class Connection {
+  readonly trpc: TRPCClient<AppRouter>;
+  private readonly baseUrl: string;
+  private readonly timeout: number;
+  private readonly maxRetries: number;
+
+  constructor(options: MemorySodaOptions) {
+    const { baseUrl = fromEnvironment("MEMORY_SODA_BASE_URL") ?? "http://localhost:3004" } = options;
+    const apiKey = (options.apiKey ?? fromEnvironment("MEMORY_SODA_API_KEY"))?.trim();
+    if (!apiKey) throw new MemorySodaError("No API key. Pass `apiKey`, or set MEMORY_SODA_API_KEY.");
+    if (!/^https?:\/\//i.test(baseUrl)) throw new MemorySodaError("The base URL must start with http:// or https://.");
+    this.baseUrl = baseUrl.replace(/\/+$/, "");
+    this.timeout = options.timeout ?? 60_000;
+    this.maxRetries = options.maxRetries ?? 2;
+    // Reads are POSTed too, which keeps users' text out of URLs, and so out of proxies' logs.
+    const link = {
+      url: `${this.baseUrl}/api/trpc`,
+      headers: { authorization: `Bearer ${apiKey}` },
+      methodOverride: "POST",
+      fetch: options.fetch,
+    } as const;
+    const condition = ({ context }: { context: { stream?: unknown } }): boolean => context.stream === true;
+    this.trpc = createTRPCClient<AppRouter>({
+      links: [splitLink({ condition, true: httpBatchStreamLink(link), false: httpLink(link) })],
+    });
+  }
+
+  /** For a call that does the same however often it arrives. */
+  retrying<T>(send: Send<T>, call: CallOptions = {}): Promise<T> {
+    return this.send(send, call, this.maxRetries);
+  }
+
+  /** For a call that would do more, or answer otherwise, if it arrived twice. */
+  once<T>(send: Send<T>, call: CallOptions = {}): Promise<T> {
+    return this.send(send, call, 0);
+  }
+
+  /** The deadline covers only the start of the stream. */
+  async *stream<T>(open: Send<AsyncIterable<T>>, call: CallOptions = {}): AsyncGenerator<T> {
+    const reading = new AbortController();
+    const stopped = call.signal ? AbortSignal.any([reading.signal, call.signal]) : reading.signal;
+    try {
+      yield* await this.retrying(
+        ({ signal }) => open({ signal: AbortSignal.any([signal, stopped]), context: { stream: true } }),
+        call,
+      );
+    } catch (error) {
+      throw error instanceof MemorySodaError ? error : toClientError(error, this.baseUrl, stopped);
+    } finally {
+      reading.abort();
+    }
+  }
+
+  private async send<T>(send: Send<T>, call: CallOptions, maxRetries: number): Promise<T> {
+    const timeoutMs = call.timeoutMs ?? this.timeout;
+    const deadline = Date.now() + timeoutMs;
+    const limit = new AbortController();
+    const timer = setTimeout(() => limit.abort(new DOMException("The call timed out.", "TimeoutError")), timeoutMs);
+    const signal = call.signal ? AbortSignal.any([limit.signal, call.signal]) : limit.signal;
+    try {
+      for (let retries = 0; ; retries++) {
+        try {
+          return await send({ signal });
+        } catch (cause) {
+          const error = toClientError(cause, this.baseUrl, signal);
+          const wait = retries < maxRetries && !signal.aborted ? waitBeforeRetry(error, retries) : null;
+          if (wait === null || Date.now() + wait >= deadline) throw error;
+          await pause(wait, signal);
+        }
+      }
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}

@@ -1,0 +1,83 @@
+import { pino } from "pino";
+import type { ApiHandler } from "@/api/http/exchange";
+import { createApiHandler } from "@/api/http/handler";
+import { type AppRouter, appRouter } from "@/api/router";
+import type { Connection } from "@/db/database";
+import type { Services } from "@/memory/context";
+import { createModels, type RunningModels } from "@/models/create-models";
+import type { FirstAccess } from "@/projects/install";
+import { createUsageRecorder } from "@/projects/usage/usage-recorder";
+import type { Config } from "./config";
+import { installFrom } from "./first-boot";
+import { openDatabase } from "./open-database";
+import { packageRoot } from "./package-root";
+import { startRunner } from "./start-runner";
+
+export type Caller = ReturnType<AppRouter["createCaller"]>;
+
+export interface Server {
+  services: Services & { models: RunningModels };
+  handle: ApiHandler;
+  /** The router, as the holder of `token` may call it. */
+  caller(token: string | null): Caller;
+  authSecret: string;
+  /** Null unless this boot was the first. */
+  firstAccess: FirstAccess | null;
+  /** Which database and which runner are in use. */
+  parts: { database: Connection["kind"]; runner: string };
+  /** Waits for events and counters that are still on their way. A serverless host must, before it freezes. */
+  finishBackgroundWork(): Promise<void>;
+  close(): Promise<void>;
+}
+
+async function wire(config: Config, connection: Connection): Promise<Server> {
+  const core = { db: connection.db, log: pino({ level: config.LOG_LEVEL, base: null }), now: () => new Date() };
+  const usage = createUsageRecorder(core);
+  let services: Server["services"] | undefined;
+  const models = await createModels({
+    ...core,
+    env: config,
+    root: packageRoot(),
+    serverless: config.serverless,
+    recordUsage: usage.record,
+    onReady: () => services?.wake({ kind: "embeddings" }),
+  });
+  let eventsSent: Promise<unknown> = Promise.resolve();
+  const { runner, inngest } = await startRunner(config, { ...core, models }, (sending) => {
+    eventsSent = Promise.allSettled([eventsSent, sending]).then(() => {});
+  });
+  const wired = { ...core, models, wake: runner.wake };
+  services = wired;
+  // Last, so that no failure of the boot can lose what is shown only once.
+  const { authSecret: keptSecret, firstAccess } = await installFrom(config, core.db);
+  const authSecret = config.AUTH_SECRET ?? keptSecret;
+
+  async function finishBackgroundWork(): Promise<void> {
+    await Promise.all([eventsSent, usage.flush()]);
+  }
+
+  return {
+    services: wired,
+    handle: createApiHandler({ services: wired, authSecret, corsOrigins: config.CORS_ORIGIN, inngest }),
+    caller: (token) => appRouter.createCaller({ services: wired, token }),
+    authSecret,
+    firstAccess,
+    parts: { database: connection.kind, runner: runner.kind },
+    finishBackgroundWork,
+    async close() {
+      await runner.stop();
+      models.close();
+      await finishBackgroundWork();
+      await connection.close();
+    },
+  };
+}
+
+/** Opens the database and starts all that runs on it. */
+export async function boot(config: Config): Promise<Server> {
+  const connection = await openDatabase(config);
+  return wire(config, connection).catch(async (error: unknown) => {
+    await connection.close();
+    throw error;
+  });
+}

@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { newPassword } from "@/contract/admin";
+import { name } from "@/contract/fields";
+import { modelVariables } from "@/models/variables";
+import { bootError } from "./boot-error";
+
+const PORT = "Use a port from 1 to 65535, such as 3004, or 0 for any that is free.";
+const ORIGINS = "Use origins such as https://app.example.com, with no path, separated by commas.";
+const SERVERLESS_SIGNS = ["VERCEL", "NETLIFY", "AWS_LAMBDA_FUNCTION_NAME"];
+
+const webUrl = z.url({ protocol: /^https?$/, error: "Use a URL that starts with http:// or https://." });
+
+function isOrigin(text: string): boolean {
+  return text === "*" || (URL.canParse(text) && new URL(text).origin === text);
+}
+
+function splitOrigins(list: string): string[] {
+  const origins = list.split(",").map((origin) => origin.trim().replace(/\/$/, ""));
+  return origins.filter((origin) => origin !== "");
+}
+
+export const variables = z.object({
+  HOST: z
+    .string()
+    .regex(/^[\w.:-]+$/, "Use a name or an address of this machine, such as localhost or 0.0.0.0.")
+    .default("localhost"),
+  PORT: z.string().regex(/^\d+$/, PORT).transform(Number).pipe(z.number().max(65535, PORT)).default(3004),
+  CORS_ORIGIN: z
+    .string()
+    .transform(splitOrigins)
+    .refine((origins) => origins.every(isOrigin), ORIGINS)
+    .default(["http://localhost:3000"]),
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, "Use postgres://user:password@host:5432/name, or unset it for the embedded database.")
+    .optional(),
+  DATA_DIR: z.string().default(".data"),
+  MIGRATE_ON_START: z.stringbool({ error: "Use true or false." }).default(true),
+  ADMIN_USERNAME: name.default("admin"),
+  ADMIN_PASSWORD: newPassword.optional(),
+  AUTH_SECRET: z.string().min(32, "Use at least 32 characters, or unset it to have one generated.").optional(),
+  AUTH_URL: webUrl.optional(),
+  LOG_LEVEL: z
+    .enum(["debug", "info", "warn", "error", "silent"], "Use debug, info, warn, error or silent.")
+    .default("info"),
+  INNGEST_EVENT_KEY: z.string().optional(),
+  INNGEST_SIGNING_KEY: z.string().optional(),
+  INNGEST_BASE_URL: webUrl.optional(),
+  INNGEST_SERVE_ORIGIN: webUrl.optional(),
+  ...modelVariables,
+});
+
+export interface Config extends z.output<typeof variables> {
+  /** The host has no lasting disk, and runs nothing between requests. */
+  serverless: boolean;
+}
+
+function missingVariables(config: Config): string[] {
+  const inngestKeys = ["INNGEST_EVENT_KEY", "INNGEST_SIGNING_KEY"] as const;
+  const missingKeys = inngestKeys.filter((key) => !config[key]);
+  if (!config.serverless) {
+    return missingKeys.length === 1 ? [`${missingKeys[0]} is not set. Set both of Inngest's keys, or neither.`] : [];
+  }
+  const problems = missingKeys.map((key) => `${key} is not set. A serverless host needs Inngest to run the pipeline.`);
+  if (config.DATABASE_URL) return problems;
+  return ["DATABASE_URL is not set. A serverless host has no lasting disk, so it needs Postgres.", ...problems];
+}
+
+/** An empty variable counts as unset. No error repeats a value, which may be a secret. */
+export function readConfig(env: Record<string, string | undefined>): Config {
+  const parsed = variables.safeParse(Object.fromEntries(Object.entries(env).filter(([, value]) => value !== "")));
+  if (!parsed.success) {
+    throw bootError(
+      parsed.error.issues.map(({ path, message }) => `${String(path[0])} is not valid. ${message}`).join("\n"),
+    );
+  }
+  const config = { ...parsed.data, serverless: SERVERLESS_SIGNS.some((sign) => env[sign]) };
+  const missing = missingVariables(config);
+  if (missing.length > 0) throw bootError(missing.join("\n"));
+  return config;
+}

@@ -1,0 +1,24 @@
+import type { Server } from "./boot";
+import { type Config, readConfig } from "./config";
+import { printFirstAccess } from "./first-boot";
+
+// Next.js evaluates a module once per bundle, and the soda command once more. They must all share one server.
+const shared = globalThis as { sodaServer?: Promise<Server> };
+
+async function bootFrom(given: Config | undefined): Promise<Server> {
+  // Loaded only here, so that a bundle which finds the server running does not load all of Soda again.
+  const { boot } = await import("./boot");
+  const config = given ?? readConfig(process.env);
+  const server = await boot(config);
+  printFirstAccess(config, server.firstAccess);
+  return server;
+}
+
+/** This process's server, booted on first use. After a failed boot, the next call tries again. */
+export function getServer(config?: Config): Promise<Server> {
+  shared.sodaServer ??= bootFrom(config).catch((error: unknown) => {
+    shared.sodaServer = undefined;
+    throw error;
+  });
+  return shared.sodaServer;
+}

@@ -1,0 +1,52 @@
+import NextAuth, { CredentialsSignin, type NextAuthConfig } from "next-auth";
+import Credentials from "next-auth/providers/credentials";
+import { refusalIn } from "@/api/errors";
+import type { ErrorCode } from "@/contract/errors";
+import { describeError } from "@/db/describe-error";
+import { SESSION_MS } from "@/projects/operators/sessions";
+import { getServer } from "./get-server";
+import { nullIfSignedOut } from "./signed-in";
+
+class SignInRefused extends CredentialsSignin {
+  constructor(override code: ErrorCode) {
+    super();
+  }
+}
+
+// The cookie holds only the token of a row in `sessions`, as its subject, so it is revoked like any other sign-in.
+async function authConfig(): Promise<NextAuthConfig> {
+  const { authSecret, caller, services } = await getServer();
+  const password = Credentials({
+    async authorize({ username = "", password = "" }) {
+      const { token, user } = await caller(null)
+        .admin.signIn({ username: String(username), password: String(password) })
+        .catch((error: unknown) => {
+          throw new SignInRefused(refusalIn(error)?.code ?? "unavailable");
+        });
+      return { id: token, name: user.username };
+    },
+  });
+  return {
+    secret: authSecret,
+    trustHost: true,
+    providers: [password],
+    pages: { signIn: "/sign-in" },
+    session: { maxAge: SESSION_MS / 1000 },
+    callbacks: {
+      jwt: async ({ token }) => (await nullIfSignedOut(caller(token.sub ?? null).admin.me())) && token,
+    },
+    events: {
+      async signOut(ended) {
+        if ("token" in ended) await nullIfSignedOut(caller(ended.token?.sub ?? null).admin.signOut());
+      },
+    },
+    logger: {
+      error(error) {
+        if (!(error instanceof CredentialsSignin))
+          services.log.error({ cause: describeError(error) }, "Sign-in failed");
+      },
+    },
+  };
+}
+
+export const { handlers, signIn, signOut } = NextAuth(authConfig);

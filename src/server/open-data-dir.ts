@@ -1,0 +1,44 @@
+import { existsSync } from "node:fs";
+import { type FileHandle, mkdir, open, rename, rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { tryLock } from "fs-native-extensions";
+import type { Connection } from "@/db/database";
+import { openEmbedded } from "@/db/embedded";
+import { errorCode } from "@/db/outage";
+import { bootError } from "./boot-error";
+
+/** The system holds the lock for as long as this process lives, however busy it is, and no longer. */
+async function lockFolder(folder: string): Promise<FileHandle> {
+  const lock = await mkdir(folder, { recursive: true, mode: 0o700 })
+    .then(() => open(join(folder, "lock"), "a+"))
+    .catch((error: unknown) => {
+      throw bootError(`DATA_DIR ${folder} cannot be written (${errorCode(error)}). Name a folder that can be.`);
+    });
+  if (tryLock(lock.fd)) return lock;
+  await lock.close();
+  throw bootError(
+    `DATA_DIR ${folder} is in use by another Soda process. Stop it, name another DATA_DIR, or share a DATABASE_URL.`,
+  );
+}
+
+/** Made aside and then moved, so that a first boot that is killed leaves no half of a database. */
+async function createDatabase(folder: string): Promise<void> {
+  const draft = `${folder}.draft`;
+  await rm(draft, { recursive: true, force: true });
+  await (await openEmbedded(draft)).close();
+  await rename(draft, folder);
+}
+
+/** Opens the embedded database in `dataDir`, for this process alone. */
+export async function openDataDir(dataDir: string): Promise<Connection> {
+  const lock = await lockFolder(resolve(dataDir));
+  try {
+    const folder = resolve(dataDir, "postgres");
+    if (!existsSync(folder)) await createDatabase(folder);
+    const connection = await openEmbedded(folder);
+    return { ...connection, close: () => connection.close().finally(() => lock.close()) };
+  } catch (error) {
+    await lock.close();
+    throw error;
+  }
+}

@@ -1,0 +1,58 @@
+import { join } from "node:path";
+import { sql } from "drizzle-orm";
+import { type Connection, type Database, rowsOf } from "@/db/database";
+import { migrate, pendingMigrations } from "@/db/migrate";
+import { errorCode, rootCause } from "@/db/outage";
+import { openPostgres } from "@/db/postgres";
+import { bootError } from "./boot-error";
+import type { Config } from "./config";
+import { packageRoot } from "./package-root";
+
+/** Safe to show only while booting, when no query holds users' text. */
+function reasonFor(error: unknown): string {
+  const cause = rootCause(error);
+  return (cause instanceof Error && cause.message) || errorCode(error);
+}
+
+function connect(url: string): Connection {
+  try {
+    return openPostgres(url);
+  } catch {
+    throw bootError("DATABASE_URL is not valid. Check its form, and URL-encode any symbols in its password.");
+  }
+}
+
+async function checkPostgres(db: Database): Promise<void> {
+  const found = await rowsOf(db, sql`select 1 from pg_available_extensions where name = 'vector'`).catch((error) => {
+    throw bootError(`DATABASE_URL does not connect: ${reasonFor(error)}. Check it, and that Postgres is running.`);
+  });
+  if (found.length === 0)
+    throw bootError("The Postgres at DATABASE_URL has no pgvector. Install pgvector 0.7 or later.");
+}
+
+async function bringUpToDate(db: Database, mayMigrate: boolean): Promise<void> {
+  const folder = join(packageRoot(), "drizzle");
+  if ((await pendingMigrations(db, folder)).length === 0) return;
+  if (!mayMigrate) {
+    throw bootError("The database has migrations to run, and MIGRATE_ON_START is false. Run `soda migrate` first.");
+  }
+  await migrate(db, folder).catch((error: unknown) => {
+    const cure = "Soda needs a database of its own, where it may create tables and the vector extension.";
+    throw bootError(`Migrating the database failed, and changed nothing: ${reasonFor(error)}. ${cure}`);
+  });
+}
+
+/** The database, migrated. On Postgres, the embedded one is never even loaded. */
+export async function openDatabase(config: Config): Promise<Connection> {
+  const connection = config.DATABASE_URL
+    ? connect(config.DATABASE_URL)
+    : await (await import("./open-data-dir")).openDataDir(config.DATA_DIR);
+  try {
+    if (connection.kind === "postgres") await checkPostgres(connection.db);
+    await bringUpToDate(connection.db, config.MIGRATE_ON_START);
+    return connection;
+  } catch (error) {
+    await connection.close();
+    throw error;
+  }
+}

@@ -1,0 +1,25 @@
+import { headers } from "next/headers";
+import { redirect } from "next/navigation";
+import { refusalIn } from "@/api/errors";
+import { tokenInCookie } from "@/api/http/read-token";
+import type { Operator } from "@/contract/admin";
+import type { Caller } from "./boot";
+import { getServer } from "./get-server";
+
+export function nullIfSignedOut<T>(call: Promise<T>): Promise<T | null> {
+  return call.catch((error: unknown) => {
+    if (refusalIn(error)?.code === "unauthorized") return null;
+    throw error;
+  });
+}
+
+/** For pages: who is signed in, and the router as they may call it. Anyone else is sent to sign in. */
+export async function requireOperator(): Promise<{ user: Operator; api: Caller }> {
+  // Reading the headers first keeps a build from booting the server to prerender the page.
+  const cookie = (await headers()).get("cookie") ?? "";
+  const { authSecret, caller } = await getServer();
+  const api = caller(await tokenInCookie(cookie, authSecret));
+  const signedIn = await nullIfSignedOut(api.admin.me());
+  if (!signedIn) redirect("/sign-in");
+  return { user: signedIn.user, api };
+}
