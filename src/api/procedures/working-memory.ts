@@ -7,9 +7,22 @@ import {
   messagePage,
 } from "@/contract/messages/message";
 import { threadRef, threadStats } from "@/contract/threads";
+import {
+  chunk,
+  compaction,
+  prepared,
+  prepareInput,
+  readReferenceInput,
+  searchThreadInput,
+  threadHits,
+} from "@/contract/working-memory";
+import { compact } from "@/memory/working/checkpoints/compact";
 import { addMessage, addMessages } from "@/memory/working/messages/add-messages";
 import { exportThread } from "@/memory/working/messages/export-thread";
 import { listMessages } from "@/memory/working/messages/list-messages";
+import { prepare } from "@/memory/working/prompt/prepare";
+import { readReference } from "@/memory/working/references/read-reference";
+import { searchThread } from "@/memory/working/references/search-thread";
 import { getThreadStats } from "@/memory/working/threads/get-thread-stats";
 import { readProcedure, writeProcedure } from "../trpc";
 
@@ -36,6 +49,30 @@ export const workingProcedures = {
     .input(listMessagesInput)
     .output(messagePage)
     .query(({ ctx, input }) => listMessages(ctx, input)),
+
+  prepare: readProcedure
+    .meta({ rest: { method: "POST", path: `${THREAD}/prepare` }, summary: "Get the messages for the next model call." })
+    .input(prepareInput)
+    .output(prepared)
+    .query(({ ctx, input }) => prepare(ctx, input)),
+
+  compact: writeProcedure
+    .meta({ rest: { method: "POST", path: `${THREAD}/compact` }, summary: "Make a checkpoint now, and wait for it." })
+    .input(threadRef)
+    .output(compaction)
+    .mutation(({ ctx, input }) => compact(ctx, input.threadId)),
+
+  readReference: readProcedure
+    .meta({ rest: { method: "GET", path: `${THREAD}/references/{ref}` }, summary: "Read back a message, in chunks." })
+    .input(readReferenceInput)
+    .output(chunk)
+    .query(({ ctx, input }) => readReference(ctx, input)),
+
+  searchThread: readProcedure
+    .meta({ rest: { method: "GET", path: `${THREAD}/search` }, summary: "Find literal text in a thread." })
+    .input(searchThreadInput)
+    .output(threadHits)
+    .query(({ ctx, input }) => searchThread(ctx, input)),
 
   getThreadStats: readProcedure
     .meta({ rest: { method: "GET", path: `${THREAD}/stats` }, summary: "Count a thread's messages, tokens and time." })

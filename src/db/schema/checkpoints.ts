@@ -42,8 +42,8 @@ export interface Draft {
   sequence: number;
   offset: number;
   toSequence: number;
-  /** The size to aim for. */
-  tokens: number;
+  /** What the messages up to `toSequence` would cost in a prompt. */
+  sourceTokens: number;
 }
 
 /** A thread that may need a checkpoint. */

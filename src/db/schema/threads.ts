@@ -88,6 +88,7 @@ export const messages = pgTable(
   (table) => [
     uniqueIndex().on(table.threadId, table.sequence),
     index().on(table.threadId, table.clientId).where(sql`${table.clientId} is not null`),
+    index("messages_human_index").on(table.threadId, table.sequence).where(sql`${table.isHuman}`),
     index().on(table.threadId, table.systemHash, table.sequence).where(sql`${table.systemHash} is not null`),
   ],
 );

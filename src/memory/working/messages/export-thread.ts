@@ -1,21 +1,21 @@
-import { and, eq, gt } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import type { Message } from "@/contract/messages/message";
 import type { Database } from "@/db/database";
-import { messages } from "@/db/schema/threads";
+import { messages, threads } from "@/db/schema/threads";
 import type { Context } from "../../context";
 import { findThread } from "../find-thread";
-import { type Page, readMessages, withinBytes } from "./read-messages";
+import { pagesOf, withinBytes } from "./pages";
+import { readMessages } from "./read-messages";
 
 /** A thread's whole log, retired messages included, a page in memory at a time. */
 export async function* threadLog(db: Database, threadId: string): AsyncGenerator<Message> {
-  let after: number | undefined = 0;
-  while (after !== undefined) {
-    const where = and(eq(messages.threadId, threadId), gt(messages.sequence, after));
-    const page: Page = { where, order: "asc", limit: 1000 };
-    const found = await readMessages(db, { ...page, where: withinBytes(page) });
-    yield* found;
-    after = found.at(-1)?.sequenceNumber;
-  }
+  const [thread] = await db.select({ last: threads.lastSequence }).from(threads).where(eq(threads.id, threadId));
+  const pages = pagesOf({ first: 1, last: thread?.last ?? 0, order: "asc" }, async (page) => {
+    const where = withinBytes({ ...page, where: and(eq(messages.threadId, threadId), page.where) });
+    const found = await readMessages(db, { ...page, where });
+    return found.map((message) => ({ sequence: message.sequenceNumber, message }));
+  });
+  for await (const page of pages) yield* page.map(({ message }) => message);
 }
 
 /** Finds the thread before it streams, so that a wrong id is a plain 404. */

@@ -1,33 +1,11 @@
-import { asc, desc, type SQL, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import type { Message } from "@/contract/messages/message";
 import { formatTime } from "@/contract/time";
 import type { Database } from "@/db/database";
 import { type MessageRow, messages } from "@/db/schema/threads";
+import { bySequence, type Page } from "./pages";
 
-/** How much text one read may bring into memory, beyond its last message. */
-const PAGE_BYTES = 16 * 1024 * 1024;
-
-export interface Page {
-  where: SQL | undefined;
-  order: "asc" | "desc";
-  limit: number;
-}
-
-export function bySequence(order: Page["order"]): SQL {
-  return order === "asc" ? asc(messages.sequence) : desc(messages.sequence);
-}
-
-/** Narrows a page to the rows that start within `bytes`. Postgres knows a value's size without reading it. */
-export function withinBytes({ where, order, limit }: Page, bytes = PAGE_BYTES, text: SQL = sql`${messages.body}`): SQL {
-  const size = sql`octet_length(${text})`;
-  return sql`${messages.id} = any(array(
-    select id from (
-      select id, sum(${size}) over (order by ${bySequence(order)} rows unbounded preceding) - ${size} as start
-      from ${messages} where ${where} order by ${bySequence(order)} limit ${limit}
-    ) page where start < ${bytes}))`;
-}
-
-export function toMessage(row: MessageRow, compactedAt: Date | null = null): Message {
+function toMessage(row: MessageRow, compactedAt: Date | null): Message {
   return {
     messageId: row.id,
     threadId: row.threadId,

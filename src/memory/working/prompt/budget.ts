@@ -6,6 +6,12 @@ export function isCompacted({ thread, settings }: FoundThread): boolean {
   return settings.compaction.enabled || thread.autoCompactThreshold !== null || thread.compactedSequence > 0;
 }
 
+/** The sequence number from which prepare() gives messages word for word, as far as the thread's row can tell. */
+export function tailStart(found: FoundThread, messageLimit: number): number {
+  const { compactedSequence, lastSequence } = found.thread;
+  return (isCompacted(found) ? compactedSequence : Math.max(0, lastSequence - messageLimit)) + 1;
+}
+
 export function budgetOf(settings: CompactionSettings, modelContextWindow: number | null | undefined): number {
   const window = Math.min(modelContextWindow ?? Infinity, settings.maxContextWindow);
   return Math.floor(window * settings.modelContextWindowPercent);

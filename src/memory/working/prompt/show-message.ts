@@ -16,6 +16,8 @@ export interface Shown {
 /** About the length of the note under a preview. */
 const NOTE_CHARS = 120;
 
+const NOTE = /\n\[Preview of \d+ characters\. [^\n]*\]$/;
+
 /** Room for the JSON around a chunk that was read back. */
 const ENVELOPE_CHARS = 100;
 
@@ -45,6 +47,10 @@ function setAside(
     references.push({ ref, sequenceNumber: sequence, chars });
   }
   return { sequence, body, tokens: messageTokens(body, settings), setAside: references };
+}
+
+export function withoutNote(preview: string): string {
+  return preview.replace(NOTE, "");
 }
 
 /** How many characters of the thread a result holds, if it has the shape of a chunk or of search hits. */

@@ -1,0 +1,102 @@
+import { ne } from "drizzle-orm";
+import { SodaError } from "@/contract/errors";
+import { withoutBase64 } from "@/contract/messages/spoken-text";
+import { safeCut, storableText } from "@/contract/text";
+import type { Database } from "@/db/database";
+import type { Draft } from "@/db/schema/checkpoints";
+import { messages } from "@/db/schema/threads";
+import { countTokens, estimateTokens } from "@/models/tokens";
+import type { Context } from "../../context";
+import type { FoundThread } from "../find-thread";
+import { liveMessages } from "../messages/live-messages";
+import { bodiesOf } from "../messages/pages";
+import { budgetOf, checkpointBudget } from "../prompt/budget";
+import { headAndTail } from "../references/ref";
+import { excerptsOf } from "./excerpts";
+import { longestFit } from "./longest-fit";
+import { summaryPrompt } from "./summary-prompt";
+
+/** The notes so far may take this much of a request, so that each request has room to make headway. */
+const NOTES_SHARE = 1 / 3;
+
+/** No token is thought to stand for more, so longer text need not be counted to know that it will not fit. */
+const CHARS_PER_TOKEN = 6;
+
+type Place = Pick<Draft, "sequence" | "offset">;
+
+function cost(text: string): number {
+  return Math.max(estimateTokens(text), countTokens(text)) + 1;
+}
+
+/** The excerpts from the draft's place on that fit `room`, and the place after them. A long one is cut across requests. */
+async function nextExcerpts(
+  db: Database,
+  threadId: string,
+  draft: Draft,
+  room: number,
+): Promise<Place & { lines: string[] }> {
+  const lines: string[] = [];
+  let left = room;
+  const walk = { first: draft.sequence, last: draft.toSequence, order: "asc", firstSpan: 64 } as const;
+  const where = liveMessages(threadId, ne(messages.role, "system"));
+  for await (const { sequence, body } of bodiesOf(db, walk, where, room * CHARS_PER_TOKEN)) {
+    const alreadyRead = sequence === draft.sequence ? draft.offset : 0;
+    let end = 0;
+    for (const excerpt of excerptsOf(sequence, body)) {
+      const whole = withoutBase64(excerpt.text);
+      const text = whole.slice(Math.max(0, alreadyRead - end));
+      end += whole.length;
+      if (text === "") continue;
+      const line = (chars: number): string => JSON.stringify({ ...excerpt, text: text.slice(0, safeCut(text, chars)) });
+      const fitting = longestFit(Math.min(text.length, left * CHARS_PER_TOKEN), left, (chars) => cost(line(chars)));
+      const taken = safeCut(text, fitting);
+      if (taken > 0) lines.push(line(taken));
+      if (taken < text.length) return { lines, sequence, offset: end - text.length + taken };
+      left -= cost(line(taken));
+    }
+  }
+  return { lines, sequence: draft.toSequence + 1, offset: 0 };
+}
+
+export function isFinished(draft: Draft): boolean {
+  return draft.sequence > draft.toSequence;
+}
+
+/** Folds one more request's worth of messages into the draft. It throws unless the model gives a whole reply. */
+export async function summariseNext(
+  ctx: Context,
+  found: FoundThread,
+  draft: Draft,
+  abortSignal?: AbortSignal,
+): Promise<Draft> {
+  const settings = found.settings.compaction;
+  const model = ctx.models.language(settings.languageModel);
+  if (!model) throw new SodaError("unavailable", "No language model is set. Set MODEL, or compaction.languageModel.");
+  const notesRoom = Math.floor(model.inputBudget * NOTES_SHARE);
+  const allowed = checkpointBudget(settings, budgetOf(settings, found.thread.modelContextWindow), draft.sourceTokens);
+  const notesAt = (chars: number): string => headAndTail(draft.summary, chars);
+  const request = {
+    task: settings.compactionPrompt,
+    notes: notesAt(longestFit(draft.summary.length, notesRoom, (chars) => cost(JSON.stringify(notesAt(chars))))),
+    tokens: Math.min(allowed, notesRoom),
+  };
+  const { instructions, input } = summaryPrompt({ ...request, excerptLines: [] });
+  const room = model.inputBudget - cost(instructions) - cost(input);
+  const { lines, ...place } = await nextExcerpts(ctx.db, found.thread.id, draft, Math.max(0, room));
+  const next = { ...draft, ...place };
+  if (lines.length === 0 && isFinished(next)) return next;
+  if (lines.length === 0) {
+    throw new SodaError(
+      "invalid",
+      "The instructions fill the model's input. Shorten compactionPrompt, or raise MODEL_INPUT_TOKENS.",
+    );
+  }
+  const call = {
+    projectId: ctx.access.projectId,
+    datasetId: found.dataset.id,
+    purpose: "checkpoint",
+    abortSignal,
+  } as const;
+  const reply = await model.text(summaryPrompt({ ...request, excerptLines: lines }), call);
+  return { ...next, summary: storableText(reply).trim() };
+}
