@@ -1,18 +1,14 @@
-import { and, eq, gt, isNotNull, not, sql } from "drizzle-orm";
-import { type Database, rowsOf } from "@/db/database";
-import { episodes } from "@/db/schema/episodes";
-import { schedules } from "@/db/schema/schedules";
+import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 
-/** How many of a dataset's messages await extraction. It changes only with the dataset's version. */
-export async function countPending(db: Database, datasetId: string): Promise<number> {
-  const uncut = db
-    .select({ total: sql`coalesce(sum(${schedules.waiting}), 0)` })
-    .from(schedules)
-    .where(and(eq(schedules.datasetId, datasetId), gt(schedules.waiting, 0)));
-  const queued = db
-    .select({ total: sql`coalesce(sum(${episodes.messageCount}), 0)` })
-    .from(episodes)
-    .where(and(eq(episodes.datasetId, datasetId), isNotNull(episodes.dueAt), not(episodes.learnt)));
-  const [row] = await rowsOf<{ pending: number }>(db, sql`select (${uncut} + ${queued})::int as pending`);
-  return row?.pending ?? 0;
+/**
+ * How many of a dataset's messages await extraction, as an expression that can ride in another query. It changes only
+ * with the dataset's version.
+ */
+export function pendingCount(datasetId: string | SQLWrapper): SQL<number> {
+  return sql`(
+    (select coalesce(sum(uncut.waiting), 0) from schedules uncut
+      where uncut.dataset_id = ${datasetId} and uncut.waiting > 0) +
+    (select coalesce(sum(queued.message_count), 0) from episodes queued
+      where queued.dataset_id = ${datasetId} and queued.due_at is not null and not queued.learnt)
+  )::int`;
 }

@@ -1,5 +1,6 @@
 import { and, between, eq, inArray, isNotNull, ne, sql } from "drizzle-orm";
 import { NOT_EMBEDDED } from "@/db/columns";
+import { isAnyOf } from "@/db/many";
 import { episodes } from "@/db/schema/episodes";
 import { messages } from "@/db/schema/threads";
 import type { Change } from "../datasets/change-dataset";
@@ -19,10 +20,11 @@ export async function rebuildSummaries(change: Change, messageIds: string[]): Pr
       episodes,
       and(
         eq(episodes.threadId, messages.threadId),
-        between(messages.sequence, episodes.fromSequence, episodes.toSequence),
+        // An episode that starts with the reply to one of them may repeat its words.
+        between(messages.sequence, sql`${episodes.fromSequence} - 1`, episodes.toSequence),
       ),
     )
-    .where(sql`${messages.id} = any(${`{${messageIds.join(",")}}`}::uuid[])`);
+    .where(isAnyOf(messages.id, messageIds));
   await change.tx
     .update(episodes)
     .set({

@@ -1,0 +1,66 @@
+import { isSodaError } from "@/contract/errors";
+import type { LanguageModel, Usage } from "@/models/models";
+import { fullAccess } from "@/projects/projects";
+import type { Services } from "../context";
+import { findThread } from "../working/find-thread";
+import { type Attempt, type ClaimedEpisode, LEASE_MS, later, updateOwn } from "./attempt";
+
+const RENEWAL_MS = LEASE_MS / 4;
+
+export interface Claim {
+  projectId: string;
+  episode: ClaimedEpisode;
+  model: LanguageModel;
+  signal?: AbortSignal;
+}
+
+/** Runs a claimed step and keeps its lease alive, however slow the model. If the claim is lost, the call is aborted. */
+export async function withAttempt(
+  services: Services,
+  { projectId, episode, model, signal }: Claim,
+  run: (attempt: Attempt) => Promise<void>,
+): Promise<void> {
+  const began = performance.now();
+  const ctx = { ...services, access: await fullAccess(services.db, projectId) };
+  const { settings } = await findThread(ctx, episode.threadId);
+  const abandon = new AbortController();
+  const used: Usage[] = [];
+  const attempt: Attempt = {
+    ctx,
+    episode,
+    settings,
+    model,
+    call: (purpose) => ({
+      projectId,
+      datasetId: episode.datasetId,
+      purpose,
+      abortSignal: abandon.signal,
+      onUsage: purpose === "embed" ? undefined : (usage) => used.push(usage),
+    }),
+    measure: () => ({
+      startedAt: episode.updatedAt.toISOString(),
+      durationMs: Math.round(performance.now() - began),
+      model: used.at(-1)?.model ?? null,
+      inputTokens: used.reduce((sum, usage) => sum + usage.inputTokens, 0),
+      outputTokens: used.reduce((sum, usage) => sum + usage.outputTokens, 0),
+    }),
+  };
+
+  const abort = (): void => abandon.abort();
+  const renewal = setInterval(() => {
+    const leaseEnd = later(services.now(), LEASE_MS);
+    updateOwn(services.db, attempt, { dueAt: leaseEnd, heldUntil: leaseEnd }).catch((error: unknown) => {
+      // Any other error is the database's, and the next renewal may get through.
+      if (isSodaError(error)) abort();
+    });
+  }, RENEWAL_MS).unref();
+
+  signal?.addEventListener("abort", abort);
+  if (signal?.aborted) abort();
+  try {
+    await run(attempt);
+  } finally {
+    clearInterval(renewal);
+    signal?.removeEventListener("abort", abort);
+  }
+}

@@ -1,0 +1,35 @@
+import { changeDataset } from "../../datasets/change-dataset";
+import { type Attempt, commitStep } from "../../episodic/attempt";
+import { takePart } from "../../episodic/take-part";
+import { type Line, loadEarlier, loadTranscript } from "../../episodic/transcript";
+import type { Statement } from "../statement";
+import { extractionPrompt, extractionReply, promptBudget } from "./extraction-prompt";
+import { knownEntities, knownPredicates } from "./known";
+import { toStatements } from "./to-statements";
+
+/** The second step: statements from the raw messages, in one call. They wait on the episode's row for the judge. */
+export async function extract(attempt: Attempt): Promise<void> {
+  const { ctx, episode, settings, model } = attempt;
+  const budget = promptBudget(model, settings);
+  const transcript = await loadTranscript(ctx.db, episode, settings);
+  const { lines, next } = takePart(transcript, episode.resumeAt, budget.messages);
+  const statements = await statementsIn(attempt, lines, budget.context);
+  await changeDataset(ctx, episode.datasetId, (change) =>
+    commitStep(change, attempt, "judge", { statements, resumeAt: next }),
+  );
+}
+
+async function statementsIn(attempt: Attempt, lines: Line[], contextTokens: number): Promise<Statement[]> {
+  const { ctx, episode, settings, model } = attempt;
+  const [first] = lines;
+  const citable = lines.filter((line) => line.citable);
+  if (!first || citable.length === 0) return [];
+  const [earlier, entities, predicates] = await Promise.all([
+    loadEarlier(ctx.db, episode.threadId, first, settings),
+    knownEntities(attempt, citable.map((line) => line.text).join("\n")),
+    knownPredicates(attempt),
+  ]);
+  const prompt = extractionPrompt({ lines, earlier, entities, predicates, contextTokens, settings });
+  const { facts } = await model.object(prompt, extractionReply, attempt.call("extract"));
+  return toStatements(facts, lines, episode.scope);
+}

@@ -1,0 +1,44 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout } from "node:timers/promises";
+import type { Services } from "@/memory/context";
+import { runStep } from "./job";
+import { jobs, sweep, type Task, taskOf } from "./jobs";
+import { createLane } from "./lane";
+import type { Runner, RunnerServices } from "./runner";
+
+const SWEEP_MS = 10_000;
+
+/** Runs the pipeline in this process. Several instances may each run one on the same database. */
+export function startInProcessRunner(base: RunnerServices, { sweepMs = SWEEP_MS } = {}): Runner {
+  const shutdown = new AbortController();
+  const { signal } = shutdown;
+  // Every running step listens, and the lanes bound how many those are.
+  setMaxListeners(0, signal);
+  const services: Services = { ...base, wake: (wake) => start(taskOf(wake)) };
+  const lanes = new Map(
+    jobs.map((job) => [job.name, createLane(job.concurrency, (id) => runStep(services, job, id, signal))]),
+  );
+
+  function start({ job, id, dueNow }: Task): void {
+    if (dueNow) lanes.get(job)?.run(id);
+    else lanes.get(job)?.runSoon(id);
+  }
+
+  async function sweepUntilStopped(): Promise<void> {
+    while (!signal.aborted) {
+      for (const task of await sweep(services)) start(task);
+      await setTimeout(sweepMs, undefined, { signal, ref: false }).catch(() => {});
+    }
+  }
+
+  const sweeping = sweepUntilStopped();
+  return {
+    kind: "in-process",
+    wake: services.wake,
+    async stop() {
+      const closing = [...lanes.values()].map((lane) => lane.close());
+      shutdown.abort();
+      await Promise.all([sweeping, ...closing]);
+    },
+  };
+}

@@ -1,0 +1,72 @@
+import { type GetStepTools, type Inngest, type InngestFunction, RetryAfterError } from "inngest";
+import type { Services } from "@/memory/context";
+import { inngestConfig } from "../../inngest.config";
+import { type Job, LONGEST_SLEEP_MS, runStep } from "./job";
+import { jobs, sweep, type Task } from "./jobs";
+
+/** Inngest allows a run 1,000 steps. Longer work goes on in a new run. */
+const STEPS_PER_RUN = 200;
+
+/** Runs `work` with the services, and resolves once the wake-ups that it caused are sent. */
+export type WithServices = <T>(work: (services: Services) => Promise<T>) => Promise<T>;
+
+export function eventOf({ job, id, dueNow }: Task): { name: string; data: { id: string } } {
+  return { name: eventName(job, dueNow), data: { id } };
+}
+
+function eventName(job: string, dueNow: boolean): string {
+  return `soda/${job}.${dueNow ? "due" : "active"}`;
+}
+
+/** For each job, a function for what is due now and perhaps a debounced one for activity. Then the sweep. */
+export function inngestFunctions(client: Inngest, withServices: WithServices): InngestFunction.Any[] {
+  function jobFunction(job: Job, dueNow: boolean): InngestFunction.Any {
+    return client.createFunction(
+      {
+        id: dueNow ? job.name : `${job.name}-debounced`,
+        triggers: [{ event: eventName(job.name, dueNow) }],
+        retries: inngestConfig.retries,
+        // A constant key makes a job's two functions share one limit.
+        concurrency: { scope: "env", key: `"${inngestConfig.appId}-${job.name}"`, limit: job.concurrency },
+        debounce: dueNow ? undefined : { ...inngestConfig.debounce, key: "event.data.id" },
+      },
+      ({ event, step }) => runJob(job, event.data.id, step, withServices),
+    );
+  }
+
+  const sweepFunction = client.createFunction(
+    { id: "sweep", triggers: [{ cron: inngestConfig.sweepCron }], retries: 0, concurrency: 1 },
+    async ({ step }) => {
+      const due = await step.run("find", () => withServices(sweep));
+      if (due.length > 0) await step.sendEvent("wake", due.map(eventOf));
+      return { woken: due.length };
+    },
+  );
+
+  const dueFunctions = jobs.map((job) => jobFunction(job, true));
+  const debouncedFunctions = jobs.filter((job) => job.debounced).map((job) => jobFunction(job, false));
+  return [...dueFunctions, ...debouncedFunctions, sweepFunction];
+}
+
+async function runJob(job: Job, id: string, step: GetStepTools<Inngest>, withServices: WithServices): Promise<void> {
+  let name = job.firstStep;
+  let slept = false;
+  for (let count = 0; count < STEPS_PER_RUN; count++) {
+    const outcome = await step.run(name, async () => {
+      const result = await withServices((services) => runStep(services, job, id));
+      if (result.kind === "retry") throw new RetryAfterError(result.reason, result.ms);
+      return result;
+    });
+    if (outcome.kind === "stop") return;
+    if (outcome.kind === "continue") {
+      name = outcome.step;
+      continue;
+    }
+    // Still not due after a sleep means later activity, which has a run of its own.
+    if (slept || outcome.ms > LONGEST_SLEEP_MS) return;
+    // Inngest drops the fraction of a second, and a run that woke early would find nothing due.
+    await step.sleep("until due", `${Math.ceil(outcome.ms / 1000)}s`);
+    slept = true;
+  }
+  await step.sendEvent("go on", eventOf({ job: job.name, id, dueNow: true }));
+}

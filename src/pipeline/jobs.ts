@@ -1,0 +1,76 @@
+import { describeError } from "@/db/describe-error";
+import type { Services, Wake } from "@/memory/context";
+import { cutDueEpisodes } from "@/memory/episodic/cut-episodes";
+import { dueThreads } from "@/memory/episodic/due-threads";
+import { dueEpisodes } from "@/memory/episodic/queue";
+import { findDueCheckpoints } from "@/memory/working/checkpoints/due";
+import { runCheckpointStep } from "@/memory/working/checkpoints/run-step";
+import { runEmbeddingStep } from "./embedding-step";
+import { runEpisodeStep } from "./episode-step";
+import { type Job, STOP, sleepUntil } from "./job";
+
+/** The id of a job that has only one thing to work on. */
+const ALL = "all";
+const SWEEP_LIMIT = 1000;
+
+/** All background work. Both runners run and sweep every entry, and a `Wake` of the same name starts one at once. */
+export const jobs: Job[] = [
+  {
+    name: "thread",
+    firstStep: "cut",
+    concurrency: 2,
+    debounced: true,
+    due: dueThreads,
+    async step(services, threadId) {
+      const dueAt = await cutDueEpisodes(services, threadId);
+      return dueAt ? sleepUntil(services, dueAt) : STOP;
+    },
+  },
+  { name: "episode", firstStep: "summarise", concurrency: 4, due: dueEpisodes, step: runEpisodeStep },
+  {
+    name: "checkpoint",
+    firstStep: "summarise",
+    concurrency: 2,
+    due: findDueCheckpoints,
+    async step(services, threadId, signal) {
+      const result = await runCheckpointStep(services, threadId, signal);
+      if (result.status === "later") return sleepUntil(services, new Date(result.dueAt));
+      return result.status === "more" ? { kind: "continue", step: "summarise" } : STOP;
+    },
+  },
+  {
+    name: "embeddings",
+    firstStep: "embed",
+    concurrency: 1,
+    debounced: true,
+    due: async ({ models }) => (models.embedder ? [ALL] : []),
+    step: runEmbeddingStep,
+  },
+];
+
+/** One job's work on one thing. */
+export interface Task {
+  job: string;
+  id: string;
+  dueNow: boolean;
+}
+
+export function taskOf(wake: Wake): Task {
+  if (wake.kind === "embeddings") return { job: wake.kind, id: ALL, dueNow: false };
+  const id = wake.kind === "episode" ? wake.episodeId : wake.threadId;
+  return { job: wake.kind, id, dueNow: wake.kind !== "thread" || wake.dueNow };
+}
+
+/** Everything that is due, whether or not its wake-up arrived. One job's failure hides no other's work. */
+export async function sweep(services: Services): Promise<Task[]> {
+  const tasks: Task[] = [];
+  for (const job of jobs) {
+    try {
+      const ids = await job.due(services, SWEEP_LIMIT);
+      tasks.push(...ids.map((id) => ({ job: job.name, id, dueNow: true })));
+    } catch (error) {
+      services.log.error({ job: job.name, error: describeError(error) }, "The sweep could not look for work.");
+    }
+  }
+  return tasks;
+}

@@ -1,0 +1,12 @@
+import type { Services, Wake } from "@/memory/context";
+
+/** A runner supplies `wake` itself. */
+export type RunnerServices = Omit<Services, "wake">;
+
+export interface Runner {
+  kind: "in-process" | "inngest";
+  /** Returns at once and never throws. */
+  wake(wake: Wake): void;
+  /** Resolves once the runner no longer uses the database. What is unfinished stays due. */
+  stop(): Promise<void>;
+}
