@@ -102,7 +102,7 @@ CREATE TABLE "facts" (
 	"pinned" boolean DEFAULT false NOT NULL,
 	"merged_into" uuid,
 	"edited_into" uuid,
-	"judged" boolean DEFAULT false NOT NULL,
+	"consolidated" boolean DEFAULT false NOT NULL,
 	"recorded_at" timestamp (3) with time zone NOT NULL,
 	"deleted_at" timestamp (3) with time zone,
 	"version" bigint NOT NULL,
@@ -344,6 +344,7 @@ CREATE INDEX "facts_dataset_id_object_key_slot_index" ON "facts" USING btree ("d
 CREATE INDEX "facts_dataset_id_subject_key_id_index" ON "facts" USING btree ("dataset_id","subject_key","id");--> statement-breakpoint
 CREATE INDEX "facts_dataset_id_predicate_key_exclusive_index" ON "facts" USING btree ("dataset_id","predicate_key","exclusive");--> statement-breakpoint
 CREATE INDEX "facts_dataset_id_version_index" ON "facts" USING btree ("dataset_id","version");--> statement-breakpoint
+CREATE INDEX "facts_to_consolidate" ON "facts" USING btree ("dataset_id","id") WHERE not "facts"."consolidated";--> statement-breakpoint
 CREATE INDEX "facts_subject_entity_id_index" ON "facts" USING btree ("subject_entity_id") WHERE "facts"."subject_entity_id" is not null;--> statement-breakpoint
 CREATE INDEX "facts_object_entity_id_index" ON "facts" USING btree ("object_entity_id") WHERE "facts"."object_entity_id" is not null;--> statement-breakpoint
 CREATE INDEX "facts_merged_into_index" ON "facts" USING btree ("merged_into") WHERE "facts"."merged_into" is not null;--> statement-breakpoint
