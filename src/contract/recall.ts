@@ -2,6 +2,9 @@ import { z } from "zod";
 import { episode } from "./episodes";
 import { fact } from "./facts";
 import { datasetName, fraction, id, name, scope, time, timeOrDate } from "./fields";
+import { newMessages } from "./messages/message";
+import { createThreadInput } from "./threads";
+import { prepared, prepareOptions } from "./working-memory";
 
 export const recallExtra = z.enum(["episodes", "synthesis", "raw", "history", "trace"]);
 
@@ -25,7 +28,7 @@ export const recallOptions = z.object({
   minConfidence: fraction.optional().describe("The least confidence of a fact, in place of `retrievalMinConfidence`."),
   asOf: timeOrDate.optional().describe("Answers as Soda would have at this time, with nothing that it learnt later."),
   validAt: timeOrDate.optional().describe("Answers with only what is believed to have held at this time."),
-  tags: z.array(name).max(100).optional().describe("Only what was said in threads that have all of these tags."),
+  threadTags: z.array(name).max(100).optional().describe("Only what was said in threads that have all of these tags."),
   since: timeOrDate.optional().describe("Only what was said at or after this time."),
   until: timeOrDate.optional().describe("Only what was said before this time."),
   embedQuery: z.boolean().optional().describe("With false, the query is not embedded, and keywords alone find things."),
@@ -37,7 +40,7 @@ export const recallInput = recallOptions.extend({
   threadId: id
     .optional()
     .describe("Recalls with this thread's settings and scope, and quotes nothing that `prepare` returns for it."),
-  messageLimit: z.int().min(1).max(100).optional().describe("With `threadId`, the `messageLimit` given to `prepare`."),
+  messageLimit: prepareOptions.shape.messageLimit.describe("With `threadId`, the `messageLimit` given to `prepare`."),
 });
 export type RecallInput = z.output<typeof recallInput>;
 
@@ -60,7 +63,16 @@ export const degradation = z.enum([
 ]);
 export type Degradation = z.output<typeof degradation>;
 
-export const outcome = z.enum(["matched", "pinned", "update", "newest", "no_room", "repeated", "stated_by_fact"]);
+export const outcome = z.enum([
+  "matched",
+  "pinned",
+  "update",
+  "newest",
+  "no_room",
+  "repeated",
+  "stated_by_fact",
+  "superseded",
+]);
 export type Outcome = z.output<typeof outcome>;
 
 export const tracedCandidate = z.object({
@@ -111,6 +123,19 @@ export const recalled = z.object({
   trace: trace.nullable(),
 });
 export type Recall = z.output<typeof recalled>;
+
+/** Strict, as `createThread` is, so that a misspelt option is refused. */
+export const turnInput = createThreadInput.extend({
+  threadId: id.optional().describe("The thread. Without one, it is found or made from the options of `createThread`."),
+  messages: newMessages.describe("Appended in order, all or none."),
+  ...prepareOptions.shape,
+  ...recallOptions.shape,
+  query: recallOptions.shape.query.describe("What the memory should bear on. By default, the last human text."),
+});
+export type TurnInput = z.output<typeof turnInput>;
+
+export const takenTurn = z.object({ threadId: id, prepared, recalled });
+export type TakenTurn = z.output<typeof takenTurn>;
 
 export const searchEpisodesInput = z.object({
   dataset: datasetName,

@@ -1,1 +1,34 @@
-export const recallProcedures = {};
+import { foundEpisodes, recalled, recallInput, searchEpisodesInput, takenTurn, turnInput } from "@/contract/recall";
+import { recall } from "@/memory/recall/recall";
+import { searchEpisodes } from "@/memory/recall/search-episodes";
+import { turn } from "@/memory/recall/turn";
+import { readProcedure, writeProcedure } from "../trpc";
+
+export const recallProcedures = {
+  recall: readProcedure
+    .meta({
+      rest: { method: "POST", path: "/v1/memory/recall" },
+      summary: "Recall what bears on a query, as a block ready for a prompt.",
+    })
+    .input(recallInput)
+    .output(recalled)
+    .query(({ ctx, input }) => recall(ctx, input)),
+
+  turn: writeProcedure
+    .meta({
+      rest: { method: "POST", path: "/v1/memory/turn" },
+      summary: "Append messages, then prepare and recall, in one request.",
+    })
+    .input(turnInput)
+    .output(takenTurn)
+    .mutation(({ ctx, input }) => turn(ctx, input)),
+
+  searchEpisodes: readProcedure
+    .meta({
+      rest: { method: "GET", path: "/v1/memory/episodic/datasets/{dataset}/episodes/search" },
+      summary: "Search the summaries of past conversations.",
+    })
+    .input(searchEpisodesInput)
+    .output(foundEpisodes)
+    .query(({ ctx, input }) => searchEpisodes(ctx, input)),
+};

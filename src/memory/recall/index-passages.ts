@@ -1,13 +1,12 @@
 import { speakerOf, spokenText } from "@/contract/messages/spoken-text";
+import { newId } from "@/db/columns";
+import { insertMany } from "@/db/many";
 import { passages } from "@/db/schema/passages";
 import type { messages } from "@/db/schema/threads";
 import type { Change } from "../datasets/change-dataset";
 import type { FoundThread } from "../working/find-thread";
 import { quotedTokens } from "./block/lines";
 import { splitPassages } from "./text/split-passages";
-
-/** Keeps one insert well under Postgres's limit on parameters. */
-const ROWS_PER_INSERT = 2000;
 
 /** Makes new messages quotable, in the transaction that stores them. */
 export async function indexPassages(
@@ -20,6 +19,7 @@ export async function indexPassages(
   const values = quotable.flatMap((message) => {
     const text = spokenText(message.body);
     return splitPassages(text).map(({ start, end }) => ({
+      id: newId(),
       datasetId: change.datasetId,
       messageId: message.id,
       threadId: thread.id,
@@ -35,8 +35,6 @@ export async function indexPassages(
       version: change.version,
     }));
   });
-  for (let first = 0; first < values.length; first += ROWS_PER_INSERT) {
-    await change.tx.insert(passages).values(values.slice(first, first + ROWS_PER_INSERT));
-  }
+  await insertMany(change.tx, passages, values);
   if (values.length > 0) change.wake({ kind: "embeddings" });
 }

@@ -1,4 +1,3 @@
-import { episodeText } from "../../embeddings/embedded-text";
 import { Collection } from "./collection";
 import { FactStore } from "./fact-store";
 import type { IndexedEntity, IndexedEpisode } from "./items";
@@ -13,7 +12,7 @@ export class DatasetIndex {
   readonly passages = new PassageStore();
   readonly facts = new FactStore();
   readonly entities = new Collection<IndexedEntity>(() => "");
-  readonly episodes = new Collection<IndexedEpisode>((episode) => episodeText(episode.row));
+  readonly episodes = new Collection<IndexedEpisode>(({ row }) => [row.summary, ...row.keyLearnings].join("\n"));
   /** Every change up to this version is applied. */
   version: number = UNLOADED;
   /** False part of the way through catching up, when it shows a state that the dataset was never in. */

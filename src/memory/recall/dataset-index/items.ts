@@ -1,4 +1,4 @@
-import type { EntityType, SupersessionReason } from "@/contract/facts";
+import type { EntityType, SupersessionReason, WithdrawalReason } from "@/contract/facts";
 import type { EpisodeRow } from "../../episodic/queue";
 
 // What the index holds of each row. Times are milliseconds since 1970.
@@ -59,7 +59,8 @@ export interface Span {
 
 export interface Telling {
   saidAt: number;
-  ends: boolean;
+  /** Whether it told of something already over, which stays true whatever comes after. */
+  ofThePast: boolean;
   messageId: string | null;
   /** Of the message's thread. */
   tags: string[] | null;
@@ -68,6 +69,7 @@ export interface Telling {
   quoteStart: number | null;
   recordedAt: number;
   withdrawnAt: number | null;
+  withdrawal: WithdrawalReason | null;
 }
 
 export interface IndexedFact extends Item {
@@ -94,6 +96,7 @@ export interface IndexedFact extends Item {
 export interface IndexedEntity extends Item {
   name: string;
   type: EntityType;
+  mergedInto: string | null;
 }
 
 export interface IndexedEpisode extends Item {

@@ -20,7 +20,7 @@ export class SignPlanes {
   /** For each block, the binary digits of its vectors' votes. */
   private votes = new Int32Array(0);
   /** A bit for each slot that holds a vector. */
-  present = new Int32Array(0);
+  private present = new Int32Array(0);
 
   constructor(private readonly dimensions: number) {}
 
@@ -60,10 +60,10 @@ export class SignPlanes {
     }
   }
 
-  /** The `count` slots among `among` with the most votes, and all that tie with the last. */
-  leaders(count: number, among: Int32Array): number[] {
-    const chosen = new Int32Array(among.length);
-    const tied = among.slice();
+  /** The `count` slots with the most votes, and all that tie with the last. */
+  leaders(count: number): number[] {
+    const chosen = new Int32Array(this.present.length);
+    const tied = this.present.slice();
     let wanted = count;
     for (let digit = DIGITS - 1; digit >= 0; digit--) {
       let ahead = 0;
@@ -82,7 +82,7 @@ export class SignPlanes {
   }
 }
 
-export function slotsOf(mask: Int32Array): number[] {
+function slotsOf(mask: Int32Array): number[] {
   const slots: number[] = [];
   for (let block = 0; block < mask.length; block++) {
     for (let lanes = mask[block] as number; lanes !== 0; lanes &= lanes - 1) {

@@ -25,7 +25,7 @@ export class TimeOrder<T> {
   }
 
   /** The items from `from` up to but not including `until`, newest first. */
-  *newestFirst(from = -Infinity, until = Infinity): Generator<T> {
+  *newestFirst(from = -Infinity, until = Infinity): Generator<T, undefined> {
     this.settle();
     for (let at = this.firstWhere((item) => this.timeOf(item) >= until) - 1; at >= 0; at--) {
       const item = this.items[at] as T;

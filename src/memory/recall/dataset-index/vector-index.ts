@@ -1,10 +1,13 @@
 import { grown } from "./grown";
-import { SignPlanes, slotsOf } from "./sign-planes";
+import { SignPlanes } from "./sign-planes";
 
 /** How many vectors are compared in full. It is sized on real embeddings to hold 98% of the exact top ten. */
-function shortlistSize(vectors: number): number {
+export function shortlistSize(vectors: number): number {
   return Math.ceil(100 + 2 * Math.sqrt(vectors));
 }
+
+/** Valid until the index is next searched or changed. */
+export type Shortlister = (count: number, allows: (slot: number) => boolean) => number[];
 
 /** Unit vectors by slot, at one byte a dimension, with their sign bits for finding the nearest quickly. */
 export class VectorIndex {
@@ -65,18 +68,16 @@ export class VectorIndex {
     return (a + b + c + d) * (this.scales[slot] as number);
   }
 
-  /** The slots likely to be nearest, among those allowed. However few are allowed, their nearest are in it. */
-  shortlist(query: Float32Array, allows: (slot: number) => boolean, atLeast = 0): number[] {
-    const count = Math.max(atLeast, shortlistSize(this.size));
-    const { signs } = this;
-    if (this.size <= count) return slotsOf(signs.present).filter(allows);
-    signs.vote(query);
-    const allowed = signs.leaders(count, signs.present).filter(allows);
-    if (allowed.length >= count * 0.75) return allowed;
-    const among = new Int32Array(signs.present.length);
-    for (const slot of slotsOf(signs.present)) {
-      if (allows(slot)) among[slot >>> 5] = (among[slot >>> 5] as number) | (1 << slot);
-    }
-    return signs.leaders(count, among);
+  /** Reads the sign bits once, and gives a function that shortlists the slots likely to be nearest to the query. */
+  near(query: Float32Array): Shortlister {
+    this.signs.vote(query);
+    return (count, allows) => {
+      // However few slots are allowed, the search widens until it has their nearest.
+      for (let width = count; ; ) {
+        const allowed = this.signs.leaders(width).filter(allows);
+        if (allowed.length >= count * 0.75 || width >= this.size) return allowed;
+        width = Math.ceil(width * Math.min(16, count / allowed.length));
+      }
+    };
   }
 }

@@ -1,6 +1,8 @@
 import { safeCut } from "@/contract/text";
 import { type Stretch, sentencesOf, trimmed } from "./sentences";
 
+/** A message up to this long is one passage: a chat message says one thing, and is best quoted whole. */
+const WHOLE_MESSAGE_CHARS = 400;
 /** Sentences are gathered into a passage until the next would take it past this. */
 const PASSAGE_CHARS = 200;
 /** Less than this says too little by itself, so it stays with its neighbour. */
@@ -10,6 +12,8 @@ const MAX_SENTENCE_CHARS = 400;
 
 /** Cuts a text into runs of whole sentences, each short enough to be quoted. */
 export function splitPassages(text: string): Stretch[] {
+  const whole = trimmed(text, { start: 0, end: text.length });
+  if (whole.end - whole.start <= WHOLE_MESSAGE_CHARS) return whole.start < whole.end ? [whole] : [];
   const passages: Stretch[] = [];
   for (const piece of sentencesOf(text).flatMap((sentence) => cutLong(text, sentence))) {
     const last = passages.at(-1);

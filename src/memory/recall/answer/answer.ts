@@ -1,0 +1,53 @@
+import type { RankedEpisode, Recall } from "@/contract/recall";
+import { toEpisode } from "../../episodic/to-episode";
+import { compose, type Request } from "../compose";
+import type { DatasetIndex } from "../dataset-index/dataset-index";
+import { rankEpisodes, type ScoredEpisode } from "../rank/rank-episodes";
+import type { Stopwatch } from "../stopwatch";
+import type { View } from "../view/view";
+import { messageHiding } from "../view/viewpoint";
+import { rawOf } from "./raw";
+import { traceOf } from "./trace";
+
+export interface Owner {
+  dataset: string;
+  projectId: string;
+}
+
+export function toRankedEpisode({ episode, score }: ScoredEpisode, owner: Owner): RankedEpisode {
+  return { ...toEpisode(episode.row, owner), relevanceScore: score };
+}
+
+/** Whether anything that could be recalled still waits for its vector. */
+function isBehind({ index, viewpoint }: View): boolean {
+  if (index.facts.all.unembedded.size > 0) return true;
+  for (const { message } of index.passages.all.unembedded) if (!messageHiding(viewpoint, message)) return true;
+  return false;
+}
+
+/** All of a recall's answer that needs no model. */
+export function answer(index: DatasetIndex, request: Request, owner: Owner, stopwatch: Stopwatch): Recall {
+  const { include = [] } = request.options;
+  const composition = compose(index, request, stopwatch);
+  const { block, ranking } = composition;
+  const { episodic } = request.settings;
+  const episodes = include.includes("episodes")
+    ? rankEpisodes(index, ranking.query, request.viewpoint, episodic)
+    : null;
+  const recall: Recall = {
+    context: block.render(),
+    factCount: block.facts.length,
+    tokenCount: block.tokens,
+    synthesis: null,
+    episodes: episodes && {
+      episodeCount: episodes.length,
+      episodes: episodes.slice(0, episodic.contextEpisodes).map((scored) => toRankedEpisode(scored, owner)),
+    },
+    ...(include.includes("raw") ? rawOf(ranking.view, block) : { facts: null, groups: null, quotes: null }),
+    degraded: request.vector && isBehind(ranking.view) ? ["embeddings_behind"] : [],
+    pending: index.pending,
+    trace: include.includes("trace") ? traceOf(composition, stopwatch.stageMs) : null,
+  };
+  stopwatch.lap("render");
+  return recall;
+}

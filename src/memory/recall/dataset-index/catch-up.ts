@@ -1,0 +1,71 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { getTableColumns } from "drizzle-orm";
+import type { Database } from "@/db/database";
+import { episodes } from "@/db/schema/episodes";
+import type { DatasetState } from "@/projects/access";
+import type { RowVector } from "./collection";
+import { type DatasetIndex, UNLOADED } from "./dataset-index";
+import type { FactRecord } from "./fact-store";
+import { halfVectorReader } from "./half-vectors";
+import type { IndexedEntity, IndexedEpisode } from "./items";
+import type { PassageRecord } from "./passage-store";
+import { type ChangedRows, type Changes, readChanges } from "./read-changes";
+
+/** How many rows are applied before other requests get a turn. */
+const ROWS_PER_TURN = 250;
+
+const EPISODE_TIMES = Object.entries(getTableColumns(episodes))
+  .filter(([, column]) => column.dataType === "date")
+  .map(([key]) => key);
+
+/**
+ * Brings the index up to the dataset's present version. A row that changes between two pages gets a higher version and
+ * comes again, so the last page leaves the index exactly as its snapshot was. False if the dataset is gone.
+ */
+export async function catchUp(db: Database, dataset: DatasetState, index: DatasetIndex): Promise<boolean> {
+  const removedAfter = index.version === UNLOADED ? dataset.version : index.version;
+  const read = (after: number): Promise<Changes | null> =>
+    readChanges(db, { datasetId: dataset.id, after, removedAfter, space: index.space });
+  let page = await read(index.version);
+  while (page) {
+    index.consistent = false;
+    const isLast = page.upTo === page.version;
+    // The database reads the next page while this one is applied.
+    const [next] = await Promise.all([isLast ? null : read(page.upTo), apply(index, page)]);
+    if (isLast) return true;
+    page = next;
+  }
+  return false;
+}
+
+async function apply(index: DatasetIndex, page: Changes): Promise<void> {
+  await inTurns(page.removed?.split(",") ?? [], (id) => index.remove(id));
+  await eachRow<PassageRecord>(page.passages, (row, vector) => index.passages.put(row, vector));
+  await eachRow<FactRecord & { deletedAt: number | null }>(page.facts, (row, vector) => {
+    if (row.deletedAt === null) index.facts.put(row, vector);
+    else index.facts.remove(row.id);
+  });
+  await eachRow<IndexedEntity>(page.entities, (row, vector) => index.entities.put(row, vector));
+  await eachRow<Record<string, unknown>>(page.episodes, (fields, vector) => {
+    for (const key of EPISODE_TIMES) fields[key] = fields[key] === null ? null : new Date(fields[key] as number);
+    const row = fields as IndexedEpisode["row"];
+    if (row.summary === null || row.processingCompletedAt === null) index.episodes.remove(row.id);
+    else index.episodes.put({ id: row.id, row, tags: fields.tags as string[] }, vector);
+  });
+  index.version = page.upTo;
+  index.pending = page.pending;
+  index.consistent = page.upTo === page.version;
+}
+
+function eachRow<Row>({ rows, vectors }: ChangedRows, put: (row: Row, vector: RowVector) => void): Promise<void> {
+  const nextVector = halfVectorReader(vectors ?? "");
+  const parsed: (Row & { vector: "given" | "awaited" | null })[] = JSON.parse(rows ?? "[]");
+  return inTurns(parsed, (row) => put(row, row.vector === "given" ? nextVector() : (row.vector as RowVector)));
+}
+
+async function inTurns<T>(values: T[], take: (value: T) => void): Promise<void> {
+  for (const [position, value] of values.entries()) {
+    if (position % ROWS_PER_TURN === ROWS_PER_TURN - 1) await nextTurn();
+    take(value);
+  }
+}

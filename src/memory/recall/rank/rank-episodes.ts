@@ -1,0 +1,41 @@
+import type { Settings } from "@/contract/settings/settings";
+import { DAY_MS } from "@/contract/time";
+import type { DatasetIndex } from "../dataset-index/dataset-index";
+import type { IndexedEpisode } from "../dataset-index/items";
+import type { Query } from "../query/read-query";
+import { seesEpisode, type Viewpoint } from "../view/viewpoint";
+import { findMatches } from "./find-matches";
+
+const DEPTH = 50;
+
+export interface ScoredEpisode {
+  episode: IndexedEpisode;
+  /** From 0 to 1. */
+  relevance: number;
+  score: number;
+}
+
+function compareEpisodes(a: IndexedEpisode, b: IndexedEpisode): number {
+  return a.row.endedAt.getTime() - b.row.endedAt.getTime() || (a.id < b.id ? -1 : 1);
+}
+
+/** Every episode in view, best first by relevance and recency. */
+export function rankEpisodes(
+  { episodes }: DatasetIndex,
+  query: Query,
+  viewpoint: Viewpoint,
+  { similarityWeight, recencyWeight }: Settings["episodic"],
+): ScoredEpisode[] {
+  const allows = (episode: IndexedEpisode): boolean => seesEpisode(viewpoint, episode);
+  const { terms, vector } = query;
+  const matches = findMatches(episodes, { terms, vector, depth: DEPTH, allows, focus: null, compare: compareEpisodes });
+  const relevances = new Map(matches.map((match) => [match.item, (match.keyword + match.vector) / (vector ? 2 : 1)]));
+  return [...episodes.values()]
+    .filter(allows)
+    .map((episode) => {
+      const relevance = relevances.get(episode) ?? 0;
+      const daysOld = Math.max(0, viewpoint.now - episode.row.endedAt.getTime()) / DAY_MS;
+      return { episode, relevance, score: similarityWeight * relevance + recencyWeight / (1 + daysOld) };
+    })
+    .sort((a, b) => b.score - a.score || compareEpisodes(b.episode, a.episode));
+}

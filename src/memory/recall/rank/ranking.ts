@@ -1,0 +1,32 @@
+import type { Trace } from "@/contract/recall";
+import type { Settings } from "@/contract/settings/settings";
+import { DAY_MS } from "@/contract/time";
+import type { Query } from "../query/read-query";
+import type { View } from "../view/view";
+import type { Hiding } from "../view/viewpoint";
+import type { Weights } from "./weights";
+
+/** What every step of one ranking works from. */
+export interface Ranking {
+  view: View;
+  query: Query;
+  weights: Weights;
+  /** How many matches of each kind to start from. */
+  depth: number;
+  anchors: Pick<Settings["semantic"], "anchorVectorMin" | "anchorVectorTopK">;
+  /** For a trace: the matches that the request may not see, by id. */
+  hidden: Map<string, Trace["hidden"][number]> | null;
+}
+
+/** People tell of a day's events on that day or in the days after it. */
+export const TOLD_WITHIN_MS = 7 * DAY_MS;
+
+export function isInPeriod({ periods }: Query, saidAt: number): boolean {
+  return periods.some(({ from, until }) => saidAt >= from && saidAt < until + TOLD_WITHIN_MS);
+}
+
+/** Whether something may be seen. Not even a trace tells of another scope, or of what was learnt after `asOf`. */
+export function admit({ hidden }: Ranking, kind: "fact" | "quote", id: string, hiding: Hiding | null): boolean {
+  if (hiding && hiding !== "other_scope" && hiding !== "learnt_later") hidden?.set(id, { kind, id, reason: hiding });
+  return hiding === null;
+}

@@ -1,0 +1,90 @@
+import type { DatasetIndex } from "../dataset-index/dataset-index";
+import type { IndexedFact, IndexedPassage, Telling } from "../dataset-index/items";
+import type { Period } from "../query/named-periods";
+import { overlaps, type Stretch, sentencesOf } from "../text/sentences";
+import { countedTellings, type Standing, standingOf } from "./standing";
+import type { Viewpoint } from "./viewpoint";
+
+/** Marks where sentences were left out of a quote. */
+const GAP = " … ";
+const MAX_SOURCES = 5;
+
+/** The stretch of a passage's text that a fact rests on. */
+export interface Citation extends Stretch {
+  fact: IndexedFact;
+  telling: Telling;
+}
+
+/** What one request may see of a dataset. */
+export class View {
+  private readonly standings = new Map<IndexedFact, Standing>();
+
+  constructor(
+    readonly index: DatasetIndex,
+    readonly viewpoint: Viewpoint,
+    private readonly periods: Period[],
+  ) {}
+
+  standing(fact: IndexedFact): Standing {
+    const standing = this.standings.get(fact) ?? standingOf(this.index.facts, fact, this.viewpoint, this.periods);
+    this.standings.set(fact, standing);
+    return standing;
+  }
+
+  citations(passage: IndexedPassage): Citation[] {
+    const citations: Citation[] = [];
+    for (const fact of this.index.facts.byMessage.get(passage.message.id)) {
+      for (const telling of fact.tellings) {
+        if (telling.messageId !== passage.message.id || telling.recordedAt > this.viewpoint.asOf) continue;
+        const { start, end } = citedStretch(telling);
+        const citation = { fact, telling, start: start - passage.start, end: end - passage.start };
+        if (overlaps(citation, { start: 0, end: passage.text.length })) citations.push(citation);
+      }
+    }
+    return citations;
+  }
+
+  /** The passages that a fact's latest tellings rest on. */
+  sources(fact: IndexedFact): IndexedPassage[] {
+    return countedTellings(fact, this.viewpoint)
+      .slice(-MAX_SOURCES)
+      .flatMap((telling) => {
+        const passages = this.index.passages.messages.get(telling.messageId ?? "")?.passages ?? [];
+        const cited = citedStretch(telling);
+        return passages.filter(({ start, text }) => overlaps(cited, { start, end: start + text.length }));
+      });
+  }
+
+  /** A passage less its outdated sentences, and less those that the `stated` facts stand for. */
+  quotable(passage: IndexedPassage, stated?: ReadonlySet<IndexedFact>): string {
+    const omitted = this.citations(passage).filter((citation) => stated?.has(citation.fact) || this.misleads(citation));
+    return omitted.length === 0 ? passage.text : withoutSentences(passage.text, omitted);
+  }
+
+  private misleads({ fact, telling }: Citation): boolean {
+    if (telling.withdrawnAt !== null && telling.withdrawnAt <= this.viewpoint.asOf) {
+      return telling.withdrawal !== "merged";
+    }
+    return !telling.ofThePast && this.standing(fact).outdated;
+  }
+}
+
+/** A telling with no quote rests on its whole message. */
+function citedStretch({ quote, quoteStart }: Telling): Stretch {
+  if (quote === null || quoteStart === null) return { start: 0, end: Infinity };
+  return { start: quoteStart, end: quoteStart + quote.length };
+}
+
+function withoutSentences(text: string, omitted: Stretch[]): string {
+  const runs: Stretch[] = [];
+  let run: Stretch | null = null;
+  for (const sentence of sentencesOf(text)) {
+    if (omitted.some((stretch) => overlaps(stretch, sentence))) run = null;
+    else if (run) run.end = sentence.end;
+    else {
+      run = sentence;
+      runs.push(run);
+    }
+  }
+  return runs.map(({ start, end }) => text.slice(start, end)).join(GAP);
+}

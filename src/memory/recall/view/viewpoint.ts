@@ -1,0 +1,93 @@
+import type { RecallInput } from "@/contract/recall";
+import { ROOT_SCOPE, visibleScopes } from "@/contract/scope";
+import type { Settings } from "@/contract/settings/settings";
+import { DAY_MS, MINUTE_MS } from "@/contract/time";
+import type { IndexedEpisode, IndexedMessage } from "../dataset-index/items";
+
+/** The part of a thread that the app's prompt already holds. */
+export interface Tail {
+  threadId: string;
+  fromSequence: number;
+}
+
+/** From where and when a request looks at a dataset. Times are in milliseconds. */
+export interface Viewpoint {
+  /** Nothing recorded later is known. */
+  asOf: number;
+  /** The present, or `asOf` in its place. */
+  now: number;
+  /** The moment asked about, for a user whose clock has this offset. */
+  validAt: ((utcOffset: number) => number) | null;
+  history: boolean;
+  minConfidence: number;
+  /** Outermost first. */
+  scopes: string[];
+  tags: string[];
+  since: number;
+  until: number;
+  tail: Tail | null;
+}
+
+export function viewpointOf(
+  input: Partial<RecallInput>,
+  { settings, now, tail = null }: { settings: Settings; now: Date; tail?: Tail | null },
+): Viewpoint {
+  return {
+    asOf: input.asOf ? Date.parse(input.asOf) : Infinity,
+    now: input.asOf ? Date.parse(input.asOf) : now.getTime(),
+    validAt: input.validAt ? momentOf(input.validAt) : null,
+    history: input.include?.includes("history") ?? false,
+    minConfidence: input.minConfidence ?? settings.semantic.retrievalMinConfidence,
+    scopes: visibleScopes(input.scope ?? ROOT_SCOPE),
+    tags: input.threadTags ?? [],
+    since: input.since ? Date.parse(input.since) : -Infinity,
+    until: input.until ? Date.parse(input.until) : Infinity,
+    tail,
+  };
+}
+
+/** A bare date means the end of that day on the user's own clock, so that what they told during it counts. */
+function momentOf(timeOrDate: string): (utcOffset: number) => number {
+  const at = Date.parse(timeOrDate);
+  return timeOrDate.includes("T") ? () => at : (utcOffset) => at + DAY_MS - 1 - utcOffset * MINUTE_MS;
+}
+
+/** Why a request does not see something. */
+export type Hiding =
+  | "other_scope"
+  | "learnt_later"
+  | "filtered_out"
+  | "not_valid_then"
+  | "in_prompt"
+  | "withdrawn"
+  | "superseded"
+  | "nearer_value"
+  | "low_confidence";
+
+/** Whether something said at this time, in a thread with these tags, passes the request's filters. */
+export function passesFilters(viewpoint: Viewpoint, saidAt: number, tags: string[] | null): boolean {
+  if (saidAt < viewpoint.since || saidAt >= viewpoint.until) return false;
+  return viewpoint.tags.length === 0 || viewpoint.tags.every((tag) => tags?.includes(tag));
+}
+
+export function messageHiding(viewpoint: Viewpoint, message: IndexedMessage): Hiding | null {
+  const { thread, saidAt } = message;
+  if (!viewpoint.scopes.includes(thread.scope)) return "other_scope";
+  if (message.recordedAt > viewpoint.asOf) return "learnt_later";
+  if (!passesFilters(viewpoint, saidAt, thread.tags)) return "filtered_out";
+  if (viewpoint.validAt && saidAt > viewpoint.validAt(message.utcOffset)) return "not_valid_then";
+  const { tail } = viewpoint;
+  return tail?.threadId === thread.id && message.sequence >= tail.fromSequence ? "in_prompt" : null;
+}
+
+export function seesEpisode(viewpoint: Viewpoint, { row, tags }: IndexedEpisode): boolean {
+  const startedAt = row.startedAt.getTime();
+  // The episode passes if any moment of it does.
+  const earliestInRange = Math.min(Math.max(startedAt, viewpoint.since), row.endedAt.getTime());
+  return (
+    viewpoint.scopes.includes(row.scope) &&
+    Number(row.processingCompletedAt) <= viewpoint.asOf &&
+    passesFilters(viewpoint, earliestInRange, tags) &&
+    (!viewpoint.validAt || startedAt <= viewpoint.validAt(0))
+  );
+}
