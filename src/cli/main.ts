@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { program } from "commander";
+import { Option, program } from "commander";
 import { isSodaError } from "@/contract/errors";
 
 // Each command loads only when it runs, so that none waits for another's libraries.
@@ -29,6 +29,17 @@ program
   .command("demo")
   .description("show remembering, superseding and asOf, in a database that is thrown away")
   .action(async () => (await import("./demo")).demo());
+
+program
+  .command("eval")
+  .description("measure how well a model extracts facts, in a database that is thrown away")
+  .option("--model <name>", "the model to measure, in place of MODEL")
+  .addOption(new Option("--half <half>", "which cases").choices(["reported", "tuning", "both"]).default("reported"))
+  .option("--kind <kind>", "only one kind of case, such as negation")
+  .option("--limit <count>", "only the first cases, which are spread over the kinds")
+  .option("--log <file>", "keep each case's result there, and skip those that it already holds for this model")
+  .option("--show", "print each fact with its verdict")
+  .action(async (options) => (await import("./eval/evaluate")).evaluate(options));
 
 if (existsSync(".env")) process.loadEnvFile(".env");
 

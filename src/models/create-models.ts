@@ -4,17 +4,17 @@ import { chooseEmbeddingModel, chooseLanguageModel, type Host, requireUsable } f
 import { checkedEmbedder, type EmbeddingBackend } from "./embedding/checked-embedder";
 import { reuseVectors } from "./embedding/reuse-vectors";
 import { checkedLanguageModel } from "./language/checked-language-model";
-import type { Loader, LoaderHooks, LoadState } from "./local/keep-loaded";
+import type { Loader, LoadState } from "./local/keep-loaded";
 import { localEmbedding } from "./local/local-embedding";
+import { localLanguage } from "./local/local-language";
+import type { LocalHost } from "./local/worker-options";
 import { type EmbeddingModelName, formatModelName, type ModelName, parseModelName } from "./model-name";
 import type { Embedder, LanguageModel, Models, RecordUsage } from "./models";
 import { remoteEmbedding } from "./remote/remote-embedding";
 import { remoteLanguage } from "./remote/remote-language";
 
-export interface ModelsConfig extends Host, LoaderHooks {
+export interface ModelsConfig extends Host, LocalHost {
   db: Database;
-  /** The package's folder, from which local models' workers are run. */
-  root: string;
   recordUsage: RecordUsage;
 }
 
@@ -42,7 +42,8 @@ export async function createModels(config: ModelsConfig): Promise<RunningModels>
   }
 
   function openLanguage(name: ModelName): LanguageModel {
-    return checkedLanguageModel(remoteLanguage(name, env), recordUsage);
+    const backend = name.provider === "local" ? tracked(localLanguage(name, config)) : remoteLanguage(name, env);
+    return checkedLanguageModel(backend, recordUsage);
   }
 
   function openEmbedder(name: EmbeddingModelName): Embedder {

@@ -4,6 +4,8 @@ import type { Call, RecordUsage } from "./models";
 export interface Tokens {
   inputTokens: number;
   outputTokens: number;
+  /** Known only for a local language model. */
+  cpuMs?: number;
 }
 
 /** Whether an error says only that the model cannot be asked yet. */

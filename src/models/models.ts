@@ -20,6 +20,8 @@ export interface Usage extends Pick<Call, "projectId" | "datasetId" | "purpose">
   inputTokens: number;
   outputTokens: number;
   ms: number;
+  /** Time on the CPU, which only a local language model reports. */
+  cpuMs?: number;
   failed: boolean;
 }
 

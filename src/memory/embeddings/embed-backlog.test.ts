@@ -48,7 +48,7 @@ describe("the embedding backlog", () => {
     await app.api.addMessage({ threadId, role: "user", content: "I keep bees." });
     const now = app.clock.now();
     const fact = { datasetId, scope: "", subject: "user", predicate: "works_at", object: "Norvik", slot: "s" };
-    const stored = { exclusive: true, recordedAt: now, version: 0 };
+    const stored = { words: "", subjectKey: "", predicateKey: "", objectKey: "", recordedAt: now, version: 0 };
     await db.insert(facts).values([
       { ...fact, ...stored },
       { ...fact, ...stored, object: "", deletedAt: now },

@@ -40,11 +40,10 @@ export function checkedLanguageModel(backend: LanguageBackend, record: RecordUsa
     return metered(name, call, record, async (tokens) => {
       const instructions = storableText(generation.instructions);
       const input = storableText(generation.input);
-      const reply = await backend.generate({ ...generation, instructions, input }, call);
-      tokens.inputTokens = reply.inputTokens;
-      tokens.outputTokens = reply.outputTokens;
-      if (reply.finish !== "stop") throw badReply(UNFINISHED[reply.finish]);
-      const text = storableText(reply.text).trim();
+      const { text: raw, finish, ...spent } = await backend.generate({ ...generation, instructions, input }, call);
+      Object.assign(tokens, spent);
+      if (finish !== "stop") throw badReply(UNFINISHED[finish]);
+      const text = storableText(raw).trim();
       if (text === "") throw badReply("was empty");
       return read(text);
     });

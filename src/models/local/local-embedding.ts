@@ -3,12 +3,11 @@ import type { EmbeddingBackend } from "../embedding/checked-embedder";
 import { prefixesFor } from "../embedding/prefixes";
 import { formatModelName, type ModelName } from "../model-name";
 import type { Call, TextKind } from "../models";
-import type { ModelVariables } from "../variables";
 import { withDeadline } from "../with-deadline";
-import { keepLoaded, type Loader, type LoaderHooks } from "./keep-loaded";
+import { keepLoaded, type Loader } from "./keep-loaded";
 import type { EmbeddingAnswer } from "./protocol";
 import { startWorker, type Worker, type WorkerPlan } from "./start-worker";
-import { LOCAL_TIMEOUT_MS, workerOptions } from "./worker-options";
+import { LOCAL_TIMEOUT_MS, type LocalHost, workerOptions } from "./worker-options";
 
 /** How long the backlog's process keeps its memory with nothing to do. */
 const IDLE_MS = 120_000;
@@ -16,14 +15,12 @@ const IDLE_MS = 120_000;
 type EmbeddingWorker = Worker<string[], EmbeddingAnswer>;
 
 /** One process serves callers who are waiting. A second, of low priority, exists only while there is a backlog. */
-export function localEmbedding(
-  model: ModelName,
-  { env, root, ...hooks }: LoaderHooks & { env: ModelVariables; root: string },
-): EmbeddingBackend & Loader {
+export function localEmbedding(model: ModelName, host: LocalHost): EmbeddingBackend & Loader {
+  const { env, root } = host;
   const name = formatModelName(model);
   const prefixes = prefixesFor(model.id);
   const plan: WorkerPlan = { name, root, script: "embedding-worker", options: workerOptions(model.id, env, 1) };
-  const loader = keepLoaded<string[], EmbeddingAnswer>(plan, hooks);
+  const loader = keepLoaded<string[], EmbeddingAnswer>(plan, host);
   let spare: EmbeddingWorker | null = null;
   let spareCalls = 0;
   let idleTimer: NodeJS.Timeout | undefined;

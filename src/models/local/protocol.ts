@@ -5,6 +5,8 @@ export interface WorkerOptions {
   cacheFolder: string;
   hubUrl: string;
   threads: number;
+  /** The most input that a language model is sent in one call. */
+  inputTokens?: number;
 }
 
 export interface Download {

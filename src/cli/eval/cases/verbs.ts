@@ -1,0 +1,11 @@
+export const LIVES = /\bliv(e|es|ing)\b|resid|based|\bhome\b|moved|relocated|settled/;
+export const WORKS = /work|employ|\bjob\b|joined|started at|starts at/;
+export const LIKES = /like|love|enjoy|prefer|favou?rite|fond|\bfan\b|\binto\b|passion/;
+export const HAS = /\b(has|have|owns?|keeps?|got|adopted|bought|pet)\b/;
+export const IS = /\b(is|am|became|profession|occupation)\b|works? as/;
+export const DRIVES = /driv|\bown|\bhas\b|\bcar\b|bought/;
+export const USES = /\bus(e|es|ing)\b|\bown|\bhas\b|switched to|bought/;
+export const LEARNS = /learn|stud(y|ies)|lesson|class|course|practi[cs]/;
+export const PLAYS = /play|practi[cs]/;
+export const EATS = /eat|consum|drink/;
+export const ALLERGIC = /allerg/;
