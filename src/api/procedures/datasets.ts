@@ -1,1 +1,28 @@
-export const datasetProcedures = {};
+import { datasetExport, datasetPage, forgottenDataset, listDatasetsInput } from "@/contract/datasets";
+import { datasetRef } from "@/contract/fields";
+import { exportDataset } from "@/memory/datasets/export-dataset";
+import { forgetDataset } from "@/memory/datasets/forget-dataset";
+import { listDatasets } from "@/memory/datasets/list-datasets";
+import { readProcedure, writeProcedure } from "../trpc";
+
+const path = "/v1/memory/recall/datasets";
+
+export const datasetProcedures = {
+  listDatasets: readProcedure
+    .meta({ rest: { method: "GET", path }, summary: "List the project's datasets by name." })
+    .input(listDatasetsInput)
+    .output(datasetPage)
+    .query(({ ctx, input }) => listDatasets(ctx, input)),
+
+  exportDataset: readProcedure
+    .meta({ rest: { method: "GET", path: `${path}/{dataset}/export` }, summary: "Read all that a dataset holds." })
+    .input(datasetRef)
+    .output(datasetExport)
+    .query(({ ctx, input }) => exportDataset(ctx, input.dataset)),
+
+  forgetDataset: writeProcedure
+    .meta({ rest: { method: "DELETE", path: `${path}/{dataset}` }, summary: "Delete a dataset and all that it holds." })
+    .input(datasetRef)
+    .output(forgottenDataset)
+    .mutation(({ ctx, input }) => forgetDataset(ctx, input.dataset)),
+};

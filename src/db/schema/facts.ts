@@ -54,7 +54,7 @@ export const facts = pgTable(
     objectType: text({ enum: ENTITY_TYPES }),
     subjectEntityId: uuid().references(() => entities.id, { onDelete: "set null" }),
     objectEntityId: uuid().references(() => entities.id, { onDelete: "set null" }),
-    /** The claim without case or accents, which lists search. */
+    /** The claim's keywords, each between spaces, which lists search. */
     words: text().notNull(),
     subjectKey: text().notNull(),
     predicateKey: text().notNull(),
@@ -68,8 +68,8 @@ export const facts = pgTable(
     mergedInto: uuid(),
     /** The fact that an edit replaced this one with. */
     editedInto: uuid(),
-    /** Whether the judge has seen it beside the facts nearest to it. */
-    judged: boolean().notNull().default(false),
+    /** Whether the daily pass has looked for its duplicates. */
+    consolidated: boolean().notNull().default(false),
     recordedAt: instant().notNull(),
     deletedAt: instant(),
     /** Also set when the fact's tellings or spans change. */
@@ -82,6 +82,7 @@ export const facts = pgTable(
     index().on(table.datasetId, table.subjectKey, table.id),
     index().on(table.datasetId, table.predicateKey, table.exclusive),
     index().on(table.datasetId, table.version),
+    index("facts_to_consolidate").on(table.datasetId, table.id).where(sql`not ${table.consolidated}`),
     index().on(table.subjectEntityId).where(sql`${table.subjectEntityId} is not null`),
     index().on(table.objectEntityId).where(sql`${table.objectEntityId} is not null`),
     index().on(table.mergedInto).where(sql`${table.mergedInto} is not null`),

@@ -20,8 +20,8 @@ export type Claimed = Pick<Statement, "subject" | "predicate" | "object" | "scop
 /** One distinct claim of a batch, and the fact that it is or will be. */
 export interface Draft<Item extends Claimed = Statement> extends Claim {
   id: string;
-  /** `untyped`: stored, but its object was not known to be an entity. */
-  state: "new" | "stored" | "untyped";
+  /** `relinked`: stored, but with other entities, as when its object was not known to be one. */
+  state: "new" | "stored" | "relinked";
   mergedInto: string | null;
   items: Item[];
   embedding?: { vector: Float32Array; model: string };
@@ -66,10 +66,10 @@ export async function draftClaims<Item extends Claimed>(
       draft = { ...claim, id: newId(), mergedInto: null, ...fact, state: fact ? "stored" : "new", items: [] };
       addToGroup(batch, spelling, draft);
     }
-    if (draft.objectType === null && claim.objectType !== null) {
+    if (claim.objectEntityId !== null && claim.objectEntityId !== draft.objectEntityId) {
       draft.objectType = claim.objectType;
       draft.objectEntityId = claim.objectEntityId;
-      if (draft.state === "stored") draft.state = "untyped";
+      if (draft.state === "stored") draft.state = "relinked";
     }
     draft.items.push(item);
   }

@@ -42,9 +42,8 @@ export class EntityBook {
 
   subject(mention: Mention): Known | null {
     if (normalName(mention.name) === USER) return null;
-    const namesakes = this.byName.get(normalName(mention.name)) ?? [];
-    const onlyType = namesakes.length === 1 ? namesakes[0]?.type : undefined;
-    return this.referredTo(mention) ?? this.named(mention.name, mention.type ?? onlyType ?? "PERSON");
+    const namesake = mention.type ? null : this.onlyNamesake(mention.name);
+    return this.referredTo(mention) ?? namesake ?? this.named(mention.name, mention.type ?? "PERSON");
   }
 
   object(mention: Mention): Known | null {
@@ -52,8 +51,14 @@ export class EntityBook {
     const referred = this.referredTo(mention);
     if (referred) return referred;
     if (mention.type) return this.named(mention.name, mention.type);
-    const [only, ...others] = this.byName.get(normalName(mention.name)) ?? [];
-    return only?.mergedInto && others.length === 0 ? this.current(only) : null;
+    // With no type it is plain text, unless a merge made it another name for something.
+    const namesake = this.onlyNamesake(mention.name);
+    return namesake?.normalName === normalName(mention.name) ? null : namesake;
+  }
+
+  private onlyNamesake(name: string): Known | null {
+    const [only, ...others] = new Set(this.byName.get(normalName(name))?.map((entity) => this.current(entity)));
+    return only && others.length === 0 ? only : null;
   }
 
   // Models take lockers 214 and 215 for one, as their names are nearly the same.

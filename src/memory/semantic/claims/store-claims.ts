@@ -6,7 +6,7 @@ import type { Change } from "../../datasets/change-dataset";
 import type { Claimed, Drafts } from "./draft-claims";
 
 /** Stores the new facts of a batch, and the entities that they name. They have no tellings yet. */
-export async function storeClaims(change: Change, batch: Drafts<Claimed>, { judged = false } = {}): Promise<void> {
+export async function storeClaims(change: Change, batch: Drafts<Claimed>): Promise<void> {
   const { tx, datasetId, version } = change;
   const written = batch.drafts.filter((draft) => draft.state !== "stored");
   if (written.length === 0) return;
@@ -28,7 +28,6 @@ export async function storeClaims(change: Change, batch: Drafts<Claimed>, { judg
       datasetId,
       subjectEntityId: unused.has(draft.subjectEntityId) ? null : draft.subjectEntityId,
       objectEntityId: unused.has(draft.objectEntityId) ? null : draft.objectEntityId,
-      judged,
       recordedAt: change.at,
       version,
       embedding: draft.embedding?.vector ?? null,
@@ -36,8 +35,12 @@ export async function storeClaims(change: Change, batch: Drafts<Claimed>, { judg
     }));
   await insertMany(tx, facts, rows);
 
-  for (const { id, objectType, objectEntityId } of standing.filter((draft) => draft.state === "untyped")) {
-    await tx.update(facts).set({ objectType, objectEntityId, version }).where(eq(facts.id, id));
+  for (const draft of standing.filter(({ state }) => state === "relinked")) {
+    const { id, subjectEntityId, objectEntityId, objectType, mergedInto } = draft;
+    await tx
+      .update(facts)
+      .set({ subjectEntityId, objectEntityId, objectType, mergedInto, version })
+      .where(eq(facts.id, id));
   }
   change.wake({ kind: "embeddings" });
 }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { wordsOf } from "../../recall/text/keywords";
+import { keywordsOf } from "../../recall/text/keywords";
 import { normalName } from "../normal-name";
 import type { FactRow } from "../rows";
 
@@ -29,7 +29,7 @@ export function keysOf({ subject, predicate, object }: Wording): Keys {
     predicateKey,
     objectKey: keyOf(object),
     slot: slotOf(subjectKey, predicateKey),
-    words: ` ${wordsOf(`${subject} ${predicate} ${object}`).join(" ")} `,
+    words: ` ${keywordsOf(`${subject} ${predicate} ${object}`).join(" ")} `,
   };
 }
 

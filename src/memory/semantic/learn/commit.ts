@@ -33,7 +33,7 @@ export async function commit(change: Change, batch: Drafts, extracted?: Extracte
   const fresh = await withoutRepeats(change, told, extracted !== undefined);
   const pinned = [...factIds].filter(([statement]) => statement.pinned).map(([, id]) => id);
 
-  await storeClaims(change, batch, { judged: extracted !== undefined });
+  await storeClaims(change, batch);
   await insertMany(tx, tellings, fresh);
   const conflicts = (extracted?.conflicts ?? []).map((conflict) => ({ ...conflict, recordedAt: change.at }));
   await insertMany(tx, verdicts, conflicts, { skipConflicts: true });

@@ -13,7 +13,7 @@ import { type Committed, commit } from "./commit";
 import { embedClaims } from "./embed-claims";
 import { findCandidates, type Vectors } from "./find-candidates";
 import { judge, type Ruling } from "./judge";
-import type { Candidate, Nomination, Nominee } from "./nominate";
+import { type Candidate, type Nomination, type Nominee, only } from "./nominate";
 import { stillRemembered } from "./still-remembered";
 
 export interface Lesson extends Pick<Call, "abortSignal" | "onUsage"> {
@@ -105,12 +105,6 @@ function nominateNew(db: Database, lesson: Lesson, drafts: Drafts, vectors: Vect
 
 function pairKey(fact: Nominee, other: Candidate): string {
   return `${identityOf(fact)}\n${identityOf(other.fact)}`;
-}
-
-function only(nominations: Nomination[], keep: (fact: Nominee, other: Candidate) => boolean): Nomination[] {
-  return nominations
-    .map(({ fact, candidates }) => ({ fact, candidates: candidates.filter((other) => keep(fact, other)) }))
-    .filter(({ candidates }) => candidates.length > 0);
 }
 
 function attachVectors(batch: Drafts, vectors: Vectors | null): void {

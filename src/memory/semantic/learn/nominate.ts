@@ -24,6 +24,11 @@ export interface Nomination {
   candidates: Candidate[];
 }
 
+interface Termed {
+  fact: Nominee;
+  terms: string[];
+}
+
 export const MOST_CLOSE = 8;
 export const NEAREST_FEW = 4;
 
@@ -68,7 +73,9 @@ export function nominate(
   return nominations.filter((nomination) => nomination.candidates.length > 0);
 }
 
-interface Termed {
-  fact: Nominee;
-  terms: string[];
+/** Narrows nominations to some of their pairs. */
+export function only(nominations: Nomination[], keep: (fact: Nominee, other: Candidate) => boolean): Nomination[] {
+  return nominations
+    .map(({ fact, candidates }) => ({ fact, candidates: candidates.filter((other) => keep(fact, other)) }))
+    .filter(({ candidates }) => candidates.length > 0);
 }

@@ -1,4 +1,4 @@
-import type { Fact } from "@/contract/facts";
+import type { Fact, FactSource } from "@/contract/facts";
 import { ROOT_SCOPE } from "@/contract/scope";
 import { formatTime } from "@/contract/time";
 import type { FactRow, SpanRow, TellingRow } from "../rows";
@@ -13,7 +13,10 @@ export interface FactParts {
 /** A fact as it reads at `now`. Until a plan's day comes, the fact that it will end is not superseded. */
 export function toFact({ fact, span, tellings }: FactParts, now: Date): Fact {
   const invalidAt = span.invalidAt && span.invalidAt <= now ? span.invalidAt : null;
-  const sources = tellings.flatMap(({ messageId, quote }) => (messageId ? [{ messageId, quote }] : []));
+  const sources = new Map<string, FactSource>();
+  for (const { messageId, quote } of tellings) {
+    if (messageId && !sources.has(messageId)) sources.set(messageId, { messageId, quote });
+  }
   return {
     factId: fact.id,
     subject: fact.subject,
@@ -28,7 +31,7 @@ export function toFact({ fact, span, tellings }: FactParts, now: Date): Fact {
     episodeId: tellings.find((telling) => telling.episodeId !== null)?.episodeId ?? null,
     recordedAt: formatTime(fact.recordedAt),
     supersededBy: invalidAt && span.supersededBy,
-    sources,
+    sources: [...sources.values()],
     pinned: fact.pinned,
     scope: fact.scope === ROOT_SCOPE ? null : fact.scope,
   };

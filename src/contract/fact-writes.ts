@@ -1,0 +1,123 @@
+import { z } from "zod";
+import { factFilter, factRef } from "./fact-reads";
+import { entity, entityType, fact } from "./facts";
+import { datasetName, fraction, id, plainText, scope, timeOrDate } from "./fields";
+import { limits } from "./limits";
+import { oneLine } from "./text";
+
+const MOST_OBJECT_CHARS = 2000;
+const MOST_SOURCES = 20;
+
+function words(mostChars: number): z.ZodString {
+  return plainText.max(mostChars).refine((text) => oneLine(text) !== "", "Must not be blank.");
+}
+
+const claimFields = {
+  subject: words(limits.nameChars).describe("Whom it is about: `user`, or a name."),
+  subjectType: entityType.optional().describe("The subject's type. By default that of its namesake, else PERSON."),
+  predicate: words(limits.nameChars).describe("Such as `lives in`."),
+  object: words(MOST_OBJECT_CHARS).describe("Such as `Ghent`."),
+  objectType: entityType.nullish().describe("Makes the object an entity of this type."),
+  confidence: fraction.describe("Below `retrievalMinConfidence`, the fact is not recalled and supersedes nothing."),
+  validAt: timeOrDate.optional().describe("When it began to hold."),
+  validUntil: timeOrDate.nullish().describe("When it stopped holding, or will."),
+  exclusive: z.boolean().optional().describe("Whether the predicate holds one value at a time, in the whole dataset."),
+};
+
+export const newFact = z
+  .strictObject({
+    ...claimFields,
+    subject: claimFields.subject.default("user"),
+    confidence: claimFields.confidence.default(1),
+    saidAt: timeOrDate.optional().describe("When it was said: now, unless you backfill. The later said wins."),
+    ends: z.boolean().optional().describe("With `validUntil`, closes the fact even if it was told after that date."),
+    pinned: z.boolean().optional().describe("Whether recall puts it first."),
+    scope: scope.optional(),
+    sources: z
+      .array(z.object({ messageId: id }))
+      .max(MOST_SOURCES)
+      .optional()
+      .describe("Messages of this dataset that state it."),
+  })
+  .refine(({ object, objectType }) => !objectType || object.length <= limits.nameChars, {
+    path: ["object"],
+    error: `An entity's name has at most ${limits.nameChars} characters. Leave out objectType for longer text.`,
+  });
+export type NewFact = z.output<typeof newFact>;
+
+export const addFactsInput = z.object({
+  dataset: datasetName,
+  facts: z.array(newFact).max(limits.batchItems).describe("Stored all or none."),
+});
+export type AddFactsInput = z.output<typeof addFactsInput>;
+
+export const addedFacts = z.object({
+  facts: z.array(fact).describe("One for each that was sent, in order."),
+  superseded: z.array(fact).describe("The facts that these superseded."),
+});
+export type AddedFacts = z.output<typeof addedFacts>;
+
+export const editFactInput = z
+  .strictObject({ ...z.object(claimFields).partial().shape, ...factRef.shape })
+  .refine(
+    ({ dataset: _dataset, factId: _factId, ...edit }) => Object.values(edit).some((value) => value !== undefined),
+    "Give at least one field to change.",
+  );
+export type EditFactInput = z.output<typeof editFactInput>;
+
+export const pinFactInput = factRef.extend({ pinned: z.boolean().default(true).describe("False takes the pin off.") });
+export type PinFactInput = z.output<typeof pinFactInput>;
+
+export const oneFact = z.object({ fact });
+export type OneFact = z.output<typeof oneFact>;
+
+export const retractedFact = z.object({
+  factId: id,
+  retracted: z.literal(true),
+  restored: z.array(fact).describe("The facts that it had displaced, as they now stand."),
+});
+export type RetractedFact = z.output<typeof retractedFact>;
+
+export const mergeEntitiesInput = z.object({
+  dataset: datasetName,
+  entityId: id.describe("The entity that becomes another name for the other."),
+  intoEntityId: id.describe("The entity that stays."),
+});
+export type MergeEntitiesInput = z.output<typeof mergeEntitiesInput>;
+
+export const mergedEntities = z.object({ entity, movedFacts: z.int() });
+export type MergedEntities = z.output<typeof mergedEntities>;
+
+const withSources = z.boolean().default(false).describe("Also deletes the messages that stated it.");
+
+export const deleteFactInput = factRef.extend({ withSources });
+export type DeleteFactInput = z.output<typeof deleteFactInput>;
+
+export const deletedFact = z.object({ factId: id, deleted: z.literal(true) });
+export type DeletedFact = z.output<typeof deletedFact>;
+
+/** Strict, and never empty: a misspelt condition must not widen a deletion. */
+const deletionFilter = z
+  .strictObject({
+    ...factFilter.shape,
+    q: factFilter.shape.q.unwrap().trim().min(1).optional(),
+    tags: factFilter.shape.tags.unwrap().min(1).optional(),
+    scope: scope.optional().describe("Only what was learnt in this scope or below it."),
+  })
+  .refine(
+    (filter) => Object.values(filter).some((value) => value !== undefined),
+    "Give at least one condition. To delete everything, forget the dataset.",
+  );
+
+export const deleteFactsInput = z
+  .strictObject({
+    dataset: datasetName,
+    factIds: z.array(id).max(limits.batchItems).optional().describe("Ids that the dataset lacks are skipped."),
+    filter: deletionFilter.optional().describe("Selects among all facts, superseded and retracted ones too."),
+    withSources,
+  })
+  .refine(({ factIds, filter }) => !factIds !== !filter, "Give either factIds or a filter.");
+export type DeleteFactsInput = z.output<typeof deleteFactsInput>;
+
+export const deletedFacts = z.object({ deleted: z.int() });
+export type DeletedFacts = z.output<typeof deletedFacts>;

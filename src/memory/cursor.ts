@@ -1,0 +1,22 @@
+import type { ZodType } from "zod";
+import { SodaError } from "@/contract/errors";
+
+/** Cuts rows that were read with `limit + 1` down to a page, with a cursor made from its last row if more follow. */
+export function toPage<Row>(
+  rows: Row[],
+  limit: number,
+  positionOf: (last: Row) => unknown,
+): { rows: Row[]; nextCursor: string | null } {
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  const nextCursor = last ? Buffer.from(JSON.stringify(positionOf(last))).toString("base64url") : null;
+  return { rows: rows.slice(0, limit), nextCursor };
+}
+
+export function readCursor<Position>(cursor: string | undefined, shape: ZodType<Position>): Position | null {
+  if (!cursor) return null;
+  try {
+    return shape.parse(JSON.parse(Buffer.from(cursor, "base64url").toString()));
+  } catch {
+    throw new SodaError("invalid", "The cursor is not one that this list gave. Send `nextCursor` as it came.");
+  }
+}

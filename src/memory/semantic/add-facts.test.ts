@@ -1,0 +1,158 @@
+import { eq } from "drizzle-orm";
+import { expect, test } from "vitest";
+import { spans } from "@/db/schema/facts";
+import { dataset, setUpFactsApp } from "@/testing/facts-app";
+import { signInOperator } from "@/testing/test-operator";
+
+const newApp = setUpFactsApp();
+const livesIn = (object, fields = {}) => ({ predicate: "lives in", object, exclusive: true, ...fields });
+
+test("supersedes a one-value fact, links the two, and still shows the old belief as of before", async () => {
+  const app = await newApp();
+  const [ghent] = (await app.add(livesIn("Ghent", { objectType: "PLACE" }))).facts;
+  expect(ghent).toMatchObject({ subject: "user", objectIsEntity: true, confidence: 1, invalidAt: null, scope: null });
+  const asOf = app.clock.now().toISOString();
+
+  const { facts, superseded } = await app.add(livesIn("Tartu"));
+  expect(superseded).toEqual([
+    { ...ghent, validUntil: facts[0].validAt, invalidAt: facts[0].validAt, supersededBy: facts[0].factId },
+  ]);
+  expect(await app.objects()).toEqual(["Tartu"]);
+  expect(await app.objects({ includeInvalidated: true })).toEqual(["Ghent", "Tartu"]);
+  expect((await app.api.listFacts({ dataset, asOf })).facts).toEqual([ghent]);
+});
+
+test("files a late-arriving older fact as history", async () => {
+  const app = await newApp();
+  await app.add(livesIn("Tartu", { saidAt: "2025-02-01" }));
+  const { facts, superseded } = await app.add(livesIn("Ghent", { saidAt: "2019-06-01" }));
+  expect(facts[0].invalidAt).toBe("2025-02-01T00:00:00.000Z");
+  expect(superseded).toEqual([]);
+  expect(await app.objects()).toEqual(["Tartu"]);
+  expect(await app.objects({ validAt: "2020-01-01" })).toEqual(["Ghent"]);
+});
+
+test("lets the later said win although it began before the earlier was said", async () => {
+  const app = await newApp();
+  await app.add({ predicate: "drives", object: "Civic", exclusive: true });
+  await app.add({ predicate: "drives", object: "Model 3", validAt: "2026-07-15" });
+  expect(await app.objects()).toEqual(["Model 3"]);
+});
+
+test("keeps the present value current until a plan's day comes", async () => {
+  const app = await newApp();
+  await app.add({ predicate: "works at", object: "Norvik", exclusive: true });
+  const plan = await app.add({ predicate: "works at", object: "Pellam", validAt: "2027-03-01" });
+  expect(plan.superseded).toEqual([]);
+  const [norvik] = (await app.api.listFacts({ dataset })).facts;
+  expect(norvik).toMatchObject({ validUntil: "2027-03-01T00:00:00.000Z", invalidAt: null, supersededBy: null });
+  expect(await app.objects({ validAt: "2027-03-01" })).toEqual(["Pellam"]);
+
+  app.clock.set("2027-03-02T00:00:00Z");
+  expect(await app.objects()).toEqual(["Pellam"]);
+  const { facts } = await app.api.listFacts({ dataset, includeInvalidated: true, q: "norvik" });
+  expect(facts[0]).toMatchObject({ invalidAt: "2027-03-01T00:00:00.000Z", supersededBy: plan.facts[0].factId });
+});
+
+test("lists someone who moved back once, by the stay that answers the query", async () => {
+  const app = await newApp();
+  const moves = { "2010-01-01": "Ghent", "2015-01-01": "Tartu", "2020-01-01": "Ghent" };
+  const { facts } = await app.add(...Object.entries(moves).map(([saidAt, town]) => livesIn(town, { saidAt })));
+  expect(facts[0]).toEqual(facts[2]);
+  const starts = async (options) =>
+    (await app.api.listFacts({ dataset, ...options })).facts.map((fact) => fact.validAt.slice(0, 4));
+  expect(await starts({ includeInvalidated: true })).toEqual(["2020", "2015"]);
+  expect(await starts({ validAt: "2012-01-01" })).toEqual(["2010"]);
+});
+
+test("learns that a predicate holds one value from any telling, for every subject, in this dataset alone", async () => {
+  const app = await newApp();
+  const annas = ["Oslo", "Bergen"].map((object) => ({ subject: "Anna", predicate: "lives_in", object }));
+  await app.add(...annas);
+  await app.api.addFacts({ dataset: "other", facts: annas });
+  await app.add(livesIn("Ghent"));
+  expect(await app.objects()).toEqual(["Bergen", "Ghent"]);
+  expect(await app.objects({ dataset: "other" })).toEqual(["Bergen", "Oslo"]);
+});
+
+test("takes a repeat in another spelling for the same fact, with the higher confidence", async () => {
+  const app = await newApp();
+  const first = await app.add({ predicate: "keeps", object: "bees", confidence: 0.6 });
+  await app.add({ subject: "User", predicate: " KEEPS", object: "Bees.", confidence: 0.9, objectType: "THING" });
+  await app.add({ predicate: "keeps", object: "bees", confidence: 0.7 });
+  const { facts } = await app.api.listFacts({ dataset });
+  expect(facts).toEqual([{ ...first.facts[0], confidence: 0.9, objectIsEntity: true }]);
+});
+
+test("applies a new retrievalMinConfidence to stored facts", async () => {
+  const app = await newApp();
+  await app.add(livesIn("Ghent"), livesIn("Tartu", { confidence: 0.4 }));
+  expect(await app.objects()).toEqual(["Ghent", "Tartu"]);
+  const { admin } = await signInOperator(app.services);
+  await admin.updateSettings({ projectId: app.projectId, semantic: { retrievalMinConfidence: 0.3 } });
+  expect(await app.objects()).toEqual(["Tartu"]);
+  await admin.updateSettings({ projectId: app.projectId, semantic: { retrievalMinConfidence: 0.5 } });
+  expect(await app.objects()).toEqual(["Ghent", "Tartu"]);
+});
+
+test("writes spans only where the timeline changed", async () => {
+  const app = await newApp();
+  const towns = Array.from({ length: 1000 }, (_, day) => new Date(Date.UTC(2020, 0, 1 + day)).toISOString());
+  await app.add(...towns.map((saidAt, index) => livesIn(`town ${index}`, { saidAt })));
+  await app.add(livesIn("Tartu"));
+  await app.add(livesIn("Tartu"));
+  expect(await app.ctx.db.$count(spans, eq(spans.datasetId, app.datasetId))).toBe(1002);
+});
+
+test("keeps the user's own day", async () => {
+  const app = await newApp();
+  const saidAt = "2026-05-04T21:45:00-07:00";
+  const { facts } = await app.add(
+    { predicate: "passed", object: "driving test", saidAt },
+    { predicate: "owns", object: "car", saidAt, validAt: "2026-05-05" },
+  );
+  expect(facts.map((fact) => fact.validAt)).toEqual(["2026-05-04T21:45:00.000-07:00", "2026-05-05T00:00:00.000-07:00"]);
+  expect(await app.objects({ validAt: "2026-05-04" })).toEqual(["driving test"]);
+});
+
+test("cites the sentences of a source that state the fact, or else all of it", async () => {
+  const app = await newApp();
+  const [messageId] = await app.chat(["Hello there. I drive a Honda Civic. The Honda Civic is red. Any tips?"]);
+  const sources = [{ messageId }];
+  const { facts } = await app.add(
+    { predicate: "drives", object: "Honda Civic", sources },
+    { predicate: "is", object: "polite", sources },
+  );
+  expect(facts[0].sources).toEqual([{ messageId, quote: "I drive a Honda Civic. The Honda Civic is red." }]);
+  expect(facts[1].sourceQuote).toMatch(/^Hello there.*Any tips\?$/);
+});
+
+test("quotes nothing from a thread that is kept out of memory", async () => {
+  const app = await newApp();
+  const [messageId] = await app.chat(["I keep bees."], { settings: { episodic: { enabled: false } } });
+  const { facts } = await app.add({ predicate: "keeps", object: "bees", sources: [{ messageId }] });
+  expect(facts[0].sources).toEqual([{ messageId, quote: null }]);
+});
+
+test("refuses a whole batch for one bad fact, and names the cause", async () => {
+  const app = await newApp();
+  const [messageId] = await app.chat(["I keep bees."], { dataset: "someone else" });
+  const bad = [
+    [{ sources: [{ messageId }] }, `No message ${messageId} in this dataset`],
+    [{ validAt: "2020-01-01", validUntil: "2019-01-01" }, "index 1 ends before it begins"],
+    [{ object: " \n" }, "Must not be blank"],
+    [{ object: "a\0b" }, "NUL"],
+    [{ exclusiv: true }, "exclusiv"],
+  ];
+  for (const [fields, cause] of bad) {
+    await expect(app.add(livesIn("Ghent"), livesIn("Tartu", fields))).rejects.toThrow(cause);
+  }
+  expect(await app.objects({ includeInvalidated: true })).toEqual([]);
+});
+
+test("leaves one current value when writes race", async () => {
+  const app = await newApp();
+  await Promise.all(["a", "b", "c", "d", "d"].map((town) => app.add(livesIn(town, { objectType: "PLACE" }))));
+  expect(await app.objects()).toHaveLength(1);
+  expect(await app.objects({ includeInvalidated: true })).toEqual(["a", "b", "c", "d"]);
+});

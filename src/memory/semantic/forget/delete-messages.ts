@@ -1,0 +1,23 @@
+import { isAnyOf } from "@/db/many";
+import { tellings } from "@/db/schema/facts";
+import { messages } from "@/db/schema/threads";
+import type { Change } from "../../datasets/change-dataset";
+import { rebuildSummaries } from "../../episodic/rebuild-summaries";
+import { groupBy } from "../../group-by";
+import { afterMessagesRemoved } from "../../working/after-removal";
+import { forgetTellings } from "./forget-tellings";
+
+/** Deletes messages of the changed dataset and what rested on them alone, and has what covered them rebuilt. */
+export async function deleteMessages(change: Change, messageIds: string[]): Promise<void> {
+  if (messageIds.length === 0) return;
+  await forgetTellings(change, isAnyOf(tellings.messageId, messageIds));
+  await rebuildSummaries(change, messageIds);
+  const deleted = await change.tx
+    .delete(messages)
+    .where(isAnyOf(messages.id, messageIds))
+    .returning({ threadId: messages.threadId, sequence: messages.sequence });
+  for (const [threadId, rows] of groupBy(deleted, (message) => message.threadId)) {
+    const first = rows.reduce((lowest, { sequence }) => Math.min(lowest, sequence), Infinity);
+    await afterMessagesRemoved(change, threadId, first);
+  }
+}

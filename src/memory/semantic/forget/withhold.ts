@@ -1,0 +1,81 @@
+import { and, between, eq, isNotNull, isNull } from "drizzle-orm";
+import { NOT_EMBEDDED } from "@/db/columns";
+import { insertMany, isAnyOf } from "@/db/many";
+import { episodes } from "@/db/schema/episodes";
+import { facts, tellings, withheld } from "@/db/schema/facts";
+import { passages } from "@/db/schema/passages";
+import { messages } from "@/db/schema/threads";
+import type { Change } from "../../datasets/change-dataset";
+import { rebuildSummaries } from "../../episodic/rebuild-summaries";
+import { groupBy } from "../../group-by";
+import { overlaps, type Stretch } from "../../recall/text/sentences";
+import { quotedStretch } from "../learn/still-remembered";
+import type { Mention } from "./find-mentions";
+import type { ObjectFinder } from "./object-finder";
+
+/** Takes words out of long-term memory: its passages, other facts' quotes, and summaries. The transcript keeps them. */
+export async function withhold(change: Change, mentions: Mention[], find: ObjectFinder | null): Promise<void> {
+  const { tx } = change;
+  const stretches = mentions.filter(({ start, end }) => start < end);
+  const byMessage = groupBy(stretches, (mention) => mention.messageId);
+  const isWithheld = (messageId: string | null, stretch: Stretch): boolean =>
+    byMessage.get(messageId ?? "")?.some((mention) => overlaps(mention, stretch)) ?? false;
+  await insertMany(tx, withheld, stretches, { skipConflicts: true });
+
+  const quotable = await tx
+    .select({ id: passages.id, messageId: passages.messageId, quote: passages.text, quoteStart: passages.start })
+    .from(passages)
+    .where(isAnyOf(passages.messageId, byMessage.keys()));
+  const passageIds = quotable.filter((row) => isWithheld(row.messageId, quotedStretch(row))).map(({ id }) => id);
+  await tx.delete(passages).where(isAnyOf(passages.id, passageIds));
+
+  const { id, factId, messageId, quote, quoteStart } = tellings;
+  const cited = await tx
+    .select({ id, factId, messageId, quote, quoteStart })
+    .from(tellings)
+    .where(and(isAnyOf(messageId, byMessage.keys()), isNotNull(quote)));
+  const showing = cited.filter((telling) => isWithheld(telling.messageId, quotedStretch(telling)));
+  await clearQuotes(change, [...showing, ...(find ? await outlivingQuotes(change, find) : [])]);
+
+  const summarised = find ? await blankSummaries(change, find) : [];
+  await rebuildSummaries(change, [...byMessage.keys(), ...summarised]);
+}
+
+/** A quote stays with its fact when its message expires, so it is searched by itself. */
+async function outlivingQuotes(change: Change, find: ObjectFinder): Promise<{ id: string; factId: string }[]> {
+  const quotes = await change.tx
+    .select({ id: tellings.id, factId: tellings.factId, quote: tellings.quote })
+    .from(tellings)
+    .where(and(eq(tellings.datasetId, change.datasetId), isNull(tellings.messageId), isNotNull(tellings.quote)));
+  return quotes.filter(({ quote }) => find(quote ?? "").length > 0);
+}
+
+async function clearQuotes({ tx, version }: Change, told: { id: string; factId: string }[]): Promise<void> {
+  if (told.length === 0) return;
+  const [ids, factIds] = [told.map(({ id }) => id), told.map(({ factId }) => factId)];
+  await tx.update(tellings).set({ quote: null, quoteStart: null }).where(isAnyOf(tellings.id, ids));
+  await tx.update(facts).set({ version }).where(isAnyOf(facts.id, factIds));
+}
+
+/** A summary may name what its messages only hint at, or outlive them. Returns a message of each, to rebuild it from. */
+async function blankSummaries({ tx, datasetId, version }: Change, find: ObjectFinder): Promise<string[]> {
+  const summaries = await tx
+    .select({ id: episodes.id, summary: episodes.summary, keyLearnings: episodes.keyLearnings })
+    .from(episodes)
+    .where(and(eq(episodes.datasetId, datasetId), isNotNull(episodes.summary)));
+  const ids = summaries
+    .filter(({ summary, keyLearnings }) => find([summary, ...keyLearnings].join("\n")).length > 0)
+    .map(({ id }) => id);
+  if (ids.length === 0) return [];
+  await tx
+    .update(episodes)
+    .set({ summary: null, keyLearnings: [], embedding: null, embeddingModel: NOT_EMBEDDED, version })
+    .where(isAnyOf(episodes.id, ids));
+  const isCovered = between(messages.sequence, episodes.fromSequence, episodes.toSequence);
+  const covered = await tx
+    .selectDistinctOn([episodes.id], { id: messages.id })
+    .from(episodes)
+    .innerJoin(messages, and(eq(messages.threadId, episodes.threadId), isCovered))
+    .where(isAnyOf(episodes.id, ids));
+  return covered.map(({ id }) => id);
+}

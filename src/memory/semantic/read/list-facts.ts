@@ -1,0 +1,89 @@
+import { and, count, desc, eq, gte, notExists, or, type SQL, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/pg-core";
+import { z } from "zod";
+import type { FactPage, ListFactsInput } from "@/contract/fact-reads";
+import { id, time } from "@/contract/fields";
+import { visibleScopes } from "@/contract/scope";
+import { isAnyOf } from "@/db/many";
+import { datasets } from "@/db/schema/datasets";
+import { facts, spans } from "@/db/schema/facts";
+import type { Context } from "../../context";
+import { readCursor, toPage } from "../../cursor";
+import { findDataset } from "../../datasets/find-dataset";
+import { factCondition } from "./fact-filter";
+import { type FactAndSpan, factAndSpan, withSources } from "./load-facts";
+import { holds, isBelieved, standsForFact, subquery, tellingCounts, type View } from "./view";
+
+/** Later pages read the timeline as the first one did, so a fact whose dates change meanwhile still comes once. */
+const position = z.object({ asOf: time, now: time, validAt: z.iso.datetime(), factId: id });
+
+export async function listFacts(ctx: Context, input: ListFactsInput): Promise<FactPage> {
+  const { rows: _rows, ...page } = await readFactPage(ctx, input);
+  return page;
+}
+
+/** One row for each fact, the latest to begin first. */
+export async function readFactPage(ctx: Context, input: ListFactsInput): Promise<FactPage & { rows: FactAndSpan[] }> {
+  const after = readCursor(input.cursor, position);
+  const dataset = await findDataset(ctx, input.dataset);
+  if (!dataset) return { facts: [], rows: [], total: 0, nextCursor: null };
+  const times = after
+    ? { asOf: new Date(after.asOf), now: new Date(after.now) }
+    : await timesOf(ctx, dataset.id, input);
+  const view = { ...times, validAt: input.validAt };
+  const onlyHolding = !input.includeInvalidated || input.validAt !== undefined;
+
+  const matches = and(
+    eq(spans.datasetId, dataset.id),
+    onlyHolding ? and(isBelieved(view), holds(view)) : standsForFact(view),
+    await factCondition(ctx.db, dataset.id, input, tellingCounts(view)),
+    input.scope ? isAnyOf(facts.scope, visibleScopes(input.scope)) : undefined,
+    input.scope && !input.includeInvalidated ? hasNoNearerValue(ctx, input.scope, view) : undefined,
+  );
+  const follows = after && sql`(${spans.validAt}, ${spans.factId}) < (${after.validAt}::timestamptz, ${after.factId})`;
+  const [found, [counted]] = await Promise.all([
+    ctx.db
+      .select(factAndSpan)
+      .from(spans)
+      .innerJoin(facts, eq(facts.id, spans.factId))
+      .where(and(matches, follows ?? undefined))
+      .orderBy(desc(spans.validAt), desc(spans.factId))
+      .limit(input.limit + 1),
+    // Postgres skips a left join that no condition needs.
+    ctx.db.select({ total: count() }).from(spans).leftJoin(facts, eq(facts.id, spans.factId)).where(matches),
+  ]);
+  const page = toPage(found, input.limit, ({ fact, span }) => ({ ...times, validAt: span.validAt, factId: fact.id }));
+  return { ...page, facts: await withSources(ctx.db, page.rows, view), total: counted?.total ?? 0 };
+}
+
+/** The dataset's own clock may run ahead of this instance's, and what was just written must be listed. */
+async function timesOf(ctx: Context, datasetId: string, { asOf }: ListFactsInput): Promise<View> {
+  const [dataset] = await ctx.db.select({ at: datasets.changedAt }).from(datasets).where(eq(datasets.id, datasetId));
+  const changedAt = Number(dataset?.at ?? 0);
+  if (asOf) return { asOf: new Date(Math.min(Date.parse(asOf), changedAt)), now: new Date(asOf) };
+  return { asOf: new Date(changedAt), now: new Date(Math.max(ctx.now().getTime(), changedAt)) };
+}
+
+/** A scope nearer to the request hides an outer value with its own, without ending it. */
+function hasNoNearerValue(ctx: Context, scope: string, view: View): SQL {
+  const nearer = alias(facts, "nearer");
+  const span = alias(spans, "nearer_span");
+  return notExists(
+    subquery
+      .select({ id: nearer.id })
+      .from(nearer)
+      .innerJoin(span, eq(span.factId, nearer.id))
+      .where(
+        and(
+          eq(nearer.datasetId, facts.datasetId),
+          eq(nearer.slot, facts.slot),
+          or(eq(facts.exclusive, true), eq(nearer.objectKey, facts.objectKey)),
+          isAnyOf(nearer.scope, visibleScopes(scope).slice(1)),
+          sql`length(${nearer.scope}) > length(${facts.scope})`,
+          gte(span.confidence, ctx.access.settings.semantic.retrievalMinConfidence),
+          isBelieved(view, span),
+          holds(view, span),
+        ),
+      ),
+  );
+}

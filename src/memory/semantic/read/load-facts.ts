@@ -1,0 +1,56 @@
+import { and, desc, eq, isNotNull, or, sql } from "drizzle-orm";
+import type { Fact } from "@/contract/facts";
+import type { Database } from "@/db/database";
+import { isAnyOf } from "@/db/many";
+import { facts, spans, tellings } from "@/db/schema/facts";
+import { groupBy } from "../../group-by";
+import { type FactParts, toFact } from "./to-fact";
+import { holds, presentView, tellingCounts, type View } from "./view";
+
+export interface FactAndSpan extends Omit<FactParts, "tellings"> {
+  fact: FactParts["fact"] & { subjectEntityId: string | null };
+}
+
+const { id, subject, predicate, object, subjectEntityId, objectEntityId, pinned, scope, recordedAt } = facts;
+const { validAt, validUntil, utcOffset, confidence, supersededBy, invalidAt } = spans;
+
+export const factAndSpan = {
+  fact: { id, subject, predicate, object, subjectEntityId, objectEntityId, pinned, scope, recordedAt },
+  span: { validAt, validUntil, utcOffset, confidence, supersededBy, invalidAt },
+};
+
+/** Adds to each row the sources that count in this view. */
+export async function withSources(db: Database, rows: FactAndSpan[], view: View): Promise<Fact[]> {
+  if (rows.length === 0) return [];
+  const factIds = rows.map((row) => row.fact.id);
+  const { factId, messageId, episodeId, quote } = tellings;
+  const hasSource = or(isNotNull(messageId), isNotNull(episodeId), isNotNull(quote));
+  const told = await db
+    .select({ factId, messageId, episodeId, quote })
+    .from(tellings)
+    .where(and(isAnyOf(factId, factIds), tellingCounts(view), hasSource))
+    .orderBy(tellings.saidAt, tellings.sequence, tellings.id);
+  const byFact = groupBy(told, (telling) => telling.factId);
+  return rows.map((row) => toFact({ ...row, tellings: byFact.get(row.fact.id) ?? [] }, view.now));
+}
+
+/** These facts as they are believed now, or else as they last were. One that never had a span is left out. */
+export async function loadFacts(db: Database, factIds: Iterable<string>, now: Date): Promise<Map<string, Fact>> {
+  const ids = [...factIds];
+  if (ids.length === 0) return new Map();
+  const view = presentView(now);
+  const rows = await db
+    .selectDistinctOn([spans.factId], factAndSpan)
+    .from(spans)
+    .innerJoin(facts, eq(facts.id, spans.factId))
+    .where(isAnyOf(spans.factId, ids))
+    .orderBy(spans.factId, sql`${spans.replacedAt} desc nulls first`, desc(holds(view)), desc(spans.validAt));
+  return new Map((await withSources(db, rows, view)).map((fact) => [fact.factId, fact]));
+}
+
+/** For a fact that is known to have been believed at some time. */
+export async function loadFact(db: Database, factId: string, now: Date): Promise<Fact> {
+  const fact = (await loadFacts(db, [factId], now)).get(factId);
+  if (!fact) throw new Error("A fact has no span.");
+  return fact;
+}
