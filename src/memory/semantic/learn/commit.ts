@@ -1,4 +1,4 @@
-import { and, isNotNull, isNull, or } from "drizzle-orm";
+import { and, gte, isNotNull, isNull, or } from "drizzle-orm";
 import { newId } from "@/db/columns";
 import { insertMany, isAnyOf } from "@/db/many";
 import { facts, tellings, verdicts } from "@/db/schema/facts";
@@ -88,15 +88,16 @@ function tellingOf(change: Change, draft: Draft, statement: Statement, episodeId
  * has been withdrawn since. A direct write is a repeat only if nothing in it differs.
  */
 async function withoutRepeats({ tx }: Change, told: TellingRow[], extracted: boolean): Promise<TellingRow[]> {
+  if (told.length === 0) return [];
   const messageIds = new Set(told.flatMap((telling) => telling.messageId ?? []));
-  const times = new Set(told.map((telling) => telling.saidAt.toISOString()));
+  const earliest = told.map((telling) => telling.saidAt).reduce((a, b) => (b < a ? b : a));
   const stored = await tx
     .select()
     .from(tellings)
     .where(
       and(
         isAnyOf(tellings.factId, new Set(told.map((telling) => telling.factId))),
-        or(isAnyOf(tellings.messageId, messageIds), and(isAnyOf(tellings.saidAt, times), isNull(tellings.withdrawnAt))),
+        or(isAnyOf(tellings.messageId, messageIds), and(gte(tellings.saidAt, earliest), isNull(tellings.withdrawnAt))),
       ),
     );
   const cited = new Set(stored.map(({ factId, messageId }) => factId + messageId));

@@ -125,12 +125,16 @@ describe("a conflict that the judge names", () => {
   test("counts for the same object, for an ending, and for two one-value predicates", () => {
     expect(sketch([told("a", 1), told("b", 2)], judged("a", "b", "object")).a).toBe("1-2>b");
     expect(sketch([told("a", 1), told("b", 2, { ends: true })], judged("a", "b", "none")).a).toBe("1-2>b");
-    expect(sketch([told("a", 1), told("b", 2)], { ...judged("a", "b", "type"), slotOf: (id) => id }).a).toBe("1-2>b");
+    expect(sketch([told("a", 1), told("b", 2)], { ...judged("a", "b", "type"), slotOf: (id) => `slot ${id}` }).a).toBe(
+      "1-2>b",
+    );
   });
 
   test("counts for nothing else", () => {
     expect(sketch([told("a", 1), told("b", 2)], judged("a", "b", "word")).a).toBe("1-");
-    expect(sketch([told("a", 1), told("b", 2)], { ...judged("a", "b", "none"), slotOf: (id) => id }).a).toBe("1-");
+    expect(sketch([told("a", 1), told("b", 2)], { ...judged("a", "b", "none"), slotOf: (id) => `slot ${id}` }).a).toBe(
+      "1-",
+    );
     expect(sketch([told("a", 1, { ends: true }), told("b", 2)], judged("a", "b", "type")).a).toBe("1-");
   });
 
