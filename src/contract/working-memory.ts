@@ -17,7 +17,14 @@ export const prepareOptions = z.object({
 });
 export type PrepareOptions = z.output<typeof prepareOptions>;
 
-export const prepareInput = threadRef.extend(prepareOptions.shape);
+export const prepareInput = threadRef.extend({
+  ...prepareOptions.shape,
+  reservedTokens: z
+    .int()
+    .min(0)
+    .optional()
+    .describe("Tokens that you will add to the prompt. They come out of the budget."),
+});
 export type PrepareInput = z.output<typeof prepareInput>;
 
 export const prepared = z.object({

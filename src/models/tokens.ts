@@ -12,11 +12,11 @@ type CharacterClass = "lower" | "upper" | "digit" | "space" | "mark" | "alphabet
 
 /** Tokens for the character that opens a run of its class, and for each one that continues it. */
 const COSTS: Record<CharacterClass, { first: number; next: number }> = {
-  lower: { first: 0.75, next: 0.11 },
+  lower: { first: 0.95, next: 0.05 },
   upper: { first: 0.7, next: 0.5 },
-  digit: { first: 1.4, next: 0.35 },
+  digit: { first: 1.6, next: 0.35 },
   space: { first: 0.05, next: 0.12 },
-  mark: { first: 0.9, next: 0.25 },
+  mark: { first: 0.85, next: 0.2 },
   alphabet: { first: 1, next: 0.45 },
   wide: { first: 1.2, next: 1.1 },
   surrogate: { first: 1.5, next: 1.5 },

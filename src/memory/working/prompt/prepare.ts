@@ -1,6 +1,6 @@
 import { eq } from "drizzle-orm";
 import type { PromptMessage } from "@/contract/messages/message";
-import type { Prepared, PrepareInput, PrepareOptions } from "@/contract/working-memory";
+import type { Prepared, PrepareInput } from "@/contract/working-memory";
 import { threads } from "@/db/schema/threads";
 import type { Context } from "../../context";
 import { keepInBudget } from "../checkpoints/keep-in-budget";
@@ -10,10 +10,7 @@ import { limitCacheMarks } from "./cache-marks";
 import type { Layout } from "./lay-out";
 import { recentMessages } from "./recent-messages";
 
-export interface PromptOptions extends PrepareOptions {
-  /** Tokens that the caller will add to the prompt. They come out of the budget. */
-  reservedTokens?: number;
-}
+type PromptOptions = Omit<PrepareInput, "threadId">;
 
 export interface PreparedPrompt {
   prepared: Prepared;

@@ -21,6 +21,8 @@ const NOTE = /\n\[Preview of \d+ characters\. [^\n]*\]$/;
 /** Room for the JSON around a chunk that was read back. */
 const ENVELOPE_CHARS = 100;
 
+const readBackShape = chunk.strict().or(threadHits.strict());
+
 /** Differs whenever `showMessage` could give another result. */
 export function showingKey(settings: CompactionSettings): string {
   const counting = [Number(settings.enableTokenCounting), settings.maxContextWindow];
@@ -57,7 +59,7 @@ export function withoutNote(preview: string): string {
 function charsReadBack(text: string): number | null {
   if (!/^\{\s*"(text|hits)"/.test(text)) return null;
   try {
-    const read = chunk.or(threadHits).parse(JSON.parse(text));
+    const read = readBackShape.parse(JSON.parse(text));
     return "hits" in read ? text.length : read.text.length;
   } catch {
     return null;

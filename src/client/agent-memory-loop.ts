@@ -1,0 +1,83 @@
+import type { ModelMessage } from "ai";
+import { isRecord, partsOf } from "@/contract/messages/pieces";
+import { toJson } from "./agent-memory-journal";
+import type { Message, Prepared } from "./types";
+
+/** AI SDK 6 passes the whole run in `messages`. Version 7 passes the last prompt there, and the run beside it. */
+interface StepOptions {
+  stepNumber: number;
+  messages: ModelMessage[];
+  initialMessages?: ModelMessage[];
+  responseMessages?: ModelMessage[];
+}
+
+interface FinishEvent {
+  response: { messages: ModelMessage[] };
+  responseMessages?: ModelMessage[];
+}
+
+export interface LoopHooks {
+  /** Stores what is new in the run, and gives the step a prompt that is within budget. */
+  prepareStep(options: StepOptions): Promise<{ messages: ModelMessage[] }>;
+  /** Stores the last step of the run. */
+  onFinish(event: FinishEvent): Promise<void>;
+}
+
+interface LoopThread {
+  append(messages: readonly object[]): Promise<void>;
+  prepare(): Promise<Prepared>;
+  /** The thread's last messages, newest first. */
+  newest(count: number): Promise<Message[]>;
+}
+
+/** How many of a run's opening messages repeat the end of the thread, as when it resumes after a tool's approval. */
+async function countRepeated(thread: LoopThread, opening: ModelMessage[]): Promise<number> {
+  if (!opening.some((message) => message.role === "assistant")) return 0;
+  const said = ({ role, content }: { role: string; content?: unknown }): string => toJson([role, content]);
+  const stored = (await thread.newest(opening.length)).map(said);
+  const sent = opening.map(said);
+  const endsThread = (last: number): boolean =>
+    stored.slice(0, last + 1).every((text, back) => text === sent[last - back]);
+  return stored.length === 0 ? 0 : sent.findLastIndex((_, last) => endsThread(last)) + 1;
+}
+
+/** Version 7 tags a file's address, and wants back the URL object that JSON made a string. */
+function toModelMessages({ messages }: Prepared): ModelMessage[] {
+  for (const part of messages.flatMap(partsOf)) {
+    const data = isRecord(part) ? part.data : null;
+    if (isRecord(data) && data.type === "url") data.url = new URL(String(data.url));
+  }
+  return messages as ModelMessage[];
+}
+
+/** A thread is one conversation, so these serve one run at a time. */
+export function loopHooks(thread: LoopThread): LoopHooks {
+  let opening: ModelMessage[] = [];
+  let stored = 0;
+
+  function storeNew(run: ModelMessage[]): Promise<void> {
+    const added = run.slice(stored);
+    stored = run.length;
+    return thread.append(added);
+  }
+
+  return {
+    async prepareStep({ stepNumber, messages, initialMessages, responseMessages = [] }) {
+      const run = initialMessages ? [...initialMessages, ...responseMessages] : messages;
+      if (stepNumber === 0) {
+        opening = run;
+        await thread.append([]);
+        stored = await countRepeated(thread, run);
+      }
+      await storeNew(run);
+      return { messages: toModelMessages(await thread.prepare()) };
+    },
+
+    onFinish(event) {
+      const responses = event.responseMessages ?? event.response.messages;
+      // The results of approved calls come ahead of the first step, and so were part of the opening.
+      const firstReply = responses.findIndex((message) => message.role === "assistant");
+      return storeNew([...opening, ...(firstReply === -1 ? [] : responses.slice(firstReply))]);
+    },
+  };
+}

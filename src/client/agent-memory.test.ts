@@ -1,0 +1,143 @@
+import { generateText, simulateReadableStream, stepCountIs, streamText, tool } from "ai";
+import { MockLanguageModelV3 } from "ai/test";
+import { expect, test, vi } from "vitest";
+import { z } from "zod";
+import { serveApi } from "@/testing/serve-api";
+import { setUpTestApp } from "@/testing/test-app";
+import { realTokens } from "@/testing/working/prompt-faults";
+import { agentMemory, MemorySoda } from ".";
+
+const newApp = setUpTestApp();
+
+async function connect(options = {}) {
+  const { services, apiKey } = await newApp({ settings: { episodic: { enabled: false } } });
+  return new MemorySoda({ baseUrl: await serveApi(services), apiKey, ...options });
+}
+
+async function transcript(client, memory) {
+  const all = [];
+  for await (const message of client.exportThread(await memory.threadId())) all.push(message);
+  return all;
+}
+
+const usage = { inputTokens: { total: 0 }, outputTokens: { total: 0 } };
+const call = (toolName, input) => ({ type: "tool-call", toolCallId: "call", toolName, input: JSON.stringify(input) });
+const say = (text) => ({ type: "text", text });
+const finishReason = (part) => ({ unified: part.type === "text" ? "stop" : "tool-calls" });
+
+/** `decide` sees only the step's number and the prompt that the SDK would send to a provider. */
+function scriptedAgent(decide) {
+  let step = 0;
+  return new MockLanguageModelV3({
+    async doGenerate({ prompt }) {
+      const part = decide(step++, prompt);
+      return { content: [part], finishReason: finishReason(part), usage, warnings: [] };
+    },
+    async doStream({ prompt }) {
+      const part = decide(step++, prompt);
+      const asText = ["text-start", "text-delta", "text-end"].map((type) => ({ type, id: "t", delta: part.text }));
+      const chunks = [
+        ...(part.type === "text" ? asText : [part]),
+        { type: "finish", finishReason: finishReason(part), usage },
+      ];
+      return { stream: simulateReadableStream({ chunks, initialDelayInMs: null, chunkDelayInMs: null }) };
+    },
+  });
+}
+
+const hooks = ({ prepareStep, onFinish }) => ({ prepareStep, onFinish, stopWhen: stepCountIs(300) });
+const lastOutput = (prompt) => prompt.at(-1).content[0].output.value;
+
+test("a tool loop finds a value in an output that was compacted away 200 steps before", {
+  timeout: 240_000,
+}, async () => {
+  const client = await connect();
+  const memory = agentMemory({ client, dataset: "agent", maxContextWindow: 4000 });
+  const secret = crypto.randomUUID();
+  const noise = "ok: nothing to report\n".repeat(2000);
+  const readLog = tool({
+    inputSchema: z.object({ page: z.number() }),
+    execute: ({ page }) =>
+      page === 0 ? `${noise}DEPLOY_KEY follows\n${noise.slice(0, 900)}=${secret};\n${noise}` : noise.slice(0, 400),
+  });
+  const prompts = [];
+  const model = scriptedAgent((step, prompt) => {
+    prompts.push(prompt);
+    if (step <= 220) return call("readLog", { page: step });
+    if (step === 221) return call("searchThread", { q: "DEPLOY_KEY" });
+    if (step === 222) return call("readReference", lastOutput(prompt).hits[0]);
+    return say(/=(.+);/.exec(lastOutput(prompt).text)[1]);
+  });
+
+  const { text } = await generateText({
+    model,
+    prompt: "Find the key.",
+    tools: { readLog, ...memory.tools },
+    ...hooks(memory),
+  });
+
+  expect(text).toBe(secret);
+  const sent = prompts.map((prompt) => JSON.stringify(prompt));
+  expect(sent.findIndex((prompt) => prompt.includes(secret))).toBe(223);
+  expect(sent.findLastIndex((prompt) => prompt.includes('with ref \\"m3\\"'))).toBeLessThan(21);
+  expect(sent.every((prompt) => prompt.includes("Find the key."))).toBe(true);
+  expect(Math.max(...prompts.map(realTokens))).toBeLessThanOrEqual(3600);
+  expect(await transcript(client, memory)).toHaveLength(1 + 223 * 2 + 1);
+});
+
+test("memoryKey resumes a conversation, streamed or not, and a resent history is stored once", async () => {
+  const client = await connect();
+  const model = scriptedAgent((_, prompt) => say(`I see ${prompt.length}.`));
+  const run = (memoryKey) => ({ model, ...hooks(agentMemory({ client, dataset: "agent", memoryKey })) });
+  const first = await generateText({ ...run("a"), prompt: "One" });
+  const history = [{ role: "user", content: "One" }, ...first.response.messages, { role: "user", content: "Two" }];
+  const streamed = streamText({ ...run("a"), messages: history });
+  await streamed.consumeStream();
+  expect(await streamed.text).toBe("I see 3.");
+  expect((await generateText({ ...run("a"), prompt: "Three" })).text).toBe("I see 5.");
+  expect((await generateText({ ...run("b"), prompt: "One" })).text).toBe("I see 1.");
+});
+
+test("resumes after a tool's approval with each message stored once", async () => {
+  const client = await connect();
+  const memory = agentMemory({ client, dataset: "agent" });
+  const pay = tool({ inputSchema: z.object({}), needsApproval: true, execute: () => "paid" });
+  const model = scriptedAgent((step, prompt) => (step === 0 ? call("pay", {}) : say(lastOutput(prompt))));
+  const run = { model, tools: { pay }, ...hooks(memory) };
+  const asked = await generateText({ ...run, prompt: "Pay" });
+  const { approvalId } = asked.content.at(-1);
+  const approval = { role: "tool", content: [{ type: "tool-approval-response", approvalId, approved: true }] };
+
+  expect((await generateText({ ...run, messages: [...asked.response.messages, approval] })).text).toBe("paid");
+  expect((await transcript(client, memory)).map(({ role }) => role)).toEqual([
+    "user",
+    "assistant",
+    "tool",
+    "tool",
+    "assistant",
+  ]);
+});
+
+test("sends a message again after an outage, once, and stores an image's bytes as base64", async () => {
+  const network = vi.fn(fetch);
+  const client = await connect({ fetch: network, maxRetries: 0 });
+  const memory = agentMemory({ client, dataset: "agent" });
+  await memory.threadId();
+  network.mockRejectedValueOnce(new TypeError("fetch failed"));
+  await expect(
+    memory.append([{ role: "user", content: [{ type: "image", image: Buffer.from("PNG") }] }]),
+  ).rejects.toThrow();
+  expect((await memory.prepare()).messages).toEqual([{ role: "user", content: [{ type: "image", image: "UE5H" }] }]);
+});
+
+test("gives other loops its tools as JSON Schema", async () => {
+  const memory = agentMemory({ client: await connect(), dataset: "agent" });
+  expect(memory.toolDefinitions).toMatchObject([
+    { name: "readReference", parameters: { type: "object", required: ["ref"] } },
+    { name: "searchThread", parameters: { type: "object", required: ["q"] } },
+  ]);
+  await memory.append([{ role: "user", content: "Locker 214" }]);
+  expect(await memory.callTool("searchThread", { q: "214" })).toMatchObject({ hits: [{ ref: "m1", offset: 7 }] });
+  expect(await memory.callTool("readReference", { ref: "m1" })).toMatchObject({ text: "Locker 214" });
+  await expect(memory.callTool("readReference", {})).rejects.toThrow("ref");
+});
