@@ -38,14 +38,11 @@ export function buildHaystack(material: Material, size: number, seed = 1): Corpu
   const texts = distinctPairs(material.sentences, size, seededRandom(seed));
   const conversations: Conversation[] = [];
   for (let first = 0; first < size; first += TURNS_PER_CONVERSATION) {
-    const turns = texts.slice(first, first + TURNS_PER_CONVERSATION).map(
-      (text, position): Turn => ({
-        id: `t${first + position}`,
-        role: "user",
-        speaker: material.speakers[position % material.speakers.length],
-        text,
-      }),
-    );
+    const turns = texts.slice(first, first + TURNS_PER_CONVERSATION).map((text, position): Turn => {
+      const speaker = material.speakers[position % material.speakers.length];
+      // The name leads the text, so that systems with and without a field for it store the same words.
+      return { id: `t${first + position}`, role: "user", speaker, text: `${speaker}: ${text}` };
+    });
     const startedAt = new Date(FIRST_DAY + Math.floor((SPAN_MS * first) / size));
     conversations.push({ id: `c${first}`, startedAt, turns, observations: [] });
   }

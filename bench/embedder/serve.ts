@@ -16,11 +16,11 @@ const model = await pipeline("feature-extraction", EMBEDDING_MODEL, {
   // A second thread spins between calls, on a core that the system being timed needs.
   session_options: { intraOpNumThreads: 1 },
 });
-let useCache = true;
+let caching = true;
 let modelMs = 0;
 
 async function embed(texts: string[]): Promise<Float32Array[]> {
-  const missing = useCache ? texts.filter((text) => !cache.get(text)) : texts;
+  const missing = caching ? texts.filter((text) => !cache.get(text)) : texts;
   // Texts of like length share a batch, so that little of it is padding.
   const byLength = missing.toSorted((a, b) => a.length - b.length);
   for (const batch of batches(byLength, BATCH_TEXTS)) {
@@ -48,8 +48,8 @@ serveJson({
   "/warm": async (texts: string[]) => {
     await embed(texts);
   },
-  "/use-cache": (on: boolean) => {
-    useCache = on;
+  "/caching": (on: boolean) => {
+    caching = on;
   },
   "/model-ms": () => modelMs,
 });

@@ -9,7 +9,7 @@ export type Embedder = {
   /** Embeds ahead of time, in batches. */
   warm: (texts: string[]) => Promise<void>;
   /** When off, every text goes through the model. */
-  useCache: (on: boolean) => Promise<void>;
+  setCaching: (on: boolean) => Promise<void>;
   /** Time spent in the model so far. */
   modelMs: () => Promise<number>;
   stop: () => Promise<void>;
@@ -25,7 +25,7 @@ export async function startEmbedder(cacheFolder: string): Promise<Embedder> {
     warm: async (texts) => {
       for (const batch of batches(texts, 1000)) await postJson(`${url}/warm`, batch);
     },
-    useCache: (on) => postJson(`${url}/use-cache`, on),
+    setCaching: (on) => postJson(`${url}/caching`, on),
     modelMs: () => postJson(`${url}/model-ms`, {}),
     stop,
   };

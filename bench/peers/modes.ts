@@ -1,3 +1,4 @@
+import { listOf } from "../harness/options";
 import { hindsightMode } from "./hindsight/mode";
 import { mem0Mode } from "./mem0/mode";
 import { memorySodaMode } from "./memory-soda/mode";
@@ -35,3 +36,13 @@ export const PEER_MODES: Record<string, PeerMode> = {
   plan: memorySodaMode("Memory Soda's plan, rebuilt", { indexed: false }),
   "plan-indexed": memorySodaMode("Memory Soda's plan, rebuilt with HNSW and GIN", { indexed: true }),
 };
+
+/** Reads `--systems`. Without it Soda runs, and the `usual` peers too if `--peers` says where they are. */
+export function chosenSystems(
+  flags: { systems?: string; peers?: string },
+  usual: string,
+): { soda: boolean; modes: PeerMode[] } {
+  const names = flags.systems ?? (flags.peers ? `soda,${usual}` : "soda");
+  const chosen = listOf("systems", names, ["soda", ...Object.keys(PEER_MODES)]);
+  return { soda: chosen.includes("soda"), modes: chosen.flatMap((name) => PEER_MODES[name] ?? []) };
+}

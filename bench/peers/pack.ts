@@ -7,8 +7,13 @@ import type { Item } from "./peer";
  */
 export function pack(ranked: Item[], maxTokens: number): string {
   const kept: Item[] = [];
+  let used = 0;
   for (const item of ranked) {
-    if (tokensIn(render([...kept, item])) <= maxTokens) kept.push(item);
+    if (used + tokensIn(item.text) > maxTokens) continue;
+    const tokens = tokensIn(render([...kept, item]));
+    if (tokens > maxTokens) continue;
+    kept.push(item);
+    used = tokens;
   }
   return render(kept);
 }

@@ -32,7 +32,7 @@ export function itemsOf(corpus: Corpus, options: { facts: boolean }): Item[] {
     const saidAt = startedAt.toISOString();
     const quotes = turns
       .filter((turn) => turn.role === "user")
-      .map(({ speaker, text }) => (speaker ? `${speaker}: ${text}` : text));
+      .map(({ speaker, text }) => (speaker && !text.startsWith(`${speaker}: `) ? `${speaker}: ${text}` : text));
     const facts = options.facts ? observations.map((observation) => observation.text) : [];
     return [...quotes, ...facts].map((text) => ({ text, saidAt }));
   });

@@ -12,8 +12,8 @@ export function startPeer(bench: Bench, mode: PeerMode, databaseUrl: string): Pr
 }
 
 /** Gives the URL of a database that the peer has loaded, one dataset for each corpus. */
-export function preparePeer(bench: Bench, mode: PeerMode, contents: Contents): Promise<string> {
-  return loadedDatabase({
+export async function preparePeer(bench: Bench, mode: PeerMode, contents: Contents): Promise<string> {
+  const { url } = await loadedDatabase({
     postgresUrl: required("postgres", bench.postgresUrl),
     name: `${mode.store}_${contents.name}`,
     reuse: bench.reuse.peers,
@@ -21,6 +21,8 @@ export function preparePeer(bench: Bench, mode: PeerMode, contents: Contents): P
       const peer = await startPeer(bench, mode, databaseUrl);
       for (const corpus of contents.corpora) await peer.load(corpus.name, itemsOf(corpus, contents));
       await peer.stop();
+      return "loaded";
     },
   });
+  return url;
 }

@@ -31,6 +31,9 @@ async function start(context: PeerContext, tuning: Tuning): Promise<Peer> {
         MCP_ENABLED: "false",
         LOG_LEVEL: "warning",
         RECALL_DIAGNOSTIC_PHASES: "false",
+        // Saves a round trip for each connection taken, and is only needed behind a pooler.
+        DB_SESSION_SETUP_ON_ACQUIRE: "false",
+        WORKER_POLL_INTERVAL_MS: "10000",
         ...tuning.settings,
       }),
       HF_HUB_DISABLE_TELEMETRY: "1",
