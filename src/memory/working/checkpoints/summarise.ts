@@ -37,7 +37,7 @@ async function nextExcerpts(
 ): Promise<Place & { lines: string[] }> {
   const lines: string[] = [];
   let left = room;
-  const walk = { first: draft.sequence, last: draft.toSequence, order: "asc", firstSpan: 64 } as const;
+  const walk = { low: draft.sequence, high: draft.toSequence, firstSpan: 64 };
   const where = liveMessages(threadId, ne(messages.role, "system"));
   for await (const { sequence, body } of bodiesOf(db, walk, where, room * CHARS_PER_TOKEN)) {
     const alreadyRead = sequence === draft.sequence ? draft.offset : 0;

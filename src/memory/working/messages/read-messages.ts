@@ -1,9 +1,15 @@
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import type { Message } from "@/contract/messages/message";
 import { formatTime } from "@/contract/time";
 import type { Database } from "@/db/database";
 import { type MessageRow, messages } from "@/db/schema/threads";
-import { bySequence, type Page } from "./pages";
+import { bySequence, type Order } from "./pages";
+
+interface Page {
+  where: SQL | undefined;
+  order: Order;
+  limit: number;
+}
 
 function toMessage(row: MessageRow, compactedAt: Date | null): Message {
   return {

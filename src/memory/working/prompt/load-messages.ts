@@ -1,10 +1,10 @@
-import { and, eq, lte, ne, type SQL, sql } from "drizzle-orm";
-import type { MessageBody } from "@/contract/messages/pieces";
+import { type SQL, sql } from "drizzle-orm";
+import type { Reference } from "@/contract/working-memory";
 import type { Database } from "@/db/database";
+import { preparedOnce } from "@/db/prepared";
 import { messages } from "@/db/schema/threads";
 import type { FoundThread } from "../find-thread";
-import { liveMessages } from "../messages/live-messages";
-import { bySequence, type Page, pagesOf, withinBytes } from "../messages/pages";
+import { bytesBefore, type Order, pagesOf } from "../messages/pages";
 import { exchangesOf } from "./exchanges";
 import { messageShower, type Shown, showingKey } from "./show-message";
 
@@ -16,30 +16,64 @@ const PAGE_BYTES = 2 * 1024 * 1024;
 /** Its `tokens` are null if it was written under other settings, and `body` is then the message as sent. */
 type Stored = Omit<Shown, "tokens"> & { tokens: number | null };
 
-function isCurrent({ settings }: FoundThread): SQL {
-  return eq(messages.shownUnder, showingKey(settings.compaction));
-}
+const param = sql.placeholder;
+
+const isCurrent = sql`shown_under = ${param("key")}`;
 
 /** A tool result that was set aside is not read at all, so a prompt costs the same whatever its size. */
-function shownBody(found: FoundThread): SQL<MessageBody> {
-  const shown = sql`coalesce(case when ${isCurrent(found)} then ${messages.shown} end, ${messages.body})`;
-  return shown.mapWith(messages.body);
+const shownBody = sql`coalesce(case when ${isCurrent} then shown end, body)`;
+
+const inThread = sql`thread_id = ${param("threadId")} and retired_at is null`;
+
+/** Gives a reader of the rows of `messages` that `source` selects, oldest first. Every prompt runs these. */
+function storedReader(
+  name: string,
+  source: SQL,
+): (db: Database, found: FoundThread, params?: object) => Promise<Stored[]> {
+  const query = preparedOnce((db) =>
+    db
+      .select({
+        sequence: sql<number>`sequence`,
+        body: sql`${shownBody}`.mapWith(messages.body),
+        tokens: sql<number | null>`case when ${isCurrent} then shown_tokens end`,
+        setAside: sql`coalesce(set_aside, '[]')`.mapWith((stored): Reference[] => JSON.parse(stored)),
+      })
+      .from(sql`(${source}) source`)
+      .orderBy(sql`sequence`)
+      .prepare(name),
+  );
+  return (db, { thread, settings }, params) =>
+    query(db).execute({ threadId: thread.id, key: showingKey(settings.compaction), ...params });
 }
 
-async function readStored(db: Database, found: FoundThread, { where, order, limit }: Page): Promise<Stored[]> {
-  const rows = await db
-    .select({
-      sequence: messages.sequence,
-      body: shownBody(found),
-      tokens: sql<number | null>`case when ${isCurrent(found)} then ${messages.shownTokens} end`,
-      setAside: messages.setAside,
-    })
-    .from(messages)
-    .where(where)
-    .orderBy(bySequence(order))
-    .limit(limit);
-  return rows.map((row) => ({ ...row, setAside: row.setAside ?? [] }));
+function firstSystemMessageAfter(hash: SQL): SQL {
+  return sql`select * from ${messages} where ${inThread} and system_hash > ${hash} order by system_hash, sequence limit 1`;
 }
+
+// It hops from hash to hash, so it never visits the repeats.
+const readSystem = storedReader(
+  "system_messages",
+  sql`with recursive firsts as (
+    (${firstSystemMessageAfter(sql`''`)})
+    union all
+    select next.* from firsts, lateral (${firstSystemMessageAfter(sql`firsts.system_hash`)}) next
+  ) select * from firsts`,
+);
+
+const humanUpTo = sql`select * from ${messages} where ${inThread} and is_human and sequence <= ${param("upTo")}`;
+
+const readHuman = {
+  asc: storedReader("first_human_message", sql`${humanUpTo} order by sequence limit 1`),
+  desc: storedReader("last_human_message", sql`${humanUpTo} order by sequence desc limit 1`),
+};
+
+const readNewest = storedReader(
+  "newest_messages",
+  sql`select * from (
+    select *, ${bytesBefore(shownBody, "desc")} as start from ${messages}
+    where ${inThread} and role <> 'system' and sequence between ${param("low")} and ${param("high")}
+  ) page where start < ${sql.raw(String(PAGE_BYTES))}`,
+);
 
 function showAll({ settings }: FoundThread, rows: Stored[]): Shown[] {
   if (rows.every((row): row is Shown => row.tokens !== null)) return rows;
@@ -47,30 +81,19 @@ function showAll({ settings }: FoundThread, rows: Stored[]): Shown[] {
   return rows.map((row) => (row.tokens === null ? show(row.sequence, row.body) : { ...row, tokens: row.tokens }));
 }
 
-/** The first of each distinct system message. The query hops from hash to hash, so it never visits the repeats. */
+/** The first of each distinct system message. */
 export async function loadSystemMessages(db: Database, found: FoundThread): Promise<Shown[]> {
-  const firstAfter = (hash: SQL): SQL => sql`
-    select id, system_hash from ${messages}
-    where thread_id = ${found.thread.id} and system_hash > ${hash} and retired_at is null
-    order by system_hash, sequence limit 1`;
-  const where = sql`${messages.id} = any(array(
-    with recursive firsts as (
-      (${firstAfter(sql`''`)})
-      union all
-      select next.* from firsts, lateral (${firstAfter(sql`firsts.system_hash`)}) next
-    ) select id from firsts))`;
-  return showAll(found, await readStored(db, found, { where, order: "asc", limit: found.thread.lastSequence }));
+  return showAll(found, await readSystem(db, found));
 }
 
 /** The first or the last human message, up to a sequence number. */
 export async function loadHumanMessage(
   db: Database,
   found: FoundThread,
-  order: Page["order"],
+  order: Order,
   upTo: number,
 ): Promise<Shown | undefined> {
-  const where = liveMessages(found.thread.id, sql`${messages.isHuman}`, lte(messages.sequence, upTo));
-  return showAll(found, await readStored(db, found, { where, order, limit: 1 }))[0];
+  return showAll(found, await readHuman[order](db, found, { upTo }))[0];
 }
 
 export interface TailQuery {
@@ -81,15 +104,12 @@ export interface TailQuery {
 
 /** The newest messages of the tail, oldest first: those needed, with the calls that they answer. */
 export async function loadTail(db: Database, found: FoundThread, query: TailQuery): Promise<Shown[]> {
-  const { id, compactedSequence, lastSequence, tailMessages } = found.thread;
-  const walk = { first: compactedSequence + 1, last: lastSequence, order: "desc", firstSpan: query.firstSpan } as const;
-  const pages = pagesOf(walk, (page) => {
-    const where = and(liveMessages(id, ne(messages.role, "system")), page.where);
-    return readStored(db, found, { ...page, where: withinBytes({ ...page, where }, PAGE_BYTES, shownBody(found)) });
-  });
+  const { compactedSequence, lastSequence, tailMessages } = found.thread;
+  const walk = { low: compactedSequence + 1, high: lastSequence, order: "desc", firstSpan: query.firstSpan } as const;
+  const pages = pagesOf(walk, (range) => readNewest(db, found, range));
   let tail: Shown[] = [];
   for await (const page of pages) {
-    tail = [...showAll(found, page.toReversed()), ...tail];
+    tail = [...showAll(found, page), ...tail];
     if (tail.length >= tailMessages) break;
     const from = query.neededFrom(tail);
     if (from === undefined) continue;

@@ -1,9 +1,10 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { piecesOf } from "@/contract/messages/pieces";
 import { withPieces } from "@/contract/messages/rewrite";
 import { isHuman } from "@/contract/messages/spoken-text";
 import type { CompactionSettings } from "@/contract/settings/compaction";
 import type { Database } from "@/db/database";
+import { preparedOnce } from "@/db/prepared";
 import { type CheckpointRow, checkpoints } from "@/db/schema/checkpoints";
 import type { FoundThread } from "../find-thread";
 import { budgetOf } from "./budget";
@@ -47,12 +48,22 @@ export function squeezeUpTo(tail: Shown[], sequence: number, settings: Compactio
   return tail.map((message) => (message.sequence <= sequence ? squeeze(message, settings) : message));
 }
 
-async function loadCheckpoint(db: Database, { thread }: FoundThread): Promise<Checkpoint | null> {
-  if (thread.compactedSequence === 0) return null;
-  const [checkpoint] = await db
+const checkpointQuery = preparedOnce((db) =>
+  db
     .select()
     .from(checkpoints)
-    .where(and(eq(checkpoints.threadId, thread.id), eq(checkpoints.toSequence, thread.compactedSequence)));
+    .where(
+      and(
+        eq(checkpoints.threadId, sql.placeholder("id")),
+        eq(checkpoints.toSequence, sql.placeholder("compactedSequence")),
+      ),
+    )
+    .prepare("current_checkpoint"),
+);
+
+async function loadCheckpoint(db: Database, { thread }: FoundThread): Promise<Checkpoint | null> {
+  if (thread.compactedSequence === 0) return null;
+  const [checkpoint] = await checkpointQuery(db).execute(thread);
   return checkpoint ?? null;
 }
 

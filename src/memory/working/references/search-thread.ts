@@ -40,7 +40,7 @@ export async function searchThread(ctx: Context, { threadId, q, cursor }: Search
   const hits: ThreadHits["hits"] = [];
   let chars = ENVELOPE_CHARS;
 
-  const walk = { first, last: thread.lastSequence, order: "asc" } as const;
+  const walk = { low: first, high: thread.lastSequence };
   for await (const { sequence, body } of bodiesOf(ctx.db, walk, liveMessages(threadId, mayHold(q)))) {
     const pieces = piecesOf(body);
     for (const [index, { text, link }] of pieces.entries()) {
