@@ -20,7 +20,7 @@ function once(action) {
 
 describe("a judge that is wrong", () => {
   const known = [
-    said("works at", "Norvik", { exclusive: true, type: "ORG", ends: true }),
+    said("works at", "Norvik", { exclusive: true, type: "ORG", ends: true, saidAt: "2026-01-01" }),
     said("plays", "cello"),
     said("likes", "figs"),
   ];

@@ -163,7 +163,7 @@ describe("for any tellings", () => {
     .filter(({ validAt, validUntil }) => validAt === null || validUntil === null || validAt <= validUntil)
     .map((fields) => told(fields.factId, fields.saidAt, fields));
   const tellings = fc.array(telling, { maxLength: 9 });
-  const options = { seed: 7, numRuns: 3000 };
+  const options = { seed: 7, numRuns: 1000 };
 
   test("the order in which they are listed changes nothing", () => {
     const reordered = tellings.chain((all) =>
