@@ -21,6 +21,15 @@ CREATE TABLE "checkpoints" (
 	"created_at" timestamp (3) with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "daily_passes" (
+	"project_id" uuid PRIMARY KEY NOT NULL,
+	"due_at" timestamp (3) with time zone NOT NULL,
+	"claim_id" uuid,
+	"chore" integer DEFAULT 0 NOT NULL,
+	"reached" uuid,
+	"failures" integer DEFAULT 0 NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "datasets" (
 	"id" uuid PRIMARY KEY NOT NULL,
 	"project_id" uuid NOT NULL,
@@ -229,6 +238,21 @@ CREATE TABLE "projects" (
 	"created_at" timestamp (3) with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "restore_pieces" (
+	"dataset_id" uuid NOT NULL,
+	"start" bigint NOT NULL,
+	"text" text NOT NULL,
+	CONSTRAINT "restore_pieces_dataset_id_start_pk" PRIMARY KEY("dataset_id","start")
+);
+--> statement-breakpoint
+CREATE TABLE "restores" (
+	"dataset_id" uuid PRIMARY KEY NOT NULL,
+	"archive_id" uuid NOT NULL,
+	"received" bigint NOT NULL,
+	"changed_at" timestamp (3) with time zone NOT NULL,
+	"restored_at" timestamp (3) with time zone
+);
+--> statement-breakpoint
 CREATE TABLE "schedules" (
 	"thread_id" uuid PRIMARY KEY NOT NULL,
 	"dataset_id" uuid NOT NULL,
@@ -300,6 +324,7 @@ CREATE TABLE "model_usage" (
 --> statement-breakpoint
 ALTER TABLE "checkpoint_jobs" ADD CONSTRAINT "checkpoint_jobs_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "checkpoints" ADD CONSTRAINT "checkpoints_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "daily_passes" ADD CONSTRAINT "daily_passes_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "datasets" ADD CONSTRAINT "datasets_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "removals" ADD CONSTRAINT "removals_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "episodes" ADD CONSTRAINT "episodes_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -319,6 +344,8 @@ ALTER TABLE "sessions" ADD CONSTRAINT "sessions_operator_id_operators_id_fk" FOR
 ALTER TABLE "passages" ADD CONSTRAINT "passages_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "passages" ADD CONSTRAINT "passages_message_id_messages_id_fk" FOREIGN KEY ("message_id") REFERENCES "public"."messages"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "restore_pieces" ADD CONSTRAINT "restore_pieces_dataset_id_restores_dataset_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."restores"("dataset_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "restores" ADD CONSTRAINT "restores_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "schedules" ADD CONSTRAINT "schedules_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "schedules" ADD CONSTRAINT "schedules_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "messages" ADD CONSTRAINT "messages_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
