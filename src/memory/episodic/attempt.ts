@@ -14,6 +14,8 @@ import { type EpisodeRow, type EpisodeUpdate, stamp, wakeNextEpisode } from "./q
 /** A live process renews its lease, so this is how long a dead one's work waits. */
 export const LEASE_MS = MINUTE_MS;
 const KEPT_RUNS = 30;
+/** A provider that says "retry in 0s" is not asked again in a tight loop. */
+const SHORTEST_WAIT_MS = 1000;
 const FIRST_BACKOFF_MS = 10_000;
 const LONGEST_BACKOFF_MS = 60 * MINUTE_MS;
 
@@ -90,7 +92,7 @@ export async function failStep(change: Change, attempt: Attempt, cause: unknown)
   const waitMs = isSodaError(cause) ? cause.details.retryAfterMs : undefined;
   if (waitMs !== undefined) {
     // The dataset's other episodes would meet the same limit, so they wait too.
-    const dueAt = later(change.at, waitMs);
+    const dueAt = later(change.at, Math.max(waitMs, SHORTEST_WAIT_MS));
     return endAttempt(change, attempt, "rate_limited", { status: "pending", error, dueAt, heldUntil: dueAt });
   }
   const { retryCount } = attempt.episode;

@@ -35,7 +35,8 @@ export async function summarise(attempt: Attempt): Promise<void> {
   const extracts = !episode.learnt && transcript.some((line) => line.citable && isSpoken(line));
   const afterSummary = extracts ? "extract" : null;
   const update: EpisodeUpdate = {
-    ...(written ?? { summary: null, keyLearnings: [] }),
+    // With nothing left to read, a summary that no deletion blanked is all that remains of its messages.
+    ...written,
     embedding: null,
     embeddingModel: NOT_EMBEDDED,
     messageCount: transcript.length,

@@ -7,6 +7,8 @@ const ALIKE = ["'‘’", '"“”„', "-–—"];
 /** Quotation marks that follow a colon, as in `Tidy this note: 'I have asthma.'` */
 const PASTED =
   /[:：]\s*(?:"[^"]{1,2000}"|“[^”]{1,2000}”|«[^»]{1,2000}»|「[^」]{1,2000}」|['‘](?:[^'’]|['’](?=\p{L})){1,2000}['’])/gu;
+/** Above the longest match of `PASTED`. Only text this near a quote is searched. */
+const PASTED_REACH = 2100;
 
 function patternOf(character: string): string {
   if (character === " ") return "[\\s\\p{Cc}]+";
@@ -27,7 +29,7 @@ export function findQuote(text: string, quote: string): Stretch | null {
 
 /** Whether a stretch lies inside words that the speaker set off as someone else's, where "I" is not the speaker. */
 export function isPasted(text: string, { start, end }: Stretch): boolean {
-  return Array.from(text.matchAll(PASTED)).some(
-    ({ 0: pasted, index }) => index < start && end <= index + pasted.length,
-  );
+  const from = Math.max(start - PASTED_REACH, 0);
+  const nearby = Array.from(text.slice(from, end + PASTED_REACH).matchAll(PASTED));
+  return nearby.some(({ 0: pasted, index }) => from + index < start && end <= from + index + pasted.length);
 }
