@@ -3,11 +3,25 @@ import type { NextConfig } from "next";
 const config: NextConfig = {
   // The soda command keeps a folder per version of the sources, so that a build never changes under a running server.
   distDir: process.env.SODA_BUILD_DIR ?? ".next",
-  serverExternalPackages: ["@electric-sql/pglite", "@electric-sql/pglite-pgvector", "fs-native-extensions"],
+  serverExternalPackages: [
+    // These load files of their own.
+    "@electric-sql/pglite",
+    "@electric-sql/pglite-pgvector",
+    "fs-native-extensions",
+    // These are large, and bundling them would take most of a first start.
+    "@ai-sdk/google",
+    "@ai-sdk/openai-compatible",
+    "ai",
+    "chrono-node",
+    "drizzle-orm",
+    "gpt-tokenizer",
+    "inngest",
+    "zod",
+  ],
   outputFileTracingIncludes: { "/**": ["./drizzle/*.sql", "./drizzle/meta/_journal.json"] },
   // `npm run typecheck` checks types. Next.js would write each build's folder into a config that extends none.
   typescript: { ignoreBuildErrors: true, tsconfigPath: "tsconfig.next.json" },
-  experimental: { preloadEntriesOnStart: false },
+  experimental: { preloadEntriesOnStart: false, turbopackSourceMaps: false, turbopackFileSystemCacheForBuild: false },
   poweredByHeader: false,
   headers: async () => [{ source: "/:path*", headers: [{ key: "x-frame-options", value: "DENY" }] }],
 };

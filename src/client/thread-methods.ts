@@ -8,7 +8,7 @@ export function withId(message: NewMessage): NewMessage {
   return { ...message, id: message.id ?? crypto.randomUUID() };
 }
 
-/** The half of `MemorySoda` that works on one thread. */
+/** The part of `MemorySoda` that works on one thread. */
 export class ThreadMethods {
   /** The typed tRPC client, for any procedure, with no retries or deadline. */
   readonly trpc: TRPCClient<AppRouter>;
@@ -47,6 +47,15 @@ export class ThreadMethods {
     call?: CallOptions,
   ): Promise<Outputs["endThread"]> {
     return this.connection.retrying((via) => this.trpc.endThread.mutate({ ...options, threadId }, via), call);
+  }
+
+  /** Extracts the whole thread again with today's model. */
+  reextractThread(
+    threadId: string,
+    options?: Options<"reextractThread", "threadId">,
+    call?: CallOptions,
+  ): Promise<Outputs["reextractThread"]> {
+    return this.connection.once((via) => this.trpc.reextractThread.mutate({ ...options, threadId }, via), call);
   }
 
   /** Appends a message in the AI SDK's, OpenAI's or Anthropic's shape. */

@@ -31,9 +31,9 @@ async function createDatabase(folder: string): Promise<void> {
 
 /** Opens the embedded database in `dataDir`, for this process alone. */
 export async function openDataDir(dataDir: string): Promise<Connection> {
-  const lock = await lockFolder(resolve(dataDir));
+  const lock = await lockFolder(resolve(/* turbopackIgnore: true */ dataDir));
   try {
-    const folder = resolve(dataDir, "postgres");
+    const folder = resolve(/* turbopackIgnore: true */ dataDir, "postgres");
     if (!existsSync(folder)) await createDatabase(folder);
     const connection = await openEmbedded(folder);
     return { ...connection, close: () => connection.close().finally(() => lock.close()) };

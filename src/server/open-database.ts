@@ -31,7 +31,7 @@ async function checkPostgres(db: Database): Promise<void> {
 }
 
 async function bringUpToDate(db: Database, mayMigrate: boolean): Promise<void> {
-  const folder = join(packageRoot(), "drizzle");
+  const folder = join(/* turbopackIgnore: true */ packageRoot(), "drizzle");
   if ((await pendingMigrations(db, folder)).length === 0) return;
   if (!mayMigrate) {
     throw bootError("The database has migrations to run, and MIGRATE_ON_START is false. Run `soda migrate` first.");

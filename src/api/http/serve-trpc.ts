@@ -1,9 +1,11 @@
 import { getTRPCErrorFromUnknown, getTRPCErrorShape } from "@trpc/server";
 import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
+import { SodaError } from "@/contract/errors";
 import { limits } from "@/contract/limits";
 import type { RequestContext } from "../authorize";
+import { type ListedProcedure, procedures } from "../procedure-list";
 import { appRouter } from "../router";
-import type { ApiReply, ApiRequest } from "./exchange";
+import { type ApiReply, type ApiRequest, isStream, jsonReply } from "./exchange";
 import { askFetchHandler } from "./fetch-bridge";
 import { parseJson, readText } from "./read-body";
 import { errorReply } from "./rest";
@@ -18,7 +20,21 @@ function trpcErrorReply(cause: unknown, ctx: RequestContext): ApiReply {
   return errorReply(shape.data, { error: shape });
 }
 
-async function callProcedures(request: ApiRequest, ctx: RequestContext): Promise<ApiReply> {
+/** The procedure, if the request is one plain call of it, as nearly all of the client's are. */
+function singleCall(request: ApiRequest): ListedProcedure | undefined {
+  if (request.method !== "POST" || request.query !== "") return undefined;
+  const name = request.path.slice(TRPC_PATH.length + 1);
+  return procedures.find((procedure) => procedure.name === name && procedure.type !== "subscription");
+}
+
+/** The same reply as tRPC's own handler gives, without the fetch objects and abort signals that it costs. */
+async function callOne(procedure: ListedProcedure, request: ApiRequest, ctx: RequestContext): Promise<ApiReply> {
+  const data = await procedure.call(ctx, parseJson(await readText(request)));
+  if (isStream(data)) throw new SodaError("invalid", "This procedure streams. Call it through httpBatchStreamLink.");
+  return jsonReply(200, { result: { data } });
+}
+
+async function callThroughTrpc(request: ApiRequest, ctx: RequestContext): Promise<ApiReply> {
   const query = new URLSearchParams(request.query);
   const body = request.method === "POST" ? await readText(request) : "";
   // tRPC parses the input again. This parse is for the limits.
@@ -36,5 +52,7 @@ async function callProcedures(request: ApiRequest, ctx: RequestContext): Promise
 }
 
 export function serveTrpc(request: ApiRequest, ctx: RequestContext): Promise<ApiReply> {
-  return callProcedures(request, ctx).catch((error: unknown) => trpcErrorReply(error, ctx));
+  const procedure = singleCall(request);
+  const replying = procedure ? callOne(procedure, request, ctx) : callThroughTrpc(request, ctx);
+  return replying.catch((error: unknown) => trpcErrorReply(error, ctx));
 }
