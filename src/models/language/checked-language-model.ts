@@ -12,7 +12,7 @@ export interface Generation extends Prompt {
 
 export interface Reply extends Tokens {
   text: string;
-  finish: "stop" | "length" | "blocked" | "other";
+  finish: "stop" | "length" | "blocked" | "looping" | "other";
 }
 
 /** A provider's part of a language model: one call, unchecked. */
@@ -25,6 +25,7 @@ export interface LanguageBackend {
 const UNFINISHED = {
   length: "was cut off at the token limit",
   blocked: "was blocked by the provider's safety filter",
+  looping: "kept repeating itself",
   other: "ended before it was complete",
 };
 

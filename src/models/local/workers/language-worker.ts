@@ -2,6 +2,7 @@ import { type ChatHistoryItem, type GbnfJsonObjectSchema, getLlama, LlamaChat, L
 import type { Generation, Reply } from "../../language/checked-language-model";
 import type { JsonSchema } from "../../language/flat-schema";
 import { findGguf } from "./find-gguf";
+import { isLooping } from "./is-looping";
 import { Refusal, serve } from "./serve";
 
 /** Enough for a dozen facts, and a bound on a model that repeats itself. */
@@ -10,6 +11,12 @@ const OUTPUT_TOKENS = 1024;
 const SEQUENCES = 3;
 /** Room for a tokenizer that needs more tokens than Soda's estimate. */
 const ESTIMATE_MARGIN = 1.25;
+
+const FINISHES: Record<string, Reply["finish"]> = {
+  eogToken: "stop",
+  stopGenerationTrigger: "stop",
+  maxTokens: "length",
+};
 
 /** The grammar builder knows `oneOf`, and zod writes `anyOf`. */
 function forGrammar(schema: JsonSchema): GbnfJsonObjectSchema {
@@ -53,6 +60,8 @@ await serve<Generation, Reply>(async (options, report) => {
       throw new Refusal(`the prompt's ${prompt.length} tokens do not fit its context of ${context.contextSize}`);
 
     let outputTokens = 0;
+    let written = "";
+    const loop = new AbortController();
     const { response, metadata } = await chat.generateResponse(history, {
       grammar: schema && (await llama.createGrammarForJsonSchema(forGrammar(schema))),
       maxTokens: Math.min(maxOutputTokens, room),
@@ -63,10 +72,15 @@ await serve<Generation, Reply>(async (options, report) => {
       onToken: (tokens) => {
         outputTokens += tokens.length;
       },
-      signal,
+      onTextChunk: (chunk) => {
+        written += chunk;
+        if (isLooping(written)) loop.abort();
+      },
+      signal: AbortSignal.any([signal, loop.signal]),
+      stopOnAbortSignal: true,
     });
     const { user, system } = process.cpuUsage(cpuBefore);
-    const finish = metadata.stopReason === "maxTokens" ? "length" : "stop";
+    const finish = loop.signal.aborted ? "looping" : (FINISHES[metadata.stopReason] ?? "other");
     return { text: response, finish, inputTokens: prompt.length, outputTokens, cpuMs: (user + system) / 1000 };
   };
 });
