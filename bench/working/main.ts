@@ -31,8 +31,8 @@ async function replayAll(): Promise<void> {
     for (const window of flags.windows.split(",").map(Number)) {
       for (const summarise of [true, false]) {
         const result = await replay(db, run, window, summarise);
-        const shares = [result.peak, result.sentTokens / result.wholeTokens, result.prefixByStep, result.prefixByCall];
-        const counts = [run.length, result.checkpoints, result.faults.length].map(String);
+        const shares = [result.peak, result.sentTokens / result.wholeTokens, result.prefix];
+        const counts = [result.steps, result.checkpoints, result.faults.length].map(String);
         const row = [name, String(window), summarise ? "scripted" : "none", ...counts, ...shares.map(percent)];
         rows.push(row);
         console.error(row.join("  "), ...result.faults.slice(0, 5));
@@ -41,7 +41,7 @@ async function replayAll(): Promise<void> {
     }
   }
   await close();
-  const measures = ["Largest prompt / budget", "Sent / whole history", "Prefix, by step", "Prefix, by model call"];
+  const measures = ["Largest prompt / budget", "Sent / whole history", "Repeated prefix"];
   printTable("Replays", ["Run", "Window", "Summariser", "Steps", "Checkpoints", "Faults", ...measures], rows);
 }
 

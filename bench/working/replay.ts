@@ -13,16 +13,16 @@ import { scriptedModel } from "@/testing/scripted-models";
 import { coveredBy, promptFaults, realTokens } from "@/testing/working/prompt-faults";
 
 export interface Replayed {
+  steps: number;
   checkpoints: number;
   /** The largest prompt, as a share of the budget. */
   peak: number;
   faults: string[];
-  /** Over the model's calls: the tokens sent, and what the whole history would have cost. */
+  /** Over all steps: the tokens sent, and what the whole history would have cost. */
   sentTokens: number;
   wholeTokens: number;
   /** The mean share of a prompt's tokens that repeat the start of the prompt before. */
-  prefixByStep: number;
-  prefixByCall: number;
+  prefix: number;
 }
 
 /** Writes as many words as it is allowed, and other ones each time. */
@@ -50,21 +50,28 @@ function sum(values: number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
 
-function meanPrefixShare(): { add(prompt: string[]): void; mean(): number } {
-  const shares: number[] = [];
-  let previous: string[] | undefined;
-  return {
-    add(prompt) {
-      const changed = prompt.findIndex((json, index) => json !== previous?.[index]);
-      const tokens = prompt.map(tokensOf);
-      if (previous) shares.push(changed === -1 ? 1 : sum(tokens.slice(0, changed)) / sum(tokens));
-      previous = prompt;
-    },
-    mean: () => sum(shares) / shares.length,
-  };
+function repeatedShare(previous: string[], prompt: string[], tokens: number[]): number {
+  const changed = prompt.findIndex((json, index) => json !== previous[index]);
+  return changed === -1 ? 1 : sum(tokens.slice(0, changed)) / sum(tokens);
 }
 
-/** Adds each message and calls prepare(), under default settings. Due summaries are written between steps. */
+/** How many messages the thread holds at each step: before each of the model's replies, and at the end. */
+function stepsOf(run: NewMessage[]): number[] {
+  return [...run.flatMap((message, index) => (message.role === "assistant" ? [index] : [])), run.length];
+}
+
+/** An app that sends the whole history still sends its system prompt only once. */
+function withSystemOnce(run: NewMessage[]): (message: NewMessage) => boolean {
+  const firsts = new Map(
+    run
+      .filter(({ role }) => role === "system")
+      .toReversed()
+      .map((message) => [message.content, message]),
+  );
+  return (message) => message.role !== "system" || firsts.get(message.content) === message;
+}
+
+/** At each step, adds what is new and calls prepare(), under default settings. Due summaries are written between steps. */
 export async function replay(db: Database, run: NewMessage[], window: number, summarise: boolean): Promise<Replayed> {
   const model = summarise ? summariser() : null;
   let isDue = false;
@@ -83,31 +90,29 @@ export async function replay(db: Database, run: NewMessage[], window: number, su
   });
 
   const result = { peak: 0, faults: [] as string[], sentTokens: 0, wholeTokens: 0 };
-  const [byStep, byCall] = [meanPrefixShare(), meanPrefixShare()];
+  const steps = stepsOf(run);
+  const isInHistory = withSystemOnce(run);
   const covered = new Set([0]);
-  const systemSeen = new Set<unknown>();
+  let previous: string[] = [];
+  let repeated = 0;
   let historyTokens = 0;
-  for (const [index, message] of run.entries()) {
-    await api.addMessage({ ...message, threadId });
+  for (const [step, count] of steps.entries()) {
+    const messages = run.slice(steps[step - 1] ?? 0, count);
+    await api.addMessages({ threadId, messages });
     const prepared = await api.prepare({ threadId, modelContextWindow: window });
     const prompt = prepared.messages.map((shown) => JSON.stringify(shown));
-    const tokens = sum(prompt.map(tokensOf));
-    const faults = [
-      ...promptFaults(run.slice(0, index + 1), prepared, tokens),
-      ...(prepared.overBudget ? ["overBudget"] : []),
-    ];
-    result.faults.push(...faults.map((fault) => `step ${index + 1}: ${fault}`));
-    result.peak = Math.max(result.peak, tokens / Number(prepared.budget));
+    const tokens = prompt.map(tokensOf);
+    const faults = promptFaults(run.slice(0, count), prepared, sum(tokens));
+    if (prepared.overBudget) faults.push("overBudget");
+    result.faults.push(...faults.map((fault) => `step ${step + 1}: ${fault}`));
+    result.peak = Math.max(result.peak, sum(tokens) / Number(prepared.budget));
     covered.add(coveredBy(prepared));
 
-    if (!systemSeen.has(message.content)) historyTokens += tokensOf(JSON.stringify(message));
-    if (message.role === "system") systemSeen.add(message.content);
-    byStep.add(prompt);
-    if (run[index + 1]?.role === "assistant") {
-      byCall.add(prompt);
-      result.sentTokens += tokens;
-      result.wholeTokens += historyTokens;
-    }
+    historyTokens += sum(messages.filter(isInHistory).map((message) => tokensOf(JSON.stringify(message))));
+    result.sentTokens += sum(tokens);
+    result.wholeTokens += historyTokens;
+    repeated += repeatedShare(previous, prompt, tokens);
+    previous = prompt;
     while (isDue) isDue = (await runCheckpointStep(services, threadId)).status === "more";
   }
 
@@ -116,5 +121,5 @@ export async function replay(db: Database, run: NewMessage[], window: number, su
   if (!isDeepStrictEqual(exported, run)) result.faults.push("the export differs from the input");
   const { compactionError } = await api.getThread({ threadId });
   if (compactionError) result.faults.push(compactionError);
-  return { ...result, checkpoints: covered.size - 1, prefixByStep: byStep.mean(), prefixByCall: byCall.mean() };
+  return { ...result, steps: steps.length, checkpoints: covered.size - 1, prefix: repeated / (steps.length - 1) };
 }

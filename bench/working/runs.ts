@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { NewMessage } from "@/contract/messages/message";
 import { dialects } from "@/testing/working/dialects";
 
-const CODING_STEPS = 1500;
+const CODING_STEPS = 600;
 const LARGEST_OUTPUT_CHARS = 2_000_000;
 
 /** All of tau-bench's airline runs, joined into one thread. */

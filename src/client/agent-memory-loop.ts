@@ -1,4 +1,4 @@
-import type { ModelMessage } from "ai";
+import type { ModelMessage, SystemModelMessage } from "ai";
 import { isRecord, partsOf } from "@/contract/messages/pieces";
 import { toJson } from "./agent-memory-journal";
 import type { Message, Prepared } from "./types";
@@ -9,6 +9,12 @@ interface StepOptions {
   messages: ModelMessage[];
   initialMessages?: ModelMessage[];
   responseMessages?: ModelMessage[];
+  initialInstructions?: string | SystemModelMessage | SystemModelMessage[];
+}
+
+interface StepPrompt {
+  messages: ModelMessage[];
+  instructions?: SystemModelMessage[];
 }
 
 interface FinishEvent {
@@ -18,7 +24,7 @@ interface FinishEvent {
 
 export interface LoopHooks {
   /** Stores what is new in the run, and gives the step a prompt that is within budget. */
-  prepareStep(options: StepOptions): Promise<{ messages: ModelMessage[] }>;
+  prepareStep(options: StepOptions): Promise<StepPrompt>;
   /** Stores the last step of the run. */
   onFinish(event: FinishEvent): Promise<void>;
 }
@@ -50,6 +56,15 @@ function toModelMessages({ messages }: Prepared): ModelMessage[] {
   return messages as ModelMessage[];
 }
 
+/** Version 7 takes system messages only as instructions. */
+function withInstructions(prompt: ModelMessage[], given: StepOptions["initialInstructions"] = []): StepPrompt {
+  const own = typeof given === "string" ? [{ role: "system" as const, content: given }] : [given].flat();
+  return {
+    instructions: [...own, ...prompt.filter((message) => message.role === "system")],
+    messages: prompt.filter((message) => message.role !== "system"),
+  };
+}
+
 /** A thread is one conversation, so these serve one run at a time. */
 export function loopHooks(thread: LoopThread): LoopHooks {
   let opening: ModelMessage[] = [];
@@ -62,7 +77,7 @@ export function loopHooks(thread: LoopThread): LoopHooks {
   }
 
   return {
-    async prepareStep({ stepNumber, messages, initialMessages, responseMessages = [] }) {
+    async prepareStep({ stepNumber, messages, initialMessages, responseMessages = [], initialInstructions }) {
       const run = initialMessages ? [...initialMessages, ...responseMessages] : messages;
       if (stepNumber === 0) {
         opening = run;
@@ -70,7 +85,8 @@ export function loopHooks(thread: LoopThread): LoopHooks {
         stored = await countRepeated(thread, run);
       }
       await storeNew(run);
-      return { messages: toModelMessages(await thread.prepare()) };
+      const prompt = toModelMessages(await thread.prepare());
+      return initialMessages ? withInstructions(prompt, initialInstructions) : { messages: prompt };
     },
 
     onFinish(event) {

@@ -1,5 +1,4 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { Reference } from "@/contract/working-memory";
 import type { Database } from "@/db/database";
 import { preparedOnce } from "@/db/prepared";
 import { messages } from "@/db/schema/threads";
@@ -25,25 +24,21 @@ const shownBody = sql`coalesce(case when ${isCurrent} then shown end, body)`;
 
 const inThread = sql`thread_id = ${param("threadId")} and retired_at is null`;
 
+// Bodies are stored as JSON, and one document is parsed far quicker than hundreds of rows are mapped.
+const storedAsJson = sql<string | null>`string_agg(format(
+  '{"sequence":%s,"body":%s,"tokens":%s,"setAside":%s}',
+  sequence, ${shownBody}, case when ${isCurrent} then shown_tokens::text else 'null' end, coalesce(set_aside, '[]')
+), ',' order by sequence)`;
+
+type StoredReader = (db: Database, found: FoundThread, params?: object) => Promise<Stored[]>;
+
 /** Gives a reader of the rows of `messages` that `source` selects, oldest first. Every prompt runs these. */
-function storedReader(
-  name: string,
-  source: SQL,
-): (db: Database, found: FoundThread, params?: object) => Promise<Stored[]> {
-  const query = preparedOnce((db) =>
-    db
-      .select({
-        sequence: sql<number>`sequence`,
-        body: sql`${shownBody}`.mapWith(messages.body),
-        tokens: sql<number | null>`case when ${isCurrent} then shown_tokens end`,
-        setAside: sql`coalesce(set_aside, '[]')`.mapWith((stored): Reference[] => JSON.parse(stored)),
-      })
-      .from(sql`(${source}) source`)
-      .orderBy(sql`sequence`)
-      .prepare(name),
-  );
-  return (db, { thread, settings }, params) =>
-    query(db).execute({ threadId: thread.id, key: showingKey(settings.compaction), ...params });
+function storedReader(name: string, source: SQL): StoredReader {
+  const query = preparedOnce((db) => db.select({ json: storedAsJson }).from(sql`(${source}) source`).prepare(name));
+  return async (db, { thread, settings }, params) => {
+    const [row] = await query(db).execute({ threadId: thread.id, key: showingKey(settings.compaction), ...params });
+    return JSON.parse(`[${row?.json ?? ""}]`);
+  };
 }
 
 function firstSystemMessageAfter(hash: SQL): SQL {

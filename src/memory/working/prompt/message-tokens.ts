@@ -1,5 +1,6 @@
 import { isMedia, isRecord, type MessageBody, partsOf } from "@/contract/messages/pieces";
 import type { CompactionSettings } from "@/contract/settings/compaction";
+import { safeCut } from "@/contract/text";
 import { countTokens, estimateTokens } from "@/models/tokens";
 
 /** About the most that providers charge for one image, whatever its bytes. */
@@ -7,6 +8,20 @@ const ATTACHMENT_TOKENS = 1600;
 
 /** Brackets and commas between messages. */
 const SEPARATOR_TOKENS = 2;
+
+/** The tokenizer takes seconds over one long run of a character, and remembers a slice that it has seen. */
+const SLICE_CHARS = 32_768;
+
+/** What a cut between slices may hide. */
+const CUT_TOKENS = 2;
+
+function countInSlices(json: string): number {
+  let tokens = -CUT_TOKENS;
+  for (let start = 0; start < json.length; start += SLICE_CHARS) {
+    tokens += CUT_TOKENS + countTokens(json.slice(safeCut(json, start), safeCut(json, start + SLICE_CHARS)));
+  }
+  return tokens;
+}
 
 /** Only parts can be attachments: an object of the same shape inside a tool's JSON reaches the model as text. */
 function attachmentsOf(parts: unknown): unknown[] {
@@ -29,6 +44,6 @@ export function messageTokens(body: MessageBody, settings: CompactionSettings): 
   const estimate = estimateTokens(json);
   // It will never be found to fit, so the tokenizer is spared its megabytes.
   if (estimate > 2 * settings.maxContextWindow) return fixed + estimate;
-  const exact = countTokens(json);
+  const exact = countInSlices(json);
   return fixed + (settings.enableTokenCounting ? exact : Math.max(exact, estimate));
 }
