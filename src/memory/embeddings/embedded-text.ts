@@ -2,7 +2,3 @@
 export function factText(fact: { subject: string; predicate: string; object: string }): string {
   return `${fact.subject} ${fact.predicate.replaceAll("_", " ")} ${fact.object}`;
 }
-
-export function episodeText(episode: { summary: string | null; keyLearnings: string[] }): string {
-  return [episode.summary, ...episode.keyLearnings].join("\n");
-}

@@ -77,12 +77,14 @@ describe("a local embedder", patiently, () => {
 describe("a local language model", patiently, () => {
   const model = tinyLanguageModel('"]}n1,\n');
 
-  it("is downloaded once the hub is back, and is held to the schema", async () => {
+  it("outlasts a hub that is down and a download that is cut, and is held to the schema", async () => {
     const { hub, open } = await setUp({ "tiny-Q4_K_M.gguf": model });
     hub.mode = "down";
     const models = await open({ MODEL: "local:tiny/chat-GGUF" });
     await expect(models.ready()).rejects.toThrow(/is not available/);
     await expect(models.language().text(prompt, call)).rejects.toMatchObject({ details: { retryAfterMs: 30_000 } });
+    hub.mode = "cutting";
+    await vi.waitUntil(() => models.status().language.download?.loadedBytes > 0, patiently);
     hub.mode = "up";
     await vi.waitUntil(() => models.status().language.state === "ready", patiently);
     expect(models.logged).toContainEqual(expect.stringMatching(/^Downloading local:tiny\/chat-GGUF: \d+ of \d+ MB/));
