@@ -1,12 +1,10 @@
 #!/usr/bin/env node
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { register } from "tsx/esm/api";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { compile } from "./compile.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 process.env.SODA_ROOT = root;
 process.env.NODE_ENV = "production";
 process.env.NEXT_TELEMETRY_DISABLED = "1";
 
-register({ tsconfig: join(root, "tsconfig.json") });
-await import("../src/cli/main.ts");
+await import(pathToFileURL(await compile(root)).href);
