@@ -1,7 +1,7 @@
 import { createTRPCClient, httpBatchStreamLink, httpLink, splitLink, type TRPCClient } from "@trpc/client";
 import type { AppRouter } from "@/api/router";
 import { ApiError, MemorySodaError } from "./errors";
-import { toClientError } from "./to-client-error";
+import { foreignReply, toClientError } from "./to-client-error";
 
 export interface MemorySodaOptions {
   /** By default MEMORY_SODA_BASE_URL, or else http://localhost:3004. */
@@ -44,6 +44,16 @@ function pause(ms: number, signal: AbortSignal): Promise<void> {
   });
 }
 
+/** tRPC would report a proxy's error page as bad JSON, and lose its status. */
+function refusingForeignReplies(send: typeof fetch | undefined, baseUrl: string): typeof fetch {
+  return async (url, init) => {
+    const response = await (send ?? fetch)(url, init);
+    if (response.ok || response.headers.has("x-request-id")) return response;
+    await response.body?.cancel();
+    throw foreignReply(response.status, baseUrl);
+  };
+}
+
 /** The typed tRPC client, with deadlines, retries and Soda's errors around its calls. */
 export class Connection {
   readonly trpc: TRPCClient<AppRouter>;
@@ -64,7 +74,7 @@ export class Connection {
       url: `${this.baseUrl}/api/trpc`,
       headers: { authorization: `Bearer ${apiKey}` },
       methodOverride: "POST",
-      fetch: options.fetch,
+      fetch: refusingForeignReplies(options.fetch, this.baseUrl),
     } as const;
     const condition = ({ context }: { context: { stream?: unknown } }): boolean => context.stream === true;
     this.trpc = createTRPCClient<AppRouter>({

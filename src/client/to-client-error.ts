@@ -8,7 +8,7 @@ function refusal(status: number, body: ErrorBody): ApiError {
 }
 
 /** A reply that is not Soda's, such as a proxy's error page. */
-function foreignReply(status: number, baseUrl: string): ApiError {
+export function foreignReply(status: number, baseUrl: string): ApiError {
   const known = (Object.keys(errorStatus) as ErrorCode[]).find((code) => errorStatus[code] === status);
   const error = `${baseUrl} answered ${status}, but not as Soda does. Check the address, and any proxy before it.`;
   return refusal(status, { error, code: known ?? (status >= 500 ? "unavailable" : "invalid"), requestId: "" });
@@ -16,12 +16,11 @@ function foreignReply(status: number, baseUrl: string): ApiError {
 
 export function toClientError(error: unknown, baseUrl: string, signal: AbortSignal): MemorySodaError {
   if (isTRPCClientError<AppRouter>(error)) {
+    if (error.cause instanceof ApiError) return error.cause;
     if (error.data?.httpStatus) {
       const { httpStatus, ...body } = error.data;
       return refusal(httpStatus, body);
     }
-    const status = (error.meta?.response as Response | undefined)?.status;
-    if (status !== undefined && status >= 400) return foreignReply(status, baseUrl);
   }
   if (!signal.aborted) return new NetworkError(`No answer from Soda at ${baseUrl}. Is it running?`, { cause: error });
   const timedOut = signal.reason instanceof Error && signal.reason.name === "TimeoutError";

@@ -1,0 +1,149 @@
+import { beforeAll, describe, expect, test } from "vitest";
+import { createApiKey, revokeApiKey } from "@/projects/api-keys";
+import { drainPipeline } from "@/testing/drain-pipeline";
+import { setUpTestApp, type TestApp } from "@/testing/test-app";
+import { signInOperator } from "@/testing/test-operator";
+import { refusalIn } from "./errors";
+import { isStream } from "./http/exchange";
+import { type ListedProcedure, procedures } from "./procedure-list";
+
+const newApp = setUpTestApp();
+
+const PUBLIC = ["health", "admin.signIn"];
+const guarded = procedures.filter(({ name }) => !PUBLIC.includes(name));
+const forOperators = guarded.filter(({ name }) => name.startsWith("admin."));
+const forKeys = guarded.filter(({ name }) => !name.startsWith("admin."));
+
+const DATASET = "user_7";
+const SECRET = "quokka";
+const IDS = ["threadId", "factId", "episodeId", "messageId", "entityId"];
+
+let owner: TestApp;
+let fields: Record<string, unknown>;
+let tokens: Record<string, string | null>;
+let untouched: unknown;
+
+/** A valid input that names the owner's rows. Add to `fields` whatever a new procedure requires. */
+function inputFor({ name, inputSchema }: ListedProcedure) {
+  const { required = [], properties = {} } = inputSchema();
+  const naming = ["dataset", "threadId", "factIds"].filter((field) => field in properties);
+  // `turn` takes a thread, or a dataset in which to make one.
+  const wanted = [...required, ...naming].filter((field) => name !== "turn" || field !== "dataset");
+  return { ...Object.fromEntries(wanted.map((field) => [field, fields[field]])), ...fields[`for ${name}`] };
+}
+
+/** The refusal's code, or else the whole answer as text. */
+async function outcome(procedure: ListedProcedure, token: string | null, chosenProject?: string) {
+  try {
+    const answer = await procedure.call({ services: owner.services, token, chosenProject }, inputFor(procedure));
+    if (!isStream(answer)) return JSON.stringify(answer);
+    let streamed = "";
+    for await (const item of answer) streamed += JSON.stringify(item);
+    return streamed;
+  } catch (error) {
+    return refusalIn(error)?.code ?? Promise.reject(error);
+  }
+}
+
+async function ownersMemory() {
+  const { exportedAt: _, ...memory } = await owner.api.exportDataset({ dataset: DATASET });
+  return { memory, thread: await owner.api.getThread({ threadId: fields.threadId }) };
+}
+
+beforeAll(async () => {
+  owner = await newApp();
+  const { api, services, projectId } = owner;
+  const { threadId } = await api.createThread({ dataset: DATASET, metadata: { pet: SECRET } });
+  const { messageId } = await api.addMessage({ threadId, role: "user", content: `I keep a ${SECRET}.` });
+  const keeps = (object: string) => ({ predicate: "keeps", object, objectType: "THING", sources: [{ messageId }] });
+  const { facts } = await api.addFacts({ dataset: DATASET, facts: [keeps(SECRET), keeps("bees")] });
+  await api.endThread({ threadId });
+  await drainPipeline(services);
+  const [{ episodeId }] = (await api.listEpisodes({ dataset: DATASET, status: "all" })).episodes;
+  const [{ entityId }, { entityId: intoEntityId }] = (await api.listEntities({ dataset: DATASET })).entities;
+  const [{ ref }] = (await api.searchThread({ threadId, q: SECRET })).hits;
+  const [{ factId }] = facts;
+  const message = { role: "user", content: "Hello" };
+  fields = {
+    ...{ dataset: DATASET, threadId, messageId, factId, factIds: [factId], episodeId, entityId, intoEntityId, ref },
+    ...{ ...message, messages: [message], facts: [{ predicate: "likes", object: "figs" }] },
+    ...{ metadata: { pet: "cat" }, q: "keep", name: "user" },
+    "for addMessage": message,
+    "for editFact": { confidence: 0.9 },
+  };
+
+  const key = (options = {}) => createApiKey(services.db, { projectId, name: "Test", ...options }, services.now());
+  const revoked = await key();
+  await revokeApiKey(services.db, { projectId, keyId: revoked.id }, services.now());
+  const [operator, signedOut, stranger] = [
+    await signInOperator(services),
+    await signInOperator(services),
+    await newApp(),
+  ];
+  await signedOut.admin.signOut();
+  await stranger.api.createThread({ dataset: DATASET });
+  tokens = {
+    none: null,
+    unknown: `ms_${"0".repeat(64)}`,
+    revoked: revoked.key,
+    expired: (await key({ expiresAt: services.now() })).key,
+    signedOut: signedOut.token,
+    operator: operator.token,
+    stranger: stranger.apiKey,
+    readOnly: (await key({ readOnly: true })).key,
+    bound: (await key({ dataset: "user_8" })).key,
+  };
+  untouched = await ownersMemory();
+});
+
+describe("every procedure", () => {
+  test.each(guarded)(
+    "$name refuses no key, and one that is unknown, revoked, expired or signed out",
+    async (procedure) => {
+      for (const kind of ["none", "unknown", "revoked", "expired", "signedOut"]) {
+        expect(await outcome(procedure, tokens[kind], owner.projectId), kind).toBe("unauthorized");
+      }
+    },
+  );
+
+  test.each(forOperators)("$name refuses an API key", async (procedure) => {
+    expect(await outcome(procedure, owner.apiKey, owner.projectId)).toBe("unauthorized");
+  });
+
+  test.each(forKeys)("$name takes a read-only key only if it reads", async (procedure) => {
+    expect(await outcome(procedure, tokens.readOnly)).toMatch(procedure.type === "query" ? /^\{/ : /^forbidden$/);
+  });
+
+  test.each(forKeys)("$name gives another project nothing, and finds none of this one's ids", async (procedure) => {
+    const answer = await outcome(procedure, tokens.stranger, owner.projectId);
+    expect(answer).not.toContain(SECRET);
+    // An optional id may be a filter, which then matches nothing.
+    const { required = [] } = procedure.inputSchema();
+    expect(answer).toMatch(IDS.some((id) => required.includes(id)) ? /^not_found$/ : /^(\{|not_found$)/);
+  });
+
+  test.each(forKeys)("$name keeps a key that is bound to another dataset out of this one", async (procedure) => {
+    const named = ["dataset", ...IDS].some((field) => field in inputFor(procedure));
+    const answer = await outcome(procedure, tokens.bound);
+    if (named) expect(["forbidden", "not_found"]).toContain(answer);
+    else expect(answer).not.toContain(DATASET);
+  });
+
+  test("has changed nothing for any of those callers", async () => {
+    expect(await ownersMemory()).toEqual(untouched);
+  });
+
+  test.each(forKeys.filter(({ type }) => type === "query"))(
+    "$name answers an operator who names the project",
+    async (procedure) => {
+      expect(await outcome(procedure, tokens.operator)).toBe("unauthorized");
+      expect(await outcome(procedure, tokens.operator, owner.projectId)).toMatch(/^\{/);
+    },
+  );
+});
+
+test("an operator writes in the project that they name", async () => {
+  const createThread = procedures.find(({ name }) => name === "createThread")!;
+  expect(await outcome(createThread, tokens.operator, owner.projectId)).toContain(owner.projectId);
+  expect(await outcome(createThread, tokens.operator, crypto.randomUUID())).toBe("not_found");
+});
