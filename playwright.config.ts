@@ -1,0 +1,14 @@
+import { defineConfig } from "@playwright/test";
+import { findChromium } from "./src/testing/find-chromium";
+
+export default defineConfig({
+  testDir: "e2e",
+  workers: 1,
+  timeout: 60_000,
+  expect: { timeout: 15_000 },
+  reporter: "list",
+  use: {
+    launchOptions: { executablePath: findChromium(), args: ["--disable-quic"] },
+    trace: "retain-on-failure",
+  },
+});
