@@ -54,11 +54,10 @@ export async function cutEpisodes(change: Change, { threadId, maxMessages, all }
     const windows = windowsOf(page, { maxItems: maxMessages, maxSize: EPISODE_BYTES, sizeOf: ({ bytes }) => bytes });
     const leavesShortWindow = (more || !all) && windows.at(-1)?.length !== maxMessages;
     waiting = leavesShortWindow ? (windows.pop()?.length ?? 0) : 0;
-    for (const extent of windows.map(extentOf)) {
-      await tx.insert(episodes).values({ ...shared, ...extent, ...queuedAt(change, "summarise") });
-      coveredSequence = extent.toSequence;
-      made++;
-    }
+    const rows = windows.map((window) => ({ ...shared, ...extentOf(window), ...queuedAt(change, "summarise") }));
+    if (rows.length > 0) await tx.insert(episodes).values(rows);
+    coveredSequence = rows.at(-1)?.toSequence ?? coveredSequence;
+    made += rows.length;
   }
   await tx.update(schedules).set({ coveredSequence, waiting, joined: false }).where(eq(schedules.threadId, threadId));
   if (made > 0) await wakeNextEpisode(change);
