@@ -21,7 +21,7 @@ export const factFilter = z.object({
   pinned: z.boolean().optional().describe("Only pinned facts, or only the others."),
   episodeId: id.optional().describe("Only what was extracted from this episode."),
   threadId: id.optional().describe("Only what was said in this thread."),
-  tags: z.array(name).max(100).optional().describe("Only what was said in threads that have all of these tags."),
+  threadTags: z.array(name).max(100).optional().describe("Only what was said in threads that have all of these tags."),
   since: timeOrDate.optional().describe("Only what was said at or after this time."),
   until: timeOrDate.optional().describe("Only what was said before this time."),
 });

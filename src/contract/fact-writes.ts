@@ -101,7 +101,7 @@ const deletionFilter = z
   .strictObject({
     ...factFilter.shape,
     q: factFilter.shape.q.unwrap().trim().min(1).optional(),
-    tags: factFilter.shape.tags.unwrap().min(1).optional(),
+    threadTags: factFilter.shape.threadTags.unwrap().min(1).optional(),
     scope: scope.optional().describe("Only what was learnt in this scope or below it."),
   })
   .refine(

@@ -1,7 +1,8 @@
-import { and, eq, gt, sql } from "drizzle-orm";
+import { and, count, gt, type SQL, sql } from "drizzle-orm";
 import type { DatasetPage, ListDatasetsInput } from "@/contract/datasets";
 import { datasetName } from "@/contract/fields";
 import { formatTime } from "@/contract/time";
+import { isAnyOf } from "@/db/many";
 import { datasets } from "@/db/schema/datasets";
 import { spans } from "@/db/schema/facts";
 import { threads } from "@/db/schema/threads";
@@ -18,27 +19,34 @@ export async function listDatasets(ctx: Context, { q, limit, cursor }: ListDatas
   const matches = and(reachable(ctx), q ? sql`strpos(lower(${datasets.name}), lower(${q})) > 0` : undefined);
   const [found, total] = await Promise.all([
     db
-      .select({
-        dataset: datasets.name,
-        createdAt: datasets.createdAt,
-        changedAt: datasets.changedAt,
-        threadCount: db.$count(threads, eq(threads.datasetId, datasets.id)),
-        factCount: db.$count(spans, and(eq(spans.datasetId, datasets.id), isBelieved(view), holds(view))),
-      })
+      .select({ id: datasets.id, name: datasets.name, createdAt: datasets.createdAt, changedAt: datasets.changedAt })
       .from(datasets)
       .where(and(matches, after === null ? undefined : gt(datasets.name, after)))
       .orderBy(datasets.name)
       .limit(limit + 1),
     db.$count(datasets, matches),
   ]);
-  const { rows, nextCursor } = toPage(found, limit, (last) => last.dataset);
-  return {
-    datasets: rows.map((row) => ({
-      ...row,
-      createdAt: formatTime(row.createdAt),
-      changedAt: formatTime(row.changedAt),
-    })),
-    total,
-    nextCursor,
-  };
+  const { rows, nextCursor } = toPage(found, limit, (last) => last.name);
+
+  async function countsIn(table: typeof threads | typeof spans, condition?: SQL): Promise<Map<string, number>> {
+    const ids = rows.map((row) => row.id);
+    const counted = await db
+      .select({ id: table.datasetId, rows: count() })
+      .from(table)
+      .where(and(isAnyOf(table.datasetId, ids), condition))
+      .groupBy(table.datasetId);
+    return new Map(counted.map((dataset) => [dataset.id, dataset.rows]));
+  }
+  const [threadCounts, factCounts] = await Promise.all([
+    countsIn(threads),
+    countsIn(spans, and(isBelieved(view), holds(view))),
+  ]);
+  const listed = rows.map((row) => ({
+    dataset: row.name,
+    createdAt: formatTime(row.createdAt),
+    changedAt: formatTime(row.changedAt),
+    threadCount: threadCounts.get(row.id) ?? 0,
+    factCount: factCounts.get(row.id) ?? 0,
+  }));
+  return { datasets: listed, total, nextCursor };
 }

@@ -104,6 +104,13 @@ test("writes spans only where the timeline changed", async () => {
   expect(await app.ctx.db.$count(spans, eq(spans.datasetId, app.datasetId))).toBe(1002);
 });
 
+test("takes dates at either end of the calendar", async () => {
+  const app = await newApp();
+  const dates = { validAt: "1000-01-01T00:00:00.000+14:00", validUntil: "9998-12-31T23:59:59.999+14:00" };
+  expect((await app.add(livesIn("Ghent", dates))).facts).toMatchObject([dates]);
+  expect(await app.objects({ validAt: "9998-12-30" })).toEqual(["Ghent"]);
+});
+
 test("keeps the user's own day", async () => {
   const app = await newApp();
   const saidAt = "2026-05-04T21:45:00-07:00";

@@ -24,6 +24,11 @@ export function termsOf(text: string): string[] {
     .map((word) => DIGITS.get(word) ?? termOf(word));
 }
 
+/** Whether a predicate says nothing without its object, as "is" and "has" do. */
+export function isBare(predicate: string): boolean {
+  return termsOf(predicate).length === 0;
+}
+
 export function isNumber(term: string): boolean {
   return term.replace(NUMBER, "") === "";
 }

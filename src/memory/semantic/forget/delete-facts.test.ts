@@ -120,13 +120,16 @@ describe("deleting by a filter", () => {
     expect(await app.objects({ includeInvalidated: true })).toEqual(["plums", "tea"]);
   });
 
-  test.each([{}, { filter: {} }, { filter: { q: " " } }, { filter: { tags: [] } }, { filter: { q: "a", scop: "b" } }])(
-    "refuses %j",
-    async (which) => {
-      const app = await newApp();
-      await expect(app.api.deleteFacts({ dataset, ...which })).rejects.toMatchObject({ code: "BAD_REQUEST" });
-    },
-  );
+  test.each([
+    {},
+    { filter: {} },
+    { filter: { q: " " } },
+    { filter: { threadTags: [] } },
+    { filter: { q: "a", scop: "b" } },
+  ])("refuses %j", async (which) => {
+    const app = await newApp();
+    await expect(app.api.deleteFacts({ dataset, ...which })).rejects.toMatchObject({ code: "BAD_REQUEST" });
+  });
 });
 
 test("deleting one of a fact's messages takes that telling out of its past, and reopens nothing", async () => {

@@ -11,7 +11,7 @@ import { type FactRow, factColumns } from "../rows";
 import { redraw } from "../timeline/redraw";
 import { bury, withEarlierWordings } from "./bury";
 import { deleteMessages } from "./delete-messages";
-import { mentionsOf, repliesTo, sourcesOf } from "./find-mentions";
+import { mentionsOf, passagesAround, repliesTo, sourcesOf } from "./find-mentions";
 import { objectFinder } from "./object-finder";
 import { withhold } from "./withhold";
 
@@ -30,8 +30,10 @@ export async function deleteFacts(ctx: Context, input: DeleteFactsInput): Promis
       .select({ id: facts.id, mergedInto: facts.mergedInto })
       .from(facts)
       .where(and(standing, await selection(change, input)));
-    const ids = matching.map((fact) => fact.mergedInto ?? fact.id);
-    const chosen = await tx.select(factColumns).from(facts).where(isAnyOf(facts.id, ids));
+    const ids = new Set(matching.map((fact) => fact.mergedInto ?? fact.id));
+    const found = await tx.select(factColumns).from(facts).where(isAnyOf(facts.id, ids));
+    // An earlier wording goes with the fact that it became, and is not counted again.
+    const chosen = found.filter(({ editedInto }) => editedInto === null || !ids.has(editedInto));
     if (chosen.length > 0) await forgetFacts(change, chosen, input);
     return { deleted: chosen.length };
   });
@@ -55,6 +57,6 @@ export async function forgetFacts(change: Change, chosen: FactRow[], { withSourc
 
   await bury(change, buried);
   await redraw(change, ids);
-  await withhold(change, mentions, find);
+  await withhold(change, { mentions, context: await passagesAround(change, sources), find });
   if (withSources) await deleteMessages(change, [...new Set(sources.map((source) => source.messageId))]);
 }

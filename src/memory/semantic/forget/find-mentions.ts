@@ -5,7 +5,9 @@ import { isAnyOf } from "@/db/many";
 import { tellings } from "@/db/schema/facts";
 import { messages, threads } from "@/db/schema/threads";
 import type { Change } from "../../datasets/change-dataset";
-import type { Stretch } from "../../recall/text/sentences";
+import { groupBy } from "../../group-by";
+import { overlaps, type Stretch } from "../../recall/text/sentences";
+import { splitPassages } from "../../recall/text/split-passages";
 import { quotedStretch } from "../learn/still-remembered";
 import { subquery } from "../read/view";
 import type { ObjectFinder } from "./object-finder";
@@ -25,6 +27,20 @@ export async function sourcesOf({ tx }: Change, factIds: string[]): Promise<Ment
     .from(tellings)
     .where(and(isAnyOf(tellings.factId, factIds), isNotNull(tellings.messageId)));
   return told.flatMap(({ messageId, ...cited }) => (messageId ? [{ messageId, ...quotedStretch(cited) }] : []));
+}
+
+/** The whole passages that these stretches lie in. What stands beside a statement tends to go on about it. */
+export async function passagesAround({ tx }: Change, sources: Mention[]): Promise<Mention[]> {
+  const byMessage = groupBy(sources, (source) => source.messageId);
+  const rows = await tx
+    .select({ id: messages.id, body: messages.body })
+    .from(messages)
+    .where(isAnyOf(messages.id, byMessage.keys()));
+  return rows.flatMap(({ id, body }) =>
+    splitPassages(spokenText(body))
+      .filter((passage) => byMessage.get(id)?.some((source) => overlaps(source, passage)))
+      .map((passage) => ({ messageId: id, ...passage })),
+  );
 }
 
 /** The assistant's next message after each source, whole: it takes up what was said in words of its own. */

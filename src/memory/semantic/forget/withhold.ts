@@ -8,37 +8,49 @@ import { messages } from "@/db/schema/threads";
 import type { Change } from "../../datasets/change-dataset";
 import { rebuildSummaries } from "../../episodic/rebuild-summaries";
 import { groupBy } from "../../group-by";
-import { overlaps, type Stretch } from "../../recall/text/sentences";
+import { overlaps } from "../../recall/text/sentences";
 import { quotedStretch } from "../learn/still-remembered";
+import type { TellingRow } from "../rows";
 import type { Mention } from "./find-mentions";
 import type { ObjectFinder } from "./object-finder";
 
+export interface Withholding {
+  /** Words that show what was deleted. */
+  mentions: Mention[];
+  /** Words around them. Other facts may go on quoting these. */
+  context: Mention[];
+  find: ObjectFinder | null;
+}
+
 /** Takes words out of long-term memory: its passages, other facts' quotes, and summaries. The transcript keeps them. */
-export async function withhold(change: Change, mentions: Mention[], find: ObjectFinder | null): Promise<void> {
+export async function withhold(change: Change, { mentions, context, find }: Withholding): Promise<void> {
   const { tx } = change;
-  const stretches = mentions.filter(({ start, end }) => start < end);
-  const byMessage = groupBy(stretches, (mention) => mention.messageId);
-  const isWithheld = (messageId: string | null, stretch: Stretch): boolean =>
-    byMessage.get(messageId ?? "")?.some((mention) => overlaps(mention, stretch)) ?? false;
+  const stretches = [...mentions, ...context].filter(({ start, end }) => start < end);
+  const messageIds = [...new Set(stretches.map((stretch) => stretch.messageId))];
   await insertMany(tx, withheld, stretches, { skipConflicts: true });
 
   const quotable = await tx
     .select({ id: passages.id, messageId: passages.messageId, quote: passages.text, quoteStart: passages.start })
     .from(passages)
-    .where(isAnyOf(passages.messageId, byMessage.keys()));
-  const passageIds = quotable.filter((row) => isWithheld(row.messageId, quotedStretch(row))).map(({ id }) => id);
+    .where(isAnyOf(passages.messageId, messageIds));
+  const passageIds = quotable.filter(quotesAnyOf(stretches)).map(({ id }) => id);
   await tx.delete(passages).where(isAnyOf(passages.id, passageIds));
 
   const { id, factId, messageId, quote, quoteStart } = tellings;
   const cited = await tx
     .select({ id, factId, messageId, quote, quoteStart })
     .from(tellings)
-    .where(and(isAnyOf(messageId, byMessage.keys()), isNotNull(quote)));
-  const showing = cited.filter((telling) => isWithheld(telling.messageId, quotedStretch(telling)));
+    .where(and(isAnyOf(messageId, messageIds), isNotNull(quote)));
+  const showing = cited.filter(quotesAnyOf(mentions));
   await clearQuotes(change, [...showing, ...(find ? await outlivingQuotes(change, find) : [])]);
 
   const summarised = find ? await blankSummaries(change, find) : [];
-  await rebuildSummaries(change, [...byMessage.keys(), ...summarised]);
+  await rebuildSummaries(change, [...messageIds, ...summarised]);
+}
+
+function quotesAnyOf(stretches: Mention[]): (row: Pick<TellingRow, "messageId" | "quote" | "quoteStart">) => boolean {
+  const byMessage = groupBy(stretches, (stretch) => stretch.messageId);
+  return (row) => byMessage.get(row.messageId ?? "")?.some((stretch) => overlaps(stretch, quotedStretch(row))) ?? false;
 }
 
 /** A quote stays with its fact when its message expires, so it is searched by itself. */

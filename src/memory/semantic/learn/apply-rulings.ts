@@ -1,5 +1,6 @@
 import { type Draft, identityOf } from "../claims/draft-claims";
 import { kinshipOf } from "../claims/guards";
+import { isBare } from "../claims/terms";
 import type { VerdictRow } from "../rows";
 import type { Ruling } from "./judge";
 import type { Nominee } from "./nominate";
@@ -37,6 +38,9 @@ export function applyRulings(drafts: Draft[], rulings: Ruling[], present: Nomine
   return rulings.flatMap(({ fact, other, verdict }) => {
     const [a, b] = [resolve(fact), resolve(other)];
     if (verdict !== "conflict" || !a || !b || a.id === b.id) return [];
-    return [{ ...pairOf(a.id, b.id), conflict: true, kinship: kinshipOf(a, b) }];
+    // "Is married" may end "is single", though the dataset cannot know a bare "is" to hold one value.
+    const toldAsOneValue = newDrafts.get(identityOf(fact))?.items.some((statement) => statement.exclusive);
+    const kinship = toldAsOneValue && a.slot === b.slot && isBare(a.predicate) ? "object" : kinshipOf(a, b);
+    return [{ ...pairOf(a.id, b.id), conflict: true, kinship }];
   });
 }

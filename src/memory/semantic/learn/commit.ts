@@ -5,6 +5,7 @@ import { facts, tellings, verdicts } from "@/db/schema/facts";
 import type { Change } from "../../datasets/change-dataset";
 import type { Draft, Drafts } from "../claims/draft-claims";
 import { storeClaims } from "../claims/store-claims";
+import { isBare } from "../claims/terms";
 import { tiebreakOf } from "../claims/wording";
 import type { TellingRow, VerdictRow } from "../rows";
 import type { Statement } from "../statement";
@@ -28,7 +29,7 @@ export async function commit(change: Change, batch: Drafts, extracted?: Extracte
   const { tx, version } = change;
   const factIds = new Map(batch.drafts.flatMap((draft) => draft.items.map((item) => [item, factIdOf(draft)] as const)));
   const told = batch.drafts.flatMap((draft) =>
-    draft.items.map((statement) => tellingOf(change, draft, statement, extracted?.episodeId ?? null)),
+    draft.items.map((statement) => tellingOf(change, draft, statement, extracted)),
   );
   const fresh = await withoutRepeats(change, told, extracted !== undefined);
   const pinned = [...factIds].filter(([statement]) => statement.pinned).map(([, id]) => id);
@@ -42,7 +43,8 @@ export async function commit(change: Change, batch: Drafts, extracted?: Extracte
   const touched = [...fresh, ...conflicts].map((row) => row.factId);
   if (touched.length === 0) return { factIds, superseded: new Set() };
   await standAgain(change, touched);
-  return { factIds, superseded: (await redraw(change, touched)).superseded };
+  const { superseded } = await redraw(change, touched, conflicts.length === 0 ? fresh : undefined);
+  return { factIds, superseded };
 }
 
 export function factIdOf(draft: Pick<Draft, "id" | "mergedInto">): string {
@@ -57,7 +59,9 @@ export async function standAgain({ tx }: Change, factIds: string[]): Promise<voi
     .where(and(isAnyOf(facts.id, factIds), isNotNull(facts.editedInto)));
 }
 
-function tellingOf(change: Change, draft: Draft, statement: Statement, episodeId: string | null): TellingRow {
+function tellingOf(change: Change, draft: Draft, statement: Statement, extracted?: Extracted): TellingRow {
+  // A model that calls "is 34" a single value must not make "is vegan" end "is a nurse" from then on.
+  const exclusive = statement.exclusive && !(extracted && isBare(draft.predicate));
   const { saidAt, utcOffset, validAt, validUntil, ends, confidence, source, order } = statement;
   return {
     id: newId(),
@@ -71,10 +75,10 @@ function tellingOf(change: Change, draft: Draft, statement: Statement, episodeId
     validAt: validAt && validUntil && validAt > validUntil ? null : validAt,
     validUntil,
     ends,
-    exclusiveKey: statement.exclusive ? draft.predicateKey : null,
+    exclusiveKey: exclusive ? draft.predicateKey : null,
     confidence,
     messageId: source?.messageId ?? null,
-    episodeId,
+    episodeId: extracted?.episodeId ?? null,
     quote: source?.quote ?? null,
     quoteStart: source?.quote ? source.quoteStart : null,
     recordedAt: change.at,
@@ -90,7 +94,7 @@ function tellingOf(change: Change, draft: Draft, statement: Statement, episodeId
 async function withoutRepeats({ tx }: Change, told: TellingRow[], extracted: boolean): Promise<TellingRow[]> {
   if (told.length === 0) return [];
   const messageIds = new Set(told.flatMap((telling) => telling.messageId ?? []));
-  const earliest = told.map((telling) => telling.saidAt).reduce((a, b) => (b < a ? b : a));
+  const earliest = new Date(told.reduce((time, { saidAt }) => Math.min(time, Number(saidAt)), Infinity));
   const stored = await tx
     .select()
     .from(tellings)

@@ -7,6 +7,7 @@ import type { Call, LanguageModel } from "@/models/models";
 import type { Context } from "../../context";
 import { type Change, changeDataset } from "../../datasets/change-dataset";
 import { type Draft, type Drafts, draftClaims, identityOf } from "../claims/draft-claims";
+import { isBare } from "../claims/terms";
 import type { Statement } from "../statement";
 import { applyRulings } from "./apply-rulings";
 import { type Committed, commit } from "./commit";
@@ -97,7 +98,7 @@ function nominateNew(db: Database, lesson: Lesson, drafts: Drafts, vectors: Vect
   const isFirm = (statement: Statement): boolean => statement.confidence >= settings.semantic.retrievalMinConfidence;
   const batch = newDrafts(drafts).map((draft) => ({
     ...draft,
-    exclusive: draft.items.some((statement) => statement.exclusive && isFirm(statement)),
+    exclusive: !isBare(draft.predicate) && draft.items.some((statement) => statement.exclusive && isFirm(statement)),
     quote: draft.items[0]?.source?.quote,
   }));
   return findCandidates(db, { datasetId, batch, vectors, settings });

@@ -51,11 +51,11 @@ async function mentions(db: Database, datasetId: string, nameOrId: string): Prom
 }
 
 /** One telling must pass all of these together. */
-function wasTold({ episodeId, threadId, tags, since, until }: FactFilter, counts?: SQL): SQL | undefined {
+function wasTold({ episodeId, threadId, threadTags, since, until }: FactFilter, counts?: SQL): SQL | undefined {
   const passes = and(
     episodeId ? eq(tellings.episodeId, episodeId) : undefined,
     threadId ? eq(messages.threadId, threadId) : undefined,
-    tags?.length ? sql`${threads.tags} @> ${JSON.stringify(tags)}::text::jsonb` : undefined,
+    threadTags?.length ? sql`${threads.tags} @> ${JSON.stringify(threadTags)}::text::jsonb` : undefined,
     since ? gte(tellings.saidAt, new Date(since)) : undefined,
     until ? lt(tellings.saidAt, new Date(until)) : undefined,
   );

@@ -57,10 +57,10 @@ test("filters by the tags, thread and date of one and the same telling", async (
     ...["tea", "figs"].map((food) => likes(food, { saidAt: "2026-02-10", sources: [{ messageId: home }] })),
     likes("plums"),
   );
-  expect(await app.objects({ tags: ["eu", "work"] })).toEqual(["tea"]);
-  expect(await app.objects({ tags: ["work", "home"] })).toEqual([]);
+  expect(await app.objects({ threadTags: ["eu", "work"] })).toEqual(["tea"]);
+  expect(await app.objects({ threadTags: ["work", "home"] })).toEqual([]);
   expect(await app.objects({ since: "2026-02-01", until: "2026-03-01" })).toEqual(["figs", "tea"]);
-  expect(await app.objects({ tags: ["work"], since: "2026-02-01" })).toEqual([]);
+  expect(await app.objects({ threadTags: ["work"], since: "2026-02-01" })).toEqual([]);
   const { threads } = await app.api.exportDataset({ dataset });
   expect(await app.objects({ threadId: threads[0].threadId })).toEqual(["tea"]);
 });

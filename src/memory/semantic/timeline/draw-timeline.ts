@@ -1,7 +1,7 @@
 import { groupBy } from "../../group-by";
 import { Canvas } from "./canvas";
 import { paint } from "./paint";
-import { bySaidOrder, startOf } from "./said-order";
+import { bySaidOrder, isPlan, startOf } from "./said-order";
 import type { Evidence, Span, Telling } from "./types";
 
 export interface FactTimeline {
@@ -50,10 +50,7 @@ export function drawTimeline(evidence: Evidence): Map<string, FactTimeline> {
 }
 
 function droppedPlans(canvas: Canvas, tellings: Telling[]): Set<Telling> {
-  const plans = groupBy(
-    tellings.filter((telling) => startOf(telling) > telling.saidAt),
-    (telling) => telling.factId,
-  );
+  const plans = groupBy(tellings.filter(isPlan), (telling) => telling.factId);
   const dropped = new Set<Telling>();
   for (const { plan, by } of canvas.calledOff) {
     // Without its plan, the word that called it off would read as the end of something that once held.

@@ -1,5 +1,5 @@
 import type { Canvas, Rival } from "./canvas";
-import { endOf, startOf } from "./said-order";
+import { endOf, isPlan, startOf } from "./said-order";
 import type { Cut, Span, Stroke, Telling } from "./types";
 
 type Stretch = Pick<Span, "from" | "until" | "cut">;
@@ -31,7 +31,7 @@ function stretchesOf(canvas: Canvas, telling: Telling, isFirm: (factId: string) 
 
   const repeated = canvas.track(factId).at(Math.max(whole.from, saidAt));
   if (repeated) return [{ ...whole, until: repeated.until }];
-  if (whole.from > saidAt || !isFirm(factId)) return [whole];
+  if (isPlan(telling) || !isFirm(factId)) return [whole];
 
   const ahead = canvas.rivals(telling, saidAt, Infinity).filter(({ stroke }) => isFirm(stroke.factId));
   const changesPresent = ahead.some(({ stroke }) => stroke.from <= saidAt);
@@ -69,7 +69,7 @@ function join(canvas: Canvas, { factId, saidAt, utcOffset, ends }: Telling, stre
 
 /** A plan that is told again with a later day has moved. Says whether one did. */
 function reschedule(canvas: Canvas, telling: Telling): boolean {
-  const plan = startOf(telling) > telling.saidAt && canvas.track(telling.factId).at(startOf(telling) - 1);
+  const plan = isPlan(telling) && canvas.track(telling.factId).at(startOf(telling) - 1);
   if (!plan || plan.begun <= telling.saidAt || plan.until <= startOf(telling)) return false;
   canvas.remove(plan);
   canvas.calledOff.push({ plan, by: telling });

@@ -6,22 +6,26 @@ import { datasets } from "@/db/schema/datasets";
 import { facts, tellings } from "@/db/schema/facts";
 import { projects } from "@/db/schema/projects";
 import type { Change } from "../../datasets/change-dataset";
+import type { TellingRow } from "../rows";
 import { drawTimeline, type FactTimeline } from "./draw-timeline";
 import { loadEvidence } from "./load-evidence";
-import { type Redrawn, storeSpans } from "./store-spans";
+import { redrawComponent } from "./redraw-component";
+import type { Redrawn } from "./store-spans";
 
 /**
  * Brings the timeline up to date after the tellings or verdicts of these facts changed, and marks them for recall.
- * Every write to facts ends here.
+ * Every write to facts ends here. If all that changed is that tellings were `added`, say so: it is quicker.
  */
-export async function redraw(change: Change, factIds: Iterable<string>): Promise<Redrawn> {
+export async function redraw(change: Change, factIds: Iterable<string>, added?: TellingRow[]): Promise<Redrawn> {
   const { tx, datasetId, version } = change;
   const { drawnWith, minConfidence } = await thresholds(change);
-  const touched = new Set([...factIds, ...(await crossingThreshold(change, drawnWith, minConfidence))]);
+  const touched = new Set(factIds);
+  const namedCount = touched.size;
+  for (const id of await crossingThreshold(change, drawnWith, minConfidence)) touched.add(id);
   for (const id of await learnExclusivity(change, touched, minConfidence)) touched.add(id);
 
-  const evidence = await loadEvidence(change, touched);
-  const redrawn = await storeSpans(change, evidence.claims, drawTimeline({ ...evidence, minConfidence }));
+  const onlyAdded = touched.size === namedCount && drawnWith === minConfidence ? added : undefined;
+  const redrawn = await redrawComponent(change, touched, minConfidence, onlyAdded);
   await tx
     .update(facts)
     .set({ version })

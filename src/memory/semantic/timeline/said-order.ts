@@ -5,6 +5,10 @@ export function startOf(telling: Telling): number {
   return telling.validAt ?? Math.min(telling.saidAt, endOf(telling));
 }
 
+export function isPlan(telling: Telling): boolean {
+  return startOf(telling) > telling.saidAt;
+}
+
 export function endOf(telling: Telling): number {
   return telling.validUntil ?? Infinity;
 }

@@ -20,18 +20,31 @@ export interface Redrawn {
   superseded: Set<string>;
 }
 
+export type StoredSpan = Belief & { id: string };
+
+type Timeline = Map<string, FactTimeline>;
+
+function differences(stored: StoredSpan[], beliefs: Belief[]): { stale: StoredSpan[]; fresh: Belief[] } {
+  const unmatched = new Map(stored.map((span) => [keyOf(span), span]));
+  const fresh = beliefs.filter((belief) => !unmatched.delete(keyOf(belief)));
+  return { stale: [...unmatched.values()], fresh };
+}
+
+export function isStoredAs(claims: StoredClaim[], timeline: Timeline, stored: StoredSpan[]): boolean {
+  const { stale, fresh } = differences(stored, beliefsOf(claims, timeline));
+  return stale.length === 0 && fresh.length === 0;
+}
+
 /** Brings the stored spans of these claims into line with their timeline, and writes only where they differ. */
 export async function storeSpans(
   change: Change,
   claims: StoredClaim[],
-  timeline: Map<string, FactTimeline>,
+  timeline: Timeline,
+  stored: StoredSpan[],
 ): Promise<Redrawn> {
-  const stored = await loadSpans(change, claims);
-  const stale = new Map(stored.map((span) => [keyOf(span), span]));
-  const fresh = beliefsOf(claims, timeline).filter((belief) => !stale.delete(keyOf(belief)));
-
-  if (stale.size > 0) {
-    const ids = [...stale.values()].map((span) => span.id);
+  const { stale, fresh } = differences(stored, beliefsOf(claims, timeline));
+  if (stale.length > 0) {
+    const ids = stale.map((span) => span.id);
     await change.tx.update(spans).set({ replacedAt: change.at }).where(isAnyOf(spans.id, ids));
   }
   await insertMany(
@@ -48,15 +61,15 @@ export async function storeSpans(
     })),
   );
 
-  const oldCuts = new Set([...stale.values()].map(cutOf));
+  const oldCuts = new Set(stale.map(cutOf));
   const newlyCut = fresh.filter((belief) => belief.reason !== null && !oldCuts.has(cutOf(belief)));
   return {
-    changed: new Set([...fresh, ...stale.values()].map((span) => span.factId)),
+    changed: new Set([...fresh, ...stale].map((span) => span.factId)),
     superseded: new Set(newlyCut.map((span) => span.factId)),
   };
 }
 
-function loadSpans({ tx }: Change, claims: StoredClaim[]): Promise<(Belief & { id: string })[]> {
+export function loadSpans({ tx }: Change, claims: StoredClaim[]): Promise<StoredSpan[]> {
   const ids = claims.map((claim) => claim.id);
   return tx
     .select({
@@ -75,7 +88,7 @@ function loadSpans({ tx }: Change, claims: StoredClaim[]): Promise<(Belief & { i
 }
 
 /** A deleted fact keeps its place on the timeline, but has no span and is named by none. */
-function beliefsOf(claims: StoredClaim[], timeline: Map<string, FactTimeline>): Belief[] {
+function beliefsOf(claims: StoredClaim[], timeline: Timeline): Belief[] {
   const deleted = new Set(claims.filter((claim) => claim.deleted).map((claim) => claim.id));
   return [...timeline].flatMap(([factId, { confidence, spans: drawn }]) =>
     (deleted.has(factId) ? [] : drawn).map(({ from, until, utcOffset, cut }) => ({
