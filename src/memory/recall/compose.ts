@@ -3,7 +3,7 @@ import type { Settings } from "@/contract/settings/settings";
 import type { Room } from "./block/block";
 import { type Packed, pack } from "./block/pack";
 import type { DatasetIndex } from "./dataset-index/dataset-index";
-import { type Query, readQuery } from "./query/read-query";
+import { readQuery } from "./query/read-query";
 import type { Candidate } from "./rank/candidate";
 import { rank } from "./rank/rank";
 import type { Ranking } from "./rank/ranking";
@@ -14,7 +14,8 @@ import type { Viewpoint } from "./view/viewpoint";
 
 /** The matches of each kind that ranking starts from, unless the block has room for more. */
 const MIN_DEPTH = 100;
-const TOKENS_PER_MATCH = 20;
+/** Fewer than any line but the shortest takes, so that there are matches to spare. */
+const TOKENS_PER_MATCH = 10;
 
 export interface Request {
   /** The trimmed query. */
@@ -39,6 +40,10 @@ function roomFor({ options: { limit, maxTokens }, settings: { semantic }, tokenC
   return { facts: limit ?? Infinity, quotes: Infinity, tokens: Math.min(maxTokens, tokenCap) };
 }
 
+function depthFor({ facts, quotes, tokens }: Room): number {
+  return Math.max(MIN_DEPTH, Math.ceil(Math.min(2 * Math.max(facts, quotes), tokens / TOKENS_PER_MATCH)));
+}
+
 /** Chooses what goes in the block. It is a pure function of the index and the request. */
 export function compose(
   index: DatasetIndex,
@@ -47,19 +52,20 @@ export function compose(
   weights: Weights = WEIGHTS,
 ): Composition {
   const { text, vector, options, viewpoint, settings } = request;
-  const query: Query = readQuery(index, text, vector, viewpoint.validAt?.(0) ?? viewpoint.now);
+  const query = readQuery(index, text, vector, viewpoint.validAt?.(0) ?? viewpoint.now);
   stopwatch.lap("query");
+  const room = roomFor(request);
   const ranking: Ranking = {
     view: new View(index, viewpoint, query.periods),
     query,
     weights,
-    depth: Math.max(MIN_DEPTH, Math.ceil((options.maxTokens ?? 0) / TOKENS_PER_MATCH)),
+    depth: depthFor(room),
     anchors: settings.semantic,
     hidden: options.include?.includes("trace") ? new Map() : null,
   };
   const ranked = rank(ranking);
   stopwatch.lap("rank");
-  const packed = pack(ranking.view, ranked, roomFor(request));
+  const packed = pack(ranking.view, ranked, room);
   stopwatch.lap("pack");
   return { ...packed, ranking, ranked };
 }

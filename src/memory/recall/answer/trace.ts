@@ -14,7 +14,7 @@ export function traceOf({ ranking, ranked, outcomes }: Composition, stageMs: Tra
   const unreached = ranked.filter((candidate) => !outcomes.has(candidate)).slice(0, MAX_LISTED);
   return {
     terms: query.topicTerms,
-    speakers: [...query.speakers].map((speaker) => speaker.name).sort(),
+    speakers: [...query.speakers.keys()].sort(),
     periods: query.periods.map(({ from, until }) => ({ from: formatTime(from), until: formatTime(until) })),
     candidates: [...outcomes.keys(), ...unreached].map((candidate) =>
       traced(view, candidate, outcomes.get(candidate) ?? "no_room"),

@@ -49,7 +49,7 @@ function lineOf(key: Span | IndexedEntity, write: () => string): { text: string;
 }
 
 /** The speaker's own day, counted from 1970. */
-function dayOf({ saidAt, utcOffset }: IndexedMessage): number {
+export function dayOf({ saidAt, utcOffset }: IndexedMessage): number {
   return Math.floor((saidAt + utcOffset * MINUTE_MS) / DAY_MS);
 }
 

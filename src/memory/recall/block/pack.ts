@@ -4,7 +4,7 @@ import type { IndexedFact, IndexedPassage } from "../dataset-index/items";
 import { type Candidate, factCandidate, type QuoteCandidate, quoteCandidate } from "../rank/candidate";
 import type { View } from "../view/view";
 import { messageHiding } from "../view/viewpoint";
-import { Block, type Room } from "./block";
+import { Block, dayOf, type Room } from "./block";
 
 /** Hardly any line is shorter. */
 const SHORTEST_LINE_TOKENS = 8;
@@ -60,7 +60,7 @@ class Packer {
     const item = candidate.kind === "fact" ? candidate.fact : candidate.passage;
     const known = this.byItem.get(item);
     if (known) return known;
-    const isUpdateLeftOut = candidate.update !== null && this.offer(candidate.update, "update") === "no_room";
+    const isUpdateLeftOut = candidate.updates.some((update) => this.offer(update, "update") === "no_room");
     const outcome = isUpdateLeftOut ? "no_room" : this.add(candidate, reason);
     this.byItem.set(item, outcome);
     this.outcomes.set(candidate, outcome);
@@ -75,7 +75,8 @@ class Packer {
   private addQuote(candidate: QuoteCandidate, reason: Candidate["reason"]): Outcome {
     const text = this.view.quotable(candidate.passage, this.block.stated);
     if (text === "") return this.view.quotable(candidate.passage) === "" ? "superseded" : "stated_by_fact";
-    const saying = `${candidate.passage.message.speaker.name}\n${text}`;
+    const { message } = candidate.passage;
+    const saying = `${dayOf(message)} ${message.speaker.name}\n${text}`;
     if (this.quoted.has(saying)) return "repeated";
     if (!this.block.addQuote(candidate, text)) return "no_room";
     this.quoted.add(saying);

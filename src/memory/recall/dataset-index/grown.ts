@@ -1,4 +1,4 @@
-type Numbers = Int8Array | Uint16Array | Int32Array | Float32Array;
+type Numbers = Uint16Array | Int32Array | Float32Array;
 
 /** `array` if it holds `length` numbers, else a copy that does, with room for half as many again. */
 export function grown<T extends Numbers>(array: T, length: number): T {

@@ -1,4 +1,5 @@
 import { keywordsOf } from "../text/keywords";
+import { Groups } from "./groups";
 import { grown } from "./grown";
 
 /** BM25's saturation and length normalisation. */
@@ -7,6 +8,7 @@ const B = 0.75;
 /** A posting is a slot, shifted by this many bits, plus the term's count in that text. */
 const COUNT_BITS = 4;
 const MAX_COUNT = 2 ** COUNT_BITS - 1;
+const SHORTEST_RELATIVE = 4;
 const BYTES_PER_POSTING = 10;
 const BYTES_PER_TERM = 200;
 
@@ -25,18 +27,17 @@ export interface KeywordScores {
   scores: Float32Array;
   /** By slot: a bit for each of the query's terms that the text holds. */
   held: Int32Array;
-  /** Each term's inverse document frequency, or 0 if no text holds it. */
-  rarities: number[];
 }
 
 /** BM25 over the texts of one dataset, with that dataset's own statistics. */
 export class KeywordIndex {
   private readonly postings = new Map<string, Postings>();
+  private readonly byStart = new Groups<string>();
   /** Terms in each slot's text, or 0 once it is removed. */
   private lengths = new Uint16Array(0);
   private texts = 0;
   private totalLength = 0;
-  private last: KeywordScores = { slots: [], scores: new Float32Array(0), held: new Int32Array(0), rarities: [] };
+  private last: KeywordScores = { slots: [], scores: new Float32Array(0), held: new Int32Array(0) };
 
   get bytes(): number {
     return this.totalLength * BYTES_PER_POSTING + this.postings.size * BYTES_PER_TERM;
@@ -54,6 +55,7 @@ export class KeywordIndex {
       if (!postings) {
         postings = { entries: [], texts: 0 };
         this.postings.set(term, postings);
+        this.byStart.add(startOf(term), term);
       }
       const { entries } = postings;
       const latest = entries.at(-1) ?? -1;
@@ -70,7 +72,9 @@ export class KeywordIndex {
     this.lengths[slot] = 0;
     for (const term of new Set(termsOf(text))) {
       const postings = this.postings.get(term);
-      if (postings && --postings.texts === 0) this.postings.delete(term);
+      if (!postings || --postings.texts > 0) continue;
+      this.postings.delete(term);
+      this.byStart.delete(startOf(term), term);
     }
   }
 
@@ -79,35 +83,61 @@ export class KeywordIndex {
     return this.postings.get(term)?.texts ?? 0;
   }
 
-  /** Takes up to 32 terms, and costs as much as they have postings. */
-  search(terms: string[]): KeywordScores {
-    const { lengths } = this;
-    const scores = grown(this.last.scores, lengths.length);
-    const held = grown(this.last.held, lengths.length);
+  /** Takes up to 32 terms, and costs as much as they have postings. A term's relatives count for `relativeShare`. */
+  search(terms: string[], relativeShare: number): KeywordScores {
+    const scores = grown(this.last.scores, this.lengths.length);
+    const held = grown(this.last.held, this.lengths.length);
     for (const slot of this.last.slots) scores[slot] = held[slot] = 0;
-    const slots: number[] = [];
-    const perTerm = (K1 * B * this.texts) / this.totalLength;
-    const rarities = terms.map((term, position) => {
-      const postings = this.postings.get(term);
-      if (!postings) return 0;
-      const rarity = Math.log(1 + (this.texts - postings.texts + 0.5) / (postings.texts + 0.5));
-      for (const entry of postings.entries) {
-        const slot = entry >> COUNT_BITS;
-        const length = lengths[slot] as number;
-        if (length === 0) continue;
-        const count = entry & MAX_COUNT;
-        if (held[slot] === 0) slots.push(slot);
-        held[slot] = (held[slot] as number) | (1 << position);
-        scores[slot] =
-          (scores[slot] as number) + (rarity * count * (K1 + 1)) / (count + K1 * (1 - B) + perTerm * length);
+    this.last = { slots: [], scores, held };
+    for (const [position, term] of terms.entries()) {
+      const rarity = this.rarity(term);
+      this.score(term, rarity, 1 << position);
+      for (const relative of relativeShare > 0 ? this.relativesOf(term) : []) {
+        this.score(relative, relativeShare * Math.min(rarity, this.rarity(relative)), 1 << position);
       }
-      return rarity;
-    });
-    this.last = { slots, scores, held, rarities };
+    }
     return this.last;
+  }
+
+  /** Inverse document frequency. */
+  private rarity(term: string): number {
+    const texts = this.frequency(term);
+    return Math.log(1 + (this.texts - texts + 0.5) / (texts + 0.5));
+  }
+
+  private relativesOf(term: string): string[] {
+    const others = [...this.byStart.get(startOf(term) ?? "")];
+    return others.filter((other) => other !== term && areRelated(term, other)).sort();
+  }
+
+  private score(term: string, weight: number, bit: number): void {
+    const { lengths } = this;
+    const { slots, scores, held } = this.last;
+    const perTerm = (K1 * B * this.texts) / this.totalLength;
+    for (const entry of this.postings.get(term)?.entries ?? []) {
+      const slot = entry >> COUNT_BITS;
+      const length = lengths[slot] as number;
+      if (length === 0) continue;
+      const count = entry & MAX_COUNT;
+      if (held[slot] === 0) slots.push(slot);
+      held[slot] = (held[slot] as number) | bit;
+      scores[slot] = (scores[slot] as number) + (weight * count * (K1 + 1)) / (count + K1 * (1 - B) + perTerm * length);
+    }
   }
 }
 
 function termsOf(text: string): string[] {
   return keywordsOf(text).slice(0, 0xffff);
+}
+
+/** What a term shares with all its relatives. A number or a code has none. */
+function startOf(term: string): string | null {
+  return term.length < SHORTEST_RELATIVE || /\d/.test(term) ? null : term.slice(0, SHORTEST_RELATIVE);
+}
+
+/** One starts with the other, or they differ only in the last letter of the shorter: a compound, or another ending. */
+function areRelated(a: string, b: string): boolean {
+  const shorter = Math.min(a.length, b.length);
+  const shared = shorter > SHORTEST_RELATIVE + 1 ? shorter - 1 : shorter;
+  return a.startsWith(b.slice(0, shared));
 }

@@ -49,9 +49,8 @@ export class SignPlanes {
   }
 
   /** Gives each vector votes for the dimensions in which its sign is the query's. */
-  vote(query: Float32Array): void {
+  vote([heavy, light]: Int32Array[]): void {
     this.votes = grown(this.votes, this.present.length * DIGITS).fill(0);
-    const [heavy, light] = votersOf(query);
     for (let block = 0; block < this.present.length; block++) {
       if (this.present[block] === 0) continue;
       const at = block * DIGITS;
@@ -93,10 +92,11 @@ function slotsOf(mask: Int32Array): number[] {
 }
 
 /** For each tier, pairs of a dimension and a word that turns its signs into agreements with the query. */
-function votersOf(query: Float32Array): Int32Array[] {
+export function votersOf(query: Int32Array): Int32Array[] {
   // A dimension rides in the low bits of its own magnitude, so that one native sort orders both.
-  const magnitudes = new Int32Array(query.buffer, query.byteOffset, Math.min(query.length, MAX_VOTERS));
-  const ranked = magnitudes.map((bits, dimension) => (bits & 0x7fffffff & -MAX_VOTERS) | dimension).sort();
+  const ranked = query.slice(0, MAX_VOTERS);
+  for (let at = 0; at < ranked.length; at++) ranked[at] = Math.abs(ranked[at] as number) * MAX_VOTERS + at;
+  ranked.sort();
   let next = ranked.length;
   return TIERS.map((share) => {
     const voters = new Int32Array(2 * GROUP * Math.floor((share * ranked.length) / GROUP));
@@ -174,7 +174,7 @@ function carry(sum: number, a: number, b: number): number {
   return (a & b) | (sum & (a ^ b));
 }
 
-function countBits(word: number): number {
+export function countBits(word: number): number {
   const pairs = word - ((word >>> 1) & 0x55555555);
   const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
   return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;

@@ -1,23 +1,42 @@
 import { grown } from "./grown";
-import { SignPlanes } from "./sign-planes";
+import { SignPlanes, votersOf } from "./sign-planes";
 
-/** How many vectors are compared in full. It is sized on real embeddings to hold 98% of the exact top ten. */
-export function shortlistSize(vectors: number): number {
-  return Math.ceil(100 + 2 * Math.sqrt(vectors));
+/** The length that a query is scaled to before it is rounded. Its product with any codes fits in 32 bits. */
+const PROBE_LENGTH = 2 ** 16;
+
+/** A query's vector, in the forms in which it is compared. */
+export interface Probe {
+  /** Whole numbers, padded with zeros to a multiple of four. */
+  weights: Int32Array;
+  voters: Int32Array[];
 }
 
 /** Valid until the index is next searched or changed. */
 export type Shortlister = (count: number, allows: (slot: number) => boolean) => number[];
 
+export function probeOf(vector: Float32Array): Probe {
+  const weights = new Int32Array(4 * Math.ceil(vector.length / 4));
+  for (let index = 0; index < vector.length; index++) weights[index] = (vector[index] as number) * PROBE_LENGTH;
+  return { weights, voters: votersOf(weights.subarray(0, vector.length)) };
+}
+
+/** How many vectors are compared in full. It is sized on real embeddings to hold 98% of the exact top ten. */
+export function shortlistSize(vectors: number): number {
+  return Math.ceil(120 + Math.sqrt(vectors));
+}
+
 /** Unit vectors by slot, at one byte a dimension, with their sign bits for finding the nearest quickly. */
 export class VectorIndex {
-  private codes = new Int8Array(0);
-  /** What turns a slot's codes back into a unit vector. */
+  /** Four dimensions to a word. */
+  private codes = new Int32Array(0);
+  /** What turns the product of a slot's codes and a probe into a cosine. */
   private scales = new Float32Array(0);
+  private readonly words: number;
   private readonly signs: SignPlanes;
   size = 0;
 
-  constructor(readonly dimensions: number) {
+  constructor(dimensions: number) {
+    this.words = Math.ceil(dimensions / 4);
     this.signs = new SignPlanes(dimensions);
   }
 
@@ -31,19 +50,24 @@ export class VectorIndex {
 
   set(slot: number, vector: Float32Array): void {
     this.scales = grown(this.scales, slot + 1);
-    this.codes = grown(this.codes, this.scales.length * this.dimensions);
-    const { codes, dimensions } = this;
+    this.codes = grown(this.codes, this.scales.length * this.words);
     let largest = 0;
-    for (let index = 0; index < dimensions; index++) largest = Math.max(largest, Math.abs(vector[index] as number));
+    for (let index = 0; index < vector.length; index++) {
+      const magnitude = Math.abs(vector[index] as number);
+      if (magnitude > largest) largest = magnitude;
+    }
     const step = 127 / largest;
+    const { codes } = this;
     let squares = 0;
-    for (let index = 0; index < dimensions; index++) {
+    let word = 0;
+    for (let index = 0, at = slot * this.words; index < vector.length; index++) {
       // Truncating a positive number is a quicker way to round than Math.round.
       const code = (((vector[index] as number) * step + 128.5) | 0) - 128;
-      codes[slot * dimensions + index] = code;
       squares += code * code;
+      word = (index & 3 ? word : 0) | ((code & 0xff) << (8 * (index & 3)));
+      codes[at + (index >> 2)] = word;
     }
-    this.scales[slot] = 1 / Math.sqrt(squares);
+    this.scales[slot] = 1 / (Math.sqrt(squares) * PROBE_LENGTH);
     if (!this.has(slot)) this.size++;
     this.signs.set(slot, vector);
   }
@@ -53,24 +77,25 @@ export class VectorIndex {
     this.signs.clear(slot);
   }
 
-  cosine(query: Float32Array, slot: number): number {
-    const { codes, dimensions } = this;
-    const base = slot * dimensions;
-    // Four sums, so that no addition waits for the one before.
-    let [a, b, c, d, index] = [0, 0, 0, 0, 0];
-    for (; index + 4 <= dimensions; index += 4) {
-      a += (query[index] as number) * (codes[base + index] as number);
-      b += (query[index + 1] as number) * (codes[base + index + 1] as number);
-      c += (query[index + 2] as number) * (codes[base + index + 2] as number);
-      d += (query[index + 3] as number) * (codes[base + index + 3] as number);
+  cosine({ weights }: Probe, slot: number): number {
+    const { codes } = this;
+    let sum = 0;
+    for (let index = 0, at = slot * this.words; index < weights.length; index += 4, at++) {
+      const word = codes[at] as number;
+      sum =
+        (sum +
+          Math.imul(weights[index] as number, (word << 24) >> 24) +
+          Math.imul(weights[index + 1] as number, (word << 16) >> 24) +
+          Math.imul(weights[index + 2] as number, (word << 8) >> 24) +
+          Math.imul(weights[index + 3] as number, word >> 24)) |
+        0;
     }
-    for (; index < dimensions; index++) a += (query[index] as number) * (codes[base + index] as number);
-    return (a + b + c + d) * (this.scales[slot] as number);
+    return sum * (this.scales[slot] as number);
   }
 
-  /** Reads the sign bits once, and gives a function that shortlists the slots likely to be nearest to the query. */
-  near(query: Float32Array): Shortlister {
-    this.signs.vote(query);
+  /** Reads the sign bits once, and gives a function that shortlists the slots likely to be nearest. */
+  near(probe: Probe): Shortlister {
+    this.signs.vote(probe.voters);
     return (count, allows) => {
       // However few slots are allowed, the search widens until it has their nearest.
       for (let width = count; ; ) {

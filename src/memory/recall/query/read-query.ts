@@ -1,5 +1,6 @@
 import type { DatasetIndex } from "../dataset-index/dataset-index";
 import type { Speaker } from "../dataset-index/items";
+import { type Probe, probeOf } from "../dataset-index/vector-index";
 import { termOf, wordsOf } from "../text/keywords";
 import { FUNCTION_WORDS } from "./function-words";
 import { namedPeriods, type Period } from "./named-periods";
@@ -9,12 +10,14 @@ const MAX_TERMS = 32;
 const ROLES = ["user", "assistant"];
 
 export interface Query {
+  /** `topicTerms`, then the speakers' names. */
   terms: string[];
-  /** The terms that are no speaker's name. */
+  /** In a passage, a speaker's name mostly marks what someone else said to them. */
   topicTerms: string[];
-  speakers: Set<Speaker>;
+  /** The speakers that it names, each with the bits of information that naming them gives. */
+  speakers: Map<string, number>;
   periods: Period[];
-  vector: Float32Array | null;
+  vector: Probe | null;
 }
 
 /** What a query asks of this dataset. Its dates are counted from `now`. */
@@ -25,13 +28,17 @@ export function readQuery(index: DatasetIndex, text: string, vector: Float32Arra
   const speakersOf = (word: string): Speaker[] =>
     [...index.passages.speakersByWord.get(word.replace(/'s$/, ""))].filter(({ name }) => !ROLES.includes(name));
   const topic = chosen.filter((word) => speakersOf(word).length === 0);
+  const topicTerms = rarest(index, topic.length > 0 ? topic : chosen);
+  const speakers = chosen.flatMap(speakersOf);
   const [newest] = index.passages.timeline.newestFirst(-Infinity, now);
   return {
-    terms: rarest(index, chosen),
-    topicTerms: rarest(index, topic.length > 0 ? topic : chosen),
-    speakers: new Set(chosen.flatMap(speakersOf)),
+    terms: [...new Set([...topicTerms, ...rarest(index, chosen)])].slice(0, MAX_TERMS),
+    topicTerms,
+    speakers: new Map(
+      speakers.map(({ name, messageCount }) => [name, Math.log2(index.passages.messages.size / messageCount)]),
+    ),
     periods: namedPeriods(text, { now, latest: newest?.saidAt ?? now, utcOffset: newest?.utcOffset ?? 0 }),
-    vector,
+    vector: vector && probeOf(vector),
   };
 }
 

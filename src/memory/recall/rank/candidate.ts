@@ -9,13 +9,14 @@ export type Signals = {
   /** From a quote's facts, or from a fact's source or predecessor. */
   linked: number;
   neighbours: number;
-  surroundings: number;
+  thread: number;
+  opening: number;
   speaker: number;
   period: number;
 };
 
 function noSignals(): Signals {
-  return { keyword: 0, vector: 0, entity: 0, linked: 0, neighbours: 0, surroundings: 0, speaker: 0, period: 0 };
+  return { keyword: 0, vector: 0, entity: 0, linked: 0, neighbours: 0, thread: 0, opening: 0, speaker: 0, period: 0 };
 }
 
 interface Ranked {
@@ -25,8 +26,8 @@ interface Ranked {
   held: number;
   /** Why it is offered room. */
   reason: Extract<Outcome, "matched" | "pinned" | "update" | "newest">;
-  /** A later statement that may have replaced it. It is never kept without that one. */
-  update: Candidate | null;
+  /** Later statements that may have replaced it. It is never kept without them. */
+  updates: Candidate[];
 }
 
 export interface FactCandidate extends Ranked {
@@ -37,14 +38,38 @@ export interface FactCandidate extends Ranked {
 export interface QuoteCandidate extends Ranked {
   kind: "quote";
   passage: IndexedPassage;
+  /** The best of the facts that rest on it. */
+  statedBy: FactCandidate | null;
 }
 
 export type Candidate = FactCandidate | QuoteCandidate;
 
-export function factCandidate(fact: IndexedFact, reason: Candidate["reason"]): FactCandidate {
-  return { kind: "fact", fact, score: 0, signals: noSignals(), held: 0, reason, update: null };
+export function factCandidate(fact: IndexedFact, reason: Candidate["reason"] = "matched"): FactCandidate {
+  return { kind: "fact", fact, score: 0, signals: noSignals(), held: 0, reason, updates: [] };
 }
 
-export function quoteCandidate(passage: IndexedPassage, reason: Candidate["reason"]): QuoteCandidate {
-  return { kind: "quote", passage, score: 0, signals: noSignals(), held: 0, reason, update: null };
+export function quoteCandidate(passage: IndexedPassage, reason: Candidate["reason"] = "matched"): QuoteCandidate {
+  return { kind: "quote", passage, statedBy: null, score: 0, signals: noSignals(), held: 0, reason, updates: [] };
+}
+
+/** How well it matches by its own words. */
+export function matchOf({ signals }: Candidate): number {
+  return signals.keyword + signals.vector;
+}
+
+/** One candidate for each item, made when it is first asked for. */
+export class Pool<Item, Made> {
+  readonly all: Made[] = [];
+  private readonly byItem = new Map<Item, Made>();
+
+  constructor(private readonly make: (item: Item) => Made) {}
+
+  of(item: Item): Made {
+    const known = this.byItem.get(item);
+    if (known) return known;
+    const made = this.make(item);
+    this.byItem.set(item, made);
+    this.all.push(made);
+    return made;
+  }
 }

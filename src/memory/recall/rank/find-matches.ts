@@ -1,7 +1,8 @@
 import type { Collection } from "../dataset-index/collection";
 import type { Item } from "../dataset-index/items";
 import type { KeywordScores } from "../dataset-index/keyword-index";
-import { shortlistSize } from "../dataset-index/vector-index";
+import { type Probe, shortlistSize } from "../dataset-index/vector-index";
+import { leastOfBest } from "./best";
 
 /** How an item matches by itself. Both signals run from 0 to 1, which the best match gets. */
 export interface Match<T> {
@@ -14,8 +15,10 @@ export interface Match<T> {
 
 export interface Search<T> {
   terms: string[];
-  vector: Float32Array | null;
-  /** How many to take by keyword, and at least how many by vector. */
+  /** What a term's relatives count for. */
+  relatives: number;
+  vector: Probe | null;
+  /** How many matches are wanted. */
   depth: number;
   allows(item: T): boolean;
   /** What the query singles out, such as one speaker's words. It is searched by itself if the rest crowds it out. */
@@ -27,49 +30,54 @@ export interface Search<T> {
 /** Among fewer vectors than this, the last is not far enough from the query to mark where "unrelated" begins. */
 const FEW_VECTORS = 20;
 
-/** The items that match best by keyword or by vector. */
+/** The items that match best by keyword and vector together. */
 export function findMatches<T extends Item>(collection: Collection<T>, search: Search<T>): Match<T>[] {
-  const { depth, vector, focus } = search;
-  const itemAt = (slot: number): T => collection.items[slot] as T;
-  const keywords = collection.keywords.search(search.terms);
+  const { depth, vector, focus, allows, compare } = search;
   const { vectors } = collection;
+  const items = collection.items as T[];
+  const keywords = collection.keywords.search(search.terms, search.relatives);
   const shortlist = vector && vectors?.near(vector);
-  const cosines = new Map<number, number>();
 
-  function gather(keywordCount: number, vectorCount: number, allows: (slot: number) => boolean): void {
-    const byKeyword = bestSlots(keywords, keywordCount, allows, (a, b) => search.compare(itemAt(b), itemAt(a)));
-    for (const slot of byKeyword.concat(shortlist?.(vectorCount, allows) ?? [])) {
-      if (!cosines.has(slot)) cosines.set(slot, vector && vectors?.has(slot) ? vectors.cosine(vector, slot) : NaN);
-    }
+  function gather(keywordCount: number, vectorCount: number, isWanted: (slot: number) => boolean): number[] {
+    const byKeyword = bestSlots(keywords, keywordCount, isWanted, (a, b) => compare(items[b] as T, items[a] as T));
+    return byKeyword.concat(shortlist?.(vectorCount, isWanted) ?? []);
   }
 
-  gather(depth, Math.max(depth, shortlistSize(vectors?.size ?? 0)), (slot) => search.allows(itemAt(slot)));
-  const slice = Math.ceil(depth / 4);
-  if (focus && cosines.size >= depth && [...cosines.keys()].filter((slot) => focus(itemAt(slot))).length < slice) {
-    gather(slice, slice, (slot) => focus(itemAt(slot)) && search.allows(itemAt(slot)));
-  }
+  const general = gather(depth, Math.max(depth, shortlistSize(vectors?.size ?? 0)), (slot) => allows(items[slot] as T));
+  const few = Math.ceil(depth / 4);
+  const inFocus = focus ? general.filter((slot) => focus(items[slot] as T)) : [];
+  const singledOut =
+    focus && general.length >= depth && inFocus.length < few
+      ? gather(few, few, (slot) => focus(items[slot] as T) && allows(items[slot] as T))
+      : [];
 
-  const scale = cosineScale(cosines.values(), 2 * depth);
-  let best = Number.MIN_VALUE;
-  for (const slot of cosines.keys()) best = Math.max(best, keywords.scores[slot] as number);
-  const matches: Match<T>[] = [];
-  for (const [slot, cosine] of cosines) {
-    const keyword = (keywords.scores[slot] as number) / best;
+  const slots = [...new Set(general.concat(singledOut))];
+  const cosines = slots.map((slot) => (vector && vectors?.has(slot) ? vectors.cosine(vector, slot) : NaN));
+  const nearness = nearnessOf(cosines, 2 * depth);
+  const top = slots.reduce((highest, slot) => Math.max(highest, keywords.scores[slot] as number), Number.MIN_VALUE);
+  const matches = slots.map((slot, row): Match<T> => {
+    const keyword = (keywords.scores[slot] as number) / top;
     // What is not embedded yet is no worse for it: its keywords stand in.
-    const nearness = Number.isNaN(cosine) ? (vector ? keyword : 0) : scale(cosine);
-    if (keyword + nearness === 0) continue;
-    matches.push({ item: itemAt(slot), keyword, vector: nearness, held: keywords.held[slot] as number });
-  }
-  return matches;
+    const near = Number.isNaN(cosines[row]) ? (vector ? keyword : 0) : (nearness[row] as number);
+    return { item: items[slot] as T, keyword, vector: near, held: keywords.held[slot] as number };
+  });
+  const least = leastOfBest(matches.map(strengthOf), depth);
+  const focused = focus ? matches.filter(({ item }) => focus(item)) : [];
+  const leastInFocus = Math.min(least, leastOfBest(focused.map(strengthOf), few));
+  return matches.filter((match) => strengthOf(match) >= (focus?.(match.item) ? leastInFocus : least));
+}
+
+function strengthOf({ keyword, vector }: Match<unknown>): number {
+  return keyword + vector;
 }
 
 /** Maps the highest cosine to 1, and that at `rank` to 0. Models differ in what a cosine means, and this needs no threshold. */
-function cosineScale(cosines: Iterable<number>, rank: number): (cosine: number) => number {
-  const rising = new Float64Array([...cosines].filter((cosine) => !Number.isNaN(cosine))).sort();
+function nearnessOf(cosines: number[], rank: number): number[] {
+  const rising = new Float64Array(cosines.filter((cosine) => !Number.isNaN(cosine))).sort();
   const top = rising.at(-1) ?? 0;
   const last = rising[Math.max(0, rising.length - rank)] ?? 0;
   const floor = rising.length < FEW_VECTORS ? Math.max(0, Math.min(last, top / 2)) : last;
-  return (cosine) => (cosine > floor ? (cosine - floor) / (top - floor) : 0);
+  return cosines.map((cosine) => (cosine > floor ? (cosine - floor) / (top - floor) : 0));
 }
 
 /** The `count` allowed slots with the highest scores. Only a slot that might be among them is asked about. */
@@ -79,16 +87,24 @@ function bestSlots(
   allows: (slot: number) => boolean,
   breakTie: (a: number, b: number) => number,
 ): number[] {
-  const best: number[] = [];
+  let best: number[] = [];
   let least = 0;
+  let cutAt = 2 * count;
   function cut(): void {
-    best.sort((a, b) => (scores[b] as number) - (scores[a] as number) || breakTie(a, b)).length = count;
-    least = scores[best[count - 1] as number] as number;
+    least = leastOfBest(
+      best.map((slot) => scores[slot] as number),
+      count,
+    );
+    best = best.filter((slot) => (scores[slot] as number) >= least);
+    cutAt = 2 * best.length;
   }
   for (const slot of slots) {
-    if ((scores[slot] as number) < least || !allows(slot)) continue;
-    if (best.push(slot) === 2 * count) cut();
+    if ((scores[slot] as number) >= least && allows(slot) && best.push(slot) === cutAt) cut();
   }
-  if (best.length > count) cut();
-  return best;
+  cut();
+  const tied = best.filter((slot) => scores[slot] === least).sort(breakTie);
+  return best
+    .filter((slot) => scores[slot] !== least)
+    .concat(tied)
+    .slice(0, count);
 }

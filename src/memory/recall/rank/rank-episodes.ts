@@ -5,6 +5,7 @@ import type { IndexedEpisode } from "../dataset-index/items";
 import type { Query } from "../query/read-query";
 import { seesEpisode, type Viewpoint } from "../view/viewpoint";
 import { findMatches } from "./find-matches";
+import { WEIGHTS } from "./weights";
 
 const DEPTH = 50;
 
@@ -28,7 +29,15 @@ export function rankEpisodes(
 ): ScoredEpisode[] {
   const allows = (episode: IndexedEpisode): boolean => seesEpisode(viewpoint, episode);
   const { terms, vector } = query;
-  const matches = findMatches(episodes, { terms, vector, depth: DEPTH, allows, focus: null, compare: compareEpisodes });
+  const matches = findMatches(episodes, {
+    terms,
+    vector,
+    relatives: WEIGHTS.relatives,
+    depth: DEPTH,
+    allows,
+    focus: null,
+    compare: compareEpisodes,
+  });
   const relevances = new Map(matches.map((match) => [match.item, (match.keyword + match.vector) / (vector ? 2 : 1)]));
   return [...episodes.values()]
     .filter(allows)

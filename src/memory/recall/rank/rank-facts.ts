@@ -1,19 +1,14 @@
 import { compareFacts } from "../dataset-index/fact-store";
-import type { IndexedFact } from "../dataset-index/items";
+import type { IndexedEntity, IndexedFact } from "../dataset-index/items";
 import { shortlistSize } from "../dataset-index/vector-index";
-import { type FactCandidate, factCandidate, type QuoteCandidate } from "./candidate";
+import { type FactCandidate, factCandidate, matchOf, Pool, type QuoteCandidate } from "./candidate";
 import { findMatches } from "./find-matches";
-import { admit, isInPeriod, type Ranking } from "./ranking";
+import { admit, isInPeriod, type Ranking, speakerBoost } from "./ranking";
 
-export class Facts extends Map<IndexedFact, FactCandidate> {
-  of(fact: IndexedFact): FactCandidate {
-    const known = this.get(fact);
-    if (known) return known;
-    const candidate = factCandidate(fact, "matched");
-    this.set(fact, candidate);
-    return candidate;
-  }
-}
+/** Of the facts that rest on one passage, the best takes its score, and each other this share of it. */
+const SIBLING_SHARE = 0.5;
+
+type Facts = Pool<IndexedFact, FactCandidate>;
 
 /** A superseded fact is still a way to the fact that superseded it. */
 function leadsAnywhere(ranking: Ranking, fact: IndexedFact): boolean {
@@ -24,13 +19,15 @@ function leadsAnywhere(ranking: Ranking, fact: IndexedFact): boolean {
 /** Scores facts by their own words, and by the entities that they are about. */
 export function matchFacts(ranking: Ranking): Facts {
   const { view, query, weights, depth } = ranking;
-  const facts = new Facts();
+  const facts: Facts = new Pool(factCandidate);
+  if (view.index.facts.all.size === 0) return facts;
   const matches = findMatches(view.index.facts.all, {
-    terms: query.topicTerms,
+    terms: query.terms,
+    relatives: weights.relatives,
     vector: query.vector,
     depth,
     allows: (fact) => leadsAnywhere(ranking, fact),
-    focus: query.speakers.size > 0 ? (fact) => isAboutSpeaker(ranking, fact) : null,
+    focus: null,
     compare: compareFacts,
   });
   for (const { item, keyword, vector, held } of matches) {
@@ -40,70 +37,85 @@ export function matchFacts(ranking: Ranking): Facts {
     candidate.signals.vector = weights.vector * vector;
   }
   for (const fact of anchoredFacts(ranking)) facts.of(fact).signals.entity = weights.entity;
-  for (const candidate of facts.values()) {
-    candidate.score = candidate.signals.keyword + candidate.signals.vector + candidate.signals.entity;
-  }
+  for (const candidate of facts.all) candidate.score = matchOf(candidate) + candidate.signals.entity;
   return facts;
 }
 
-/** The newest facts about the entities that are nearest to the query. */
-function anchoredFacts(ranking: Ranking): IndexedFact[] {
-  const { entities, facts } = ranking.view.index;
-  const { vectors } = entities;
-  const { vector } = ranking.query;
+/** The entities whose vectors are near enough to the query's, nearest first. */
+function nearEntities({ view, query, anchors }: Ranking): IndexedEntity[] {
+  const { vectors, items } = view.index.entities;
+  const { vector } = query;
   if (!vector || !vectors) return [];
-  const factsOf = (id: string): IndexedFact[] =>
-    [...facts.byEntity.get(id)].filter((fact) => leadsAnywhere(ranking, fact)).sort(compareFacts);
   return vectors
     .near(vector)(shortlistSize(vectors.size), () => true)
-    .map((slot) => ({ entity: entities.items[slot], cosine: vectors.cosine(vector, slot) }))
-    .flatMap(({ entity, cosine }) => (entity && cosine >= ranking.anchors.anchorVectorMin ? { entity, cosine } : []))
-    .sort((a, b) => b.cosine - a.cosine || a.entity.id.localeCompare(b.entity.id))
-    .map(({ entity }) => factsOf(entity.mergedInto ?? entity.id).slice(-ranking.depth))
-    .filter((about) => about.length > 0)
-    .slice(0, ranking.anchors.anchorVectorTopK)
-    .flat();
+    .map((slot) => ({ entity: items[slot] as IndexedEntity, cosine: vectors.cosine(vector, slot) }))
+    .filter(({ cosine }) => cosine >= anchors.anchorVectorMin)
+    .sort((a, b) => b.cosine - a.cosine || (a.entity.id < b.entity.id ? -1 : 1))
+    .map(({ entity }) => entity);
 }
 
-function isAboutSpeaker({ query }: Ranking, fact: IndexedFact): boolean {
-  const subject = fact.subject.toLowerCase();
-  for (const speaker of query.speakers) if (speaker.name.toLowerCase() === subject) return true;
-  return false;
+/** The newest facts about the nearest entities that have any in view. */
+function anchoredFacts(ranking: Ranking): IndexedFact[] {
+  const anchored: IndexedFact[][] = [];
+  for (const { id, mergedInto } of nearEntities(ranking)) {
+    const about: IndexedFact[] = [];
+    for (const fact of [...ranking.view.index.facts.byEntity.get(mergedInto ?? id)].sort(compareFacts).reverse()) {
+      if (leadsAnywhere(ranking, fact) && about.push(fact) === ranking.depth) break;
+    }
+    if (about.length > 0 && anchored.push(about) === ranking.anchors.anchorVectorTopK) break;
+  }
+  return anchored.flat();
 }
 
-/** Gives each fact its final score. It stands for its source, so it ranks at least as high. */
+/** Gives each fact its final score, and lowers the quotes that facts stand for. */
 export function rankFacts(ranking: Ranking, facts: Facts, quotes: QuoteCandidate[]): FactCandidate[] {
   const { view, query, weights } = ranking;
-  for (const candidate of facts.values()) {
+  if (view.index.facts.all.size === 0) return [];
+  for (const candidate of facts.all) {
     const { signals, fact } = candidate;
-    signals.speaker = isAboutSpeaker(ranking, fact) ? weights.speaker : 0;
+    signals.speaker = speakerBoost(ranking, fact.subject);
     const began = view.standing(fact).spans.some((span) => isInPeriod(query, span.validAt));
     signals.period = began || isInPeriod(query, fact.saidAt) ? weights.period : 0;
     candidate.score *= (1 + signals.speaker) * (1 + signals.period);
   }
-  for (const quote of quotes) {
-    for (const { fact } of view.citations(quote.passage)) {
-      if (!leadsAnywhere(ranking, fact)) continue;
-      const candidate = facts.of(fact);
-      candidate.held |= quote.held;
-      candidate.signals.linked = Math.max(candidate.signals.linked, quote.score);
-      candidate.score = Math.max(candidate.score, quote.score);
-    }
+  for (const quote of quotes) standFor(ranking, facts, quote);
+  for (const candidate of facts.all) candidate.score = Math.max(candidate.score, candidate.signals.linked);
+  for (const candidate of [...facts.all]) passToSuccessors(ranking, facts, candidate);
+  return facts.all.filter(({ fact }) => view.standing(fact).hiding === null);
+}
+
+/** A fact says what its source does in fewer words, and with dates, so it takes its source's place. */
+function standFor(ranking: Ranking, facts: Facts, quote: QuoteCandidate): void {
+  const { view, weights } = ranking;
+  const citing = view
+    .citations(quote.passage)
+    .filter(({ fact }) => leadsAnywhere(ranking, fact))
+    .map(({ fact }) => facts.of(fact));
+  if (citing.length === 0) return;
+  const top = citing.reduce((a, b) => ((b.score - a.score || compareFacts(b.fact, a.fact)) > 0 ? b : a));
+  for (const candidate of citing) {
+    candidate.held |= quote.held;
+    candidate.signals.linked = Math.max(
+      candidate.signals.linked,
+      quote.score * (candidate === top ? 1 : SIBLING_SHARE),
+    );
   }
-  for (const candidate of [...facts.values()]) passToSuccessors(ranking, facts, candidate);
-  return [...facts.values()].filter(({ fact }) => view.standing(fact).hiding === null);
+  if (view.standing(top.fact).hiding === null) quote.statedBy = top;
+  quote.score *= weights.restOfSource;
 }
 
 /** "Do I still have the Civic?" must find the Model 3. */
 function passToSuccessors(ranking: Ranking, facts: Facts, first: FactCandidate): void {
   const { view } = ranking;
+  if (view.standing(first.fact).successors.length === 0) return;
   const reached = new Set([first]);
   for (const candidate of reached) {
     for (const id of view.standing(candidate.fact).successors) {
       const fact = view.index.facts.all.get(id);
       if (!fact || !leadsAnywhere(ranking, fact)) continue;
       const successor = facts.of(fact);
-      if (view.standing(fact).hiding === null && !view.standing(fact).outdated) first.update = successor;
+      const { hiding, outdated } = view.standing(fact);
+      if (hiding === null && !outdated) first.updates.push(successor);
       successor.signals.linked = Math.max(successor.signals.linked, first.score);
       successor.score = Math.max(successor.score, first.score);
       reached.add(successor);

@@ -1,43 +1,52 @@
 import type { IndexedMessage, IndexedPassage, IndexedThread } from "../dataset-index/items";
 import { comparePassages } from "../dataset-index/passage-store";
 import { messageHiding } from "../view/viewpoint";
-import { type FactCandidate, type QuoteCandidate, quoteCandidate } from "./candidate";
+import { best } from "./best";
+import { type FactCandidate, matchOf, Pool, type QuoteCandidate, quoteCandidate } from "./candidate";
 import { findMatches } from "./find-matches";
-import { admit, isInPeriod, type Ranking } from "./ranking";
+import { admit, isInPeriod, type Ranking, speakerBoost } from "./ranking";
 
-/** A long message passes its neighbour's match to no more passages than this, from its start. */
-const PASSAGES_OF_A_NEIGHBOUR = 3;
+/** How far from a match a message lies, and how much it gets of what the next one does. */
+const NEIGHBOURS = [
+  { step: 1, share: 1 },
+  { step: 2, share: 0.6 },
+  { step: -1, share: 0.6 },
+  { step: -2, share: 0.3 },
+];
+/** A long message that does not match by itself is represented by this many passages, from its start. */
+const LEADING_PASSAGES = 3;
+/** The score of what has nothing for it but a named speaker or period. */
+const NAMED_ONLY = 0.1;
+/** How far back a named speaker's latest words are looked for, in messages. */
+const MAX_SCANNED = 5000;
+/** A passage of fewer tokens is likely to be small talk. */
+const FEW_TOKENS = 20;
 
-class Quotes extends Map<IndexedPassage, QuoteCandidate> {
-  of(passage: IndexedPassage): QuoteCandidate {
-    const known = this.get(passage);
-    if (known) return known;
-    const candidate = quoteCandidate(passage, "matched");
-    this.set(passage, candidate);
-    return candidate;
-  }
-}
+type Quotes = Pool<IndexedPassage, QuoteCandidate>;
 
 /** Scores the passages that match, that a matching fact rests on, or that were said beside either. */
-export function rankQuotes(ranking: Ranking, facts: Iterable<FactCandidate>): QuoteCandidate[] {
+export function rankQuotes(ranking: Ranking, facts: FactCandidate[]): QuoteCandidate[] {
   const { query, weights } = ranking;
-  const quotes = new Quotes();
+  const quotes: Quotes = new Pool(quoteCandidate);
   addMatches(ranking, quotes);
   for (const fact of facts) addSources(ranking, quotes, fact);
-  const seeds = [...quotes.values()].sort(byScore).slice(0, ranking.depth);
-  const surroundings = threadMatches(seeds);
+  const seeds = best(quotes.all, Math.ceil(ranking.depth / 2), byScore);
+  const threads = threadMatches(seeds);
   addNeighbours(ranking, quotes, seeds);
-  addPeriods(ranking, quotes);
+  addNamed(ranking, quotes);
 
-  for (const quote of quotes.values()) {
-    const { signals, passage } = quote;
-    signals.surroundings = weights.surroundings * (surroundings.get(passage.message.thread) ?? 0);
-    signals.speaker = query.speakers.has(passage.message.speaker) ? weights.speaker : 0;
-    signals.period = isInPeriod(query, passage.message.saidAt) ? weights.period : 0;
-    const evidence = quote.score + signals.neighbours + signals.surroundings + 0.1 * signals.period;
-    quote.score = evidence * (1 + signals.speaker) * (1 + signals.period);
+  for (const quote of quotes.all) {
+    const { signals } = quote;
+    const { message } = quote.passage;
+    signals.thread = weights.thread * (threads.get(message.thread) ?? 0);
+    signals.speaker = speakerBoost(ranking, message.speaker.name);
+    signals.period = isInPeriod(query, message.saidAt) ? weights.period : 0;
+    signals.opening = weights.opening / message.sequence;
+    const least = signals.speaker + signals.period > 0 ? NAMED_ONLY : 0;
+    const evidence = Math.max(least, quote.score + signals.neighbours + signals.thread);
+    quote.score = evidence * (1 + signals.speaker) * (1 + signals.period) * (1 + signals.opening);
   }
-  return [...quotes.values()];
+  return quotes.all;
 }
 
 function byScore(a: QuoteCandidate, b: QuoteCandidate): number {
@@ -48,25 +57,30 @@ function sees(ranking: Ranking, message: IndexedMessage): boolean {
   return messageHiding(ranking.view.viewpoint, message) === null;
 }
 
+function isNamed({ query }: Ranking, message: IndexedMessage): boolean {
+  if (query.speakers.size > 0 && !query.speakers.has(message.speaker.name)) return false;
+  return query.periods.length === 0 || isInPeriod(query, message.saidAt);
+}
+
 function addMatches(ranking: Ranking, quotes: Quotes): void {
   const { view, query, weights, depth } = ranking;
-  const isNamed = ({ message }: IndexedPassage): boolean =>
-    (query.speakers.size === 0 || query.speakers.has(message.speaker)) &&
-    (query.periods.length === 0 || isInPeriod(query, message.saidAt));
   const matches = findMatches(view.index.passages.all, {
     terms: query.topicTerms,
+    relatives: weights.relatives,
     vector: query.vector,
     depth,
     allows: ({ message }) => admit(ranking, "quote", message.id, messageHiding(view.viewpoint, message)),
-    focus: query.speakers.size + query.periods.length > 0 ? isNamed : null,
+    focus: query.speakers.size + query.periods.length > 0 ? ({ message }) => isNamed(ranking, message) : null,
     compare: comparePassages,
   });
+  const names = [...query.speakers.keys()];
   for (const { item, keyword, vector, held } of matches) {
+    const signs = Number(item.tokens < FEW_TOKENS) + Number(names.some((name) => item.text.includes(name)));
     const quote = quotes.of(item);
     quote.held = held;
     quote.signals.keyword = weights.keyword * keyword;
-    quote.signals.vector = weights.vector * vector;
-    quote.score = quote.signals.keyword + quote.signals.vector;
+    quote.signals.vector = weights.vector * vector * (1 - weights.smallTalk * signs);
+    quote.score = matchOf(quote);
   }
 }
 
@@ -76,52 +90,55 @@ function addSources(ranking: Ranking, quotes: Quotes, { fact, score }: FactCandi
     if (!sees(ranking, passage.message)) continue;
     const quote = quotes.of(passage);
     quote.signals.linked = Math.max(quote.signals.linked, ranking.weights.factKey * score);
-    quote.score = quote.signals.keyword + quote.signals.vector + quote.signals.linked;
+    quote.score = matchOf(quote) + quote.signals.linked;
   }
 }
 
-/** How well each thread matches as a whole, from 0 to 1. A few good matches outweigh many poor ones. */
+/** How well each thread matches as a whole, from 0 to 1. Cubes let a few good matches outweigh many poor ones. */
 function threadMatches(seeds: QuoteCandidate[]): Map<IndexedThread, number> {
-  const squares = new Map<IndexedThread, number>();
-  let best = 0;
+  const sums = new Map<IndexedThread, number>();
+  let top = 0;
   for (const { passage, score } of seeds) {
-    const sum = (squares.get(passage.message.thread) ?? 0) + score * score;
-    squares.set(passage.message.thread, sum);
-    best = Math.max(best, sum);
+    const sum = (sums.get(passage.message.thread) ?? 0) + score * score * score;
+    sums.set(passage.message.thread, sum);
+    top = Math.max(top, sum);
   }
-  for (const [thread, sum] of squares) squares.set(thread, best > 0 ? Math.sqrt(sum / best) : 0);
-  return squares;
+  for (const [thread, sum] of sums) sums.set(thread, Math.cbrt(sum / top));
+  return sums;
+}
+
+function addMessage(quotes: Quotes, { passages }: IndexedMessage, fromNeighbour: number): void {
+  for (let at = 0; at < Math.min(passages.length, LEADING_PASSAGES); at++) {
+    quotes.of(passages[at] as IndexedPassage).signals.neighbours += fromNeighbour;
+  }
 }
 
 function addNeighbours(ranking: Ranking, quotes: Quotes, seeds: QuoteCandidate[]): void {
-  function pass(message: IndexedMessage | undefined, score: number): void {
-    if (!message || score === 0 || !sees(ranking, message)) return;
-    for (const passage of message.passages.slice(0, PASSAGES_OF_A_NEIGHBOUR)) {
-      quotes.of(passage).signals.neighbours += score;
-    }
-  }
   const done = new Set<IndexedMessage>();
   for (const { passage, score } of seeds) {
     const { message } = passage;
     if (done.has(message)) continue;
     done.add(message);
-    const { messages } = message.thread;
-    for (const [far, share] of ranking.weights.before.entries())
-      pass(messages.get(message.sequence + far + 1), share * score);
-    for (const [far, share] of ranking.weights.after.entries())
-      pass(messages.get(message.sequence - far - 1), share * score);
+    for (const { step, share } of NEIGHBOURS) {
+      const neighbour = message.thread.messages.get(message.sequence + step);
+      if (neighbour && sees(ranking, neighbour))
+        addMessage(quotes, neighbour, ranking.weights.neighbours * share * score);
+    }
   }
 }
 
-/** "What did I say yesterday?" shares no word with its answer. */
-function addPeriods(ranking: Ranking, quotes: Quotes): void {
-  const { timeline } = ranking.view.index.passages;
-  for (const { from, until } of ranking.query.periods) {
-    let room = ranking.depth;
-    for (const message of timeline.newestFirst(from, until)) {
-      if (!sees(ranking, message)) continue;
-      for (const passage of message.passages.slice(0, PASSAGES_OF_A_NEIGHBOUR)) quotes.of(passage);
-      if (--room === 0) break;
+/** "What did Ana say yesterday?" shares no word with its answer. */
+function addNamed(ranking: Ranking, quotes: Quotes): void {
+  const { query, view, depth } = ranking;
+  const wantsMore = query.speakers.size > 0 && quotes.all.length < depth;
+  const periods = query.periods.length === 0 && wantsMore ? [{ from: -Infinity, until: Infinity }] : query.periods;
+  for (const { from, until } of periods) {
+    let [room, scans] = [depth, MAX_SCANNED];
+    for (const message of view.index.passages.timeline.newestFirst(from, until)) {
+      if (room === 0 || scans-- === 0) break;
+      if (!isNamed(ranking, message) || !sees(ranking, message)) continue;
+      addMessage(quotes, message, 0);
+      room--;
     }
   }
 }

@@ -19,7 +19,7 @@ export interface Ranking {
 }
 
 /** People tell of a day's events on that day or in the days after it. */
-export const TOLD_WITHIN_MS = 7 * DAY_MS;
+const TOLD_WITHIN_MS = 7 * DAY_MS;
 
 export function isInPeriod({ periods }: Query, saidAt: number): boolean {
   return periods.some(({ from, until }) => saidAt >= from && saidAt < until + TOLD_WITHIN_MS);
@@ -29,4 +29,9 @@ export function isInPeriod({ periods }: Query, saidAt: number): boolean {
 export function admit({ hidden }: Ranking, kind: "fact" | "quote", id: string, hiding: Hiding | null): boolean {
   if (hiding && hiding !== "other_scope" && hiding !== "learnt_later") hidden?.set(id, { kind, id, reason: hiding });
   return hiding === null;
+}
+
+/** Naming one of two speakers counts for `weights.speaker`, and naming one of many for more. */
+export function speakerBoost({ query, weights }: Ranking, name: string): number {
+  return weights.speaker * (query.speakers.get(name) ?? 0);
 }

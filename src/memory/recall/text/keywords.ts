@@ -1,4 +1,5 @@
 import { stem } from "porter2";
+import { BASE_FORMS } from "./irregular-forms";
 
 const UNSPACED =
   "\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}";
@@ -36,7 +37,7 @@ function pairsOf(run: string): string[] {
 
 /** The form under which a word is indexed: "drives" and "driving" share one. */
 export function termOf(word: string): string {
-  return stem(word.slice(0, MAX_WORD_CHARS));
+  return stem(BASE_FORMS.get(word) ?? word.slice(0, MAX_WORD_CHARS));
 }
 
 /** The terms by which a text is found. */
