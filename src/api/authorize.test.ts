@@ -45,6 +45,10 @@ async function outcome(procedure: ListedProcedure, token: string | null, chosenP
   }
 }
 
+async function firstLine(records: Promise<AsyncIterable<unknown>>) {
+  for await (const record of await records) return JSON.stringify(record);
+}
+
 async function ownersMemory() {
   const { exportedAt: _, ...memory } = await owner.api.exportDataset({ dataset: DATASET });
   return { memory, thread: await owner.api.getThread({ threadId: fields.threadId }) };
@@ -68,6 +72,8 @@ beforeAll(async () => {
     ...{ dataset: DATASET, threadId, messageId, factId, factIds: [factId], episodeId, entityId, intoEntityId, ref },
     ...{ ...message, messages: [message], facts: [{ predicate: "likes", object: "figs" }] },
     ...{ metadata: { pet: "cat" }, q: "keep", name: "user" },
+    ...{ toSequence: 0, into: "user_8", threads: [{ key: "past", messages: [message] }] },
+    "for restoreArchive": { text: await firstLine(api.archiveDataset({ dataset: DATASET })), last: false },
     "for addMessage": message,
     "for editFact": { confidence: 0.9 },
   };

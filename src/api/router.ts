@@ -1,9 +1,12 @@
 import { adminRouter } from "./procedures/admin/router";
+import { archiveProcedures } from "./procedures/archives";
 import { datasetProcedures } from "./procedures/datasets";
 import { episodeProcedures } from "./procedures/episodes";
 import { factProcedures } from "./procedures/facts";
 import { healthProcedures } from "./procedures/health";
+import { historyProcedures } from "./procedures/history";
 import { recallProcedures } from "./procedures/recall";
+import { retentionProcedures } from "./procedures/retention";
 import { threadProcedures } from "./procedures/threads";
 import { workingProcedures } from "./procedures/working-memory";
 import { router } from "./trpc";
@@ -16,6 +19,9 @@ export const appRouter = router({
   ...factProcedures,
   ...episodeProcedures,
   ...datasetProcedures,
+  ...historyProcedures,
+  ...archiveProcedures,
+  ...retentionProcedures,
   ...healthProcedures,
   admin: adminRouter,
 });

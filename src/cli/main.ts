@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { Option, program } from "commander";
 import { isSodaError } from "@/contract/errors";
+import { addDataCommands } from "./data-commands";
 
 // Each command loads only when it runs, so that none waits for another's libraries.
 program
@@ -40,6 +41,8 @@ program
   .option("--log <file>", "keep each case's result there, and skip those that it already holds for this model")
   .option("--show", "print each fact with its verdict")
   .action(async (options) => (await import("./eval/evaluate")).evaluate(options));
+
+addDataCommands(program);
 
 if (existsSync(".env")) process.loadEnvFile(".env");
 

@@ -1,12 +1,12 @@
 import type { CallOptions } from "./connection";
-import { FactMethods } from "./fact-methods";
+import { HistoryMethods } from "./history-methods";
 import { withId } from "./thread-methods";
 import type { Episode, Inputs, Options, Outputs, Prepared, Recall } from "./types";
 
 type TurnReads = Options<"prepare", "threadId"> & Options<"recall", "threadId" | "dataset"> & { dataset?: string };
 
 /** Soda's client. `new MemorySoda()` reads MEMORY_SODA_BASE_URL and MEMORY_SODA_API_KEY. */
-export class MemorySoda extends FactMethods {
+export class MemorySoda extends HistoryMethods {
   /** What is remembered about a dataset that bears on `query`. Put its `context` in your prompt. */
   recall(request: Inputs["recall"], call?: CallOptions): Promise<Recall> {
     return this.connection.retrying((via) => this.trpc.recall.query(request, via), call);

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { episode } from "./episodes";
 import { fact } from "./facts";
 import { datasetName, fraction, id, name, scope, time, timeOrDate } from "./fields";
+import { historyOptions } from "./history";
 import { newMessages } from "./messages/message";
 import { createThreadInput } from "./threads";
 import { prepared, prepareOptions } from "./working-memory";
@@ -128,6 +129,7 @@ export type Recall = z.output<typeof recalled>;
 export const turnInput = createThreadInput.extend({
   threadId: id.optional().describe("The thread. Without one, it is found or made from the options of `createThread`."),
   messages: newMessages.describe("Appended in order, all or none."),
+  ...historyOptions.shape,
   ...prepareOptions.shape,
   ...recallOptions.shape,
   query: recallOptions.shape.query.describe("What the memory should bear on. By default, the last human text."),

@@ -20,11 +20,16 @@ export const createThreadInput = z.strictObject({
   tags: z.array(name).max(100).optional().describe("Labels to filter by."),
   metadata: metadata.nullish(),
   autoCompactThreshold: autoCompactThreshold.nullish(),
-  settings: settingsOverrides.optional().describe("What this thread changes of its project's settings."),
+  settings: settingsOverrides
+    .omit({ retention: true })
+    .optional()
+    .describe("What this thread changes of its project's settings."),
 });
 export type CreateThreadInput = z.output<typeof createThreadInput>;
 
-const threadSettings = settings.extend({ autoCompactThreshold: autoCompactThreshold.nullable() });
+const threadSettings = settings
+  .omit({ retention: true })
+  .extend({ autoCompactThreshold: autoCompactThreshold.nullable() });
 
 export const createdThread = z.object({
   threadId: id,

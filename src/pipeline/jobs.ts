@@ -3,6 +3,7 @@ import type { Services, Wake } from "@/memory/context";
 import { cutDueEpisodes } from "@/memory/episodic/cut-episodes";
 import { dueThreads } from "@/memory/episodic/due-threads";
 import { dueEpisodes } from "@/memory/episodic/queue";
+import { duePasses, runDailyStep } from "@/memory/retention/daily-pass";
 import { findDueCheckpoints } from "@/memory/working/checkpoints/due";
 import { runCheckpointStep } from "@/memory/working/checkpoints/run-step";
 import { runEmbeddingStep } from "./embedding-step";
@@ -45,6 +46,15 @@ export const jobs: Job[] = [
     debounced: true,
     due: async ({ models }) => (models.embedder ? [ALL] : []),
     step: runEmbeddingStep,
+  },
+  {
+    name: "daily",
+    firstStep: "shrink",
+    concurrency: 1,
+    due: duePasses,
+    async step(services, projectId, signal) {
+      return (await runDailyStep(services, projectId, signal)) ? { kind: "continue", step: "shrink" } : STOP;
+    },
   },
 ];
 

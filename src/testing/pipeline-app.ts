@@ -1,5 +1,6 @@
 import { ne } from "drizzle-orm";
 import type { Episode } from "@/contract/episodes";
+import type { Connection } from "@/db/database";
 import { projects } from "@/db/schema/projects";
 import { drainPipeline } from "./drain-pipeline";
 import { setUpTestApp, type TestApp, type TestOptions } from "./test-app";
@@ -22,8 +23,8 @@ export interface PipelineApp extends TestApp {
 }
 
 /** Like `setUpTestApp`, but each app is alone in the database, since a sweep finds every project's work. */
-export function setUpPipelineApp(): (options?: TestOptions) => Promise<PipelineApp> {
-  const createApp = setUpTestApp();
+export function setUpPipelineApp(open?: () => Promise<Connection>): (options?: TestOptions) => Promise<PipelineApp> {
+  const createApp = setUpTestApp(open);
   return async (options) => {
     const base = await createApp(options);
     const { api, services } = base;

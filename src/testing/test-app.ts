@@ -49,10 +49,10 @@ function testClock(): TestClock {
 }
 
 /** Opens one database for the test file. The function that it returns makes a fresh project in it. */
-export function setUpTestApp(): (options?: TestOptions) => Promise<TestApp> {
+export function setUpTestApp(open = openTestDatabase): (options?: TestOptions) => Promise<TestApp> {
   let connection: Connection;
   beforeAll(async () => {
-    connection = await openTestDatabase();
+    connection = await open();
   });
   afterAll(() => connection.close());
 

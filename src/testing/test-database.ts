@@ -41,7 +41,7 @@ async function openOnPostgres(serverUrl: string): Promise<Connection> {
   return thenRemove(connection, scratch.drop);
 }
 
-async function openEmbeddedCopy(): Promise<Connection> {
+export async function openEmbeddedCopy(): Promise<Connection> {
   const folder = await mkdtemp(join(tmpdir(), "soda-test-"));
   await copyEmbeddedTemplate(folder);
   const { openEmbedded } = await import("@/db/embedded");

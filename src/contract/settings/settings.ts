@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { compactionSettings } from "./compaction";
 import { episodicSettings } from "./episodic";
+import { retentionSettings } from "./retention";
 import { semanticSettings } from "./semantic";
 
 type Group = Record<string, z.ZodDefault>;
@@ -16,6 +17,7 @@ export const settings = z.object({
   episodic: z.object(episodicSettings),
   semantic: z.object(semanticSettings),
   compaction: z.object(compactionSettings),
+  retention: z.object(retentionSettings),
 });
 export type Settings = z.output<typeof settings>;
 
@@ -24,10 +26,11 @@ export const settingsOverrides = z.strictObject({
   episodic: sparse(episodicSettings),
   semantic: sparse(semanticSettings),
   compaction: sparse(compactionSettings),
+  retention: sparse(retentionSettings),
 });
 export type SettingsOverrides = z.output<typeof settingsOverrides>;
 
-export const defaultSettings: Settings = settings.parse({ episodic: {}, semantic: {}, compaction: {} });
+export const defaultSettings: Settings = settings.parse({ episodic: {}, semantic: {}, compaction: {}, retention: {} });
 
 /** Lays a project's overrides over the defaults, or a thread's over its project's settings. */
 export function resolveSettings(base: Settings, overrides: SettingsOverrides): Settings {
@@ -35,5 +38,6 @@ export function resolveSettings(base: Settings, overrides: SettingsOverrides): S
     episodic: { ...base.episodic, ...overrides.episodic },
     semantic: { ...base.semantic, ...overrides.semantic },
     compaction: { ...base.compaction, ...overrides.compaction },
+    retention: { ...base.retention, ...overrides.retention },
   };
 }

@@ -40,7 +40,7 @@ export async function rebuildSummaries(change: Change, messageIds: string[]): Pr
 }
 
 /** Any uncommitted extraction in the dataset may hold the deleted words, from an earlier message or a known entity. */
-async function discardExtractions(change: Change): Promise<void> {
+export async function discardExtractions(change: Change): Promise<void> {
   const extracting = and(isNotNull(episodes.attempt), ne(episodes.step, "summarise"));
   const ofDataset = eq(episodes.datasetId, change.datasetId);
   const restart = { statements: null, resumeAt: null };

@@ -3,6 +3,7 @@ import { isHuman, spokenText } from "@/contract/messages/spoken-text";
 import type { Recall, TakenTurn, TurnInput } from "@/contract/recall";
 import type { Prepared } from "@/contract/working-memory";
 import type { Context } from "../context";
+import { syncHistory } from "../history/sync-history";
 import type { FoundThread } from "../working/find-thread";
 import { appendMessages } from "../working/messages/add-messages";
 import { bodyOf } from "../working/messages/message-row";
@@ -62,9 +63,12 @@ async function readTurn(ctx: Context, found: FoundThread, input: TurnInput, begu
 
 /** Appends, prepares and recalls. The query is embedded while the messages are written. */
 export async function turn(ctx: Context, input: TurnInput): Promise<TakenTurn> {
+  if (input.regenerate && !input.history) throw new SodaError("invalid", "`regenerate` needs `history`.");
   const before = await threadOf(ctx, input);
   const query = await queryOf(ctx, before, input);
   const begun = beginRecall(ctx, before.dataset, { ...input, query, dataset: before.dataset.name });
-  const { found } = await appendMessages(ctx, before, input.messages);
+  const { found } = await (input.history
+    ? syncHistory(ctx, before, input)
+    : appendMessages(ctx, before, input.messages));
   return readTurn(ctx, found, input, begun);
 }

@@ -1,0 +1,20 @@
+import { restoreInput, restoreState } from "@/contract/archive";
+import { datasetRef } from "@/contract/fields";
+import { archiveDataset } from "@/memory/archive/archive-dataset";
+import { restoreArchive } from "@/memory/archive/restore-archive";
+import { readProcedure, writeProcedure } from "../trpc";
+
+const path = "/v1/memory/recall/datasets/{dataset}/archive";
+
+export const archiveProcedures = {
+  archiveDataset: readProcedure
+    .meta({ rest: { method: "GET", path }, summary: "Stream an archive of a dataset, as JSON Lines." })
+    .input(datasetRef)
+    .query(({ ctx, input }) => archiveDataset(ctx, input.dataset)),
+
+  restoreArchive: writeProcedure
+    .meta({ rest: { method: "POST", path }, summary: "Restore an archive into an empty dataset, a piece at a time." })
+    .input(restoreInput)
+    .output(restoreState)
+    .mutation(({ ctx, input }) => restoreArchive(ctx, input)),
+};

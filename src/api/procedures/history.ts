@@ -1,0 +1,77 @@
+import {
+  deletedMessage,
+  deletedThread,
+  importedThreads,
+  importThreadsInput,
+  listThreadsInput,
+  mergeDatasetInput,
+  mergedDataset,
+  messageRef,
+  rewindInput,
+  rewound,
+  threadPage,
+} from "@/contract/history";
+import { threadRef } from "@/contract/threads";
+import { deleteMessage } from "@/memory/history/delete-message";
+import { deleteThread } from "@/memory/history/delete-thread";
+import { importThreads } from "@/memory/history/import-threads";
+import { listThreads } from "@/memory/history/list-threads";
+import { mergeDataset } from "@/memory/history/merge-dataset";
+import { rewind } from "@/memory/history/rewind";
+import { readProcedure, writeProcedure } from "../trpc";
+
+const WORKING = "/v1/memory/working/threads/{threadId}";
+const DATASET = "/v1/memory/recall/datasets/{dataset}";
+
+export const historyProcedures = {
+  listThreads: readProcedure
+    .meta({ rest: { method: "GET", path: "/v1/threads" }, summary: "List threads, the last created first." })
+    .input(listThreadsInput)
+    .output(threadPage)
+    .query(({ ctx, input }) => listThreads(ctx, input)),
+
+  deleteThread: writeProcedure
+    .meta({
+      rest: { method: "DELETE", path: "/v1/threads/{threadId}" },
+      summary: "Delete a thread, and the facts that rested on it alone.",
+    })
+    .input(threadRef)
+    .output(deletedThread)
+    .mutation(({ ctx, input }) => deleteThread(ctx, input.threadId)),
+
+  deleteMessage: writeProcedure
+    .meta({
+      rest: { method: "DELETE", path: `${WORKING}/messages/{messageId}` },
+      summary: "Delete a message, and the facts that rested on it alone.",
+    })
+    .input(messageRef)
+    .output(deletedMessage)
+    .mutation(({ ctx, input }) => deleteMessage(ctx, input)),
+
+  rewind: writeProcedure
+    .meta({
+      rest: { method: "POST", path: `${WORKING}/rewind` },
+      summary: "Retire the messages after a point, and what rested on them.",
+    })
+    .input(rewindInput)
+    .output(rewound)
+    .mutation(({ ctx, input }) => rewind(ctx, input)),
+
+  importThreads: writeProcedure
+    .meta({
+      rest: { method: "POST", path: `${DATASET}/threads`, status: 201 },
+      summary: "Add past conversations, many in one request.",
+    })
+    .input(importThreadsInput)
+    .output(importedThreads)
+    .mutation(({ ctx, input }) => importThreads(ctx, input)),
+
+  mergeDataset: writeProcedure
+    .meta({
+      rest: { method: "POST", path: `${DATASET}/merge` },
+      summary: "Move all that a dataset holds into another.",
+    })
+    .input(mergeDatasetInput)
+    .output(mergedDataset)
+    .mutation(({ ctx, input }) => mergeDataset(ctx, input)),
+};

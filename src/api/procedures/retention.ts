@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { appliedRetention, previewRetentionInput, retentionPreview } from "@/contract/retention";
+import { applyRetention } from "@/memory/retention/apply-retention";
+import { previewRetention } from "@/memory/retention/preview-retention";
+import { readProcedure, writeProcedure } from "../trpc";
+
+const path = "/v1/memory/retention";
+
+export const retentionProcedures = {
+  previewRetention: readProcedure
+    .meta({ rest: { method: "GET", path }, summary: "Count what retention would delete now, and delete nothing." })
+    .input(previewRetentionInput)
+    .output(retentionPreview)
+    .query(({ ctx, input }) => previewRetention(ctx, input)),
+
+  applyRetention: writeProcedure
+    .meta({ rest: { method: "POST", path }, summary: "Delete what has outlived the project's periods now." })
+    // Strict, so that a hopeful `dryRun` is refused and deletes nothing.
+    .input(z.strictObject({}))
+    .output(appliedRetention)
+    .mutation(({ ctx }) => applyRetention(ctx)),
+};

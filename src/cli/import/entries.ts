@@ -1,0 +1,53 @@
+import type { NewFact, NewMessage } from "@/client/types";
+
+export type DateOrder = "dmy" | "mdy" | "ymd";
+
+export interface ReadOptions {
+  dateOrder?: DateOrder;
+  timezone?: string;
+  /** Each is `name=role`. */
+  role?: string[];
+  thread?: string;
+  tag?: string[];
+  user?: string;
+  encoding?: string;
+}
+
+/** One record of a file, in any format: a message, a conversation, a memory, a fact or an entity. */
+export interface Item {
+  /** The line that it starts on. */
+  line: number;
+  value: unknown;
+}
+
+/** A record that could not be parsed, while those after it can. */
+export interface Problem {
+  kind: "problem";
+  /** Such as "Line 12" or "Line 1, conversation 3, message 5". */
+  place: string;
+  cause: string;
+}
+
+export interface ThreadHeading {
+  key: string;
+  tags?: string[];
+  metadata?: Record<string, unknown>;
+}
+
+/** What a file holds, in Soda's own shapes. */
+export type Entry =
+  | { kind: "message"; place: string; thread: ThreadHeading; message: NewMessage }
+  | { kind: "fact"; place: string; fact: NewFact }
+  | { kind: "left out"; what: string }
+  | Problem;
+
+/** Thrown for one record. Its message is the cause, and the cure if there is one. */
+export class Unreadable extends Error {}
+
+const SHOWN_CHARS = 60;
+
+/** A value from the file, short and with no control character that a terminal would obey. */
+export function quoted(value: unknown): string {
+  const json = JSON.stringify(value) ?? "nothing";
+  return (json.length > SHOWN_CHARS ? `${json.slice(0, SHOWN_CHARS).toWellFormed()}…` : json).replace(/\p{Cc}/gu, " ");
+}

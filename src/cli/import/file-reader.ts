@@ -1,0 +1,158 @@
+import type { z } from "zod";
+import type { NewFact, NewMessage } from "@/client/types";
+import { newFact } from "@/contract/fact-writes";
+import { name as threadKey } from "@/contract/fields";
+import { newMessage } from "@/contract/messages/message";
+import { isRecord } from "@/contract/messages/pieces";
+import {
+  type Entry,
+  type Item,
+  type Problem,
+  quoted,
+  type ReadOptions,
+  type ThreadHeading,
+  Unreadable,
+} from "./entries";
+import { fromChatGpt } from "./from-chatgpt";
+import { digestOf, MessageIds } from "./message-ids";
+import { TimeReader } from "./time-reader";
+import { fromMem0, fromMemorySoda } from "./to-fact";
+import { type Reading, speakersFrom, toMessage } from "./to-message";
+
+type Fields = Record<string, unknown>;
+
+/** Enough to tell two conversations apart that share a system prompt and a greeting. */
+const OPENING_MESSAGES = 4;
+
+function checked<T>(shape: z.ZodType, value: T, what = "it"): T {
+  const [issue] = shape.safeParse(value).error?.issues ?? [];
+  if (!issue) return value;
+  const subject = issue.path.length > 0 ? `its ${issue.path.join(".")}` : what;
+  throw new Unreadable(`${subject} is not valid. ${issue.message.replace(/\.?$/, ".")}`);
+}
+
+/** A record that cannot be read costs only itself. */
+function attempt(place: string, read: () => Entry[]): Entry[] {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Unreadable) return [{ kind: "problem", place, cause: error.message }];
+    throw error;
+  }
+}
+
+/** Turns a file's records into entries. It reads the file twice: what the first reading learns, the second uses. */
+export class FileReader {
+  readonly times: TimeReader;
+  /** Where the first date stands that could be read in two ways. */
+  doubtfulPlace: string | null = null;
+  private readonly reading: Reading;
+  private readonly entityTypes = new Map<string, unknown>();
+  private readonly opening: unknown[] = [];
+  private looseKey = "";
+  private user: string | undefined;
+  private ids = new Map<string, MessageIds>();
+  private conversations = 0;
+
+  constructor(private readonly options: ReadOptions) {
+    this.times = new TimeReader(options);
+    this.reading = { times: this.times, speakers: speakersFrom(options.role) };
+    this.user = options.user;
+  }
+
+  /** How many messages were dated before the one above them in their thread. */
+  get outOfOrder(): number {
+    return [...this.ids.values()].reduce((sum, ids) => sum + ids.laps, 0);
+  }
+
+  async *read(items: AsyncIterable<Item | Problem>): AsyncGenerator<Entry> {
+    this.ids = new Map();
+    this.conversations = 0;
+    // Named by how they open, so that a renamed or longer file finds the same thread.
+    this.looseKey = this.options.thread ?? `import-${digestOf(this.opening)}`;
+    for await (const item of items) {
+      yield* "cause" in item ? [item] : this.at(`Line ${item.line}`, (place) => this.entriesOf(item.value, place));
+    }
+  }
+
+  private at(place: string, read: (place: string) => Entry[]): Entry[] {
+    const entries = attempt(place, () => read(place));
+    if (this.times.doubt) this.doubtfulPlace ??= place;
+    return entries;
+  }
+
+  private entriesOf(value: unknown, place: string): Entry[] {
+    if (Array.isArray(value)) return this.conversation({}, value, place);
+    if (!isRecord(value) || "role" in value) return this.message(value, place, null);
+    if (isRecord(value.mapping)) {
+      const { messages, others } = fromChatGpt(value);
+      const leftOut: Entry = { kind: "left out", what: "hidden, tool or replaced ChatGPT messages" };
+      return [...this.conversation(value, messages, place), ...Array<Entry>(others).fill(leftOut)];
+    }
+    const messages = value.messages ?? value.chat_messages ?? value.conversations;
+    if (Array.isArray(messages)) return this.conversation(value, messages, place);
+    if ("predicate" in value) return this.fact(fromMemorySoda(value, this.times, this.entityTypes), place);
+    if ("memory" in value || ("state" in value && "content" in value)) return this.memory(value, place);
+    if (!("entityId" in value)) return this.message(value, place, null);
+    this.entityTypes.set(String(value.name).toLowerCase(), value.type);
+    return [];
+  }
+
+  private conversation(about: Fields, messages: unknown[], line: string): Entry[] {
+    const place = `${line}, conversation ${++this.conversations}`;
+    if (!this.isUser(about.user_id ?? about.userId)) return [{ kind: "left out", what: "records of other users" }];
+    const id = about.threadId ?? about.conversation_id ?? about.thread_id ?? about.session_id ?? about.id ?? about.uuid;
+    const title = about.title ?? about.name;
+    const thread: ThreadHeading = {
+      key: id == null ? `import-${digestOf(messages)}` : String(id),
+      tags: Array.isArray(about.tags) ? about.tags.map((tag) => checked(threadKey, tag, "a tag")) : undefined,
+      metadata: isRecord(about.metadata) ? about.metadata : title ? { title } : undefined,
+    };
+    this.ids.delete(thread.key);
+    return messages.flatMap((message, index) =>
+      this.at(`${place}, message ${index + 1}`, (inner) => this.message(message, inner, thread)),
+    );
+  }
+
+  private message(record: unknown, place: string, within: ThreadHeading | null): Entry[] {
+    if (isRecord(record) && record.retiredAt) return [{ kind: "left out", what: "retired messages" }];
+    const { message, thread: named, user } = toMessage(record, this.reading);
+    if (!this.isUser(user)) return [{ kind: "left out", what: "records of other users" }];
+    checked(newMessage, message);
+    if (message.content === "" && message.tool_calls === undefined && message.role !== "tool") {
+      return [{ kind: "left out", what: "empty messages" }];
+    }
+    if (!within && !named && this.opening.length < OPENING_MESSAGES) this.noteOpening(message);
+    const thread = within ?? { key: named || this.looseKey };
+    const ids = this.ids.get(thread.key) ?? new MessageIds();
+    if (!this.ids.has(thread.key)) this.ids.set(checked(threadKey, thread.key, "its thread's id"), ids);
+    const id = ids.next(message);
+    return [{ kind: "message", place, thread, message: { id, ...message } }];
+  }
+
+  /** Times are left out, since the first reading may not yet know how to read them. */
+  private noteOpening({ role, content, parts }: NewMessage): void {
+    this.opening.push(digestOf([role, content, parts]));
+  }
+
+  private memory(memory: Fields, place: string): Entry[] {
+    if (!this.isUser(memory.user_id ?? memory.userId)) return [{ kind: "left out", what: "records of other users" }];
+    if (memory.state === "deleted") return [{ kind: "left out", what: "deleted memories" }];
+    return this.fact(fromMem0(memory, this.times), place);
+  }
+
+  private fact(fact: NewFact, place: string): Entry[] {
+    return [{ kind: "fact", place, fact: checked(newFact, fact) }];
+  }
+
+  /** A dataset is one user's memory, so a file of several is never poured into it unasked. */
+  private isUser(id: unknown): boolean {
+    if (id == null || id === "") return true;
+    this.user ??= String(id);
+    if (this.user === String(id) || this.options.user !== undefined) return this.user === String(id);
+    const users = `${quoted(this.user)} and ${quoted(String(id))}`;
+    throw new Unreadable(
+      `the file holds more than one user, ${users}. Import each with --user ID and its own --dataset.`,
+    );
+  }
+}

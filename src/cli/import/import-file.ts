@@ -1,0 +1,85 @@
+import { stat } from "node:fs/promises";
+import type { MemorySoda } from "@/client/memory-soda";
+import { SodaError } from "@/contract/errors";
+import { type DatasetOptions, withClient } from "../with-client";
+import { type Contents, checkFile, listProblems } from "./check-file";
+import type { ReadOptions } from "./entries";
+import { FileReader } from "./file-reader";
+import { progressOf } from "./progress";
+import { isArchive, readItems } from "./read-items";
+import { readHead, readText, type Source } from "./read-text";
+import { sendEntries } from "./send-entries";
+
+export interface ImportOptions extends DatasetOptions, ReadOptions {
+  skipUnreadable?: boolean;
+  dryRun?: boolean;
+}
+
+/** Runs one reading of the file under a progress line. */
+type Stage = <T>(name: string, read: (source: Source) => Promise<T>) => Promise<T>;
+
+function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+function notesOn(contents: Contents, reader: FileReader): string[] {
+  const notes = [...contents.leftOut].map(([what, count]) => `Left out ${what}: ${count.toLocaleString("en")}.`);
+  if (reader.times.assumedUtc) notes.push("Times with no offset were read as UTC. --timezone names another zone.");
+  if (reader.outOfOrder > 0) {
+    notes.push(`Time runs backwards at ${counted(reader.outOfOrder, "message")}. Threads keep the file's order.`);
+  }
+  if (contents.problemCount > 0) notes.push(`Left out as unreadable:\n${listProblems(contents)}`);
+  return notes;
+}
+
+async function restore(stage: Stage, client: MemorySoda, dataset: string): Promise<string[]> {
+  const { records, keptIds } = await stage("Restoring", (source) => client.restoreArchive(dataset, readText(source)));
+  if (!records) return [`This archive is already restored in ${dataset}.`];
+  const restored = ["thread", "message", "episode"].map((kind) => counted(records[kind] ?? 0, kind)).join(", ");
+  const ids = keptIds ? [] : ["Its ids are in use on this server, so the copy has new ones."];
+  return [`Restored ${restored} and their facts into ${dataset}.`, ...ids];
+}
+
+/** Imports a file, and gives the lines that say what happened. */
+export async function runImport(path: string, options: ImportOptions, connect: () => MemorySoda): Promise<string[]> {
+  const { dataset, encoding, dryRun } = options;
+  const file = await stat(path);
+  if (!file.isFile()) throw new SodaError("invalid", `${path} is not a file. It is read twice, so a pipe will not do.`);
+  const stage: Stage = (name, read) => {
+    const progress = progressOf(name, file.size);
+    return read({ path, encoding, onProgress: progress.show }).finally(progress.clear);
+  };
+  const head = await readHead({ path, encoding });
+  if (isArchive(head)) {
+    if (dryRun) throw new SodaError("invalid", "An archive has no dry run: it is restored whole or not at all.");
+    return restore(stage, connect(), dataset);
+  }
+
+  const client = dryRun ? null : connect();
+  const reader = new FileReader(options);
+  const entriesIn = (source: Source) => reader.read(readItems(source, head));
+  const contents = await stage("Checking", (source) =>
+    checkFile(entriesIn(source), reader, options.skipUnreadable ?? false),
+  );
+  const facts = counted(contents.facts, "fact");
+  if (!client)
+    return [`The file holds ${counted(contents.messages, "message")} and ${facts}.`, ...notesOn(contents, reader)];
+
+  const target = { client, dataset, tags: options.tag };
+  const { stored, threads } = await stage("Importing", (source) => sendEntries(entriesIn(source), target)).catch(
+    (error) => {
+      console.error("The import stopped. What was sent is kept, and the same command goes on from there.");
+      throw error;
+    },
+  );
+  const known = contents.messages - stored;
+  return [
+    `Imported ${counted(stored, "message")} in ${counted(threads, "thread")}, and ${facts}, into ${dataset}.`,
+    ...(known > 0 ? [`It already had ${counted(known, "message")} of the file.`] : []),
+    ...notesOn(contents, reader),
+  ];
+}
+
+export function importFile(path: string, options: ImportOptions): Promise<void> {
+  return withClient(options, async (connect) => console.log((await runImport(path, options, connect)).join("\n")));
+}

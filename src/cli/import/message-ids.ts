@@ -1,0 +1,25 @@
+import { createHash } from "node:crypto";
+import type { NewMessage } from "@/client/types";
+
+export function digestOf(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest().toString("base64url", 0, 16);
+}
+
+/**
+ * Gives a thread's messages ids that are the same at every import, and that differ for a second "yes". They rest on
+ * the time where there is one, so a later export that starts elsewhere gives the same ids too.
+ */
+export class MessageIds {
+  /** How often the time ran backwards. Between two such steps, a time and a count name one place. */
+  laps = 0;
+  private time = -Infinity;
+  private atThisTime = 0;
+
+  next({ role, name, content, parts, createdAt, tool_calls }: NewMessage): string {
+    const time = createdAt ? Date.parse(createdAt) : this.time;
+    if (time < this.time) this.laps++;
+    this.atThisTime = time === this.time ? this.atThisTime + 1 : 0;
+    this.time = time;
+    return digestOf([this.laps, time, this.atThisTime, role, name, content, parts, tool_calls]);
+  }
+}

@@ -1,0 +1,82 @@
+import { Readable } from "node:stream";
+import { CsvError, parse } from "csv-parse";
+import { parse as parseAll } from "csv-parse/sync";
+import { SodaError } from "@/contract/errors";
+import type { Item, Problem } from "./entries";
+import { fieldsAmong } from "./fields";
+import { readText, type Source } from "./read-text";
+
+const DELIMITERS = [",", ";", "\t", "|"];
+const LINE_ENDS = ["\r\n", "\n", "\r"];
+/** Spreadsheets put a title and notes above the header. */
+const LINES_SEARCHED = 30;
+
+export interface Header {
+  line: number;
+  delimiter: string;
+  names: string[];
+}
+
+/** The first line that names a role column and a text column, under whichever delimiter makes it do so. */
+export function findHeader(head: string): Header | null {
+  const lines = head.split(/\r\n|\n|\r/, LINES_SEARCHED);
+  for (const [index, line] of lines.entries()) {
+    for (const delimiter of DELIMITERS) {
+      const [cells = []] = parseAll(line, { delimiter, relax_quotes: true, skip_records_with_error: true });
+      const names = cells.map((name) => name.trim());
+      const { role, text } = fieldsAmong(names);
+      if (role && text) return { line: index + 1, delimiter, names };
+    }
+  }
+  return null;
+}
+
+function toItem(cells: string[], line: number, { names, delimiter }: Header): Item | Problem | null {
+  if (cells.every((cell) => cell.trim() === "")) return null;
+  const isHeaderAgain = names.every((name, index) => name === cells[index]?.trim());
+  if (isHeaderAgain) return null;
+  if (cells.slice(names.length).some((cell) => cell.trim() !== "")) {
+    const cause = `it has ${cells.length} cells, and the header ${names.length}. Put text that holds ${JSON.stringify(delimiter)} in double quotes.`;
+    return { kind: "problem", place: `Line ${line}`, cause };
+  }
+  const { role, text, time, date, thread, name, user } = fieldsAmong(names);
+  const read = new Set([role, text, time, date, thread, name, user]);
+  const value: Record<string, unknown> = {};
+  const others: [string, string][] = [];
+  for (const [index, column] of names.entries()) {
+    const cell = cells[index] ?? "";
+    if (!read.has(column) || column in value) {
+      if (cell !== "") others.push([column || `column ${index + 1}`, cell]);
+    } else if (column === text) value[column] = cell.replace(/\r\n?/g, "\n");
+    else value[column] = cell.trim() || null;
+  }
+  if (others.length > 0) value.metadata = Object.fromEntries(others);
+  return { line, value };
+}
+
+/** Each row as a message. Columns that mean nothing to Soda become its metadata. */
+export async function* readCsv(source: Source, header: Header): AsyncGenerator<Item | Problem> {
+  const text = Readable.from(readText(source));
+  const parser = parse({
+    delimiter: header.delimiter,
+    record_delimiter: LINE_ENDS,
+    from_line: header.line + 1,
+    relax_column_count: true,
+    relax_quotes: true,
+  });
+  text.on("error", (error) => parser.destroy(error)).pipe(parser);
+  let line = header.line + 1;
+  try {
+    for await (const cells of parser as AsyncIterable<string[]>) {
+      const item = toItem(cells, line, header);
+      if (item) yield item;
+      line += cells.join().split(/\r\n|\n|\r/).length;
+    }
+  } catch (error) {
+    if (!(error instanceof CsvError)) throw error;
+    const cause = error.code === "CSV_QUOTE_NOT_CLOSED" ? "a double quote is opened and never closed" : error.code;
+    throw new SodaError("invalid", `Line ${line}: ${cause}.`);
+  } finally {
+    text.destroy();
+  }
+}

@@ -1,0 +1,80 @@
+import { ApiError } from "@/client/errors";
+import type { MemorySoda } from "@/client/memory-soda";
+import { SodaError } from "@/contract/errors";
+import { limits } from "@/contract/limits";
+import { groupBy } from "@/memory/group-by";
+import { bytesOf, LARGEST_ENTRY_BYTES, withinLimit } from "./check-file";
+import type { Entry } from "./entries";
+
+type MessageEntry = Extract<Entry, { kind: "message" }>;
+
+export interface Target {
+  client: MemorySoda;
+  dataset: string;
+  tags?: string[];
+}
+
+export interface Sent {
+  threads: number;
+  /** The messages that the dataset did not have yet. */
+  stored: number;
+}
+
+/** As many entries as one request takes. */
+async function* batchesOf(entries: AsyncIterable<Entry>): AsyncGenerator<Entry[]> {
+  let batch: Entry[] = [];
+  let total = 0;
+  for await (const entry of entries) {
+    const bytes = bytesOf(entry);
+    if (!["message", "fact"].includes(withinLimit(entry, bytes).kind)) continue;
+    if (batch.length === limits.batchItems || total + bytes > LARGEST_ENTRY_BYTES) {
+      yield batch;
+      [batch, total] = [[], 0];
+    }
+    batch.push(entry);
+    total += bytes;
+  }
+  yield batch;
+}
+
+function placed(error: unknown, threads: MessageEntry[][]): unknown {
+  if (!(error instanceof ApiError)) return error;
+  const [, thread, , message] = error.issues[0]?.path ?? [];
+  const entry = threads[Number(thread)]?.[Number(message ?? 0)];
+  return entry ? new SodaError(error.code, `${entry.place}: ${error.message}`) : error;
+}
+
+/** Sends the entries in order. The next batch is read while the server stores the one before. */
+export async function sendEntries(
+  entries: AsyncIterable<Entry>,
+  { client, dataset, tags = [] }: Target,
+): Promise<Sent> {
+  const threadIds = new Set<string>();
+  let stored = 0;
+
+  async function send(batch: Entry[]): Promise<void> {
+    const messages = batch.filter((entry) => entry.kind === "message");
+    const groups = [...groupBy(messages, ({ thread }) => thread.key).values()];
+    const threads = groups.map((group) => {
+      const { thread } = group[0] as MessageEntry;
+      return {
+        ...thread,
+        tags: [...new Set([...(thread.tags ?? []), ...tags])],
+        messages: group.map(({ message }) => message),
+      };
+    });
+    const imported = await client
+      .importThreads(dataset, threads)
+      .catch((error) => Promise.reject(placed(error, groups)));
+    for (const thread of imported.threads) {
+      threadIds.add(thread.threadId);
+      stored += thread.stored;
+    }
+    const facts = batch.flatMap((entry) => (entry.kind === "fact" ? [entry.fact] : []));
+    if (facts.length > 0) await client.addFacts(dataset, facts);
+  }
+
+  const batches = batchesOf(entries);
+  for (let next = await batches.next(); !next.done; ) [next] = await Promise.all([batches.next(), send(next.value)]);
+  return { threads: threadIds.size, stored };
+}

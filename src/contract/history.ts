@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { datasetName, id, name, scope, timeOrDate } from "./fields";
+import { limits } from "./limits";
+import { newMessages, sequenceNumber } from "./messages/message";
+import { pageFields, pageOptions } from "./paging";
+import { createThreadInput, thread, threadRef } from "./threads";
+
+export const listThreadsInput = z.object({
+  dataset: datasetName.optional().describe("Only this dataset's threads. Without one, all that the API key opens."),
+  key: name.optional().describe("Only threads with this key."),
+  scope: scope.optional().describe("Only threads in this scope or below it."),
+  tags: z.array(name).max(100).optional().describe("Only threads that have all of these tags."),
+  since: timeOrDate.optional().describe("Only threads in which something was said at or after this time."),
+  until: timeOrDate.optional().describe("Only threads in which something was said before this time."),
+  ...pageOptions,
+});
+export type ListThreadsInput = z.output<typeof listThreadsInput>;
+
+export const threadPage = z.object({ threads: z.array(thread), ...pageFields });
+export type ThreadPage = z.output<typeof threadPage>;
+
+export const messageRef = threadRef.extend({ messageId: id.describe("The id that Soda gave the message.") });
+export type MessageRef = z.output<typeof messageRef>;
+
+export const deletedMessage = z.object({ messageId: id, deleted: z.literal(true) });
+export type DeletedMessage = z.output<typeof deletedMessage>;
+
+export const deletedThread = z.object({ threadId: id, deleted: z.literal(true) });
+export type DeletedThread = z.output<typeof deletedThread>;
+
+export const rewindInput = threadRef.extend({
+  toSequence: sequenceNumber.describe("The last message that stays. With 0, none does."),
+});
+export type RewindInput = z.output<typeof rewindInput>;
+
+export const rewound = z.object({ threadId: id, retired: z.int().describe("How many messages were retired.") });
+export type Rewound = z.output<typeof rewound>;
+
+/** What `turn` takes to treat its messages as the app's history. */
+export const historyOptions = z.object({
+  history: z
+    .union([z.boolean(), z.literal("whole")])
+    .optional()
+    .describe(
+      "With true, `messages` is the app's history or its last part, and only what changed is stored. " +
+        'With "whole", it is known to start at the first message, so an edit of that one is seen too.',
+    ),
+  regenerate: z
+    .boolean()
+    .optional()
+    .describe("With `history`, a new reply is wanted, so whatever the thread holds after the history is retired."),
+});
+export type HistoryOptions = z.output<typeof historyOptions>;
+
+export const mergeDatasetInput = z.object({
+  dataset: datasetName.describe("The dataset that is merged, and is then gone."),
+  into: datasetName.describe("The dataset that stays."),
+});
+export type MergeDatasetInput = z.output<typeof mergeDatasetInput>;
+
+export const mergedDataset = z.object({
+  dataset: z.string(),
+  into: z.string(),
+  moved: z.object({ threads: z.int(), episodes: z.int(), facts: z.int() }),
+  lostKeys: z.array(id).describe("The moved threads that lost their key, because the other dataset has it too."),
+});
+export type MergedDataset = z.output<typeof mergedDataset>;
+
+const importedThread = createThreadInput.pick({ scope: true, tags: true, metadata: true }).extend({
+  key: name.describe("Gets or creates the thread. One that exists keeps its own scope, tags and metadata."),
+  messages: newMessages.describe("Give each an `id`, and sending it again stores nothing."),
+});
+
+export const importThreadsInput = z.object({
+  dataset: datasetName,
+  threads: z
+    .array(importedThread)
+    .max(limits.batchItems)
+    .refine((all) => new Set(all.map(({ key }) => key)).size === all.length, "Give each key once.")
+    .refine(
+      (all) => all.reduce((sum, { messages }) => sum + messages.length, 0) <= limits.batchItems,
+      `Send at most ${limits.batchItems} messages in all.`,
+    )
+    .describe("Stored all or none."),
+});
+export type ImportThreadsInput = z.output<typeof importThreadsInput>;
+
+export const importedThreads = z.object({
+  threads: z.array(z.object({ threadId: id, key: z.string(), stored: z.int().describe("Its new messages.") })),
+});
+export type ImportedThreads = z.output<typeof importedThreads>;

@@ -1,0 +1,163 @@
+import { eq, inArray, type SQL } from "drizzle-orm";
+import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
+import { z } from "zod";
+import { stepRun } from "@/contract/episodes";
+import { name, plainText } from "@/contract/fields";
+import { isRecord } from "@/contract/messages/pieces";
+import { createThreadInput } from "@/contract/threads";
+import { reference } from "@/contract/working-memory";
+import { checkpointJobs, checkpoints } from "@/db/schema/checkpoints";
+import { removals } from "@/db/schema/datasets";
+import { episodes } from "@/db/schema/episodes";
+import { entities, facts, spans, tellings, verdicts, withheld } from "@/db/schema/facts";
+import { passages } from "@/db/schema/passages";
+import { restorePieces, restores } from "@/db/schema/restores";
+import { schedules } from "@/db/schema/schedules";
+import { messages, threads } from "@/db/schema/threads";
+import { modelUsage } from "@/db/schema/usage";
+import { subquery } from "../semantic/read/view";
+
+/** The rows of one table, as an archive holds them. Renaming or adding a column here needs a new archive version. */
+export interface Section {
+  kind: string;
+  table: PgTable;
+  /** Picks a dataset's rows. */
+  of(datasetId: string): SQL;
+  /** Columns that hold the id of another row, with that row's kind. A restore accepts only the dataset's own. */
+  links?: Record<string, string>;
+  /** Columns of JSON, with the shape that the code which reads them relies on. */
+  shapes?: Record<string, z.ZodType>;
+  /** The other archived columns, each checked by its type. */
+  plain: string;
+  /** Columns that are left out, besides those in `LOCAL_COLUMNS`, because they are worked out again. */
+  derived?: string;
+}
+
+/** They name the dataset, its versions and its vectors, which the restoring server makes for itself. */
+export const LOCAL_COLUMNS = ["datasetId", "version", "embedding", "embeddingModel"];
+
+/** What a dataset owns and an archive leaves out. */
+export const DERIVED_TABLES: PgTable[] = [
+  // The thread's next write queues a checkpoint again.
+  checkpointJobs,
+  // These are about one server: its index, its bill and its uploads.
+  removals,
+  modelUsage,
+  restores,
+  restorePieces,
+];
+
+const by = (column: PgColumn) => (datasetId: string) => eq(column, datasetId);
+
+const through = (column: PgColumn, parent: typeof threads | typeof facts) => (datasetId: string) =>
+  inArray(column, subquery.select({ id: parent.id }).from(parent).where(eq(parent.datasetId, datasetId)));
+
+const ofMessages = through(messages.threadId, threads);
+
+// Checked without being parsed, since parsing an object would reorder its keys.
+const object = z.unknown().refine(isRecord, "Must be an object.");
+const amount = z.int().min(0).optional();
+
+/** Each comes after those that it links to. */
+export const sections: Section[] = [
+  {
+    kind: "thread",
+    table: threads,
+    of: by(threads.datasetId),
+    shapes: { tags: z.array(name), metadata: object, settings: createThreadInput.shape.settings.unwrap() },
+    plain: `id key scope autoCompactThreshold lastSequence messageCount compactedSequence compactedAt compactionVersion
+      compactionError tailMessages promptTokens modelContextWindow createdAt lastActivityAt`,
+  },
+  {
+    kind: "message",
+    table: messages,
+    of: ofMessages,
+    links: { threadId: "thread" },
+    shapes: {
+      body: object,
+      shown: object,
+      setAside: z.array(reference),
+      metadata: object,
+      tokens: z.object({ input: amount, output: amount, total: amount }),
+    },
+    plain: `id sequence clientId role shownTokens shownUnder isHuman systemHash model latencyMs memory createdAt
+      utcOffset recordedAt retiredAt`,
+  },
+  {
+    kind: "withheld",
+    table: withheld,
+    of: (datasetId) =>
+      inArray(withheld.messageId, subquery.select({ id: messages.id }).from(messages).where(ofMessages(datasetId))),
+    links: { messageId: "message" },
+    plain: "start end",
+  },
+  {
+    kind: "passage",
+    table: passages,
+    of: by(passages.datasetId),
+    links: { messageId: "message", threadId: "thread" },
+    plain: "id sequence start text tokens speaker scope saidAt utcOffset recordedAt",
+  },
+  {
+    kind: "checkpoint",
+    table: checkpoints,
+    of: through(checkpoints.threadId, threads),
+    links: { threadId: "thread" },
+    shapes: { previews: z.array(reference.extend({ isHuman: z.boolean(), line: z.string() })) },
+    plain: "id toSequence summary summarisedSequence text tokens sourceTokens keptSequence squeezedSequence createdAt",
+  },
+  {
+    kind: "schedule",
+    table: schedules,
+    of: by(schedules.datasetId),
+    links: { threadId: "thread" },
+    plain: "coveredSequence waiting idleSince joined",
+  },
+  {
+    kind: "episode",
+    table: episodes,
+    of: by(episodes.datasetId),
+    links: { threadId: "thread" },
+    shapes: { keyLearnings: z.array(plainText), steps: z.array(stepRun) },
+    plain: `id scope fromSequence toSequence status summary messageCount tokenCount startedAt endedAt
+      processingStartedAt processingCompletedAt step learnt dueAt error retryCount createdAt updatedAt`,
+    derived: "resumeAt statements attempt heldUntil",
+  },
+  {
+    kind: "entity",
+    table: entities,
+    of: by(entities.datasetId),
+    links: { mergedInto: "entity" },
+    plain: "id name normalName type",
+  },
+  {
+    kind: "fact",
+    table: facts,
+    of: by(facts.datasetId),
+    links: { subjectEntityId: "entity", objectEntityId: "entity", mergedInto: "fact", editedInto: "fact" },
+    plain: `id scope subject predicate object objectType words subjectKey predicateKey objectKey slot exclusive pinned
+      consolidated recordedAt deletedAt`,
+  },
+  {
+    kind: "telling",
+    table: tellings,
+    of: through(tellings.factId, facts),
+    links: { factId: "fact", messageId: "message", episodeId: "episode" },
+    plain: `id saidAt utcOffset sequence position tiebreak validAt validUntil ends exclusiveKey confidence quote
+      quoteStart recordedAt withdrawnAt withdrawal`,
+  },
+  {
+    kind: "verdict",
+    table: verdicts,
+    of: through(verdicts.factId, facts),
+    links: { factId: "fact", otherFactId: "fact" },
+    plain: "conflict kinship recordedAt",
+  },
+  {
+    kind: "span",
+    table: spans,
+    of: by(spans.datasetId),
+    links: { factId: "fact", supersededBy: "fact" },
+    plain: "id validAt validUntil utcOffset confidence reason invalidAt recordedAt replacedAt",
+  },
+];

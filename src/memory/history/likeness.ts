@@ -1,0 +1,29 @@
+import { createHash } from "node:crypto";
+import { isRecord, type MessageBody, type Piece, partsOf, piecesOf } from "@/contract/messages/pieces";
+import { speakerOf } from "@/contract/messages/spoken-text";
+
+function attachment(part: unknown): unknown {
+  if (!isRecord(part)) return part;
+  const { providerOptions: _options, providerMetadata: _metadata, cache_control: _mark, ...content } = part;
+  return content;
+}
+
+function gistOf(body: MessageBody, piece: Piece): unknown {
+  if (piece.kind === "media") return attachment(partsOf(body)[piece.partIndex ?? -1]);
+  // Apps write a call's arguments out again, and trim old results.
+  if (piece.kind === "call") return [piece.link?.id, piece.text.replace(/\s+/g, "")];
+  return piece.link?.id ?? piece.text;
+}
+
+/**
+ * Equal for two copies of one message. An app that sends its history again moves cache marks, drops reasoning, and
+ * turns a string into a text part, and none of that is an edit.
+ */
+export function likenessOf(body: MessageBody): string {
+  const pieces = piecesOf(body);
+  const text = pieces.flatMap((piece) => (piece.kind === "text" ? [piece.text] : [])).join("");
+  const rest = pieces.filter(({ kind }) => kind !== "text" && kind !== "other").map((piece) => gistOf(body, piece));
+  return createHash("sha256")
+    .update(JSON.stringify([body.role, speakerOf(body), text.trim(), rest]))
+    .digest("base64url");
+}

@@ -1,0 +1,92 @@
+import { and, eq, inArray, isNotNull, sql } from "drizzle-orm";
+import { SodaError } from "@/contract/errors";
+import type { MergeDatasetInput, MergedDataset } from "@/contract/history";
+import { datasets } from "@/db/schema/datasets";
+import { episodes } from "@/db/schema/episodes";
+import { passages } from "@/db/schema/passages";
+import { schedules } from "@/db/schema/schedules";
+import { threads } from "@/db/schema/threads";
+import type { Context } from "../context";
+import { type Change, changeDataset } from "../datasets/change-dataset";
+import { findDataset, findOrCreateDataset } from "../datasets/find-dataset";
+import { wakeNextEpisode } from "../episodic/queue";
+import { dropIndex } from "../recall/dataset-index/index-cache";
+import { subquery } from "../semantic/read/view";
+import { moveFacts } from "./move-facts";
+
+/**
+ * Moves all that one dataset holds into another, as when a visitor signs in. Threads keep their ids. The dataset that
+ * stays learns it all now, so `asOf` an earlier time answers as it did.
+ */
+export async function mergeDataset(ctx: Context, input: MergeDatasetInput): Promise<MergedDataset> {
+  if (input.dataset === input.into) throw new SodaError("invalid", "Give two different datasets to merge.");
+  const [source] = await Promise.all([findDataset(ctx, input.dataset), findDataset(ctx, input.into)]);
+  if (!source) return { ...input, moved: { threads: 0, episodes: 0, facts: 0 }, lostKeys: [] };
+  const target = await findOrCreateDataset(ctx, input.into);
+
+  const merged = await changeDataset(ctx, target.id, async (change) => {
+    const isSource = eq(datasets.id, source.id);
+    await change.tx.select({ id: datasets.id }).from(datasets).where(isSource).for("update");
+    const lostKeys = await releaseTakenKeys(change, source.id);
+    const moved = {
+      threads: await moveThreads(change, source.id),
+      episodes: await moveEpisodes(change, source.id),
+      facts: await moveFacts(change, source.id),
+    };
+    await moveUsage(change, source.id);
+    await change.tx.delete(datasets).where(isSource);
+    return { ...input, moved, lostKeys };
+  });
+  dropIndex(ctx.db, source.id);
+  return merged;
+}
+
+async function releaseTakenKeys({ tx, datasetId }: Change, sourceId: string): Promise<string[]> {
+  const taken = subquery.select({ key: threads.key }).from(threads).where(eq(threads.datasetId, datasetId));
+  const released = await tx
+    .update(threads)
+    .set({ key: null })
+    .where(and(eq(threads.datasetId, sourceId), inArray(threads.key, taken)))
+    .returning({ id: threads.id });
+  return released.map(({ id }) => id);
+}
+
+async function moveThreads({ tx, datasetId, version, at }: Change, sourceId: string): Promise<number> {
+  await tx.update(passages).set({ datasetId, version, recordedAt: at }).where(eq(passages.datasetId, sourceId));
+  await tx.update(schedules).set({ datasetId }).where(eq(schedules.datasetId, sourceId));
+  const moved = await tx
+    .update(threads)
+    .set({ datasetId })
+    .where(eq(threads.datasetId, sourceId))
+    .returning({ id: threads.id });
+  return moved.length;
+}
+
+async function moveEpisodes(change: Change, sourceId: string): Promise<number> {
+  const { tx, datasetId, version, at } = change;
+  const ofSource = eq(episodes.datasetId, sourceId);
+  // A step that is under way will look for the old dataset's lock, so it runs again here.
+  await tx
+    .update(episodes)
+    .set({ status: "pending", attempt: null, heldUntil: null, dueAt: at })
+    .where(and(ofSource, isNotNull(episodes.attempt)));
+  await tx
+    .update(episodes)
+    .set({ processingCompletedAt: at })
+    .where(and(ofSource, isNotNull(episodes.processingCompletedAt)));
+  const moved = await tx.update(episodes).set({ datasetId, version }).where(ofSource).returning({ id: episodes.id });
+  await wakeNextEpisode(change);
+  return moved.length;
+}
+
+async function moveUsage({ tx, datasetId }: Change, sourceId: string): Promise<void> {
+  await tx.execute(sql`
+    insert into model_usage as kept
+      (project_id, day, dataset_id, model, purpose, calls, failures, input_tokens, output_tokens, ms)
+    select project_id, day, ${datasetId}::uuid, model, purpose, calls, failures, input_tokens, output_tokens, ms
+    from model_usage where dataset_id = ${sourceId}
+    on conflict on constraint model_usage_key do update set
+      calls = kept.calls + excluded.calls, failures = kept.failures + excluded.failures, ms = kept.ms + excluded.ms,
+      input_tokens = kept.input_tokens + excluded.input_tokens,
+      output_tokens = kept.output_tokens + excluded.output_tokens`);
+}

@@ -1,0 +1,60 @@
+import { and, eq, exists, gte, isNull, not, notExists, or, type SQL } from "drizzle-orm";
+import { datasets } from "@/db/schema/datasets";
+import { facts, spans } from "@/db/schema/facts";
+import type { Context } from "../context";
+import { type Change, changeDataset } from "../datasets/change-dataset";
+import { bury, withEarlierWordings } from "../semantic/forget/bury";
+import { sourcesOf } from "../semantic/forget/find-mentions";
+import { withhold } from "../semantic/forget/withhold";
+import { isBelievedFact, subquery } from "../semantic/read/view";
+import { factColumns } from "../semantic/rows";
+import { redraw } from "../semantic/timeline/redraw";
+import { type Chore, cutoffOf } from "./chore";
+
+const FACTS_PER_STEP = 200;
+
+/** A condition on `facts`: every stretch in which it held was superseded before the cutoff. */
+export function isExpiredFact(ctx: Context): SQL | null {
+  const cutoff = cutoffOf(ctx, ctx.access.settings.retention.supersededFactDays);
+  if (!cutoff) return null;
+  const isRecent = or(isNull(spans.invalidAt), gte(spans.invalidAt, cutoff));
+  const standing = subquery
+    .select({ id: spans.id })
+    .from(spans)
+    .where(and(eq(spans.factId, facts.id), isNull(spans.replacedAt), isRecent));
+  return and(not(facts.pinned), isBelievedFact(), notExists(standing)) ?? null;
+}
+
+/**
+ * Only the fact kept its sentences from being quoted as if they still held, so they are withheld. Other words that name
+ * its object stay, unlike in a deletion that a person asks for.
+ */
+async function expire(change: Change, isExpired: SQL): Promise<number> {
+  const expired = await change.tx
+    .select(factColumns)
+    .from(facts)
+    .where(and(eq(facts.datasetId, change.datasetId), isExpired))
+    .limit(FACTS_PER_STEP);
+  if (expired.length === 0) return 0;
+  const buried = await withEarlierWordings(change, expired);
+  const ids = buried.map(({ id }) => id);
+  const sources = await sourcesOf(change, ids);
+  await bury(change, buried);
+  await redraw(change, ids);
+  await withhold(change, { mentions: sources, context: [], find: null });
+  return expired.length;
+}
+
+export const expireFacts: Chore = {
+  name: "superseded facts",
+  needed(ctx) {
+    const isExpired = isExpiredFact(ctx);
+    const ofDataset = eq(facts.datasetId, datasets.id);
+    return isExpired && exists(subquery.select({ id: facts.id }).from(facts).where(and(ofDataset, isExpired)));
+  },
+  async step(ctx, datasetId) {
+    const isExpired = isExpiredFact(ctx);
+    const count = isExpired ? await changeDataset(ctx, datasetId, (change) => expire(change, isExpired)) : 0;
+    return { count, more: count === FACTS_PER_STEP };
+  },
+};
