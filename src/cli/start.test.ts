@@ -107,7 +107,7 @@ test("with MIGRATE_ON_START off, serves only after `soda migrate`, which makes t
     ADMIN_USERNAME: "root",
     ADMIN_PASSWORD: "my own password",
   });
-  expect(await migration.exited).toBe(0);
+  expect(await migration.exited, migration.output()).toBe(0);
   expect(migration.output()).toMatch(/API key: +ms_/);
   expect(migration.output()).not.toContain("my own password");
   const { url } = await launch({ env });
