@@ -6,7 +6,6 @@ import { countTokens, estimateTokens } from "./tokens";
 const bytes = createHash("shake256", { outputLength: 6000 }).update("seed").digest();
 
 test.each([
-  ["prose", "I moved to Tartu last spring, and I still cycle to work when it is dry. "],
   ["Chinese and Japanese", "我对花生过敏，所以请不要在菜里放花生。私は猫が好きです。"],
   ["code", readFileSync(new URL("tokens.ts", import.meta.url), "utf8")],
   [
@@ -19,4 +18,9 @@ test.each([
   const ratio = estimateTokens(text) / countTokens(text);
   expect(ratio).toBeGreaterThanOrEqual(1);
   expect(ratio).toBeLessThan(1.66);
+});
+
+test("the estimate is within a tenth on prose", () => {
+  const text = "I moved to Tartu last spring, and I still cycle to work when it is dry. ";
+  expect(Math.abs(estimateTokens(text) / countTokens(text) - 1)).toBeLessThan(0.1);
 });

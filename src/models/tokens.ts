@@ -12,18 +12,19 @@ type CharacterClass = "lower" | "upper" | "digit" | "space" | "mark" | "alphabet
 
 /** Tokens for the character that opens a run of its class, and for each one that continues it. */
 const COSTS: Record<CharacterClass, { first: number; next: number }> = {
-  lower: { first: 0.95, next: 0.05 },
-  upper: { first: 0.7, next: 0.5 },
-  digit: { first: 1.6, next: 0.35 },
+  lower: { first: 0.95, next: 0.04 },
+  upper: { first: 0.4, next: 0.55 },
+  digit: { first: 1.5, next: 0.35 },
   space: { first: 0.05, next: 0.12 },
-  mark: { first: 0.85, next: 0.2 },
+  mark: { first: 0.75, next: 0.17 },
   alphabet: { first: 1, next: 0.45 },
   wide: { first: 1.2, next: 1.1 },
   surrogate: { first: 1.5, next: 1.5 },
 };
 
-/** A run of letters this long is no word, and splits into short tokens. */
-const LONGEST_WORD = 14;
+/** Letters and digits that run on past this length are no word but a hash or base64, which split into short tokens. */
+const LONGEST_WORD = 16;
+const SCRAMBLED_COST = 0.85;
 
 function classOf(code: number): CharacterClass {
   if (code >= 97 && code <= 122) return "lower";
@@ -36,25 +37,19 @@ function classOf(code: number): CharacterClass {
 }
 
 /**
- * One pass over the characters, erring high on prose, code, JSON, base64 and CJK. Made-up words and rare scripts can
- * cost more, so a hard limit needs `countTokens`.
+ * One pass over the characters, close on prose and erring high on code, JSON, base64 and CJK. Names, made-up words and
+ * rare scripts can cost more, so a hard limit needs `countTokens`.
  */
 export function estimateTokens(text: string): number {
   let tokens = 0;
   let previous: CharacterClass | null = null;
-  let cost = 0;
-  let run = 0;
+  let wordLength = 0;
   for (let index = 0; index < text.length; index++) {
     const current = classOf(text.charCodeAt(index));
-    if (current !== previous) {
-      tokens += COSTS[current].first;
-      cost = COSTS[current].next;
-      previous = current;
-      run = 1;
-    } else {
-      run++;
-      tokens += current === "lower" && run > LONGEST_WORD ? 0.6 : cost;
-    }
+    wordLength = current === "lower" || current === "upper" || current === "digit" ? wordLength + 1 : 0;
+    if (wordLength > LONGEST_WORD) tokens += SCRAMBLED_COST;
+    else tokens += current === previous ? COSTS[current].next : COSTS[current].first;
+    previous = current;
   }
   return Math.ceil(tokens);
 }
