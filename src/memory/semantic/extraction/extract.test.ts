@@ -34,6 +34,14 @@ describe("a fact is dropped", () => {
     expect(await app.claims()).toEqual(["user likes figs"]);
   });
 
+  it("if it is the prompt's example under a true quote, unless the user does speak of one", async () => {
+    const app = await appExtracting([{ quote: "Thanks", predicate: "owns", object: "a kayak" }]);
+    await app.converse(["Thanks, that is all."]);
+    expect(await app.claims()).toEqual([]);
+    await app.converse(["Thanks, my kayak has arrived."]);
+    expect(await app.claims()).toEqual(["user owns a kayak"]);
+  });
+
   it("if it rests on the recall block, or on the assistant repeating it", async () => {
     const bees = { predicate: "keeps", object: "bees", quote: "keeps bees" };
     const app = await appExtracting([1, 2, 3].map((message) => ({ ...bees, message })));

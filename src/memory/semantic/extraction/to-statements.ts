@@ -3,7 +3,7 @@ import { limits } from "@/contract/limits";
 import { oneLine } from "@/contract/text";
 import type { Line } from "../../episodic/transcript";
 import type { Statement } from "../statement";
-import type { ExtractedFact } from "./extraction-prompt";
+import { copiesExample, type ExtractedFact } from "./extraction-prompt";
 import { findQuote, isPasted } from "./find-quote";
 import { statedDates } from "./stated-dates";
 
@@ -12,7 +12,9 @@ const THE_USER = new Set([USER, "the user"]);
 
 /** Keeps what a model's reply can prove: a whole claim, with its quote in a message that facts may rest on. */
 export function toStatements(facts: ExtractedFact[], lines: Line[], scope: string): Statement[] {
-  const statements = facts.flatMap((fact) => toStatement(fact, lines[fact.message - 1], scope) ?? []);
+  const statements = facts
+    .filter((fact) => !copiesExample(fact, lines))
+    .flatMap((fact) => toStatement(fact, lines[fact.message - 1], scope) ?? []);
   // A model that loops says the same thing many times.
   return [...new Map(statements.map((statement) => [JSON.stringify(statement), statement])).values()];
 }
