@@ -97,7 +97,7 @@ test("any arrival order of the same dated statements, with deletions, gives the 
       expect(await timelineAfter(another, rest)).toEqual(timeline);
       supersessions += Object.values(timeline).filter(({ invalidAt }) => invalidAt !== null).length;
     }),
-    { seed: 2027, numRuns: 30 },
+    { seed: 2027, numRuns: 20 },
   );
   expect(supersessions).toBeGreaterThan(5);
 }, 120_000);

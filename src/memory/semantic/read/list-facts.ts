@@ -1,5 +1,4 @@
-import { and, count, desc, eq, gte, notExists, or, type SQL, sql } from "drizzle-orm";
-import { alias } from "drizzle-orm/pg-core";
+import { and, count, desc, eq, gte, not, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { FactPage, ListFactsInput } from "@/contract/fact-reads";
 import { id, time } from "@/contract/fields";
@@ -12,7 +11,7 @@ import { readCursor, toPage } from "../../cursor";
 import { findDataset } from "../../datasets/find-dataset";
 import { factCondition } from "./fact-filter";
 import { type FactAndSpan, factAndSpan, withSources } from "./load-facts";
-import { holds, isBelieved, standsForFact, subquery, tellingCounts, type View } from "./view";
+import { holds, isBelieved, standsForFact, tellingCounts, type View } from "./view";
 
 /** Later pages read the timeline as the first one did, so a fact whose dates change meanwhile still comes once. */
 const position = z.object({ asOf: time, now: time, validAt: z.iso.datetime(), factId: id });
@@ -38,7 +37,7 @@ export async function readFactPage(ctx: Context, input: ListFactsInput): Promise
     onlyHolding ? and(isBelieved(view), holds(view)) : standsForFact(view),
     await factCondition(ctx.db, dataset.id, input, tellingCounts(view)),
     input.scope ? isAnyOf(facts.scope, visibleScopes(input.scope)) : undefined,
-    input.scope && !input.includeInvalidated ? hasNoNearerValue(ctx, input.scope, view) : undefined,
+    input.scope && !input.includeInvalidated ? await hasNoNearerValue(ctx, dataset.id, input.scope, view) : undefined,
   );
   const follows = after && sql`(${spans.validAt}, ${spans.factId}) < (${after.validAt}::timestamptz, ${after.factId})`;
   const [found, [counted]] = await Promise.all([
@@ -64,26 +63,28 @@ async function timesOf(ctx: Context, datasetId: string, { asOf }: ListFactsInput
   return { asOf: new Date(changedAt), now: new Date(Math.max(ctx.now().getTime(), changedAt)) };
 }
 
-/** A scope nearer to the request hides an outer value with its own, without ending it. */
-function hasNoNearerValue(ctx: Context, scope: string, view: View): SQL {
-  const nearer = alias(facts, "nearer");
-  const span = alias(spans, "nearer_span");
-  return notExists(
-    subquery
-      .select({ id: nearer.id })
-      .from(nearer)
-      .innerJoin(span, eq(span.factId, nearer.id))
-      .where(
-        and(
-          eq(nearer.datasetId, facts.datasetId),
-          eq(nearer.slot, facts.slot),
-          or(eq(facts.exclusive, true), eq(nearer.objectKey, facts.objectKey)),
-          isAnyOf(nearer.scope, visibleScopes(scope).slice(1)),
-          sql`length(${nearer.scope}) > length(${facts.scope})`,
-          gte(span.confidence, ctx.access.settings.semantic.retrievalMinConfidence),
-          isBelieved(view, span),
-          holds(view, span),
-        ),
-      ),
-  );
+/**
+ * A scope nearer to the request hides an outer value with its own, without ending it. The nearer values are read first:
+ * as an anti-join, this is quadratic whenever the planner has no statistics.
+ */
+async function hasNoNearerValue(ctx: Context, datasetId: string, scope: string, view: View): Promise<SQL | undefined> {
+  const scopes = visibleScopes(scope);
+  const isFirm = gte(spans.confidence, ctx.access.settings.semantic.retrievalMinConfidence);
+  const scoped = await ctx.db
+    .select({ scope: facts.scope, slot: facts.slot, objectKey: facts.objectKey })
+    .from(facts)
+    .innerJoin(spans, eq(spans.factId, facts.id))
+    .where(
+      and(eq(facts.datasetId, datasetId), isAnyOf(facts.scope, scopes.slice(1)), isFirm, isBelieved(view), holds(view)),
+    );
+
+  const hidden = scopes.flatMap((outer) => {
+    const nearer = scoped.filter((fact) => fact.scope.length > outer.length);
+    if (nearer.length === 0) return [];
+    const slots = nearer.map((fact) => fact.slot);
+    const claims = nearer.map((fact) => fact.slot + fact.objectKey);
+    const isSameClaim = sql`${facts.slot} || ${facts.objectKey} = any(${sql.param(claims)}::text[])`;
+    return sql`(${facts.scope} = ${outer} and (${facts.exclusive} and ${isAnyOf(facts.slot, slots)} or ${isSameClaim}))`;
+  });
+  return and(...hidden.map(not));
 }
