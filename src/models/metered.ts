@@ -1,16 +1,11 @@
-import { isSodaError } from "@/contract/errors";
 import type { Call, RecordUsage } from "./models";
+import { isWait } from "./waits";
 
 export interface Tokens {
   inputTokens: number;
   outputTokens: number;
   /** Known only for a local language model. */
   cpuMs?: number;
-}
-
-/** Whether an error says only that the model cannot be asked yet. */
-export function isWait(error: unknown): boolean {
-  return isSodaError(error) && error.details.retryAfterMs !== undefined;
 }
 
 /** Runs one call to a model and records it. `run` notes the tokens once it knows them: a bad reply is paid for too. */

@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { pino } from "pino";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { SodaError } from "@/contract/errors";
 import { DAY_MS, MINUTE_MS } from "@/contract/time";
 import { rowsOf } from "@/db/database";
 import { dueEpisodes } from "@/memory/episodic/queue";
@@ -145,6 +146,20 @@ describe("a rate limit", () => {
     expect((await app.episodes())[0]).toMatchObject({ retryCount: 0, error: expect.stringMatching(/daily/i) });
     await pass(app, DAY_MS);
     expect(await app.claims()).toEqual(["user keeps bees", "user keeps hens"]);
+  });
+});
+
+describe("a local model that has not loaded", () => {
+  it("is waited for, with no retry used and nothing more logged", async () => {
+    const waits = Array(3).fill(new SodaError("unavailable", "Still loading.", { retryAfterMs: 30_000 }));
+    const model = scriptedModel((call) => waits.pop() ?? script(call));
+    const app = await createApp({ model, settings: { episodic: { maxRetries: 0 } } });
+    const warn = vi.spyOn(app.services.log, "warn");
+    await app.converse(["I keep bees."]);
+    expect(await app.episodes()).toMatchObject([{ status: "pending", error: "Still loading." }]);
+    for (let sweep = 0; sweep < 3; sweep++) await pass(app, MINUTE_MS);
+    expect(await app.claims()).toEqual(["user keeps bees"]);
+    expect(warn).not.toHaveBeenCalled();
   });
 });
 

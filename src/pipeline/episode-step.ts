@@ -13,6 +13,7 @@ import { summarise } from "@/memory/episodic/summarise";
 import { withAttempt } from "@/memory/episodic/with-attempt";
 import { extract } from "@/memory/semantic/extraction/extract";
 import { judgeStatements } from "@/memory/semantic/extraction/judge-statements";
+import { isNotLoaded } from "@/models/waits";
 import { type Outcome, STOP, sleepUntil } from "./job";
 
 const STEPS: Record<EpisodeStep, (attempt: Attempt) => Promise<void>> = { summarise, extract, judge: judgeStatements };
@@ -51,6 +52,7 @@ async function runAndRecord(attempt: Attempt, shutdown?: AbortSignal): Promise<v
   } catch (error) {
     if (shutdown?.aborted) return changeDataset(ctx, episode.datasetId, (change) => releaseStep(change, attempt));
     await changeDataset(ctx, episode.datasetId, (change) => failStep(change, attempt, error));
+    if (isNotLoaded(error)) return;
     const fields = { episodeId: episode.id, step: episode.step, error: describeError(error) };
     ctx.log.warn(fields, "A step of an episode did not succeed.");
   }

@@ -1,5 +1,5 @@
-import { isWait } from "@/models/metered";
 import type { Call, Embedder } from "@/models/models";
+import { isWait } from "@/models/waits";
 
 const HARMLESS_TEXT = "Good morning.";
 

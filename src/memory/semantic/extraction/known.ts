@@ -2,6 +2,7 @@ import { and, count, desc, eq, isNotNull, isNull, sql } from "drizzle-orm";
 import { toSql } from "pgvector";
 import { describeError } from "@/db/describe-error";
 import { entities, facts } from "@/db/schema/facts";
+import { isNotLoaded } from "@/models/waits";
 import type { Attempt } from "../../episodic/attempt";
 import { wordsOf } from "../../recall/text/keywords";
 import type { ExtractionInput } from "./extraction-prompt";
@@ -58,6 +59,7 @@ async function nearEntityIds(attempt: Attempt, text: string): Promise<Set<string
   const phrases = namesIn(text);
   if (!embedder || phrases.length === 0) return new Set();
   const vectors = await embedder.embed(phrases, "document", attempt.call("embed")).catch((error: unknown) => {
+    if (isNotLoaded(error)) return [];
     ctx.log.warn({ episodeId: episode.id, error: describeError(error) }, "Known entities were matched by name alone.");
     return [];
   });

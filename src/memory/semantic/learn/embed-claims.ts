@@ -1,5 +1,6 @@
 import { describeError } from "@/db/describe-error";
 import type { Call } from "@/models/models";
+import { isNotLoaded } from "@/models/waits";
 import type { Services } from "../../context";
 import { factText } from "../../embeddings/embedded-text";
 import type { Wording } from "../claims/wording";
@@ -21,6 +22,7 @@ export async function embedClaims(services: Services, claims: Wording[], call: C
     return { model: embedder.name, of: (claim) => byText.get(factText(claim)) };
   } catch (error) {
     call.abortSignal?.throwIfAborted();
+    if (isNotLoaded(error)) return null;
     services.log.warn({ error: describeError(error) }, "New facts could not be embedded, so keywords nominate alone.");
     return null;
   }

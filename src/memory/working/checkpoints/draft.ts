@@ -2,6 +2,7 @@ import { eq } from "drizzle-orm";
 import { describeError } from "@/db/describe-error";
 import type { Draft } from "@/db/schema/checkpoints";
 import { threads } from "@/db/schema/threads";
+import { isNotLoaded } from "@/models/waits";
 import type { Context } from "../../context";
 import { changeDataset } from "../../datasets/change-dataset";
 import { findThread } from "../find-thread";
@@ -48,6 +49,6 @@ export async function commitDraft(ctx: Context, claim: Claim, draft: Draft): Pro
 /** Shows the failure on the thread, in words that hold none of its text. */
 export async function recordFailure(ctx: Context, threadId: string, error: unknown): Promise<void> {
   const compactionError = describeError(error);
-  ctx.log.warn({ threadId, error: compactionError }, "A summary failed.");
+  if (!isNotLoaded(error)) ctx.log.warn({ threadId, error: compactionError }, "A summary failed.");
   await ctx.db.update(threads).set({ compactionError }).where(eq(threads.id, threadId));
 }
