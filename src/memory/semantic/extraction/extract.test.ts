@@ -126,6 +126,17 @@ describe("a fact", () => {
     expect(await app.claims()).toEqual([]);
   });
 
+  it("that is long over does not end a later stay", async () => {
+    const ghent = { predicate: "lives in", object: "Ghent", oneValue: true };
+    const script = pipelineScript({
+      "I live in Ghent": ghent,
+      "until 1999": { ...ghent, state: "over", until: "1999" },
+    });
+    const app = await createApp({ model: scriptedModel(script) });
+    await app.converse(["I live in Ghent.", "I lived here as a child too, until 1999."]);
+    expect(await app.claims()).toEqual(["user lives in Ghent"]);
+  });
+
   it("in a group chat is about whoever said it, or whom they speak of", async () => {
     const lives = { predicate: "lives in", oneValue: true };
     const app = await appExtracting([

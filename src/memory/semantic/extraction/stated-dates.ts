@@ -29,3 +29,8 @@ export function statedDates(
   const startsInTime = start !== undefined && (end === undefined || start < end);
   return { validAt: startsInTime ? new Date(start) : null, validUntil: end === undefined ? null : new Date(end) };
 }
+
+/** "I also lived in Ghent until 1999" tells of an earlier stay, and is no news that the present one has ended. */
+export function isLongOver(validUntil: Date | null, saidAt: Date): boolean {
+  return validUntil !== null && saidAt.getTime() - validUntil.getTime() > 365 * DAY_MS;
+}

@@ -5,7 +5,7 @@ import type { Line } from "../../episodic/transcript";
 import type { Statement } from "../statement";
 import { copiesExample, type ExtractedFact } from "./extraction-prompt";
 import { findQuote, isPasted } from "./find-quote";
-import { statedDates } from "./stated-dates";
+import { isLongOver, statedDates } from "./stated-dates";
 
 const SELF = new Set(["i", "me", "myself", "speaker", "the speaker"]);
 const THE_USER = new Set([USER, "the user"]);
@@ -30,6 +30,7 @@ function toStatement(fact: ExtractedFact, line: Line | undefined, scope: string)
   if ([subject, predicate, object].some((part) => part === "" || part.length > limits.nameChars)) return null;
   if (subject === line.speaker && isPasted(line.text, found)) return null;
 
+  const dates = statedDates(fact, line);
   return {
     subject: { name: subject },
     predicate,
@@ -38,9 +39,9 @@ function toStatement(fact: ExtractedFact, line: Line | undefined, scope: string)
     confidence: Math.min(Math.max(fact.confidence, 0), 1),
     saidAt: line.createdAt,
     utcOffset: line.utcOffset,
-    ...statedDates(fact, line),
+    ...dates,
     exclusive: fact.oneValue,
-    ends: fact.state !== "holds",
+    ends: fact.state !== "holds" && !isLongOver(dates.validUntil, line.createdAt),
     source: {
       messageId: line.messageId,
       sequence: line.sequence,
