@@ -10,12 +10,12 @@ const NO_VECTORS: VectorOf = () => null;
 
 const WITHOUT: Record<string, Partial<Weights>> = {
   "nothing (as shipped)": {},
-  keywords: { keyword: 0 },
   "related words": { relatives: 0 },
   "discounting small talk": { smallTalk: 0 },
   neighbours: { neighbours: 0 },
   "the thread's match": { thread: 0 },
   "the thread's opening": { opening: 0 },
+  "discounting questions": { question: 0 },
   "the named speaker": { speaker: 0 },
   "the named period": { period: 0 },
   "facts as keys to their sources": { factKey: 0 },
@@ -25,6 +25,7 @@ const WITHOUT: Record<string, Partial<Weights>> = {
 
 const TUNED = ["vector", "neighbours", "thread", "opening", "speaker", "period"] as const;
 
+type Trial = { changed: Partial<Weights>; scores: number[][] };
 type Loaded = { corpus: Corpus; index: DatasetIndex; vectorOf: VectorOf };
 
 function load(corpora: Corpus[], vectorOf: VectorOf, facts = false): Loaded[] {
@@ -52,27 +53,25 @@ export function reportSignals(sets: { locomo: Corpus[]; longMemEval: Corpus[] },
     "LongMemEval, no model": load(sets.longMemEval, NO_VECTORS),
     "+ embedder ": load(sets.longMemEval, vectorOf),
   };
-  const rows = Object.entries(WITHOUT).map(([signal, changed]) => [
-    signal,
-    ...Object.values(columns).map((all) => mean(all.flatMap((loaded) => scoresOf(loaded, changed))).toFixed(3)),
-  ]);
+  const rows = Object.entries(WITHOUT).map(([signal, changed]) => {
+    const cells = Object.values(columns).map((all) => mean(all.flatMap((each) => scoresOf(each, changed))).toFixed(3));
+    console.error(`Without ${signal}: ${cells.join(" ")}`);
+    return [signal, ...cells];
+  });
   printTable(`Evidence recall at ${MAX_TOKENS} tokens`, ["Without", ...Object.keys(columns)], rows);
 }
 
 /** For each conversation, picks each weight (halved, as shipped, or doubled) on the other four, and scores the fifth. */
 export function reportHeldOut(locomo: Corpus[], vectorOf: VectorOf): void {
   const all = load(locomo, vectorOf);
-  const trials = TUNED.map((name) =>
-    [1, 0.5, 2].map((factor) => {
-      const changed: Partial<Weights> = { [name]: WEIGHTS[name] * factor };
-      return { changed, scores: all.map((loaded) => scoresOf(loaded, changed)) };
-    }),
-  );
+  const trial = (changed: Partial<Weights>): Trial => ({ changed, scores: all.map((each) => scoresOf(each, changed)) });
+  const asShipped = trial({});
+  const trials = TUNED.map((name) => [asShipped, ...[0.5, 2].map((by) => trial({ [name]: WEIGHTS[name] * by }))]);
   const results = all.map((loaded, left) => {
-    const onOthers = ({ scores }: { scores: number[][] }): number => mean(scores.toSpliced(left, 1).flat());
+    const onOthers = ({ scores }: Trial): number => mean(scores.toSpliced(left, 1).flat());
     const picks = trials.map((tried) => tried.reduce((best, next) => (onOthers(next) > onOthers(best) ? next : best)));
     const tuned = Object.assign({}, ...picks.map(({ changed }) => changed));
-    return { name: loaded.corpus.name, shipped: scoresOf(loaded, {}), heldOut: scoresOf(loaded, tuned) };
+    return { name: loaded.corpus.name, shipped: asShipped.scores[left] ?? [], heldOut: scoresOf(loaded, tuned) };
   });
   const total = {
     name: "all",

@@ -10,5 +10,5 @@ export function safeCut(text: string, offset: number): number {
 
 /** Text on one line, so that it cannot forge a line or a heading of whatever it is written into. */
 export function oneLine(text: string): string {
-  return text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+  return text.replace(/[\s\p{Cc}]{2,}|[^\S ]|\p{Cc}/gu, " ").trim();
 }

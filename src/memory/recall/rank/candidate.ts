@@ -11,12 +11,24 @@ export type Signals = {
   neighbours: number;
   thread: number;
   opening: number;
+  question: number;
   speaker: number;
   period: number;
 };
 
 function noSignals(): Signals {
-  return { keyword: 0, vector: 0, entity: 0, linked: 0, neighbours: 0, thread: 0, opening: 0, speaker: 0, period: 0 };
+  return {
+    keyword: 0,
+    vector: 0,
+    entity: 0,
+    linked: 0,
+    neighbours: 0,
+    thread: 0,
+    opening: 0,
+    question: 0,
+    speaker: 0,
+    period: 0,
+  };
 }
 
 interface Ranked {

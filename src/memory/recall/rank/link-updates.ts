@@ -5,7 +5,7 @@ import type { Ranking } from "./ranking";
 
 /** A statement counts as a match from this share of the best match. */
 const MATCHING = 0.5;
-/** An update is often long and sidelong, so it needs only this share of the statement's match. */
+/** An update is often long and sidelong, so it needs only this share. */
 const UPDATE_MATCH = 0.25;
 /** It must also hold this share of the query's terms that the statement holds, or have this share of its nearness. */
 const SHARED = { terms: 0.5, nearness: 0.75 };
@@ -22,7 +22,6 @@ function lastWords(quotes: QuoteCandidate[]): Map<string, QuoteCandidate[]> {
 }
 
 function mayUpdate(later: QuoteCandidate, statement: Candidate): boolean {
-  if (matchOf(later) < UPDATE_MATCH * matchOf(statement)) return false;
   const sharesTerms =
     statement.held !== 0 && countBits(later.held & statement.held) >= SHARED.terms * countBits(statement.held);
   if (!sharesTerms && later.signals.vector <= SHARED.nearness * statement.signals.vector) return false;
@@ -38,7 +37,7 @@ function mayUpdate(later: QuoteCandidate, statement: Candidate): boolean {
 export function linkUpdates({ query, weights }: Ranking, ranked: Candidate[], quotes: QuoteCandidate[]): void {
   if (!weights.updates || query.periods.length > 0) return;
   const top = ranked.reduce((highest, candidate) => Math.max(highest, matchOf(candidate)), Number.MIN_VALUE);
-  const last = lastWords(quotes.filter((quote) => matchOf(quote) >= UPDATE_MATCH * MATCHING * top));
+  const last = lastWords(quotes.filter((quote) => matchOf(quote) >= UPDATE_MATCH * top));
   for (const statement of ranked) {
     if (matchOf(statement) < MATCHING * top) continue;
     const speaker = statement.kind === "fact" ? statement.fact.subject : statement.passage.message.speaker.name;

@@ -7,6 +7,8 @@ import { admit, isInPeriod, type Ranking, speakerBoost } from "./ranking";
 
 /** Of the facts that rest on one passage, the best takes its score, and each other this share of it. */
 const SIBLING_SHARE = 0.5;
+/** The share of its own score that a fact adds to what it takes from its source. */
+const OWN_SHARE = 0.25;
 
 type Facts = Pool<IndexedFact, FactCandidate>;
 
@@ -34,7 +36,7 @@ export function matchFacts(ranking: Ranking): Facts {
     const candidate = facts.of(item);
     candidate.held = held;
     candidate.signals.keyword = weights.keyword * keyword;
-    candidate.signals.vector = weights.vector * vector;
+    candidate.signals.vector = weights.factVector * vector;
   }
   for (const fact of anchoredFacts(ranking)) facts.of(fact).signals.entity = weights.entity;
   for (const candidate of facts.all) candidate.score = matchOf(candidate) + candidate.signals.entity;
@@ -79,7 +81,9 @@ export function rankFacts(ranking: Ranking, facts: Facts, quotes: QuoteCandidate
     candidate.score *= (1 + signals.speaker) * (1 + signals.period);
   }
   for (const quote of quotes) standFor(ranking, facts, quote);
-  for (const candidate of facts.all) candidate.score = Math.max(candidate.score, candidate.signals.linked);
+  for (const candidate of facts.all) {
+    candidate.score = Math.max(candidate.score, candidate.signals.linked + OWN_SHARE * candidate.score);
+  }
   for (const candidate of [...facts.all]) passToSuccessors(ranking, facts, candidate);
   return facts.all.filter(({ fact }) => view.standing(fact).hiding === null);
 }

@@ -6,13 +6,12 @@ import { type FactCandidate, matchOf, Pool, type QuoteCandidate, quoteCandidate 
 import { findMatches } from "./find-matches";
 import { admit, isInPeriod, type Ranking, speakerBoost } from "./ranking";
 
-/** How far from a match a message lies, and how much it gets of what the next one does. */
-const NEIGHBOURS = [
-  { step: 1, share: 1 },
-  { step: 2, share: 0.6 },
-  { step: -1, share: 0.6 },
-  { step: -2, share: 0.3 },
-];
+/** How far from a match a message lies, and its share of what the next one gets: a third less each step, and half going back. */
+const NEIGHBOURS = [1, 2, 3, 4].flatMap((step) => [
+  { step, share: (2 / 3) ** (step - 1) },
+  { step: -step, share: (2 / 3) ** (step - 1) / 2 },
+]);
+const QUESTION_MARKS = "?？؟";
 /** A long message that does not match by itself is represented by this many passages, from its start. */
 const LEADING_PASSAGES = 3;
 /** The score of what has nothing for it but a named speaker or period. */
@@ -37,14 +36,16 @@ export function rankQuotes(ranking: Ranking, facts: FactCandidate[]): QuoteCandi
 
   for (const quote of quotes.all) {
     const { signals } = quote;
-    const { message } = quote.passage;
+    const { message, text } = quote.passage;
     signals.thread = weights.thread * (threads.get(message.thread) ?? 0);
     signals.speaker = speakerBoost(ranking, message.speaker.name);
     signals.period = isInPeriod(query, message.saidAt) ? weights.period : 0;
     signals.opening = weights.opening / message.sequence;
+    signals.question = QUESTION_MARKS.includes(text.charAt(text.length - 1)) ? weights.question : 0;
     const least = signals.speaker + signals.period > 0 ? NAMED_ONLY : 0;
     const evidence = Math.max(least, quote.score + signals.neighbours + signals.thread);
-    quote.score = evidence * (1 + signals.speaker) * (1 + signals.period) * (1 + signals.opening);
+    quote.score =
+      evidence * (1 + signals.speaker) * (1 + signals.period) * (1 + signals.opening) * (1 + signals.question);
   }
   return quotes.all;
 }
