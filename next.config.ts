@@ -11,6 +11,7 @@ const config: NextConfig = {
     // These are large, and bundling them would take most of a first start.
     "@ai-sdk/google",
     "@ai-sdk/openai-compatible",
+    "@modelcontextprotocol/server",
     "ai",
     "chrono-node",
     "drizzle-orm",
@@ -19,6 +20,8 @@ const config: NextConfig = {
     "zod",
   ],
   outputFileTracingIncludes: { "/**": ["./drizzle/*.sql", "./drizzle/meta/_journal.json"] },
+  // Only a serverless host reads the trace, and there the database is never the embedded one.
+  outputFileTracingExcludes: { "/**": ["./node_modules/{@electric-sql,fs-native-extensions}/**"] },
   // `npm run typecheck` checks types. Next.js would write each build's folder into a config that extends none.
   typescript: { ignoreBuildErrors: true, tsconfigPath: "tsconfig.next.json" },
   experimental: { preloadEntriesOnStart: false, turbopackSourceMaps: false, turbopackFileSystemCacheForBuild: false },

@@ -11,6 +11,8 @@ export interface ListedProcedure extends Meta {
   type: "query" | "mutation" | "subscription";
   /** The JSON Schema of its input. */
   inputSchema(): z.core.JSONSchema.JSONSchema;
+  /** The shape of its answer, unless it streams. */
+  output?: z.ZodType;
   call(ctx: RequestContext, input: unknown): Promise<unknown>;
 }
 
@@ -22,6 +24,7 @@ function describe(name: string, procedure: AnyTRPCProcedure): ListedProcedure {
     name,
     type,
     inputSchema: () => z.toJSONSchema(input, { io: "input", unrepresentable: "any" }),
+    output: (procedure._def as { output?: z.ZodType }).output,
     call: (ctx, raw) =>
       procedure({ ctx, path: name, type, getRawInput: async () => raw, signal: undefined, batchIndex: 0 }),
   };

@@ -22,11 +22,19 @@ export const archiveEnd = z.object({
   sha256: z.string().describe("Of every line before it, as compact JSON with a line feed."),
 });
 
-/** One line of an archive: its header, a row of one kind, or its end. */
-export interface ArchiveRecord {
-  kind: string;
-  [field: string]: unknown;
-}
+export const archiveRecord = z
+  .looseObject({ kind: z.string() })
+  .describe("One line of an archive: its header, a row of one kind, or its end.");
+export type ArchiveRecord = z.output<typeof archiveRecord>;
+
+export const archiveInput = z.object({
+  dataset: datasetName,
+  asText: z
+    .boolean()
+    .default(false)
+    .describe("Streams the archive's text in long strings, in place of its records. Over tRPC that is much quicker."),
+});
+export type ArchiveInput = z.output<typeof archiveInput>;
 
 export const restoreInput = z.object({
   dataset: datasetName.describe("The dataset to restore into, which must be new or empty."),

@@ -28,9 +28,9 @@ export const time = z.iso
   .or(z.iso.datetime({ offset: true, precision: -1 }))
   .refine(inKnownYears, YEARS);
 
-export const timeOrDate = z.union([time, z.iso.date().refine(inKnownYears, YEARS)], {
-  error: "Must be a date such as 2026-05-04, or an ISO time with Z or an offset.",
-});
+const DATE_OR_TIME = "Must be a date such as 2026-05-04, or an ISO time with Z or an offset.";
+
+export const timeOrDate = z.union([time, z.iso.date(DATE_OR_TIME).refine(inKnownYears, YEARS)], DATE_OR_TIME);
 
 export const fraction = z.number().min(0).max(1);
 

@@ -19,10 +19,12 @@ export interface ApiOptions {
 }
 
 const INNGEST_PATH = "/api/inngest";
+const MCP_PATH = /^\/mcp\/?$/;
+const DOCUMENT_PATH = /^\/(openapi\.json|reference\/?)$/;
 
 /** The paths that the API answers. Each has a route in app/ too. The rest are pages and next-auth's. */
 export function isApiPath(path: string): boolean {
-  return /^\/(v1|health|auth|dashboard\/\w+|api\/(trpc|inngest))([/?]|$)/.test(path);
+  return /^\/(v1|health|auth|mcp|openapi\.json|reference|dashboard\/\w+|api\/(trpc|inngest))([/?]|$)/.test(path);
 }
 
 async function serveInngest(request: ApiRequest, inngest: FetchHandler | null): Promise<ApiReply> {
@@ -34,8 +36,12 @@ async function serveInngest(request: ApiRequest, inngest: FetchHandler | null): 
 async function route(request: ApiRequest, options: ApiOptions, requestId: string): Promise<ApiReply> {
   if (request.method === "OPTIONS") return preflightReply();
   if (request.path === INNGEST_PATH) return serveInngest(request, options.inngest);
+  // These two load on first use, so that they add nothing to a start.
+  if (DOCUMENT_PATH.test(request.path))
+    return (await import("../openapi/serve-document")).serveDocument(request, requestId);
   const token = await readToken(request, options.authSecret);
   const ctx = { services: options.services, token, chosenProject: request.header(PROJECT_HEADER), requestId };
+  if (MCP_PATH.test(request.path)) return (await import("../mcp/serve-mcp")).serveMcp(request, ctx);
   return request.path.startsWith(`${TRPC_PATH}/`) ? serveTrpc(request, ctx) : serveRest(request, ctx);
 }
 

@@ -11,6 +11,7 @@ type Context = Required<RequestContext>;
 export function errorReply(body: ErrorBody, wrapped: unknown = body): ApiReply {
   const reply = jsonReply(errorStatus[body.code], wrapped);
   if (body.retryAfterMs !== undefined) reply.headers["retry-after"] = String(Math.ceil(body.retryAfterMs / 1000));
+  if (body.code === "unauthorized") reply.headers["www-authenticate"] = "Bearer";
   return reply;
 }
 
@@ -40,8 +41,8 @@ async function jsonLinesReply(items: AsyncIterable<unknown>, ctx: Context): Prom
   return { status: 200, headers: { "content-type": "application/x-ndjson; charset=utf-8" }, body: lines() };
 }
 
-function wrongMethod(routes: Route[], requestId: string): ApiReply {
-  const allow = routes.map(({ method }) => method).join(", ");
+export function wrongMethod(allowed: string[], requestId: string): ApiReply {
+  const allow = [...new Set(allowed)].join(", ");
   const reply = errorReply({ error: `This path takes only ${allow}.`, code: "method_not_allowed", requestId });
   reply.headers.allow = allow;
   return reply;
@@ -54,7 +55,11 @@ export async function serveRest(request: ApiRequest, ctx: Context): Promise<ApiR
     throw new SodaError("not_found", "No route has this path. Check it, and URL-encode names in it.");
   const method = request.method === "HEAD" ? "GET" : request.method;
   const route = routes.find((candidate) => candidate.method === method);
-  if (!route) return wrongMethod(routes, ctx.requestId);
+  if (!route)
+    return wrongMethod(
+      routes.map((other) => other.method),
+      ctx.requestId,
+    );
   const result = await route.procedure.call(ctx, await readInput(request, route));
   return isStream(result) ? jsonLinesReply(result, ctx) : jsonReply(route.status, result);
 }

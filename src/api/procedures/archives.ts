@@ -1,4 +1,4 @@
-import { restoreInput, restoreState } from "@/contract/archive";
+import { archiveRecord, restoreInput, restoreState } from "@/contract/archive";
 import { datasetRef } from "@/contract/fields";
 import { archiveDataset } from "@/memory/archive/archive-dataset";
 import { restoreArchive } from "@/memory/archive/restore-archive";
@@ -8,7 +8,11 @@ const path = "/v1/memory/recall/datasets/{dataset}/archive";
 
 export const archiveProcedures = {
   archiveDataset: readProcedure
-    .meta({ rest: { method: "GET", path }, summary: "Stream an archive of a dataset, as JSON Lines." })
+    .meta({
+      rest: { method: "GET", path },
+      summary: "Stream an archive of a dataset, as JSON Lines.",
+      streams: archiveRecord,
+    })
     .input(datasetRef)
     .query(({ ctx, input }) => archiveDataset(ctx, input.dataset)),
 

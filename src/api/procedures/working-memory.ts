@@ -4,6 +4,7 @@ import {
   addMessageInput,
   addMessagesInput,
   listMessagesInput,
+  message,
   messagePage,
 } from "@/contract/messages/message";
 import { threadRef, threadStats } from "@/contract/threads";
@@ -81,7 +82,11 @@ export const workingProcedures = {
     .query(({ ctx, input }) => getThreadStats(ctx, input.threadId)),
 
   exportThread: readProcedure
-    .meta({ rest: { method: "GET", path: `${THREAD}/export` }, summary: "Stream every message of a thread, whole." })
+    .meta({
+      rest: { method: "GET", path: `${THREAD}/export` },
+      summary: "Stream every message of a thread, whole.",
+      streams: message,
+    })
     .input(threadRef)
     .query(({ ctx, input }) => exportThread(ctx, input.threadId)),
 };

@@ -1,0 +1,51 @@
+import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
+import type { z } from "zod";
+import { datasetRef } from "@/contract/fields";
+import { type Binding, type LongTermTool, longTermTools } from "@/contract/long-term-tools";
+import { version } from "../../../package.json";
+import type { RequestContext } from "../authorize";
+import { reportError } from "../errors";
+import { appRouter } from "../router";
+
+/** With no `dataset`, each tool takes one as an argument. */
+export interface McpCaller extends Partial<Binding> {
+  ctx: Required<RequestContext>;
+  readOnly: boolean;
+}
+
+type AnyTool = LongTermTool<z.ZodObject, object>;
+
+const INSTRUCTIONS =
+  "Soda is long-term memory about the user, kept across conversations. Recall before you answer anything that may " +
+  "depend on what they have said before.";
+
+async function callTool(tool: AnyTool, caller: McpCaller, input: Record<string, unknown>): Promise<CallToolResult> {
+  const { ctx, dataset = String(input.dataset), scope } = caller;
+  try {
+    const result = await tool.run(appRouter.createCaller(ctx), { dataset, scope }, input);
+    return { content: [{ type: "text", text: JSON.stringify(result) }] };
+  } catch (error) {
+    // The SDK would answer with any error's message, and a database's holds the query.
+    return {
+      isError: true,
+      content: [{ type: "text", text: reportError(error, ctx.requestId, ctx.services.log).error }],
+    };
+  }
+}
+
+export function createMcpServer(caller: McpCaller): McpServer {
+  const capabilities = { tools: { listChanged: false } };
+  const server = new McpServer({ name: "soda", version }, { instructions: INSTRUCTIONS, capabilities });
+  for (const [name, tool] of Object.entries<AnyTool>(longTermTools)) {
+    const { description, effect, input } = tool;
+    if (caller.readOnly && effect !== "reads") continue;
+    const inputSchema = caller.dataset === undefined ? input.extend(datasetRef.shape) : input;
+    const annotations = {
+      readOnlyHint: effect === "reads",
+      destructiveHint: effect === "deletes",
+      openWorldHint: false,
+    };
+    server.registerTool(name, { description, inputSchema, annotations }, (args) => callTool(tool, caller, args));
+  }
+  return server;
+}

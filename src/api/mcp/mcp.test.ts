@@ -1,0 +1,90 @@
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { expect, onTestFinished, test } from "vitest";
+import { createApiKey } from "@/projects/api-keys";
+import { request } from "@/testing/request";
+import { serveApi } from "@/testing/serve-api";
+import { setUpTestApp } from "@/testing/test-app";
+
+const newApp = setUpTestApp();
+
+async function connect(app, { query = "", key = {}, options = {} } = {}) {
+  const made = await createApiKey(app.services.db, { projectId: app.projectId, name: "MCP", ...key }, new Date(0));
+  const client = new Client({ name: "test", version: "1" }, options);
+  const requestInit = { headers: { authorization: `Bearer ${made.key}` } };
+  const url = new URL(`${await serveApi(app.services)}/mcp${query}`);
+  await client.connect(new StreamableHTTPClientTransport(url, { requestInit }));
+  onTestFinished(() => client.close());
+  async function call(name, input) {
+    const { content, isError } = await client.callTool({ name, arguments: input });
+    return isError ? { error: content[0].text } : JSON.parse(content[0].text);
+  }
+  return { client, call, tools: (await client.listTools()).tools };
+}
+
+const livesIn = (object) => ({ facts: [{ predicate: "lives in", object, exclusive: true }] });
+
+test.each([
+  ["legacy", {}],
+  ["modern", { versionNegotiation: { mode: "auto" } }],
+])("the official client remembers, recalls and forgets, in the %s protocol", async (era, options) => {
+  const { client, call } = await connect(await newApp(), { query: "?dataset=ada", options });
+  expect(client.getProtocolEra()).toBe(era);
+  await call("remember", livesIn("Ghent"));
+  expect((await call("remember", livesIn("Tartu"))).superseded).toMatchObject([{ text: "user lives in Ghent" }]);
+
+  const { context, facts } = await call("recall", { query: "Where do I live?" });
+  expect(context).toContain("user lives in Tartu");
+  expect(await call("forget", { factIds: [facts[0].factId] })).toEqual({ deletedFacts: 1, deletedMessages: 0 });
+  expect((await call("recall", { query: "Where do I live?" })).context).toBe("");
+});
+
+test("what is only a quote so far can be forgotten too, but not from another dataset", async () => {
+  const app = await newApp();
+  await app.api.turn({ dataset: "ada", messages: [{ role: "user", content: "I smoke cigars." }] });
+  const [ada, bob] = [await connect(app, { query: "?dataset=ada" }), await connect(app, { query: "?dataset=bob" })];
+  const { quotes } = await ada.call("recall", { query: "cigars" });
+  expect((await bob.call("forget", { quotes })).deletedMessages).toBe(0);
+  expect((await ada.call("forget", { quotes: [...quotes, ...quotes] })).deletedMessages).toBe(1);
+  expect((await ada.call("recall", { query: "cigars" })).context).toBe("");
+});
+
+test("a read-only key is shown no tool that writes, and cannot call one", async () => {
+  const app = await newApp();
+  const { tools, call } = await connect(app, { query: "?dataset=ada", key: { readOnly: true } });
+  expect(tools).toMatchObject([{ name: "recall", annotations: { readOnlyHint: true } }]);
+  await expect(call("remember", livesIn("Ghent"))).rejects.toThrow(/not found/);
+  expect((await app.api.listFacts({ dataset: "ada" })).total).toBe(0);
+});
+
+test.each([{ query: "?dataset=ada" }, { key: { dataset: "ada" } }])("%j binds the dataset", async (binding) => {
+  const app = await newApp();
+  const { tools, call } = await connect(app, binding);
+  expect(tools.filter(({ inputSchema }) => "dataset" in inputSchema.properties)).toEqual([]);
+  await call("remember", { ...livesIn("Ghent"), dataset: "bob" });
+  expect((await app.api.listDatasets({})).datasets).toMatchObject([{ dataset: "ada", factCount: 1 }]);
+});
+
+test("with no dataset bound, each tool asks for one", async () => {
+  const { tools, call } = await connect(await newApp());
+  expect(tools.map(({ inputSchema }) => inputSchema.required.includes("dataset"))).toEqual([true, true, true]);
+  await call("remember", { ...livesIn("Ghent"), dataset: "bob" });
+  expect((await call("recall", { dataset: "bob" })).context).toContain("Ghent");
+});
+
+test("a refusal reaches the model as a sentence that it can act on", async () => {
+  const { call } = await connect(await newApp(), { query: "?dataset=ada" });
+  expect((await call("recall", { validAt: "last May" })).error).toMatch(/^validAt is not valid. Must be a date/);
+});
+
+test("no key, a misspelt address and an oversized body are refused", async () => {
+  const { services, apiKey: token } = await newApp();
+  const url = await serveApi(services);
+  const body = { jsonrpc: "2.0", id: 1, method: "tools/list" };
+  const replies = [
+    await request(url, "POST /mcp", { body }),
+    await request(url, "POST /mcp?datset=ada", { token, body }),
+    await request(url, "POST /mcp", { token, body: " ".repeat(5_000_000) }),
+    await request(url, "GET /mcp", { token }),
+  ];
+  expect(replies.map(({ status }) => status)).toEqual([401, 400, 413, 405]);
+});
