@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { generateText, stepCountIs, tool } from "ai";
 import { z } from "zod";
-import { agentMemory } from "../../src/client";
+import { agentMemory } from "../../src/client/ai";
 
 const google = createGoogleGenerativeAI({ baseURL: process.env.GOOGLE_BASE_URL });
 const memory = agentMemory({ dataset: "example", memoryKey: "agent-loop", maxContextWindow: 8000 });

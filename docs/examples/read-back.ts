@@ -1,6 +1,6 @@
 // Stores a long tool result, shows its preview, and finds a line in it. It needs MEMORY_SODA_API_KEY and no model:
 //   npx tsx docs/examples/read-back.ts
-import { agentMemory } from "../../src/client";
+import { agentMemory } from "../../src/client/ai";
 
 const memory = agentMemory({
   dataset: "example",

@@ -5,7 +5,8 @@ import { z } from "zod";
 import { serveApi } from "@/testing/serve-api";
 import { setUpTestApp } from "@/testing/test-app";
 import { realTokens } from "@/testing/working/prompt-faults";
-import { agentMemory, MemorySoda } from ".";
+import { MemorySoda } from ".";
+import { agentMemory } from "./ai";
 
 const newApp = setUpTestApp();
 

@@ -1,4 +1,3 @@
-export { type AgentMemory, type AgentMemoryOptions, agentMemory, type ToolDefinition } from "./agent-memory";
 export type { CallOptions, MemorySodaOptions } from "./connection";
 export { ApiError, AuthError, MemorySodaError, NetworkError } from "./errors";
 export { MemorySoda } from "./memory-soda";

@@ -1,5 +1,8 @@
 import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
 import os from "node:os";
+import { join } from "node:path";
 import { SodaError } from "@/contract/errors";
 import type { Download, FromWorker, ToWorker, WorkerOptions } from "./protocol";
 
@@ -28,6 +31,16 @@ interface Job<Request, Answer> {
   request: Request;
   resolve(answer: Answer): void;
   reject(error: unknown): void;
+}
+
+/** An install of the package may lack these: they are large, and their install scripts need the internet. */
+const RUNTIMES = { "embedding-worker": "@huggingface/transformers", "language-worker": "node-llama-cpp" };
+
+function missingRuntime(root: string, script: WorkerPlan["script"]): string | null {
+  const runtime = RUNTIMES[script];
+  const folders = createRequire(join(root, "package.json")).resolve.paths(runtime) ?? [];
+  if (folders.some((folder) => existsSync(join(/* turbopackIgnore: true */ folder, runtime)))) return null;
+  return `its runtime is not installed. Run \`npm install --ignore-scripts ${runtime}\` beside Soda`;
 }
 
 /**
@@ -63,7 +76,9 @@ export function startWorker<Request, Answer>(
 
   const stopped = new Promise<string>((resolve) => {
     child.on("error", (error) => resolve(error.message));
-    child.on("exit", (code, signal) => resolve(`its process ended (${signal ?? `exit code ${code}`})`));
+    child.on("exit", (code, signal) =>
+      resolve(missingRuntime(root, script) ?? `its process ended (${signal ?? `exit code ${code}`})`),
+    );
   });
   void stopped.then((reason) => {
     state = "stopped";
