@@ -78,7 +78,7 @@ test("maxContextWindow and modelContextWindowPercent set the budget, with the mo
 test("the model's window also governs checkpoints made in the background", async () => {
   const thread = await testThread(await newApp({ model: scriptedModel(() => "Notes.") }));
   await thread.prepare({ modelContextWindow: 2000 });
-  await thread.add(...chat(40));
+  await thread.add(...chat(44));
   await thread.settle();
   expect((await thread.prepare({ modelContextWindow: 2000 })).messages[0].content).toContain("Notes.");
 });

@@ -86,10 +86,10 @@ test("loses no message that is appended while the summariser runs, and waits for
 test("stands in previews when the budget runs out first, and lets the summary replace them", async () => {
   const { model, called, release } = heldModel(({ input }) => `Read up to ${[...input.matchAll(/Turn \d+/g)].at(-1)}.`);
   const thread = await newThread({ maxContextWindow: 2000, compactionSummaryPercentage: 0.2 }, model);
-  await thread.add(...chat(40));
+  await thread.add(...chat(46));
   const running = thread.settle();
   await called;
-  await thread.add(...chat(40, 20, 41));
+  await thread.add(...chat(40, 20, 47));
   const forced = await thread.prepare();
   expect(promptFaults(thread.sent, forced)).toEqual([]);
   expect(forced.messages[0].content).toContain("- m1 user: Turn 1:");
