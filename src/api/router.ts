@@ -1,6 +1,7 @@
 import { adminRouter } from "./procedures/admin/router";
 import { archiveProcedures } from "./procedures/archives";
 import { datasetProcedures } from "./procedures/datasets";
+import { embeddingProcedures } from "./procedures/embeddings";
 import { episodeProcedures } from "./procedures/episodes";
 import { factProcedures } from "./procedures/facts";
 import { healthProcedures } from "./procedures/health";
@@ -22,6 +23,7 @@ export const appRouter = router({
   ...historyProcedures,
   ...archiveProcedures,
   ...retentionProcedures,
+  ...embeddingProcedures,
   ...healthProcedures,
   admin: adminRouter,
 });

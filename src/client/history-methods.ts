@@ -1,11 +1,14 @@
 import type { CallOptions } from "./connection";
+import { NetworkError } from "./errors";
 import { FactMethods } from "./fact-methods";
 import { type ArchiveText, sendArchive } from "./send-archive";
 import { withId } from "./thread-methods";
-import type { Inputs, Outputs } from "./types";
+import type { Inputs, Options, Outputs } from "./types";
 
 /** A whole dataset is read or written in one call, which the usual deadline is too short for. */
 const WHOLE_DATASET_MS = 60 * 60_000;
+/** More than the last line of an archive. */
+const ENDING_CHARS = 200;
 
 /** The part of `MemorySoda` that lists, rewinds, deletes and moves conversations. */
 export class HistoryMethods extends FactMethods {
@@ -32,9 +35,11 @@ export class HistoryMethods extends FactMethods {
   importThreads(
     dataset: string,
     threads: Inputs["importThreads"]["threads"],
+    options?: Options<"importThreads", "dataset" | "threads">,
     call?: CallOptions,
   ): Promise<Outputs["importThreads"]> {
-    const input = { dataset, threads: threads.map((thread) => ({ ...thread, messages: thread.messages.map(withId) })) };
+    const withIds = threads.map((thread) => ({ ...thread, messages: thread.messages.map(withId) }));
+    const input = { ...options, dataset, threads: withIds };
     return this.connection.retrying((via) => this.trpc.importThreads.mutate(input, via), call);
   }
 
@@ -43,10 +48,15 @@ export class HistoryMethods extends FactMethods {
     return this.connection.once((via) => this.trpc.mergeDataset.mutate({ dataset, into }, via), call);
   }
 
-  /** The lines of an archive, each with its line feed. It throws if the stream breaks before the last. */
+  /** An archive's text, in parts as it streams in. It throws if the stream breaks before the end. */
   async *archiveDataset(dataset: string, call?: CallOptions): AsyncGenerator<string> {
-    const records = this.connection.stream((via) => this.trpc.archiveDataset.query({ dataset }, via), call);
-    for await (const record of records) yield `${JSON.stringify(record)}\n`;
+    const input = { dataset, asText: true };
+    let ending = "";
+    for await (const part of this.connection.stream((via) => this.trpc.archiveDataset.query(input, via), call)) {
+      ending = (ending + part).slice(-ENDING_CHARS);
+      yield part as string;
+    }
+    if (!/\n\{"kind":"end".*\}\n$/.test(ending)) throw new NetworkError("The archive broke off. Ask for it again.");
   }
 
   /** Restores an archive's text into a new or empty dataset. Called again, it goes on from where it stopped. */
@@ -57,6 +67,14 @@ export class HistoryMethods extends FactMethods {
         piece.last ? { timeoutMs: WHOLE_DATASET_MS, ...call } : call,
       ),
     );
+  }
+
+  /** How far the embedding model has got with the project, or with one dataset, as after a change of model. */
+  getEmbeddingProgress(
+    options: Inputs["getEmbeddingProgress"] = {},
+    call?: CallOptions,
+  ): Promise<Outputs["getEmbeddingProgress"]> {
+    return this.connection.retrying((via) => this.trpc.getEmbeddingProgress.query(options, via), call);
   }
 
   /** Counts what retention would delete now, under the project's periods or the ones given. */

@@ -82,6 +82,7 @@ export const importThreadsInput = z.object({
       `Send at most ${limits.batchItems} messages in all.`,
     )
     .describe("Stored all or none."),
+  more: z.boolean().default(false).describe("Whether more requests follow. Extraction starts once none does."),
 });
 export type ImportThreadsInput = z.output<typeof importThreadsInput>;
 

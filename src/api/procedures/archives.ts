@@ -1,5 +1,4 @@
-import { archiveRecord, restoreInput, restoreState } from "@/contract/archive";
-import { datasetRef } from "@/contract/fields";
+import { archiveInput, archiveRecord, restoreInput, restoreState } from "@/contract/archive";
 import { archiveDataset } from "@/memory/archive/archive-dataset";
 import { restoreArchive } from "@/memory/archive/restore-archive";
 import { readProcedure, writeProcedure } from "../trpc";
@@ -13,8 +12,8 @@ export const archiveProcedures = {
       summary: "Stream an archive of a dataset, as JSON Lines.",
       streams: archiveRecord,
     })
-    .input(datasetRef)
-    .query(({ ctx, input }) => archiveDataset(ctx, input.dataset)),
+    .input(archiveInput)
+    .query(({ ctx, input }) => archiveDataset(ctx, input)),
 
   restoreArchive: writeProcedure
     .meta({ rest: { method: "POST", path }, summary: "Restore an archive into an empty dataset, a piece at a time." })

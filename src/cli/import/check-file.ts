@@ -55,7 +55,10 @@ export async function checkFile(entries: AsyncIterable<Entry>, reader: FileReade
     const cure = isEmpty ? "" : " Mend these, or leave them out with --skip-unreadable.";
     throw new SodaError("invalid", `${listProblems(contents)}\nNothing was imported.${cure}`);
   }
-  if (isEmpty) throw new SodaError("invalid", "The file holds no message and no memory to import.");
+  if (isEmpty) {
+    const only = contents.leftOut.size > 0 ? `, only ${[...contents.leftOut.keys()].join(" and ")}` : "";
+    throw new SodaError("invalid", `The file holds no message and no memory to import${only}.`);
+  }
   refuseDoubt(reader);
   return contents;
 }

@@ -117,7 +117,9 @@ export class FileReader {
   private message(record: unknown, place: string, within: ThreadHeading | null): Entry[] {
     if (isRecord(record) && record.retiredAt) return [{ kind: "left out", what: "retired messages" }];
     const { message, thread: named, user } = toMessage(record, this.reading);
-    if (!this.isUser(user)) return [{ kind: "left out", what: "records of other users" }];
+    // A reply may bear the assistant's own id, which makes it no second user.
+    const whose = message.role === "user" || this.options.user !== undefined ? user : null;
+    if (!this.isUser(whose)) return [{ kind: "left out", what: "records of other users" }];
     checked(newMessage, message);
     if (message.content === "" && message.tool_calls === undefined && message.role !== "tool") {
       return [{ kind: "left out", what: "empty messages" }];
@@ -126,8 +128,7 @@ export class FileReader {
     const thread = within ?? { key: named || this.looseKey };
     const ids = this.ids.get(thread.key) ?? new MessageIds();
     if (!this.ids.has(thread.key)) this.ids.set(checked(threadKey, thread.key, "its thread's id"), ids);
-    const id = ids.next(message);
-    return [{ kind: "message", place, thread, message: { id, ...message } }];
+    return [{ kind: "message", place, thread, message: ids.stamp(message) }];
   }
 
   /** Times are left out, since the first reading may not yet know how to read them. */
@@ -138,6 +139,7 @@ export class FileReader {
   private memory(memory: Fields, place: string): Entry[] {
     if (!this.isUser(memory.user_id ?? memory.userId)) return [{ kind: "left out", what: "records of other users" }];
     if (memory.state === "deleted") return [{ kind: "left out", what: "deleted memories" }];
+    checked(newFact.shape.object, memory.memory ?? memory.content, "its memory");
     return this.fact(fromMem0(memory, this.times), place);
   }
 

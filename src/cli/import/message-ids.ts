@@ -14,12 +14,18 @@ export class MessageIds {
   laps = 0;
   private time = -Infinity;
   private atThisTime = 0;
+  private createdAt: string | undefined;
 
-  next({ role, name, content, parts, createdAt, tool_calls }: NewMessage): string {
+  /** One with no time takes that of the message before: dated today, it would overrule all that was said since. */
+  stamp(message: NewMessage): NewMessage {
+    const { role, name, content, parts, tool_calls } = message;
+    const createdAt = message.createdAt ?? this.createdAt;
+    this.createdAt = createdAt;
     const time = createdAt ? Date.parse(createdAt) : this.time;
     if (time < this.time) this.laps++;
     this.atThisTime = time === this.time ? this.atThisTime + 1 : 0;
     this.time = time;
-    return digestOf([this.laps, time, this.atThisTime, role, name, content, parts, tool_calls]);
+    const id = message.id ?? digestOf([this.laps, time, this.atThisTime, role, name, content, parts, tool_calls]);
+    return { ...message, id, createdAt };
   }
 }

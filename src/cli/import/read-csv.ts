@@ -15,6 +15,8 @@ export interface Header {
   line: number;
   delimiter: string;
   names: string[];
+  /** Whether a space follows each delimiter, as when a file is typed. */
+  ltrim: boolean;
 }
 
 /** The first line that names a role column and a text column, under whichever delimiter makes it do so. */
@@ -22,10 +24,11 @@ export function findHeader(head: string): Header | null {
   const lines = head.split(/\r\n|\n|\r/, LINES_SEARCHED);
   for (const [index, line] of lines.entries()) {
     for (const delimiter of DELIMITERS) {
-      const [cells = []] = parseAll(line, { delimiter, relax_quotes: true, skip_records_with_error: true });
+      const ltrim = delimiter !== "\t" && line.includes(`${delimiter} `);
+      const [cells = []] = parseAll(line, { delimiter, ltrim, relax_quotes: true, skip_records_with_error: true });
       const names = cells.map((name) => name.trim());
       const { role, text } = fieldsAmong(names);
-      if (role && text) return { line: index + 1, delimiter, names };
+      if (role && text) return { line: index + 1, delimiter, names, ltrim };
     }
   }
   return null;
@@ -59,6 +62,7 @@ export async function* readCsv(source: Source, header: Header): AsyncGenerator<I
   const text = Readable.from(readText(source));
   const parser = parse({
     delimiter: header.delimiter,
+    ltrim: header.ltrim,
     record_delimiter: LINE_ENDS,
     from_line: header.line + 1,
     relax_column_count: true,

@@ -21,20 +21,25 @@ export interface Sent {
 }
 
 /** As many entries as one request takes. */
-async function* batchesOf(entries: AsyncIterable<Entry>): AsyncGenerator<Entry[]> {
+interface Batch {
+  batch: Entry[];
+  more: boolean;
+}
+
+async function* batchesOf(entries: AsyncIterable<Entry>): AsyncGenerator<Batch> {
   let batch: Entry[] = [];
   let total = 0;
   for await (const entry of entries) {
     const bytes = bytesOf(entry);
     if (!["message", "fact"].includes(withinLimit(entry, bytes).kind)) continue;
     if (batch.length === limits.batchItems || total + bytes > LARGEST_ENTRY_BYTES) {
-      yield batch;
+      yield { batch, more: true };
       [batch, total] = [[], 0];
     }
     batch.push(entry);
     total += bytes;
   }
-  yield batch;
+  yield { batch, more: false };
 }
 
 function placed(error: unknown, threads: MessageEntry[][]): unknown {
@@ -52,7 +57,7 @@ export async function sendEntries(
   const threadIds = new Set<string>();
   let stored = 0;
 
-  async function send(batch: Entry[]): Promise<void> {
+  async function send({ batch, more }: Batch): Promise<void> {
     const messages = batch.filter((entry) => entry.kind === "message");
     const groups = [...groupBy(messages, ({ thread }) => thread.key).values()];
     const threads = groups.map((group) => {
@@ -64,7 +69,7 @@ export async function sendEntries(
       };
     });
     const imported = await client
-      .importThreads(dataset, threads)
+      .importThreads(dataset, threads, { more })
       .catch((error) => Promise.reject(placed(error, groups)));
     for (const thread of imported.threads) {
       threadIds.add(thread.threadId);

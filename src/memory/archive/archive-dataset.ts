@@ -3,7 +3,13 @@ import { type FileHandle, open, unlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { eq } from "drizzle-orm";
-import { ARCHIVE_FORMAT, ARCHIVE_VERSION, type ArchiveHeader, type ArchiveRecord } from "@/contract/archive";
+import {
+  ARCHIVE_FORMAT,
+  ARCHIVE_VERSION,
+  type ArchiveHeader,
+  type ArchiveInput,
+  type ArchiveRecord,
+} from "@/contract/archive";
 import { SodaError } from "@/contract/errors";
 import { linesOf } from "@/contract/lines-of";
 import type { Database } from "@/db/database";
@@ -51,7 +57,7 @@ async function writeArchive(tx: Database, datasetId: string, now: Date, file: Fi
  * One snapshot goes to a scratch file, and the reader is served from that. A transaction that waited for a slow reader
  * would hold a connection, and on the embedded database the only one.
  */
-async function* recordsOf(ctx: Context, datasetId: string): AsyncGenerator<ArchiveRecord> {
+async function* textOf(ctx: Context, datasetId: string): AsyncGenerator<string> {
   const path = join(tmpdir(), `soda-archive-${randomUUID()}`);
   const file = await open(path, "ax+", 0o600);
   try {
@@ -61,16 +67,23 @@ async function* recordsOf(ctx: Context, datasetId: string): AsyncGenerator<Archi
       isolationLevel: "repeatable read",
       accessMode: "read only",
     });
-    const text = file.createReadStream({ start: 0, encoding: "utf8", autoClose: false });
-    for await (const line of linesOf(text)) yield JSON.parse(line);
+    yield* file.createReadStream({ start: 0, encoding: "utf8", autoClose: false });
   } finally {
     await file.close();
   }
 }
 
+async function* recordsIn(text: AsyncIterable<string>): AsyncGenerator<ArchiveRecord> {
+  for await (const line of linesOf(text)) yield JSON.parse(line);
+}
+
 /** Finds the dataset before it streams, so that a wrong name is a plain 404. */
-export async function archiveDataset(ctx: Context, name: string): Promise<AsyncIterable<ArchiveRecord>> {
-  const dataset = await findDataset(ctx, name);
+export async function archiveDataset(
+  ctx: Context,
+  input: ArchiveInput,
+): Promise<AsyncIterable<ArchiveRecord | string>> {
+  const dataset = await findDataset(ctx, input.dataset);
   if (!dataset) throw noDataset();
-  return recordsOf(ctx, dataset.id);
+  const text = textOf(ctx, dataset.id);
+  return input.asText ? text : recordsIn(text);
 }

@@ -5,11 +5,11 @@ import type { Change } from "../datasets/change-dataset";
 import type { FoundThread } from "../working/find-thread";
 
 /** A new thread makes the dataset's waiting threads due: their user has moved on. */
-export async function noteThreadCreated(change: Change, { dataset }: FoundThread): Promise<void> {
+export async function noteThreadCreated(change: Change): Promise<void> {
   const joined = await change.tx
     .update(schedules)
     .set({ joined: true })
-    .where(and(eq(schedules.datasetId, dataset.id), gt(schedules.waiting, 0), not(schedules.joined)))
+    .where(and(eq(schedules.datasetId, change.datasetId), gt(schedules.waiting, 0), not(schedules.joined)))
     .returning({ threadId: schedules.threadId });
   for (const { threadId } of joined) change.wake({ kind: "thread", threadId, dueNow: true });
 }

@@ -6,8 +6,6 @@ import type { Context } from "../context";
 import { changeDataset } from "../datasets/change-dataset";
 import { deleteMessages } from "../semantic/forget/delete-messages";
 import { findThread } from "../working/find-thread";
-import { dropEmptyEpisodes } from "./drop-empty-episodes";
-import { recountWaiting } from "./recount-waiting";
 
 /** Deletes a message, retired or not, and what rested on it alone. */
 export async function deleteMessage(ctx: Context, { threadId, messageId }: MessageRef): Promise<DeletedMessage> {
@@ -16,8 +14,6 @@ export async function deleteMessage(ctx: Context, { threadId, messageId }: Messa
     const inThread = await change.tx.$count(messages, and(eq(messages.id, messageId), eq(messages.threadId, threadId)));
     if (inThread === 0) throw new SodaError("not_found", `No message ${messageId} in this thread. Check both ids.`);
     await deleteMessages(change, [messageId]);
-    await dropEmptyEpisodes(change, threadId);
-    await recountWaiting(change, threadId);
   });
   return { messageId, deleted: true };
 }

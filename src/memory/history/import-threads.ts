@@ -5,18 +5,72 @@ import { ROOT_SCOPE } from "@/contract/scope";
 import { resolveSettings } from "@/contract/settings/settings";
 import { newId } from "@/db/columns";
 import { insertMany, isAnyOf } from "@/db/many";
-import { threads } from "@/db/schema/threads";
+import { schedules } from "@/db/schema/schedules";
+import { type MessageRow, messages, threads } from "@/db/schema/threads";
 import type { Context } from "../context";
 import { type Change, changeDataset } from "../datasets/change-dataset";
 import { findOrCreateDataset } from "../datasets/find-dataset";
-import { threadWasDeleted } from "../working/find-thread";
-import { appendInChange } from "../working/messages/add-messages";
+import { noteThreadCreated } from "../episodic/schedule";
+import { indexPassages, passagesOf } from "../recall/index-passages";
+import { markCheckpointDue } from "../working/checkpoints/due";
+import type { FoundThread, ThreadRow } from "../working/find-thread";
+import { appendInChange, numberRows, totalsWith } from "../working/messages/add-messages";
+import { reachedTrigger } from "../working/prompt/budget";
 
-async function createMissing({ tx, datasetId, at }: Change, sent: ImportThreadsInput["threads"]): Promise<void> {
-  const rows = sent.map(({ key, scope = ROOT_SCOPE, tags = [], metadata = null }) => {
-    return { id: newId(), datasetId, key, scope, tags, metadata, createdAt: at, lastActivityAt: at };
+type Sent = ImportThreadsInput["threads"][number];
+
+/** A thread that is not stored yet, with its messages. */
+interface Drafted {
+  found: FoundThread;
+  rows: MessageRow[];
+}
+
+function emptyThread(
+  { datasetId, at }: Change,
+  { key, scope = ROOT_SCOPE, tags = [], metadata = null }: Sent,
+): ThreadRow {
+  return {
+    ...{ id: newId(), datasetId, key, scope, tags, metadata, settings: {}, createdAt: at, lastActivityAt: at },
+    ...{
+      lastSequence: 0,
+      messageCount: 0,
+      tailMessages: 0,
+      promptTokens: 0,
+      compactedSequence: 0,
+      compactionVersion: 0,
+    },
+    ...{ autoCompactThreshold: null, modelContextWindow: null, compactedAt: null, compactionError: null },
+  };
+}
+
+function draft({ at }: Change, empty: FoundThread, sent: Sent): Drafted {
+  const rows = [...new Set(numberRows(empty, sent.messages, at, { known: new Map() }))];
+  return { found: { ...empty, thread: { ...empty.thread, ...totalsWith(empty.thread, rows, at) } }, rows };
+}
+
+/** One statement a table, however many threads: past conversations arrive by the thousand, and most are short. */
+async function storeDrafts(change: Change, drafts: Drafted[]): Promise<void> {
+  const { tx, datasetId, at } = change;
+  const waiting = drafts.map(({ found, rows }) => {
+    const count = rows.filter(({ memory }) => memory !== "none").length;
+    return { threadId: found.thread.id, datasetId, waiting: count, idleSince: at };
   });
-  await insertMany(tx, threads, rows, { skipConflicts: true });
+  const quotable = drafts.flatMap(({ found, rows }) => passagesOf(change, found, rows));
+  await insertMany(
+    tx,
+    threads,
+    drafts.map(({ found }) => found.thread),
+  );
+  await insertMany(
+    tx,
+    messages,
+    drafts.flatMap(({ rows }) => rows),
+  );
+  await insertMany(tx, schedules, waiting);
+  await indexPassages(change, quotable);
+  for (const { found } of drafts) {
+    if (reachedTrigger(found, found.thread)) await markCheckpointDue(change, found.thread.id);
+  }
 }
 
 /** Says which of the request's threads a refusal is about. */
@@ -26,33 +80,39 @@ function inThread(index: number, error: unknown): unknown {
   return new SodaError(error.code, error.message, { issues });
 }
 
-/** Appends to many threads in one transaction. Past conversations arrive by the thousand, and most are short. */
+/** Creates or appends to many threads, in one transaction. */
 export async function importThreads(ctx: Context, input: ImportThreadsInput): Promise<ImportedThreads> {
-  if (input.threads.length === 0) return { threads: [] };
   const dataset = await findOrCreateDataset(ctx, input.dataset);
   return changeDataset(ctx, dataset.id, async (change) => {
-    await createMissing(change, input.threads);
     const keys = input.threads.map(({ key }) => key);
-    const rows = await change.tx
+    const stored = await change.tx
       .select()
       .from(threads)
       .where(and(eq(threads.datasetId, dataset.id), isAnyOf(threads.key, keys)));
-    const byKey = new Map(rows.map((thread) => [thread.key, thread]));
+    const byKey = new Map(stored.map((thread) => [thread.key, thread]));
 
-    // Side by side, so that their statements share round trips. All must have ended before the transaction does.
-    const outcomes = await Promise.allSettled(
-      input.threads.map(async ({ key, messages }) => {
-        const thread = byKey.get(key) ?? threadWasDeleted();
-        const settings = resolveSettings(ctx.access.settings, thread.settings);
-        const { found } = await appendInChange(change, { thread, dataset, settings }, messages);
-        return { threadId: thread.id, key, stored: found.thread.lastSequence - thread.lastSequence };
-      }),
-    );
-    return {
-      threads: outcomes.map((outcome, index) => {
-        if (outcome.status === "rejected") throw inThread(index, outcome.reason);
-        return outcome.value;
-      }),
-    };
+    const drafts: Drafted[] = [];
+    const imported: ImportedThreads["threads"] = [];
+    for (const [index, sent] of input.threads.entries()) {
+      const thread = byKey.get(sent.key) ?? emptyThread(change, sent);
+      const before = { thread, dataset, settings: resolveSettings(ctx.access.settings, thread.settings) };
+      try {
+        const after = byKey.has(sent.key)
+          ? await appendInChange(change, before, sent.messages)
+          : draft(change, before, sent);
+        if ("rows" in after) drafts.push(after);
+        imported.push({
+          threadId: thread.id,
+          key: sent.key,
+          stored: after.found.thread.lastSequence - thread.lastSequence,
+        });
+      } catch (error) {
+        throw inThread(index, error);
+      }
+    }
+    await storeDrafts(change, drafts);
+    // These conversations are over, so none waits to fall idle.
+    if (!input.more) await noteThreadCreated(change);
+    return { threads: imported };
   });
 }

@@ -7,11 +7,9 @@ import type { Context } from "../context";
 import { type Change, changeDataset } from "../datasets/change-dataset";
 import { rebuildSummaries } from "../episodic/rebuild-summaries";
 import { withdrawMessages } from "../semantic/correct/withdraw";
-import { afterMessagesRemoved } from "../working/after-removal";
 import { findThread } from "../working/find-thread";
 import { liveMessages } from "../working/messages/live-messages";
-import { dropEmptyEpisodes } from "./drop-empty-episodes";
-import { recountWaiting } from "./recount-waiting";
+import { settleThread } from "./settle-thread";
 
 /** Takes messages out of the conversation and out of long-term memory. The log keeps them. Returns how many. */
 export async function retireMessages(change: Change, threadId: string, which: SQL | undefined): Promise<number> {
@@ -29,9 +27,7 @@ export async function retireMessages(change: Change, threadId: string, which: SQ
   await change.tx.delete(passages).where(isAnyOf(passages.messageId, ids));
   await withdrawMessages(change, ids);
   await rebuildSummaries(change, summarised);
-  await dropEmptyEpisodes(change, threadId);
-  await recountWaiting(change, threadId);
-  await afterMessagesRemoved(change, threadId, first);
+  await settleThread(change, threadId, first);
   return retired.length;
 }
 

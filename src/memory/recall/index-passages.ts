@@ -2,21 +2,18 @@ import { speakerOf, spokenText } from "@/contract/messages/spoken-text";
 import { newId } from "@/db/columns";
 import { insertMany } from "@/db/many";
 import { passages } from "@/db/schema/passages";
-import type { messages } from "@/db/schema/threads";
+import type { MessageRow } from "@/db/schema/threads";
 import type { Change } from "../datasets/change-dataset";
 import type { FoundThread } from "../working/find-thread";
 import { quotedTokens } from "./block/lines";
 import { splitPassages } from "./text/split-passages";
 
-/** Makes new messages quotable, in the transaction that stores them. */
-export async function indexPassages(
-  change: Change,
-  { thread, settings }: FoundThread,
-  rows: (typeof messages.$inferSelect)[],
-): Promise<void> {
+type PassageRow = typeof passages.$inferInsert;
+
+export function passagesOf(change: Change, { thread, settings }: FoundThread, rows: MessageRow[]): PassageRow[] {
   const roles: string[] = settings.semantic.extractRoles;
   const quotable = rows.filter((message) => message.memory === "semantic" && roles.includes(message.role));
-  const values = quotable.flatMap((message) => {
+  return quotable.flatMap((message) => {
     const text = spokenText(message.body);
     return splitPassages(text).map(({ start, end }) => ({
       id: newId(),
@@ -35,6 +32,10 @@ export async function indexPassages(
       version: change.version,
     }));
   });
+}
+
+/** Makes new messages quotable, in the transaction that stores them. */
+export async function indexPassages(change: Change, values: PassageRow[]): Promise<void> {
   await insertMany(change.tx, passages, values);
   if (values.length > 0) change.wake({ kind: "embeddings" });
 }

@@ -8,10 +8,8 @@ import { messages, threads } from "@/db/schema/threads";
 import type { Context } from "../context";
 import { type Change, changeDataset } from "../datasets/change-dataset";
 import { groupBy } from "../group-by";
-import { dropEmptyEpisodes } from "../history/drop-empty-episodes";
-import { recountWaiting } from "../history/recount-waiting";
+import { settleThread } from "../history/settle-thread";
 import { subquery } from "../semantic/read/view";
-import { afterMessagesRemoved } from "../working/after-removal";
 import { type Chore, cutoffOf } from "./chore";
 
 const MESSAGES_PER_STEP = 1000;
@@ -63,9 +61,7 @@ async function expire(change: Change, isExpired: SQL): Promise<number> {
   await tx.update(facts).set({ version }).where(inArray(facts.id, told));
   await tx.delete(messages).where(isAnyOf(messages.id, ids));
   for (const [threadId, gone] of groupBy(rows, (row) => row.threadId)) {
-    await dropEmptyEpisodes(change, threadId);
-    await recountWaiting(change, threadId);
-    await afterMessagesRemoved(change, threadId, Math.min(...gone.map(({ sequence }) => sequence)));
+    await settleThread(change, threadId, Math.min(...gone.map(({ sequence }) => sequence)));
   }
   return rows.length;
 }

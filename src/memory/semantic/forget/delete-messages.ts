@@ -4,7 +4,7 @@ import { messages } from "@/db/schema/threads";
 import type { Change } from "../../datasets/change-dataset";
 import { rebuildSummaries } from "../../episodic/rebuild-summaries";
 import { groupBy } from "../../group-by";
-import { afterMessagesRemoved } from "../../working/after-removal";
+import { settleThread } from "../../history/settle-thread";
 import { forgetTellings } from "./forget-tellings";
 
 /** Deletes messages of the changed dataset and what rested on them alone, and has what covered them rebuilt. */
@@ -18,6 +18,6 @@ export async function deleteMessages(change: Change, messageIds: string[]): Prom
     .returning({ threadId: messages.threadId, sequence: messages.sequence });
   for (const [threadId, rows] of groupBy(deleted, (message) => message.threadId)) {
     const first = rows.reduce((lowest, { sequence }) => Math.min(lowest, sequence), Infinity);
-    await afterMessagesRemoved(change, threadId, first);
+    await settleThread(change, threadId, first);
   }
 }

@@ -10,7 +10,7 @@ import { type MessageRow, messages, threads } from "@/db/schema/threads";
 import type { Context } from "../../context";
 import { type Change, changeDataset } from "../../datasets/change-dataset";
 import { noteMessages } from "../../episodic/schedule";
-import { indexPassages } from "../../recall/index-passages";
+import { indexPassages, passagesOf } from "../../recall/index-passages";
 import { markCheckpointDue } from "../checkpoints/due";
 import { currentThread, type FoundThread, findThread, type ThreadRow } from "../find-thread";
 import { reachedTrigger } from "../prompt/budget";
@@ -50,13 +50,23 @@ export function isSameBody(stored: MessageBody, sent: MessageBody): boolean {
   return isDeepStrictEqual(JSON.parse(JSON.stringify(stored)), JSON.parse(JSON.stringify(sent)));
 }
 
+/** What new messages need of those that the thread already has. */
+interface Earlier {
+  known: Map<unknown, MessageRow>;
+  reply?: MessageBody;
+}
+
+async function readEarlier(db: Database, { thread, settings }: FoundThread, sent: NewMessage[]): Promise<Earlier> {
+  const known = await rowsByClientId(db, thread.id, sent);
+  const needsReply = sent.some((message) => dependsOnToolName(message, settings.compaction));
+  return { known, reply: needsReply ? await lastReply(db, thread.id) : undefined };
+}
+
 /** A row for each message: the one that its id already has, or a new one, numbered after the thread's last. */
-async function rowsFor({ tx, at }: Change, found: FoundThread, sent: NewMessage[]): Promise<MessageRow[]> {
-  const { thread, settings } = found;
-  const known = await rowsByClientId(tx, thread.id, sent);
-  const show = messageShower(settings.compaction);
-  if (sent.some((message) => dependsOnToolName(message, settings.compaction))) show(0, await lastReply(tx, thread.id));
-  let sequence = thread.lastSequence;
+export function numberRows(found: FoundThread, sent: NewMessage[], at: Date, { known, reply }: Earlier): MessageRow[] {
+  const show = messageShower(found.settings.compaction);
+  if (reply) show(0, reply);
+  let sequence = found.thread.lastSequence;
   return sent.map((message, index) => {
     const body = bodyOf(message);
     const row = known.get(message.id);
@@ -72,14 +82,20 @@ async function rowsFor({ tx, at }: Change, found: FoundThread, sent: NewMessage[
   });
 }
 
-async function storeRows(change: Change, before: ThreadRow, rows: MessageRow[]): Promise<ThreadRow> {
-  const totals = {
+type Totals = Pick<ThreadRow, "lastSequence" | "messageCount" | "tailMessages" | "promptTokens" | "lastActivityAt">;
+
+export function totalsWith(before: ThreadRow, rows: MessageRow[], at: Date): Totals {
+  return {
     lastSequence: before.lastSequence + rows.length,
     messageCount: before.messageCount + rows.length,
     tailMessages: before.tailMessages + rows.filter((row) => row.role !== "system").length,
     promptTokens: rows.reduce((total, row) => total + row.shownTokens, before.promptTokens),
-    lastActivityAt: change.at,
+    lastActivityAt: at,
   };
+}
+
+async function storeRows(change: Change, before: ThreadRow, rows: MessageRow[]): Promise<ThreadRow> {
+  const totals = totalsWith(before, rows, change.at);
   await Promise.all([
     insertMany(change.tx, messages, rows),
     change.tx.update(threads).set(totals).where(eq(threads.id, before.id)),
@@ -102,12 +118,12 @@ function toAdded(row: MessageRow, compacted: boolean): AddedMessage {
 export async function appendInChange(change: Change, target: FoundThread, sent: NewMessage[]): Promise<Appended> {
   const dataset = { ...target.dataset, version: change.version };
   const before = { ...target, dataset, thread: await currentThread(change, target.thread.id) };
-  const rows = await rowsFor(change, before, sent);
+  const rows = numberRows(before, sent, change.at, await readEarlier(change.tx, before, sent));
   const added = [...new Set(rows)].filter((row) => row.sequence > before.thread.lastSequence);
   if (added.length === 0) return { found: before, messages: rows.map((row) => toAdded(row, false)) };
 
   const found = { ...before, thread: await storeRows(change, before.thread, added) };
-  await indexPassages(change, found, added);
+  await indexPassages(change, passagesOf(change, found, added));
   await noteMessages(change, found, added);
   const fellDue = reachedTrigger(found, found.thread) !== null && (await markCheckpointDue(change, found.thread.id));
   return { found, messages: rows.map((row) => toAdded(row, fellDue && row === added.at(-1))) };

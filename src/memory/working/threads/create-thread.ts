@@ -72,9 +72,8 @@ export async function openThread(ctx: Context, input: CreateThreadInput): Promis
       .returning();
     // With no row, another request took the key first.
     if (!thread) return existing((await threadWithKey(change.tx, home.id, key)) ?? threadWasDeleted(), state);
-    const found = { thread, dataset: state, settings };
-    await noteThreadCreated(change, found);
-    return found;
+    await noteThreadCreated(change);
+    return { thread, dataset: state, settings };
   });
 }
 

@@ -1,21 +1,23 @@
-import { and, between, eq, inArray, isNull, notExists, type SQL } from "drizzle-orm";
+import { and, between, eq, gt, inArray, isNull, notExists, sql } from "drizzle-orm";
 import { episodes } from "@/db/schema/episodes";
 import { facts, tellings } from "@/db/schema/facts";
+import { schedules } from "@/db/schema/schedules";
 import { messages } from "@/db/schema/threads";
 import type { Change } from "../datasets/change-dataset";
 import { memorable } from "../episodic/cut-episodes";
 import { wakeNextEpisode } from "../episodic/queue";
 import { subquery } from "../semantic/read/view";
+import { afterMessagesRemoved } from "../working/after-removal";
 
 /** Deletes the thread's episodes that have neither a summary nor a message left to write one from. */
-export async function dropEmptyEpisodes(change: Change, threadId: string): Promise<void> {
+async function dropEmptyEpisodes(change: Change, threadId: string): Promise<void> {
   const { tx, version } = change;
   const isCovered = between(messages.sequence, episodes.fromSequence, episodes.toSequence);
   const covered = subquery
     .select({ id: messages.id })
     .from(messages)
     .where(and(memorable(threadId), isCovered));
-  const isEmpty: SQL | undefined = and(eq(episodes.threadId, threadId), isNull(episodes.summary), notExists(covered));
+  const isEmpty = and(eq(episodes.threadId, threadId), isNull(episodes.summary), notExists(covered));
   const told = subquery
     .select({ id: tellings.factId })
     .from(tellings)
@@ -25,4 +27,20 @@ export async function dropEmptyEpisodes(change: Change, threadId: string): Promi
   await tx.update(facts).set({ version }).where(inArray(facts.id, told));
   const dropped = await tx.delete(episodes).where(isEmpty).returning({ id: episodes.id });
   if (dropped.length > 0) await wakeNextEpisode(change);
+}
+
+/** So that recall's `pending` counts only messages that are still there. */
+async function recountWaiting({ tx }: Change, threadId: string): Promise<void> {
+  const isWaiting = and(memorable(threadId), gt(messages.sequence, schedules.coveredSequence));
+  await tx
+    .update(schedules)
+    .set({ waiting: sql`(select count(*) from ${messages} where ${isWaiting})` })
+    .where(eq(schedules.threadId, threadId));
+}
+
+/** Brings a thread's episodes, schedule and checkpoints into line after messages were deleted or retired. */
+export async function settleThread(change: Change, threadId: string, fromSequence: number): Promise<void> {
+  await dropEmptyEpisodes(change, threadId);
+  await recountWaiting(change, threadId);
+  await afterMessagesRemoved(change, threadId, fromSequence);
 }

@@ -1,0 +1,37 @@
+import { createWriteStream } from "node:fs";
+import { pipeline } from "node:stream/promises";
+
+const MESSAGE_CHARS = 150;
+const SYLLABLES = "ba be co da del fi gan ho ist ka lem mi nor ol pa qui ra sen ta ul ver wi yo zan".split(" ");
+const COMMON = "I my the a to and of in is it that for with was on have you we at this".split(" ");
+
+/** A fixed sequence, so that every run imports the same text. */
+function randomNumbers(): (below: number) => number {
+  let state = 1;
+  return (below) => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state % below;
+  };
+}
+
+/** Half of its words are common and half are made up, which tokenise worse than real ones. */
+function sentence(random: (below: number) => number): string {
+  const pick = (words: string[]): string => words[random(words.length)] ?? "";
+  let text = "";
+  while (text.length < MESSAGE_CHARS) text += `${pick(COMMON)} ${pick(SYLLABLES)}${pick(SYLLABLES)}${pick(SYLLABLES)} `;
+  return `${text.slice(0, MESSAGE_CHARS - 1)}.`;
+}
+
+/** Writes JSON Lines in which the user and the assistant take turns, a minute apart. */
+export function writeChatFile(path: string, messages: number, perThread: number): Promise<void> {
+  function* lines(): Generator<string> {
+    const random = randomNumbers();
+    for (let n = 0; n < messages; n++) {
+      const role = n % 2 === 0 ? "user" : "assistant";
+      const createdAt = new Date(Date.UTC(2024, 0, 1, 0, n)).toISOString();
+      const threadId = `thread-${Math.floor(n / perThread)}`;
+      yield `${JSON.stringify({ threadId, role, content: sentence(random), createdAt })}\n`;
+    }
+  }
+  return pipeline(lines(), createWriteStream(path));
+}
