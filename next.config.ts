@@ -3,6 +3,9 @@ import type { NextConfig } from "next";
 const config: NextConfig = {
   // The soda command keeps a folder per version of the sources, so that a build never changes under a running server.
   distDir: process.env.SODA_BUILD_DIR ?? ".next",
+  // Installed as a package, Soda's own sources are in node_modules, with its dependencies beside it.
+  transpilePackages: ["soda-memory"],
+  turbopack: { root: process.cwd().replace(/[\\/]node_modules[\\/].*/, "") },
   serverExternalPackages: [
     // These load files of their own.
     "@electric-sql/pglite",

@@ -21,7 +21,8 @@ export async function compile(root) {
   const { outputFiles } = await build({
     absWorkingDir: root,
     entryPoints: ["src/cli/main.ts"],
-    tsconfig: "tsconfig.json",
+    // Inside node_modules, esbuild ignores the paths in tsconfig.json.
+    alias: { "@": "./src" },
     bundle: true,
     splitting: true,
     packages: "external",

@@ -1,18 +1,44 @@
-import { readFileSync } from "node:fs";
+import { exec } from "node:child_process";
+import { promisify } from "node:util";
+import * as ai from "ai";
 import { expect, test, vi } from "vitest";
+import { readmeSamples } from "@/testing/readme-samples";
+import { scriptedChatModel } from "@/testing/scripted-chat-model";
 import { serveApi } from "@/testing/serve-api";
 import { setUpTestApp } from "@/testing/test-app";
-import { MemorySoda } from ".";
+import * as client from ".";
+import * as clientAi from "./ai";
 
 const newApp = setUpTestApp();
 
-test("the README's first example prints the block that follows it", async () => {
-  const readme = readFileSync(new URL("../../README.md", import.meta.url), "utf8");
-  const [, code, block] = /```ts\nimport .*?\n(.*?)```\n\n```\n(.*?)```/s.exec(readme)!;
-  const { services, apiKey } = await newApp();
-  vi.stubEnv("MEMORY_SODA_BASE_URL", await serveApi(services));
-  vi.stubEnv("MEMORY_SODA_API_KEY", apiKey);
+async function printedBy({ code }, modules) {
+  const body = code.replace(/^import (.*) from (.*);$/gm, "const $1 = modules[$2];");
   const log = vi.fn();
-  await new Function("MemorySoda", "console", `return (async () => {${code}})()`)(MemorySoda, { log });
-  expect(log.mock.calls).toEqual([[block]]);
+  await new Function("modules", "console", `return (async () => {${body}})()`)(modules, { log });
+  return log.mock.calls.flat();
+}
+
+test("the README's samples run in order, as a reader would run them", async () => {
+  // The first installs and starts Soda, and packages/server.test.ts runs it.
+  const [_quickStart, firstExample, block, middleware, curl, ...untested] = readmeSamples();
+  expect(untested).toEqual([]);
+  const { services, apiKey } = await newApp();
+  const url = await serveApi(services);
+  vi.stubEnv("MEMORY_SODA_BASE_URL", url);
+  vi.stubEnv("MEMORY_SODA_API_KEY", apiKey);
+  const { model, prompts } = scriptedChatModel("One for a Model 3.");
+  const modules = {
+    "./src/client": client,
+    "soda-memory-client/ai": clientAi,
+    "@ai-sdk/google": { google: () => model },
+    ai,
+  };
+
+  expect(await printedBy(firstExample, modules)).toEqual([block.code]);
+
+  expect(await printedBy(middleware, modules)).toEqual(["One for a Model 3."]);
+  expect(JSON.stringify(prompts)).toContain("user drives Model 3");
+
+  const { stdout } = await promisify(exec)(curl.code.replace("http://localhost:3004", url));
+  expect(JSON.parse(stdout).context).toContain("user drives Model 3");
 });

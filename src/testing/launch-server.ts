@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -50,6 +50,10 @@ export function runSoda(args: string[], cwd: string, env: Env): SodaProcess {
     cwd,
     env: { ...Object.fromEntries(inherited), EMBEDDING_MODEL: "none", ...env } as unknown as NodeJS.ProcessEnv,
   });
+  return watch(child);
+}
+
+export function watch(child: ChildProcessWithoutNullStreams): SodaProcess {
   let output = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output += chunk));
   const exited = once(child, "close").then(([code]) => code as number | null);
