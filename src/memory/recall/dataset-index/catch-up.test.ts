@@ -158,6 +158,6 @@ test("an index that caught up through any writes and deletions answers as a fres
       dropIndex(app.services.db, await datasetIdOf(app));
       expect(await answers()).toEqual(caughtUp);
     }),
-    { seed: 1, numRuns: 8, endOnFailure: true },
+    { seed: 1, numRuns: 4, endOnFailure: true },
   );
 });

@@ -91,21 +91,22 @@ function slotsOf(mask: Int32Array): number[] {
   return slots;
 }
 
-/** For each tier, pairs of a dimension and a word that turns its signs into agreements with the query. */
+/** For each tier, its dimensions. One in which the query is negative is given as its complement, which is negative too. */
 export function votersOf(query: Int32Array): Int32Array[] {
   // A dimension rides in the low bits of its own magnitude, so that one native sort orders both.
   const ranked = query.slice(0, MAX_VOTERS);
   for (let at = 0; at < ranked.length; at++) ranked[at] = Math.abs(ranked[at] as number) * MAX_VOTERS + at;
   ranked.sort();
-  let next = ranked.length;
+  let end = ranked.length;
   return TIERS.map((share) => {
-    const voters = new Int32Array(2 * GROUP * Math.floor((share * ranked.length) / GROUP));
-    for (let at = 0; at < voters.length; at += 2) {
-      const dimension = (ranked[--next] as number) % MAX_VOTERS;
-      voters[at] = dimension;
-      voters[at + 1] = (query[dimension] as number) > 0 ? 0 : -1;
-    }
-    return voters;
+    const size = GROUP * Math.floor((share * ranked.length) / GROUP);
+    end -= size;
+    // In rising order, so that a block is read as it lies in memory.
+    const dimensions = ranked
+      .slice(end, end + size)
+      .map((key) => key % MAX_VOTERS)
+      .sort();
+    return dimensions.map((dimension) => ((query[dimension] as number) > 0 ? dimension : ~dimension));
   });
 }
 
@@ -123,24 +124,24 @@ function addVotes(
   let fours = votes[first + 2] as number;
   let eights = votes[first + 3] as number;
   let sixteens = votes[first + 4] as number;
-  for (let at = 0; at < voters.length; at += 2 * GROUP) {
+  for (let at = 0; at < voters.length; at += GROUP) {
     let a = agreement(planes, block, voters, at);
-    let b = agreement(planes, block, voters, at + 2);
+    let b = agreement(planes, block, voters, at + 1);
     const twosA = carry(ones, a, b);
     ones ^= a ^ b;
-    a = agreement(planes, block, voters, at + 4);
-    b = agreement(planes, block, voters, at + 6);
+    a = agreement(planes, block, voters, at + 2);
+    b = agreement(planes, block, voters, at + 3);
     const twosB = carry(ones, a, b);
     ones ^= a ^ b;
     const foursA = carry(twos, twosA, twosB);
     twos ^= twosA ^ twosB;
 
-    a = agreement(planes, block, voters, at + 8);
-    b = agreement(planes, block, voters, at + 10);
+    a = agreement(planes, block, voters, at + 4);
+    b = agreement(planes, block, voters, at + 5);
     const twosC = carry(ones, a, b);
     ones ^= a ^ b;
-    a = agreement(planes, block, voters, at + 12);
-    b = agreement(planes, block, voters, at + 14);
+    a = agreement(planes, block, voters, at + 6);
+    b = agreement(planes, block, voters, at + 7);
     const twosD = carry(ones, a, b);
     ones ^= a ^ b;
     const foursB = carry(twos, twosC, twosD);
@@ -166,7 +167,9 @@ function addVotes(
 }
 
 function agreement(planes: Int32Array, block: number, voters: Int32Array, at: number): number {
-  return (planes[block + (voters[at] as number)] as number) ^ (voters[at + 1] as number);
+  const voter = voters[at] as number;
+  const flip = voter >> 31;
+  return (planes[(block + (voter ^ flip)) | 0] as number) ^ flip;
 }
 
 /** The lanes in which at least two of the three are set. */

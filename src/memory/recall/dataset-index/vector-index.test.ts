@@ -33,7 +33,7 @@ test.each([64, 768])(
     signs.vote(voters);
 
     const agreeing = (vector, tier) =>
-      tier.filter((at, place) => place % 2 === 0 && vector[at] > 0 === query[at] > 0).length;
+      tier.filter((voter) => (voter < 0 ? vector[~voter] <= 0 : vector[voter] > 0)).length;
     const votes = vectors.map((vector, slot) =>
       slot === 31 ? -1 : 2 * agreeing(vector, voters[0]) + agreeing(vector, voters[1]),
     );
