@@ -36,6 +36,7 @@ CREATE TABLE "datasets" (
 	"name" text NOT NULL,
 	"version" bigint DEFAULT 0 NOT NULL,
 	"facts_version" bigint DEFAULT 0 NOT NULL,
+	"erased_version" bigint DEFAULT 0 NOT NULL,
 	"timeline_confidence" double precision,
 	"created_at" timestamp (3) with time zone NOT NULL,
 	"changed_at" timestamp (3) with time zone NOT NULL
@@ -238,6 +239,27 @@ CREATE TABLE "projects" (
 	"created_at" timestamp (3) with time zone NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "recall_times" (
+	"project_id" uuid NOT NULL,
+	"day" date NOT NULL,
+	"bucket" integer NOT NULL,
+	"recalls" bigint NOT NULL,
+	CONSTRAINT "recall_times_project_id_day_bucket_pk" PRIMARY KEY("project_id","day","bucket")
+);
+--> statement-breakpoint
+CREATE TABLE "recalls" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"dataset_id" uuid NOT NULL,
+	"thread_id" uuid,
+	"query" text,
+	"options" jsonb NOT NULL,
+	"served" jsonb NOT NULL,
+	"degraded" jsonb NOT NULL,
+	"token_count" integer NOT NULL,
+	"ms" real NOT NULL,
+	"created_at" timestamp (3) with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "restore_pieces" (
 	"dataset_id" uuid NOT NULL,
 	"start" bigint NOT NULL,
@@ -344,6 +366,8 @@ ALTER TABLE "sessions" ADD CONSTRAINT "sessions_operator_id_operators_id_fk" FOR
 ALTER TABLE "passages" ADD CONSTRAINT "passages_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "passages" ADD CONSTRAINT "passages_message_id_messages_id_fk" FOREIGN KEY ("message_id") REFERENCES "public"."messages"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "recall_times" ADD CONSTRAINT "recall_times_project_id_projects_id_fk" FOREIGN KEY ("project_id") REFERENCES "public"."projects"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "recalls" ADD CONSTRAINT "recalls_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "restore_pieces" ADD CONSTRAINT "restore_pieces_dataset_id_restores_dataset_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."restores"("dataset_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "restores" ADD CONSTRAINT "restores_dataset_id_datasets_id_fk" FOREIGN KEY ("dataset_id") REFERENCES "public"."datasets"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "schedules" ADD CONSTRAINT "schedules_thread_id_threads_id_fk" FOREIGN KEY ("thread_id") REFERENCES "public"."threads"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -390,6 +414,7 @@ CREATE INDEX "passages_dataset_id_version_index" ON "passages" USING btree ("dat
 CREATE INDEX "passages_message_id_index" ON "passages" USING btree ("message_id");--> statement-breakpoint
 CREATE INDEX "passages_embedding_model_dataset_id_index" ON "passages" USING btree ("embedding_model","dataset_id");--> statement-breakpoint
 CREATE INDEX "api_keys_project_id_index" ON "api_keys" USING btree ("project_id");--> statement-breakpoint
+CREATE INDEX "recalls_dataset_id_created_at_id_index" ON "recalls" USING btree ("dataset_id","created_at","id");--> statement-breakpoint
 CREATE INDEX "schedules_dataset_id_index" ON "schedules" USING btree ("dataset_id");--> statement-breakpoint
 CREATE INDEX "schedules_waiting" ON "schedules" USING btree ("dataset_id") WHERE "schedules"."waiting" > 0;--> statement-breakpoint
 CREATE UNIQUE INDEX "messages_thread_id_sequence_index" ON "messages" USING btree ("thread_id","sequence");--> statement-breakpoint
