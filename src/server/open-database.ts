@@ -14,9 +14,9 @@ function reasonFor(error: unknown): string {
   return (cause instanceof Error && cause.message) || errorCode(error);
 }
 
-function connect(url: string): Connection {
+async function connect(url: string): Promise<Connection> {
   try {
-    return openPostgres(url);
+    return await openPostgres(url);
   } catch {
     throw bootError("DATABASE_URL is not valid. Check its form, and URL-encode any symbols in its password.");
   }
@@ -45,7 +45,7 @@ async function bringUpToDate(db: Database, mayMigrate: boolean): Promise<void> {
 /** The database, migrated. On Postgres, the embedded one is never even loaded. */
 export async function openDatabase(config: Config): Promise<Connection> {
   const connection = config.DATABASE_URL
-    ? connect(config.DATABASE_URL)
+    ? await connect(config.DATABASE_URL)
     : await (await import("./open-data-dir")).openDataDir(config.DATA_DIR);
   try {
     if (connection.kind === "postgres") await checkPostgres(connection.db);

@@ -36,7 +36,7 @@ function thenRemove(connection: Connection, remove: () => Promise<void>): Connec
 
 async function openOnPostgres(serverUrl: string): Promise<Connection> {
   const scratch = await createScratchDatabase(serverUrl);
-  const connection = openPostgres(scratch.url);
+  const connection = await openPostgres(scratch.url);
   await migrate(connection.db, MIGRATIONS);
   return thenRemove(connection, scratch.drop);
 }

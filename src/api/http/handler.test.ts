@@ -195,7 +195,7 @@ describe.each([
     const { services, apiKey } = await newApp();
     const vacated = await listen({ HOST: "localhost", PORT: 0 });
     await vacated.drain();
-    const away = openPostgres(`postgres://soda@127.0.0.1:${vacated.port}/soda`);
+    const away = await openPostgres(`postgres://soda@127.0.0.1:${vacated.port}/soda`);
     const url = await serveApi({ ...services, db: away.db });
     const { status, json } = await request(url, line, { token: apiKey, body: {} });
     expect({ status, ...errorIn(json) }).toMatchObject({ status: 503, code: "unavailable" });
