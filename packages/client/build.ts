@@ -26,7 +26,7 @@ await build({
 const emitted = mkdtempSync(join(tmpdir(), "soda-types-"));
 try {
   execSync(`tsc -p packages/client/tsconfig.types.json --outDir "${emitted}"`, { cwd: root, stdio: "inherit" });
-  copyTypes(ENTRIES, { root, emitted, out: join(dist, "types") });
+  copyTypes(ENTRIES, { emitted, out: join(dist, "types") });
 } finally {
   rmSync(emitted, { recursive: true });
 }

@@ -3,8 +3,6 @@ import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export interface TypeFolders {
-  /** The repository. */
-  root: string;
   /** Where tsc wrote the declarations of the sources. */
   emitted: string;
   out: string;
@@ -32,7 +30,7 @@ function declarationOf(path: string): string {
 }
 
 /** Copies every declaration that the entries reach, with relative imports, and fails if one needs another package. */
-export function copyTypes(entries: string[], { root, emitted, out }: TypeFolders): void {
+export function copyTypes(entries: string[], { emitted, out }: TypeFolders): void {
   function resolve(specifier: string, importer: string): string {
     if (specifier.startsWith(".")) return declarationOf(join(dirname(importer), specifier));
     if (specifier.startsWith("@/")) return declarationOf(join(emitted, "src", specifier.slice(2)));
@@ -44,7 +42,7 @@ export function copyTypes(entries: string[], { root, emitted, out }: TypeFolders
 
   function placeOf(file: string): string {
     if (file.startsWith(emitted)) return join(out, relative(emitted, file));
-    return join(out, "bundled", relative(join(root, "node_modules"), file));
+    return join(out, "bundled", file.replace(/.*node_modules/, ""));
   }
 
   const reached = new Set(entries.map((entry) => declarationOf(join(emitted, entry))));

@@ -63,7 +63,7 @@ export function refusalResponses(): Operation["responses"] {
   return Object.fromEntries(Object.entries(REFUSALS).map(([code, description]) => [code, { description, content }]));
 }
 
-function responsesOf({ name, output, streams }: ListedProcedure, { status = 200 }: Rest): Operation["responses"] {
+function responsesOf({ name, output, streams }: ListedProcedure, { status }: Rest): Operation["responses"] {
   const shape = streams ?? output;
   if (!shape) throw new Error(`${name} has a REST route, so it needs an output shape, or \`streams\` in its meta.`);
   const schema = withReferences(jsonSchemaOf(shape, "output"));
@@ -74,7 +74,7 @@ function responsesOf({ name, output, streams }: ListedProcedure, { status = 200 
     errorStatus[code],
     { $ref: `#/components/responses/${code}` },
   ]);
-  return { [status]: answer, ...Object.fromEntries(refusals) };
+  return { [status ?? 200]: answer, ...Object.fromEntries(refusals) };
 }
 
 /** Splits the procedure's one input as the REST adapter joins it. */

@@ -9,9 +9,9 @@ export function watchReply(onReply: (reply: Reply) => Promise<void>): TransformS
   let failed = false;
 
   function write(type: Written["type"], chunk: Extract<StreamPart, { type: `${Written["type"]}-${string}` }>): void {
-    let part = open[type].get(chunk.id);
-    if (!part || chunk.type.endsWith("-start")) {
-      part = { type, text: "" };
+    const begun = chunk.type.endsWith("-start") ? undefined : open[type].get(chunk.id);
+    const part = begun ?? ({ type, text: "" } as Written);
+    if (!begun) {
       open[type].set(chunk.id, part);
       content.push(part);
     }
