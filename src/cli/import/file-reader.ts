@@ -21,8 +21,8 @@ import { type Reading, speakersFrom, toMessage } from "./to-message";
 
 type Fields = Record<string, unknown>;
 
-/** Enough to tell two conversations apart that share a system prompt and a greeting. */
-const OPENING_MESSAGES = 4;
+/** With no times, a conversation is known by its first exchange. */
+const OPENING_MESSAGES = 2;
 
 function checked<T>(shape: z.ZodType, value: T, what = "it"): T {
   const [issue] = shape.safeParse(value).error?.issues ?? [];
@@ -49,7 +49,8 @@ export class FileReader {
   private readonly reading: Reading;
   private readonly entityTypes = new Map<string, unknown>();
   private readonly opening: unknown[] = [];
-  private looseKey = "";
+  private looseKey: string | undefined;
+  private isSecondReading = false;
   private user: string | undefined;
   private ids = new Map<string, MessageIds>();
   private conversations = 0;
@@ -68,11 +69,11 @@ export class FileReader {
   async *read(items: AsyncIterable<Item | Problem>): AsyncGenerator<Entry> {
     this.ids = new Map();
     this.conversations = 0;
-    // Named by how they open, so that a renamed or longer file finds the same thread.
-    this.looseKey = this.options.thread ?? `import-${digestOf(this.opening)}`;
+    this.looseKey = this.options.thread;
     for await (const item of items) {
       yield* "cause" in item ? [item] : this.at(`Line ${item.line}`, (place) => this.entriesOf(item.value, place));
     }
+    this.isSecondReading = true;
   }
 
   private at(place: string, read: (place: string) => Entry[]): Entry[] {
@@ -124,16 +125,19 @@ export class FileReader {
     if (message.content === "" && message.tool_calls === undefined && message.role !== "tool") {
       return [{ kind: "left out", what: "empty messages" }];
     }
-    if (!within && !named && this.opening.length < OPENING_MESSAGES) this.noteOpening(message);
-    const thread = within ?? { key: named || this.looseKey };
+    const thread = within ?? { key: named || this.looseThread(message) };
     const ids = this.ids.get(thread.key) ?? new MessageIds();
     if (!this.ids.has(thread.key)) this.ids.set(checked(threadKey, thread.key, "its thread's id"), ids);
     return [{ kind: "message", place, thread, message: ids.stamp(message) }];
   }
 
-  /** Times are left out, since the first reading may not yet know how to read them. */
-  private noteOpening({ role, content, parts }: NewMessage): void {
-    this.opening.push(digestOf([role, content, parts]));
+  /** The thread of messages that name none is named by how they open, so a renamed or longer file finds it again. */
+  private looseThread({ role, content, parts, createdAt }: NewMessage): string {
+    if (role !== "system" && this.opening.length < OPENING_MESSAGES && !this.isSecondReading) {
+      this.opening.push([role, content, parts]);
+    }
+    this.looseKey ??= `import-${digestOf(createdAt ? [createdAt, role, content, parts] : this.opening)}`;
+    return this.looseKey;
   }
 
   private memory(memory: Fields, place: string): Entry[] {

@@ -141,6 +141,7 @@ it.each([
   ["a broken line", `${jsonLines(MESSAGES)}{"role": "user",}\n`, /Line 3: it is not JSON/],
   ["broken JSON", '[\n{"role": "user", "content": "Hi"},\n{"role": user}\n]', /Line 3: this is not valid JSON/],
   ["JSON that is cut off", JSON.stringify(MESSAGES, null, 1).slice(0, -30), /cut off.* line 7/],
+  ["documents joined end to end", JSON.stringify({ messages: MESSAGES }, null, 1).repeat(2), /several JSON objects/],
   ["a message with no content", [MESSAGES[0], { role: "user" }], /Line 7: its content is not valid/],
   [
     "a message too large",
@@ -284,6 +285,15 @@ it("goes on after a break, and stores a repeated or longer file once, with every
   expect(await soda.load(rows(1200))).toMatch(/Imported 400 messages in 1 thread[\s\S]*already had 2,000/);
   expect(await soda.load(rows(1201))).toMatch(/Imported 2 messages/);
   expect((await soda.api.listThreads({})).threads).toMatchObject([{ messageCount: 2402 }]);
+});
+
+it("finds the thread of a short file that has grown, and tells apart two that only start alike", async () => {
+  const soda = await server();
+  await soda.load(MESSAGES.slice(0, 1));
+  await soda.load(MESSAGES);
+  expect(await soda.transcripts()).toEqual(EXPECTED);
+  for (const said of ["Hi", "Hello"]) await soda.load(`role,text\nsystem,Be kind\nuser,${said}\nassistant,Yes?\n`);
+  expect(await soda.transcripts()).toHaveLength(3);
 });
 
 it("names the line of an id that the thread has for other content", async () => {

@@ -15,6 +15,7 @@ export class MessageIds {
   private time = -Infinity;
   private atThisTime = 0;
   private createdAt: string | undefined;
+  private lastId = "";
 
   /** One with no time takes that of the message before: dated today, it would overrule all that was said since. */
   stamp(message: NewMessage): NewMessage {
@@ -25,7 +26,9 @@ export class MessageIds {
     if (time < this.time) this.laps++;
     this.atThisTime = time === this.time ? this.atThisTime + 1 : 0;
     this.time = time;
-    const id = message.id ?? digestOf([this.laps, time, this.atThisTime, role, name, content, parts, tool_calls]);
-    return { ...message, id, createdAt };
+    // With no time, only the same conversation up to here makes it the same message.
+    const place = createdAt ? [this.laps, time, this.atThisTime] : this.lastId;
+    this.lastId = message.id ?? digestOf([place, role, name, content, parts, tool_calls]);
+    return { ...message, id: this.lastId, createdAt };
   }
 }

@@ -33,10 +33,12 @@ async function* readPaths(source: Source, paths: string[]): AsyncGenerator<Item>
   const openedOn: number[] = [];
   let line = 1;
   let startedOn = 1;
+  let documents = 0;
   tokenizer.onToken = (read) => {
     const { token } = read;
     if (token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET) openedOn.push(line);
     startedOn = token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET ? (openedOn.pop() ?? line) : line;
+    if (token === TokenType.LEFT_BRACE && openedOn.length === 1) documents++;
     parser.write(read);
   };
   parser.onValue = ({ value }) => items.push({ line: startedOn, value });
@@ -52,6 +54,9 @@ async function* readPaths(source: Source, paths: string[]): AsyncGenerator<Item>
         throw new SodaError("invalid", `Line ${line}: this is not valid JSON. ${found}.`);
       }
       if (part.endsWith("\n")) line++;
+    }
+    if (documents > 1 && items.length > 0 && paths[0] !== "$") {
+      throw new SodaError("invalid", "The file holds several JSON objects. Put each on one line, in a .jsonl file.");
     }
     yield* items.splice(0);
   }
