@@ -1,5 +1,7 @@
 export const limits = {
   requestBytes: 4 * 1024 * 1024,
+  /** An address and its headers. A query string with the most tags, each URL-encoded at its longest, fits. */
+  headBytes: 512 * 1024,
   /** Messages or facts in one request. */
   batchItems: 1000,
   /** Procedure calls in one tRPC batch. */

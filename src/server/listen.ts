@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type Server as HttpServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { limits } from "@/contract/limits";
 import { errorCode } from "@/db/outage";
 import { bootError } from "./boot-error";
 import type { Config } from "./config";
@@ -33,7 +34,7 @@ async function drain(http: HttpServer): Promise<void> {
 }
 
 export async function listen({ HOST, PORT }: Pick<Config, "HOST" | "PORT">): Promise<Listener> {
-  const http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
+  const http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, maxHeaderSize: limits.headBytes });
   // Some systems resolve localhost to ::1 alone. Every client that is given the name tries 127.0.0.1 too.
   await once(http.listen(PORT, HOST === "localhost" ? "127.0.0.1" : HOST), "listening").catch((error: unknown) => {
     throw listenFailure(error, HOST, PORT);

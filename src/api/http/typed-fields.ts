@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { groupBy } from "@/memory/group-by";
 import type { ListedProcedure } from "../procedure-list";
 
 type Schema = z.core.JSONSchema.JSONSchema;
@@ -34,7 +35,9 @@ function convert(texts: string[], schema: unknown): unknown {
 export function typedFields(procedure: ListedProcedure, fields: Iterable<[string, string]>): Record<string, unknown> {
   const schema = schemas.get(procedure) ?? procedure.inputSchema();
   schemas.set(procedure, schema);
-  const texts = new Map<string, string[]>();
-  for (const [name, text] of fields) texts.set(name, [...(texts.get(name) ?? []), text]);
-  return Object.fromEntries([...texts].map(([name, values]) => [name, convert(values, schema.properties?.[name])]));
+  const typed = [...groupBy([...fields], ([name]) => name)].map(([name, named]) => {
+    const texts = named.map(([, text]) => text);
+    return [name, convert(texts, schema.properties?.[name])];
+  });
+  return Object.fromEntries(typed);
 }

@@ -59,6 +59,22 @@ test("the document is served with no key, and a real refusal fits it", async () 
   expect((await request(url, "POST /openapi.json")).status).toBe(405);
 });
 
+test("the longest query string that the document allows is served", async () => {
+  const { services, apiKey: token } = await newApp();
+  const tags = new URLSearchParams(Array.from({ length: 100 }, () => ["tags", "語".repeat(256)]));
+  expect((await request(await serveApi(services), `GET /v1/threads?${tags}`, { token })).status).toBe(200);
+});
+
+test("each line of a stream has the shape that its procedure declares", async () => {
+  const { api } = await newApp();
+  const { threadId } = await api.turn({ dataset: "ada", messages: [{ role: "user", content: "I keep bees." }] });
+  for (const { name, streams } of procedures.filter((procedure) => procedure.streams)) {
+    const lines = [];
+    for await (const line of await api[name]({ dataset: "ada", threadId })) lines.push(streams.parse(line));
+    expect(lines.length).toBeGreaterThan(0);
+  }
+});
+
 test("the reference page shows every operation, and needs nothing from anywhere else", async () => {
   const { text } = await request(await serveApi((await newApp()).services), "GET /reference");
   for (const { operationId } of operations) expect(text).toContain(`<section id="${operationId}">`);

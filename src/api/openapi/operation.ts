@@ -1,4 +1,5 @@
 import { type ErrorCode, errorStatus } from "@/contract/errors";
+import { limits } from "@/contract/limits";
 import type { ListedProcedure } from "../procedure-list";
 import { jsonSchemaOf, referenceTo, type Schema, withReferences } from "./schemas";
 
@@ -34,6 +35,10 @@ const REFUSALS: Record<Exclude<ErrorCode, "method_not_allowed">, string> = {
   rate_limited: "Wait for Retry-After.",
   internal: "Soda failed. Its log has the cause, under the requestId.",
   unavailable: "The database or a model cannot be reached.",
+};
+
+const HEAD_TOO_LARGE = {
+  description: `The address and headers are over ${limits.headBytes / 1024} kB. It has no body.`,
 };
 
 const ACCESS = {
@@ -74,7 +79,7 @@ function responsesOf({ name, output, streams }: ListedProcedure, { status }: Res
     errorStatus[code],
     { $ref: `#/components/responses/${code}` },
   ]);
-  return { [status ?? 200]: answer, ...Object.fromEntries(refusals) };
+  return { [status ?? 200]: answer, ...Object.fromEntries(refusals), 431: HEAD_TOO_LARGE };
 }
 
 /** Splits the procedure's one input as the REST adapter joins it. */
