@@ -1,7 +1,7 @@
 import { expect, type Page } from "@playwright/test";
 import { DASHBOARD_HEADER } from "@/contract/headers";
 import { request } from "@/testing/request";
-import { signIn, test } from "./fixtures";
+import { button, confirm, settled, signIn, test } from "./fixtures";
 
 function projectsStatus(page: Page, headers: Record<string, string>) {
   return page.evaluate(
@@ -14,16 +14,19 @@ test("the printed password signs in, and signing out ends the cookie's use, even
   page,
   context,
   soda,
+  refusals,
 }) => {
+  refusals.push(401);
   await signIn(page, "admin", soda.password);
-  await expect(page.getByText("Signed in as admin.")).toBeVisible();
-  await expect(page.getByRole("listitem")).toContainText("Default");
+  await expect(page.getByRole("heading", { name: "Default" })).toBeVisible();
   expect(await projectsStatus(page, { [DASHBOARD_HEADER]: "1" })).toBe(200);
   expect(await projectsStatus(page, {})).toBe(401);
   expect(await (await page.request.get("/api/auth/session")).text()).not.toContain("ms_session_");
 
   const copy = await context.cookies();
-  await page.getByRole("button", { name: "Sign out" }).click();
+  await settled(page);
+  await button(page, "Account: admin").click();
+  await page.getByRole("menuitem", { name: "Sign out" }).click();
   await expect(page).toHaveURL("/sign-in");
   await context.addCookies(copy);
   await page.goto("/");
@@ -41,16 +44,50 @@ test("a wrong password is refused, and many are throttled", async ({ page, soda 
   await expect(alert).toContainText("Too many wrong passwords");
 });
 
-test("changing a password elsewhere signs the browser out", async ({ page, soda }) => {
-  const tokenOf = async (body: object) => (await request(soda.url, "POST /auth/login", { body })).json.token;
+test("a new operator signs in, ends other sign-ins by changing their password, and is removed", async ({
+  page,
+  browser,
+  project,
+  soda,
+}) => {
   const ana = { username: "<b>ana</b>", password: "her first password" };
-  const admin = await tokenOf({ username: "admin", password: soda.password });
-  await request(soda.url, "POST /dashboard/operators", { token: admin, body: ana });
-  await signIn(page, ana.username, ana.password);
-  await expect(page.getByText("Signed in as <b>ana</b>.")).toBeVisible();
+  await project.open("/operators");
+  await confirm(page, "Add operator", "Add", { Username: ana.username, Password: ana.password });
+  await expect(page.getByRole("row", { name: ana.username })).toBeVisible();
+  const { token } = (await request(soda.url, "POST /auth/login", { body: ana })).json;
 
-  const change = { currentPassword: ana.password, newPassword: "her second password" };
-  await request(soda.url, "POST /auth/password", { token: await tokenOf(ana), body: change });
-  await page.reload();
-  await expect(page).toHaveURL("/sign-in");
+  const hers = await browser.newPage();
+  await signIn(hers, ana.username, ana.password, soda.url);
+  await hers.getByRole("link", { name: "Operators" }).click();
+  await confirm(hers, "Change password", "Change", {
+    "Current password": "a guess",
+    "New password": "her second password",
+  });
+  await expect(hers.getByLabel("Current password")).toHaveAccessibleDescription("This is not the current password.");
+  await hers.getByLabel("Current password").fill(ana.password);
+  await button(hers, "Change").click();
+  await expect(hers.getByText("Your password is changed.")).toBeVisible();
+  expect((await request(soda.url, "GET /auth/me", { token })).status).toBe(401);
+
+  await confirm(page, "Remove");
+  await expect(page.getByText(ana.username)).toHaveCount(0);
+  await hers.getByRole("link", { name: "Datasets" }).click({ noWaitAfter: true });
+  await expect(hers).toHaveURL(/sign-in/);
+  await hers.close();
+});
+
+test("a new project is opened, renamed, and shows none of another's data", async ({ page, project }) => {
+  await project.memory.addFacts("user_7", [{ predicate: "likes", object: "figs" }]);
+  await project.open("/datasets");
+  await expect(page.getByRole("link", { name: "user_7" })).toBeVisible();
+  await button(page, "Project: Roadtrip").click();
+  await page.getByRole("menuitem", { name: "New project" }).click();
+  await page.getByLabel("Name", { exact: true }).fill("Staging");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("heading", { name: "Staging" })).toBeVisible();
+  await page.getByRole("link", { name: "Datasets" }).click();
+  await expect(page.getByText("No datasets yet")).toBeVisible();
+  await page.getByRole("link", { name: "Settings" }).click();
+  await confirm(page, "Rename project", "Rename", { Name: "Testing" });
+  await expect(button(page, "Project: Testing")).toBeVisible();
 });

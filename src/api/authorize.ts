@@ -20,7 +20,7 @@ export async function authorizeOperator({ services, token }: RequestContext): Pr
   throw new SodaError("unauthorized", "Sign in as an operator, at POST /auth/login. An API key does not open this.");
 }
 
-async function asOperator(request: RequestContext): Promise<Context> {
+export async function asOperator(request: RequestContext): Promise<Context> {
   await authorizeOperator(request);
   const projectId = id.safeParse(request.chosenProject).data;
   if (!projectId) {

@@ -1,7 +1,7 @@
 import { initTRPC } from "@trpc/server";
 import type { z } from "zod";
 import { errorStatus, SodaError } from "@/contract/errors";
-import { authorizeOperator, authorizeProject, type RequestContext } from "./authorize";
+import { asOperator, authorizeOperator, authorizeProject, type RequestContext } from "./authorize";
 import { reportError } from "./errors";
 
 export interface Meta {
@@ -35,6 +35,11 @@ export const publicProcedure = t.procedure
 export const operatorProcedure = t.procedure
   .meta({ access: "operator" })
   .use(async ({ ctx, next }) => next({ ctx: { ...ctx.services, session: await authorizeOperator(ctx) } }));
+
+/** For a signed-in operator, in the project that they chose. Its `ctx` is a memory `Context`. */
+export const inspectProcedure = t.procedure
+  .meta({ access: "operator" })
+  .use(async ({ ctx, next }) => next({ ctx: await asOperator(ctx) }));
 
 /** Acts in the project that the API key selects, or that an operator chose. Its `ctx` is a memory `Context`. */
 export const readProcedure = t.procedure

@@ -1,25 +1,7 @@
-import type { ReactNode } from "react";
-import { submitSignOut } from "@/server/auth-actions";
+import { redirect } from "next/navigation";
 import { requireOperator } from "@/server/signed-in";
 
-export default async function HomePage(): Promise<ReactNode> {
-  const { user, api } = await requireOperator();
-  const { projects } = await api.admin.listProjects();
-  return (
-    <main>
-      <h1>Soda</h1>
-      <p>Signed in as {user.username}.</p>
-      <h2>Projects</h2>
-      <ul>
-        {projects.map(({ id, name }) => (
-          <li key={id}>
-            {name} <code>{id}</code>
-          </li>
-        ))}
-      </ul>
-      <form action={submitSignOut}>
-        <button type="submit">Sign out</button>
-      </form>
-    </main>
-  );
+export default async function HomePage(): Promise<never> {
+  const { projects } = await (await requireOperator()).api.admin.listProjects();
+  redirect(`/projects/${projects[0]?.id}`);
 }

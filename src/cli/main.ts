@@ -27,6 +27,11 @@ program
   .action(async () => (await import("./migrate")).migrate());
 
 program
+  .command("reset-password [username]")
+  .description("give an operator (the admin, by default) a new password; with the embedded database, stop Soda first")
+  .action(async (username?: string) => (await import("./reset-password")).printNewPassword(username));
+
+program
   .command("demo")
   .description("show remembering, superseding and asOf, in a database that is thrown away")
   .action(async () => (await import("./demo")).demo());

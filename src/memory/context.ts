@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import type { Database } from "@/db/database";
 import type { Models } from "@/models/models";
 import type { Access, DatasetState } from "@/projects/access";
+import type { RecallLog } from "./recall-log/entry";
 
 /** Tells the pipeline where to look. Postgres holds what is due, so a lost or doubled wake-up costs only time. */
 export type Wake =
@@ -18,6 +19,8 @@ export interface Services {
   now(): Date;
   /** Returns at once and never throws. */
   wake(wake: Wake): void;
+  /** Without one, recalls are not logged. */
+  recallLog?: RecallLog;
 }
 
 /** The services, acting in one project. */

@@ -1,6 +1,6 @@
 import type { ZodType } from "zod";
 
-export type Purpose = "summarise" | "extract" | "judge" | "checkpoint" | "synthesis" | "embed";
+export type Purpose = "summarise" | "extract" | "judge" | "checkpoint" | "synthesis" | "chat" | "embed";
 
 /** Whom a call is made for, so that its tokens and time can be recorded. */
 export interface Call {
@@ -10,6 +10,8 @@ export interface Call {
   abortSignal?: AbortSignal;
   /** Nobody waits for this call, so a local embedder runs it on spare CPU only. */
   background?: boolean;
+  /** Told each piece of the reply as it is written, by a model that can stream. */
+  onText?(piece: string): void;
   /** Told what the call cost, whether or not it succeeded. */
   onUsage?(usage: Usage): void;
 }

@@ -4,6 +4,7 @@ import { createApiHandler } from "@/api/http/handler";
 import { type AppRouter, appRouter } from "@/api/router";
 import type { Connection } from "@/db/database";
 import type { Services } from "@/memory/context";
+import { createRecallLog } from "@/memory/recall-log/create-recall-log";
 import { createModels, type RunningModels } from "@/models/create-models";
 import type { FirstAccess } from "@/projects/install";
 import { createUsageRecorder } from "@/projects/usage/usage-recorder";
@@ -46,14 +47,15 @@ async function wire(config: Config, connection: Connection): Promise<Server> {
   const { runner, inngest } = await startRunner(config, { ...core, models }, (sending) => {
     eventsSent = Promise.allSettled([eventsSent, sending]).then(() => {});
   });
-  const wired = { ...core, models, wake: runner.wake };
+  const recallLog = createRecallLog(core);
+  const wired = { ...core, models, recallLog, wake: runner.wake };
   services = wired;
   // Last, so that no failure of the boot can lose what is shown only once.
   const { authSecret: keptSecret, firstAccess } = await installFrom(config, core.db);
   const authSecret = config.AUTH_SECRET ?? keptSecret;
 
   async function finishBackgroundWork(): Promise<void> {
-    await Promise.all([eventsSent, usage.flush()]);
+    await Promise.all([eventsSent, usage.flush(), recallLog.flush()]);
   }
 
   return {

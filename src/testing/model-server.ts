@@ -120,7 +120,9 @@ export async function startModelServer(options: ModelServerOptions = {}): Promis
       requests.push({ path, headers: request.headers, body });
       const [, model, method] = /\/models\/(.+):(\w+)$/.exec(path) ?? [];
       const answer = await (model && method ? answerGemini(model, method, body) : answerOpenai(body));
-      response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(await answer.text());
+      response.writeHead(answer.status, Object.fromEntries(answer.headers));
+      for await (const chunk of answer.body?.values() ?? []) response.write(chunk);
+      response.end();
     } catch (error) {
       response.writeHead(500).end(String(error));
     }

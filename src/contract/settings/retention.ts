@@ -9,4 +9,12 @@ export const retentionSettings = {
   ),
   supersededFactDays: days.describe("Deletes facts this many days after they were superseded, unless they are pinned."),
   idleDatasetDays: days.describe("Forgets a dataset that has had no new message or fact for this many days."),
+  recallDays: z
+    .int()
+    .min(0)
+    .max(365)
+    .default(7)
+    .describe(
+      "Keeps each recall's query and what it served for this many days, or `messageDays` if fewer. With 0, none is logged.",
+    ),
 };

@@ -12,6 +12,8 @@ export const datasets = pgTable(
     version: version().default(0),
     /** The version at which a claim was last added or deleted. Verdicts reached before it may be incomplete. */
     factsVersion: version().default(0),
+    /** The version of the last deletion. A recall that began before it is logged without its query. */
+    erasedVersion: version().default(0),
     /** The `retrievalMinConfidence` that its timeline was drawn with. Null until it has a fact. */
     timelineConfidence: doublePrecision(),
     createdAt: instant().notNull(),

@@ -11,6 +11,7 @@ import { removals } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import { entities, facts, spans, tellings, verdicts, withheld } from "@/db/schema/facts";
 import { passages } from "@/db/schema/passages";
+import { recalls } from "@/db/schema/recalls";
 import { restorePieces, restores } from "@/db/schema/restores";
 import { schedules } from "@/db/schema/schedules";
 import { messages, threads } from "@/db/schema/threads";
@@ -40,9 +41,10 @@ export const LOCAL_COLUMNS = ["datasetId", "version", "embedding", "embeddingMod
 export const DERIVED_TABLES: PgTable[] = [
   // The thread's next write queues a checkpoint again.
   checkpointJobs,
-  // These are about one server: its index, its bill and its uploads.
+  // These are about one server: its index, its bill, its log and its uploads.
   removals,
   modelUsage,
+  recalls,
   restores,
   restorePieces,
 ];

@@ -20,7 +20,7 @@ const interval = setting("autoEpisodeIntervalMs");
 const maxMessages = setting("maxMessages");
 
 /** When the waiting messages are all due, or NULL if only ending the thread counts. */
-const idleAt = sql`${schedules.idleSince} + (not ${schedules.joined})::int * ${interval} * interval '1 millisecond'`;
+export const idleAt = sql`${schedules.idleSince} + (not ${schedules.joined})::int * ${interval} * interval '1 millisecond'`;
 const full = sql`(${interval} is not null and ${schedules.waiting} >= ${maxMessages})`;
 
 export interface WaitingThread {

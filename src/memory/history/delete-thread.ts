@@ -7,6 +7,7 @@ import type { Context } from "../context";
 import { changeDataset } from "../datasets/change-dataset";
 import { wakeNextEpisode } from "../episodic/queue";
 import { discardExtractions } from "../episodic/rebuild-summaries";
+import { eraseQueries } from "../recall-log/erase-queries";
 import { forgetTellings } from "../semantic/forget/forget-tellings";
 import { subquery } from "../semantic/read/view";
 import { currentThread, findThread } from "../working/find-thread";
@@ -23,6 +24,7 @@ export async function deleteThread(ctx: Context, threadId: string): Promise<Dele
       change,
       sql`(${inArray(tellings.messageId, said)} or ${inArray(tellings.episodeId, covered)})`,
     );
+    await eraseQueries(change, { messages: eq(messages.threadId, threadId), threadId });
     await change.tx.delete(threads).where(eq(threads.id, threadId));
     await discardExtractions(change);
     await wakeNextEpisode(change);

@@ -2,12 +2,14 @@ import { SodaError } from "@/contract/errors";
 import type { Recall, RecallInput } from "@/contract/recall";
 import { ROOT_SCOPE } from "@/contract/scope";
 import type { Settings } from "@/contract/settings/settings";
+import { newId } from "@/db/columns";
 import type { DatasetState } from "@/projects/access";
 import type { Context } from "../context";
 import { findDataset } from "../datasets/find-dataset";
+import { loggedOptionsIn, servedIn } from "../recall-log/served-in";
 import { type FoundThread, findThread } from "../working/find-thread";
 import { tailStart } from "../working/prompt/budget";
-import { answer } from "./answer/answer";
+import { type Answer, answer } from "./answer/answer";
 import { synthesise } from "./answer/synthesise";
 import { DatasetIndex } from "./dataset-index/dataset-index";
 import { readIndex } from "./dataset-index/index-cache";
@@ -18,6 +20,8 @@ import { type Tail, viewpointOf } from "./view/viewpoint";
 
 /** A recall whose query is already on its way to the embedder. */
 export interface Begun {
+  /** Its id in the log, where a second try with less room replaces the first. */
+  id: string;
   /** Null for a dataset that nothing was written to. */
   dataset: DatasetState | null;
   input: RecallInput;
@@ -37,7 +41,7 @@ export interface Setting {
 export function beginRecall(ctx: Context, dataset: DatasetState | null, input: RecallInput): Begun {
   const text = trimQuery(input.query ?? "");
   const embedding = dataset && input.embedQuery !== false ? embedQuery(ctx, dataset.id, text) : NOT_EMBEDDED;
-  return { dataset, input, text, embedding, stopwatch: new Stopwatch() };
+  return { id: newId(), dataset, input, text, embedding, stopwatch: new Stopwatch() };
 }
 
 export async function finishRecall(ctx: Context, begun: Begun, setting: Setting): Promise<Recall> {
@@ -50,8 +54,8 @@ export async function finishRecall(ctx: Context, begun: Begun, setting: Setting)
   const viewpoint = viewpointOf({ ...input, scope: input.scope ?? setting.scope }, { settings, now: ctx.now(), tail });
   const request = { text, vector, options: input, viewpoint, settings, tokenCap };
   const owner = { dataset: input.dataset, projectId: ctx.access.projectId };
-  const read = (index: DatasetIndex): Recall => answer(index, request, owner, stopwatch);
-  const recalled = dataset ? await readIndex(ctx, dataset, read) : read(new DatasetIndex(null));
+  const read = (index: DatasetIndex): Answer => answer(index, request, owner, stopwatch);
+  const { recalled, block } = dataset ? await readIndex(ctx, dataset, read) : read(new DatasetIndex(null));
   recalled.degraded.push(...degraded);
 
   if (dataset && input.include?.includes("synthesis")) {
@@ -60,6 +64,19 @@ export async function finishRecall(ctx: Context, begun: Begun, setting: Setting)
     recalled.degraded.push(...digest.degraded);
     stopwatch.lap("synthesis");
   }
+  ctx.recallLog?.record({
+    id: begun.id,
+    projectId: owner.projectId,
+    dataset: settings.retention.recallDays > 0 ? dataset : null,
+    threadId: tail?.threadId ?? null,
+    query: text,
+    options: loggedOptionsIn(input),
+    served: servedIn(block, recalled),
+    degraded: recalled.degraded,
+    tokenCount: recalled.tokenCount,
+    ms: Object.values(stopwatch.stageMs).reduce((sum, ms) => sum + ms, 0),
+    at: ctx.now(),
+  });
   return recalled;
 }
 

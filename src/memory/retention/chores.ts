@@ -3,6 +3,7 @@ import { datasets } from "@/db/schema/datasets";
 import { facts } from "@/db/schema/facts";
 import { restores } from "@/db/schema/restores";
 import type { Context } from "../context";
+import { expireRecalls } from "../recall-log/expire-recalls";
 import { consolidateFacts } from "../semantic/correct/consolidate-facts";
 import { subquery } from "../semantic/read/view";
 import { type Chore, cutoffOf } from "./chore";
@@ -44,4 +45,11 @@ const consolidate: Chore = {
 };
 
 /** The daily pass, in order: nothing is spent on what is about to go, and a model that is down delays no deletion. */
-export const chores: Chore[] = [expireDatasets, expireMessages, expireFacts, dropAbandonedRestores, consolidate];
+export const chores: Chore[] = [
+  expireDatasets,
+  expireMessages,
+  expireFacts,
+  expireRecalls,
+  dropAbandonedRestores,
+  consolidate,
+];

@@ -34,8 +34,8 @@ export function localLanguage(model: ModelName, host: LocalHost): LanguageBacken
     inputBudget,
     async generate(generation, { abortSignal, purpose }) {
       const loaded = worker();
-      // Someone is waiting for a synthesis. Other calls take turns here, so that waiting uses none of their time.
-      const urgent = purpose === "synthesis";
+      // Someone is waiting for a synthesis or a chat. Other calls take turns here, so that waiting uses none of their time.
+      const urgent = purpose === "synthesis" || purpose === "chat";
       const ask = (): Promise<Reply> =>
         withDeadline(name, timeoutMs, abortSignal, (signal) => loaded.ask(generation, { signal, urgent }));
       if (urgent) return ask();

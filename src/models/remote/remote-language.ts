@@ -5,6 +5,7 @@ import { formatModelName, type ModelName } from "../model-name";
 import type { ModelVariables } from "../variables";
 import { callProvider } from "./call-provider";
 import { providerFor } from "./providers";
+import { type Generated, streamReply } from "./stream-reply";
 
 const GEMINI_INPUT_TOKENS = 32_000;
 /** A compatible server does not say how much it takes, and many run small models. */
@@ -28,8 +29,8 @@ export function remoteLanguage(name: ModelName, env: ModelVariables): LanguageBa
     name: formatModelName(name),
     inputBudget: env.MODEL_INPUT_TOKENS ?? (isGemini ? GEMINI_INPUT_TOKENS : OPENAI_INPUT_TOKENS),
     async generate({ instructions, input, maxOutputTokens, schema }, call) {
-      const { text, finishReason, usage } = await callProvider(name, env, call, (abortSignal) =>
-        generateText({
+      const { text, finishReason, usage } = await callProvider(name, env, call, (abortSignal): Promise<Generated> => {
+        const request = {
           model,
           system: instructions,
           prompt: input,
@@ -38,8 +39,9 @@ export function remoteLanguage(name: ModelName, env: ModelVariables): LanguageBa
           output: schema && unparsedJson(schema),
           maxRetries: 0,
           abortSignal,
-        }),
-      );
+        };
+        return call.onText ? streamReply(request, call.onText) : generateText(request);
+      });
       const { inputTokens = 0, outputTokens = 0 } = usage;
       return { text, finish: FINISHES[finishReason] ?? "other", inputTokens, outputTokens };
     },

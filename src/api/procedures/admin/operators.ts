@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { credentials, newOperator, operator, passwordChange, signedIn } from "@/contract/admin";
+import { id } from "@/contract/fields";
 import { changePassword, createOperator, listOperators } from "@/projects/operators/operators";
+import { removeOperator } from "@/projects/operators/remove-operator";
 import { signIn, signOut } from "@/projects/operators/sessions";
 import { operatorProcedure, publicProcedure } from "../../trpc";
 
@@ -45,4 +47,16 @@ export const operatorProcedures = {
     .input(newOperator)
     .output(operator)
     .mutation(({ ctx, input }) => createOperator(ctx.db, input, ctx.now())),
+
+  removeOperator: operatorProcedure
+    .meta({
+      rest: { method: "DELETE", path: "/dashboard/operators/{operatorId}" },
+      summary: "Remove another operator.",
+    })
+    .input(z.object({ operatorId: id }))
+    .output(done)
+    .mutation(async ({ ctx, input }) => {
+      await removeOperator(ctx.db, ctx.session, input.operatorId);
+      return { ok: true };
+    }),
 };

@@ -4,6 +4,7 @@ import { id, name } from "@/contract/fields";
 import { changeSettings } from "@/memory/change-settings";
 import { createApiKey, listApiKeys, revokeApiKey } from "@/projects/api-keys";
 import { createProject, fullAccess, listProjects } from "@/projects/projects";
+import { renameProject } from "@/projects/rename-project";
 import { getSettings } from "@/projects/settings";
 import { operatorProcedure } from "../../trpc";
 
@@ -22,6 +23,12 @@ export const projectProcedures = {
     .input(z.object({ name }))
     .output(project)
     .mutation(({ ctx, input }) => createProject(ctx.db, input.name, ctx.now())),
+
+  renameProject: operatorProcedure
+    .meta({ rest: { method: "PATCH", path: `${PROJECTS}/{projectId}` }, summary: "Rename a project." })
+    .input(projectRef.extend({ name }))
+    .output(project)
+    .mutation(({ ctx, input }) => renameProject(ctx.db, input.projectId, input.name)),
 
   getSettings: operatorProcedure
     .meta({ rest: { method: "GET", path: SETTINGS }, summary: "Read a project's settings." })

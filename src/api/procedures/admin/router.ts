@@ -1,5 +1,6 @@
 import { router } from "../../trpc";
+import { inspectProcedures } from "./inspect";
 import { operatorProcedures } from "./operators";
 import { projectProcedures } from "./projects";
 
-export const adminRouter = router({ ...operatorProcedures, ...projectProcedures });
+export const adminRouter = router({ ...operatorProcedures, ...projectProcedures, ...inspectProcedures });

@@ -1,5 +1,6 @@
 import type { RankedEpisode, Recall } from "@/contract/recall";
 import { toEpisode } from "../../episodic/to-episode";
+import type { Block } from "../block/block";
 import { compose, type Request } from "../compose";
 import type { DatasetIndex } from "../dataset-index/dataset-index";
 import { rankEpisodes, type ScoredEpisode } from "../rank/rank-episodes";
@@ -14,6 +15,11 @@ export interface Owner {
   projectId: string;
 }
 
+export interface Answer {
+  recalled: Recall;
+  block: Block;
+}
+
 export function toRankedEpisode({ episode, score }: ScoredEpisode, owner: Owner): RankedEpisode {
   return { ...toEpisode(episode.row, owner), relevanceScore: score };
 }
@@ -26,7 +32,7 @@ function isBehind({ index, viewpoint }: View): boolean {
 }
 
 /** All of a recall's answer that needs no model. */
-export function answer(index: DatasetIndex, request: Request, owner: Owner, stopwatch: Stopwatch): Recall {
+export function answer(index: DatasetIndex, request: Request, owner: Owner, stopwatch: Stopwatch): Answer {
   const { include = [] } = request.options;
   const composition = compose(index, request, stopwatch);
   const { block, ranking } = composition;
@@ -49,5 +55,5 @@ export function answer(index: DatasetIndex, request: Request, owner: Owner, stop
     trace: include.includes("trace") ? traceOf(composition, stopwatch.stageMs) : null,
   };
   stopwatch.lap("render");
-  return recall;
+  return { recalled: recall, block };
 }

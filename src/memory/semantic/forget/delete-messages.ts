@@ -5,12 +5,14 @@ import type { Change } from "../../datasets/change-dataset";
 import { rebuildSummaries } from "../../episodic/rebuild-summaries";
 import { groupBy } from "../../group-by";
 import { settleThread } from "../../history/settle-thread";
+import { eraseQueries } from "../../recall-log/erase-queries";
 import { forgetTellings } from "./forget-tellings";
 
 /** Deletes messages of the changed dataset and what rested on them alone, and has what covered them rebuilt. */
 export async function deleteMessages(change: Change, messageIds: string[]): Promise<void> {
   if (messageIds.length === 0) return;
   await forgetTellings(change, isAnyOf(tellings.messageId, messageIds));
+  await eraseQueries(change, { messages: isAnyOf(messages.id, messageIds) });
   await rebuildSummaries(change, messageIds);
   const deleted = await change.tx
     .delete(messages)

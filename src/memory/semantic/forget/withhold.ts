@@ -9,6 +9,7 @@ import type { Change } from "../../datasets/change-dataset";
 import { rebuildSummaries } from "../../episodic/rebuild-summaries";
 import { groupBy } from "../../group-by";
 import { overlaps } from "../../recall/text/sentences";
+import { eraseQueries } from "../../recall-log/erase-queries";
 import { quotedStretch } from "../learn/still-remembered";
 import type { TellingRow } from "../rows";
 import type { Mention } from "./find-mentions";
@@ -43,6 +44,8 @@ export async function withhold(change: Change, { mentions, context, find }: With
     .where(and(isAnyOf(messageId, messageIds), isNotNull(quote)));
   const showing = cited.filter(quotesAnyOf(mentions));
   await clearQuotes(change, [...showing, ...(find ? await outlivingQuotes(change, find) : [])]);
+
+  await eraseQueries(change, { messages: isAnyOf(messages.id, messageIds), find });
 
   const summarised = find ? await blankSummaries(change, find) : [];
   await rebuildSummaries(change, [...messageIds, ...summarised]);

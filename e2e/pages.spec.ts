@@ -1,0 +1,115 @@
+import AxeBuilder from "@axe-core/playwright";
+import { expect, type Page } from "@playwright/test";
+import { pagesOf } from "@/testing/dashboard-pages";
+import { button, settled, test } from "./fixtures";
+
+const DESKTOP = { width: 1440, height: 900 };
+const PHONE = { width: 390, height: 844 };
+
+/** Checks the page as it stands: light, dark, and on a phone. With SCREENSHOT_DIR, it keeps a picture of each. */
+async function inspect(page: Page, name: string) {
+  const folder = process.env.SCREENSHOT_DIR;
+  const shoot = async (look: string) => {
+    const fullPage = (await page.getByRole("dialog").count()) === 0;
+    if (folder) await page.screenshot({ path: `${folder}/${name}-${look}.png`, fullPage });
+  };
+  async function expectAccessible(axe: AxeBuilder, look: string) {
+    const { violations } = await axe.setLegacyMode().analyze();
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    expect
+      .soft(
+        serious.map(({ id, nodes }) => `${id}: ${nodes[0]?.html} ${nodes[0]?.failureSummary}`),
+        `${name}, ${look}`,
+      )
+      .toEqual([]);
+  }
+  await shoot("light");
+  await expectAccessible(new AxeBuilder({ page }), "light");
+
+  await page.emulateMedia({ colorScheme: "dark" });
+  await expect(page.locator("html")).toHaveClass("dark");
+  await shoot("dark");
+  await expectAccessible(new AxeBuilder({ page }).withRules(["color-contrast", "link-in-text-block"]), "dark");
+
+  await page.emulateMedia({ colorScheme: "light" });
+  await page.setViewportSize(PHONE);
+  await expect
+    .configure({ soft: true, timeout: 3000 })
+    .poll(() => page.evaluate(() => document.documentElement.scrollWidth), name)
+    .toBe(PHONE.width);
+  await shoot("phone");
+  await page.setViewportSize(DESKTOP);
+}
+
+test.use({ viewport: DESKTOP });
+
+test("every page is accessible, light and dark, and fits a phone", async ({ page, project: { memory, open } }) => {
+  test.setTimeout(300_000);
+  await page.goto("/sign-in");
+  await inspect(page, "sign-in");
+  await open("/datasets");
+  await inspect(page, "datasets-empty");
+  await button(page, "Add sample data").click();
+  await page.waitForURL(/timeline/);
+  const dataset = "sample-user";
+
+  await open("/playground", { dataset, view: "trace" });
+  await page
+    .getByRole("textbox", { name: "Message" })
+    .fill("I keep bees now. Will a hive fit in the car that I drive?");
+  await button(page, "Send").click();
+  await button(page, "Extract now").click();
+  await expect(page.getByText("Extraction is done.")).toBeVisible();
+  await inspect(page, "playground-chat");
+
+  for (const { name, path, params, shows } of await pagesOf(memory, dataset, {
+    word: "Tartu",
+    threadKey: "charger-agent",
+  })) {
+    await open(path, params);
+    await expect(page.locator(shows).first()).toBeVisible();
+    await inspect(page, name);
+  }
+
+  await open("/datasets/recalls", { dataset });
+  await button(page, "Suggest a snack for the drive to Riga.").click();
+  await settled(page);
+  await inspect(page, "recall");
+  await open("/datasets/facts", { dataset });
+  await button(page, "Add fact").click();
+  await inspect(page, "add-fact");
+
+  await open("/datasets/threads", { dataset });
+  await page.getByRole("link", { name: "charger-agent" }).click();
+  await page.getByRole("region", { name: "Prepared messages" }).getByRole("button").first().click();
+  await expect(page.getByRole("dialog")).toContainText(/Characters 1 to/);
+  await inspect(page, "reference");
+});
+
+test("HTML in a message, a fact or a dataset's name shows as text", async ({ page, project: { memory, open } }) => {
+  test.setTimeout(120_000);
+  const html = (word: string) => `<img src=x onerror=alert(1)><b>${word}</b>`;
+  const dataset = `../${html("name")}?a=1&b#%2F+ 花`;
+  const { threadId } = await memory.createThread({ dataset, key: html("key"), tags: [html("tag")] });
+  const source = await memory.addMessage(threadId, { role: "user", content: html("marked") });
+  await memory.addFacts(dataset, [
+    { predicate: html("verb"), object: html("marked"), objectType: "THING", sources: [source] },
+  ]);
+  await memory.endThread(threadId, { wait: true });
+  await memory.recall({ dataset, query: html("marked") });
+
+  await open("/datasets");
+  await page.getByRole("link", { name: dataset }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(dataset);
+  await page.getByRole("radio", { name: "With history" }).click();
+  await expect(page).toHaveURL(/show=all/);
+  await page.reload();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText(dataset);
+
+  const pages = await pagesOf(memory, dataset, { word: "marked", threadKey: html("key") });
+  for (const { name, path, params } of pages.filter((each) => each.params.dataset || each.name === "pipeline")) {
+    await open(path, params);
+    await expect(page.locator("main"), name).toContainText("<img src=x onerror=alert(1)><b>");
+    await expect(page.locator("body img, body b"), name).toHaveCount(0);
+  }
+});

@@ -1,0 +1,98 @@
+import { z } from "zod";
+import { datasetRef, id } from "@/contract/fields";
+import { chatInput } from "@/contract/inspect/chat";
+import { listRunsInput, listWaitingInput, pipelineState, runPage, waitingPage } from "@/contract/inspect/pipeline";
+import { listRecallsInput, recallPage, recallRef, servedRecall } from "@/contract/inspect/recalls";
+import { searchInput, searchPage } from "@/contract/inspect/search";
+import { checkpointPage, listCheckpointsInput, messageContext, promptPreview } from "@/contract/inspect/threads";
+import { timeline, timelineInput } from "@/contract/inspect/timeline";
+import { usage, usageInput } from "@/contract/inspect/usage";
+import { threadRef } from "@/contract/threads";
+import { chat } from "@/memory/inspect/chat";
+import { getTimeline } from "@/memory/inspect/get-timeline";
+import { getUsage } from "@/memory/inspect/get-usage";
+import { getPipeline, listRuns, listWaiting } from "@/memory/inspect/inspect-pipeline";
+import { getMessageContext, listCheckpoints, previewPrompt } from "@/memory/inspect/inspect-thread";
+import { searchDataset } from "@/memory/inspect/search-dataset";
+import { getRecall } from "@/memory/recall-log/get-recall";
+import { listRecalls } from "@/memory/recall-log/list-recalls";
+import { addSampleData } from "@/memory/sample/add-sample-data";
+import { inspectProcedure } from "../../trpc";
+
+/** What the dashboard reads besides the memory procedures. */
+export const inspectProcedures = {
+  listRecalls: inspectProcedure
+    .meta({ summary: "List a dataset's logged recalls, newest first." })
+    .input(listRecallsInput)
+    .output(recallPage)
+    .query(({ ctx, input }) => listRecalls(ctx, input)),
+
+  getRecall: inspectProcedure
+    .meta({ summary: "Read a logged recall, with what it served." })
+    .input(recallRef)
+    .output(servedRecall)
+    .query(({ ctx, input }) => getRecall(ctx, input)),
+
+  searchDataset: inspectProcedure
+    .meta({ summary: "Find words in a dataset's facts, messages, episodes or checkpoints." })
+    .input(searchInput)
+    .output(searchPage)
+    .query(({ ctx, input }) => searchDataset(ctx, input)),
+
+  getTimeline: inspectProcedure
+    .meta({ summary: "Read a page of facts with all that was ever believed of them." })
+    .input(timelineInput)
+    .output(timeline)
+    .query(({ ctx, input }) => getTimeline(ctx, input)),
+
+  getMessageContext: inspectProcedure
+    .meta({ summary: "Read a message with its neighbours." })
+    .input(z.object({ messageId: id }))
+    .output(messageContext)
+    .query(({ ctx, input }) => getMessageContext(ctx, input.messageId)),
+
+  previewPrompt: inspectProcedure
+    .meta({ summary: "Prepare a thread for the window that its app last gave." })
+    .input(threadRef)
+    .output(promptPreview)
+    .query(({ ctx, input }) => previewPrompt(ctx, input.threadId)),
+
+  listCheckpoints: inspectProcedure
+    .meta({ summary: "List a thread's checkpoints, the one in use first." })
+    .input(listCheckpointsInput)
+    .output(checkpointPage)
+    .query(({ ctx, input }) => listCheckpoints(ctx, input)),
+
+  getPipeline: inspectProcedure
+    .meta({ summary: "Count what is waiting, running, failed and done." })
+    .output(pipelineState)
+    .query(({ ctx }) => getPipeline(ctx)),
+
+  listRuns: inspectProcedure
+    .meta({ summary: "List the episodes of all datasets." })
+    .input(listRunsInput)
+    .output(runPage)
+    .query(({ ctx, input }) => listRuns(ctx, input)),
+
+  listWaiting: inspectProcedure
+    .meta({ summary: "List the threads that have messages in no episode yet." })
+    .input(listWaitingInput)
+    .output(waitingPage)
+    .query(({ ctx, input }) => listWaiting(ctx, input)),
+
+  getUsage: inspectProcedure
+    .meta({ summary: "Read model calls, tokens and recall latency by day." })
+    .input(usageInput)
+    .output(usage)
+    .query(({ ctx, input }) => getUsage(ctx, input.days)),
+
+  addSampleData: inspectProcedure
+    .meta({ summary: "Add a dataset of invented conversations and facts." })
+    .output(datasetRef)
+    .mutation(({ ctx }) => addSampleData(ctx)),
+
+  chat: inspectProcedure
+    .meta({ summary: "Stream the language model's reply to a conversation and a recall block." })
+    .input(chatInput)
+    .mutation(({ ctx, input, signal }) => chat(ctx, input, signal)),
+};

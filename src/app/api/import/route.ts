@@ -1,0 +1,3 @@
+import { serveUpload } from "@/cli/import/serve-upload";
+
+export const POST = serveUpload;

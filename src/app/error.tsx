@@ -1,0 +1,5 @@
+"use client";
+
+import { ErrorPage } from "@/dashboard/shell/dead-ends";
+
+export default ErrorPage;

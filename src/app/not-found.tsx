@@ -1,0 +1,3 @@
+import { NotFoundPage } from "@/dashboard/shell/dead-ends";
+
+export default NotFoundPage;

@@ -1,0 +1,5 @@
+import { EntitiesPage } from "@/dashboard/entities/entities-page";
+
+export const metadata = { title: "Entities" };
+
+export default EntitiesPage;

@@ -1,0 +1,5 @@
+import { FactsPage } from "@/dashboard/facts/facts-page";
+
+export const metadata = { title: "Facts" };
+
+export default FactsPage;

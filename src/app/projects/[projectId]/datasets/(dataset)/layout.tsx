@@ -1,0 +1,3 @@
+import { DatasetPage } from "@/dashboard/datasets/dataset-page";
+
+export default DatasetPage;

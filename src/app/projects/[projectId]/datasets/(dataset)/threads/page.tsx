@@ -1,0 +1,5 @@
+import { ThreadsPage } from "@/dashboard/threads/threads-page";
+
+export const metadata = { title: "Threads" };
+
+export default ThreadsPage;

@@ -1,0 +1,5 @@
+import { ThreadPage } from "@/dashboard/threads/thread-page";
+
+export const metadata = { title: "Thread" };
+
+export default ThreadPage;

@@ -1,0 +1,5 @@
+import { PlaygroundPage } from "@/dashboard/playground/playground-page";
+
+export const metadata = { title: "Playground" };
+
+export default PlaygroundPage;

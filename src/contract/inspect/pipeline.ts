@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { episode, episodeStatus } from "../episodes";
+import { id } from "../fields";
+import { pageFields, pageOptions } from "../paging";
+
+export const pipelineState = z.object({
+  episodes: z.record(episodeStatus, z.int()),
+  waitingThreads: z.int().describe("How many threads have messages that are in no episode yet."),
+  failedCheckpoints: z.array(z.object({ threadId: id, dataset: z.string(), error: z.string() })),
+});
+export type PipelineState = z.output<typeof pipelineState>;
+
+export const listRunsInput = z.object({ status: episodeStatus.optional(), ...pageOptions });
+export type ListRunsInput = z.output<typeof listRunsInput>;
+
+export const runPage = z.object({ episodes: z.array(episode), nextCursor: pageFields.nextCursor });
+export type RunPage = z.output<typeof runPage>;
+
+export const listWaitingInput = z.object(pageOptions);
+export type ListWaitingInput = z.output<typeof listWaitingInput>;
+
+export const waitingPage = z.object({
+  threads: z.array(
+    z.object({
+      threadId: id,
+      dataset: z.string(),
+      messageCount: z.int(),
+      dueAt: z.string().nullable().describe("Null if only ending the thread counts."),
+    }),
+  ),
+  nextCursor: pageFields.nextCursor,
+});
+export type WaitingPage = z.output<typeof waitingPage>;

@@ -1,0 +1,58 @@
+import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
+import { httpBatchStreamLink, httpLink, splitLink, TRPCClientError } from "@trpc/client";
+import { createTRPCReact } from "@trpc/react-query";
+import type { AppRouter } from "@/api/router";
+import type { ErrorBody } from "@/contract/errors";
+import { DASHBOARD_HEADER, PROJECT_HEADER } from "@/contract/headers";
+
+const CLOSING_MS = 50;
+
+export const trpc = createTRPCReact<AppRouter>();
+
+/** Goes on a call of a procedure that streams. */
+export const STREAM = { context: { stream: true } };
+
+/** What makes the sign-in cookie count, in this project. */
+export function headersFor(projectId: string): Record<string, string> {
+  return { [DASHBOARD_HEADER]: "1", [PROJECT_HEADER]: projectId };
+}
+
+/** What Soda answered, or undefined if it was not reached. */
+export function refusalOf(error: unknown): ErrorBody | undefined {
+  return error instanceof TRPCClientError ? (error.data ?? undefined) : undefined;
+}
+
+export function messageOf(error: unknown): string {
+  const isUnreached = error instanceof TypeError || (error instanceof TRPCClientError && !error.data);
+  return error instanceof Error && !isUnreached ? error.message : "Soda cannot be reached. Check that it is running.";
+}
+
+export function createClient(projectId: string): ReturnType<typeof trpc.createClient> {
+  // Reads are POSTed too, since their input can be longer than a URL may be.
+  const link = { url: "/api/trpc", headers: headersFor(projectId), methodOverride: "POST" } as const;
+  const condition = ({ context }: { context: { stream?: unknown } }): boolean => context.stream === true;
+  return trpc.createClient({
+    links: [splitLink({ condition, true: httpBatchStreamLink(link), false: httpLink(link) })],
+  });
+}
+
+function leaveIfSignedOut(error: unknown): void {
+  if (refusalOf(error)?.code === "unauthorized") location.assign("/sign-in");
+}
+
+/** One write can change almost any read, so each refreshes all that is on the page. */
+export function createQueryClient(): QueryClient {
+  const client: QueryClient = new QueryClient({
+    queryCache: new QueryCache({ onError: leaveIfSignedOut }),
+    mutationCache: new MutationCache({
+      onError: leaveIfSignedOut,
+      // A panel whose row was deleted closes first, so that it does not ask for the row again.
+      onSettled: () => void setTimeout(() => client.invalidateQueries(), CLOSING_MS),
+    }),
+    defaultOptions: {
+      queries: { networkMode: "always", retry: (failures, error) => failures < 1 && !refusalOf(error) },
+      mutations: { networkMode: "always" },
+    },
+  });
+  return client;
+}

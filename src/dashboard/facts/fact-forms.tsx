@@ -1,0 +1,97 @@
+import { Pencil, Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import { ENTITY_TYPES, type EntityType, type Fact, USER } from "@/contract/facts";
+import { trpc } from "../data/trpc";
+import { usePlace } from "../data/url-state";
+import { Ask } from "../ui/dialog";
+import { Field } from "../ui/form";
+
+export const TYPE_CHOICES = Object.fromEntries(
+  ENTITY_TYPES.map((type) => [type, type[0] + type.slice(1).toLowerCase()]),
+);
+
+const BLANK = { subject: USER, predicate: "", object: "", validAt: "", validUntil: "", confidence: "1" };
+
+function ClaimFields(): ReactNode {
+  return (
+    <>
+      <div className="grid gap-4 sm:grid-cols-2">
+        <Field name="subject" label="Subject" required />
+        <Field name="predicate" label="Predicate" placeholder="lives in" required />
+      </div>
+      <Field name="object" label="Object" placeholder="Ghent" required />
+      <div className="grid gap-4 sm:grid-cols-[1fr_1fr_6rem]">
+        <Field name="validAt" label="True from" type="date" />
+        <Field name="validUntil" label="True until" type="date" />
+        <Field name="confidence" label="Confidence" type="number" step="any" required />
+      </div>
+    </>
+  );
+}
+
+export function AddFact({ dataset, variant }: { dataset: string; variant?: "primary" }): ReactNode {
+  const add = trpc.addFacts.useMutation();
+  return (
+    <Ask
+      button={
+        <>
+          <Plus /> Add fact
+        </>
+      }
+      variant={variant}
+      title="Add a fact"
+      description="It can be recalled at once, and needs no model."
+      action="Add"
+      values={{ ...BLANK, objectType: "", scope: "", exclusive: false }}
+      onSubmit={({ validAt, validUntil, confidence, objectType, scope, ...claim }) => {
+        const dates = { validAt: validAt || undefined, validUntil: validUntil || undefined };
+        const kinds = { objectType: (objectType as EntityType) || undefined, scope: scope || undefined };
+        return add.mutateAsync({ dataset, facts: [{ ...claim, ...dates, ...kinds, confidence: Number(confidence) }] });
+      }}
+    >
+      <ClaimFields />
+      <div className="grid gap-4 sm:grid-cols-2">
+        <Field name="objectType" label="Entity type" choices={{ "": "Not an entity", ...TYPE_CHOICES }} />
+        <Field name="scope" label="Scope" placeholder="everywhere" />
+      </div>
+      <Field
+        name="exclusive"
+        label="One value at a time"
+        type="checkbox"
+        hint="It then supersedes the predicate's other values."
+      />
+    </Ask>
+  );
+}
+
+export function EditFact({ dataset, fact }: { dataset: string; fact: Fact }): ReactNode {
+  const [, open] = usePlace("fact");
+  const edit = trpc.editFact.useMutation({ onSuccess: (edited) => open(edited.fact.factId) });
+  const { factId, subject, predicate, object } = fact;
+  const dates = { validAt: fact.validAt.slice(0, 10), validUntil: fact.validUntil?.slice(0, 10) ?? "" };
+  const before = { subject, predicate, object, ...dates, confidence: String(fact.confidence) };
+
+  /** Only what was changed is sent: a date sent back would lose its time, and fix an end that a successor set. */
+  async function save(after: typeof before): Promise<void> {
+    const changes = Object.entries(after)
+      .filter(([name, value]) => value !== before[name as keyof typeof before])
+      .map(([name, value]) => [name, name === "confidence" ? Number(value) : value || null]);
+    if (changes.length > 0) await edit.mutateAsync({ ...Object.fromEntries(changes), dataset, factId });
+  }
+  return (
+    <Ask
+      button={
+        <>
+          <Pencil /> Edit
+        </>
+      }
+      title="Edit the fact"
+      description="It is corrected as if it had been told so all along. Its history keeps the old wording."
+      action="Save"
+      values={before}
+      onSubmit={save}
+    >
+      <ClaimFields />
+    </Ask>
+  );
+}

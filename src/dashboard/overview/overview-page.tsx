@@ -1,0 +1,99 @@
+"use client";
+
+import { type ReactNode, useSyncExternalStore } from "react";
+import { useSession } from "../data/session";
+import { trpc } from "../data/trpc";
+import { useFilters } from "../data/url-state";
+import { Button } from "../ui/button";
+import { Card, Muted, Stats } from "../ui/card";
+import { Code, CodeBlock } from "../ui/code";
+import { showMs, showNumber } from "../ui/format";
+import { Segments } from "../ui/inputs";
+import { Link, TEXT_LINK } from "../ui/link";
+import { Page, Toolbar } from "../ui/page";
+import { SampleButton } from "./sample-button";
+import { firstSnippets } from "./snippets";
+import { StatusCard } from "./status-card";
+
+const UNKNOWN = "–";
+
+function useOrigin(): string {
+  return useSyncExternalStore(
+    () => () => {},
+    () => location.origin,
+    () => "",
+  );
+}
+
+function Figures(): ReactNode {
+  const datasets = trpc.listDatasets.useQuery({ limit: 1 }).data;
+  const usage = trpc.admin.getUsage.useQuery({ days: 7 }).data;
+  const pipeline = trpc.admin.getPipeline.useQuery().data;
+  const items = {
+    Datasets: datasets ? showNumber(datasets.total) : UNKNOWN,
+    "Recalls, 7 days": usage ? showNumber(usage.latency?.recalls ?? 0) : UNKNOWN,
+    "Median recall": usage?.latency ? showMs(usage.latency.p50) : UNKNOWN,
+    "Failed episodes": pipeline ? showNumber(pipeline.episodes.failed) : UNKNOWN,
+  };
+  return <Stats items={items} isLoading={!datasets || !usage || !pipeline} />;
+}
+
+function FirstCall(): ReactNode {
+  const [{ snippet }, setFilters] = useFilters({ snippet: "curl" });
+  const snippets = firstSnippets(useOrigin());
+  const choices = { curl: "curl", TypeScript: "TypeScript" };
+  return (
+    <Card
+      title="Remember a fact, and recall it"
+      actions={
+        <Segments
+          label="Language"
+          choices={choices}
+          value={snippet}
+          onChange={(chosen) => setFilters({ snippet: chosen })}
+        />
+      }
+    >
+      <Muted>
+        Put the key that the first start printed, or <Link to="/keys">a new one</Link>, in{" "}
+        <Code>MEMORY_SODA_API_KEY</Code>. A dataset is one end user's memory, and is made on first use. The{" "}
+        <a href="/reference" className={TEXT_LINK}>
+          API reference
+        </a>{" "}
+        has every call.
+      </Muted>
+      <CodeBlock label="the snippet" text={snippets[snippet] ?? ""} />
+    </Card>
+  );
+}
+
+export function OverviewPage(): ReactNode {
+  return (
+    <Page
+      title={useSession().project.name}
+      description="Durable memory for your app: what it knows, since when, and why."
+    >
+      <Figures />
+      <div className="grid items-start gap-4 xl:grid-cols-[3fr_2fr]">
+        <div className="flex min-w-0 flex-col gap-4">
+          <Card title="Look around first">
+            <Muted>
+              The sample is an invented user's year: a move, a new car and a job to come. It needs no model, and you can
+              forget it afterwards.
+            </Muted>
+            <Toolbar>
+              <SampleButton />
+              <Button asChild>
+                <Link to="/playground" className="">
+                  Open the playground
+                </Link>
+              </Button>
+            </Toolbar>
+          </Card>
+          <FirstCall />
+        </div>
+        <StatusCard />
+      </div>
+    </Page>
+  );
+}

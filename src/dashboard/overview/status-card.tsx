@@ -1,0 +1,96 @@
+import { useRouter } from "next/navigation";
+import { type ReactNode, useEffect } from "react";
+import type { ModelState, ServerStatus } from "@/contract/inspect/status";
+import { useSession } from "../data/session";
+import { Badge, type Tone } from "../ui/badge";
+import { Card } from "../ui/card";
+import { Code } from "../ui/code";
+
+const LOADING_POLL_MS = 3000;
+
+interface Part {
+  name: string;
+  value: string;
+  tone: Tone;
+  note: ReactNode;
+}
+
+function modelPart(name: string, model: ModelState | null, notes: { set: string; unset: ReactNode }): Part {
+  if (!model) return { name, value: "None", tone: "warning", note: notes.unset };
+  if (model.state === "ready") return { name, value: model.name, tone: "good", note: notes.set };
+  if (model.state === "loading") return { name, value: model.name, tone: "info", note: "Loading, in the background." };
+  return { name, value: model.name, tone: "danger", note: `It did not load: ${model.reason}` };
+}
+
+function partsOf({ database, runner, language, embedder }: ServerStatus): Part[] {
+  const isEmbedded = database === "embedded";
+  const isInngest = runner === "inngest";
+  return [
+    {
+      name: "Database",
+      value: isEmbedded ? "Embedded" : "Postgres",
+      tone: "good",
+      note: isEmbedded ? (
+        <>
+          It serves this one process. With <Code>DATABASE_URL</Code>, several can share a Postgres.
+        </>
+      ) : (
+        "Several instances can share it."
+      ),
+    },
+    modelPart("Language model", language, {
+      set: "It summarises conversations, extracts facts and chats in the playground.",
+      unset: (
+        <>
+          Recall serves quotes and the facts that you add. With <Code>GOOGLE_GENERATIVE_AI_API_KEY</Code> or{" "}
+          <Code>MODEL</Code>, Soda also extracts facts, writes summaries and chats in the playground.
+        </>
+      ),
+    }),
+    modelPart("Embedding model", embedder, {
+      set: "Recall finds by meaning as well as by keyword.",
+      unset: (
+        <>
+          Recall finds by keyword. With <Code>EMBEDDING_MODEL</Code>, it finds by meaning too.
+        </>
+      ),
+    }),
+    {
+      name: "Runner",
+      value: isInngest ? "Inngest" : "In-process",
+      tone: "good",
+      note: isInngest ? (
+        "Inngest runs the pipeline's steps."
+      ) : (
+        <>
+          This process runs the pipeline. With <Code>INNGEST_EVENT_KEY</Code> and <Code>INNGEST_SIGNING_KEY</Code>,
+          Inngest does.
+        </>
+      ),
+    },
+  ];
+}
+
+export function StatusCard(): ReactNode {
+  const { status } = useSession();
+  const { refresh } = useRouter();
+  const isLoading = [status.language, status.embedder].some((model) => model?.state === "loading");
+  useEffect(() => {
+    const timer = isLoading ? setInterval(refresh, LOADING_POLL_MS) : undefined;
+    return () => clearInterval(timer);
+  }, [isLoading, refresh]);
+  return (
+    <Card title="This server" description="Set by the environment. A change needs a restart." isFlush>
+      <ul className="divide-y">
+        {partsOf(status).map(({ name, value, tone, note }) => (
+          <li key={name} className="px-4 py-3">
+            <p className="flex items-center justify-between gap-2 font-medium" title={value}>
+              {name} <Badge tone={tone}>{value}</Badge>
+            </p>
+            <p className="mt-1 text-muted-foreground">{note}</p>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}

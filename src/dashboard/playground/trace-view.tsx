@@ -1,0 +1,56 @@
+import type { ReactNode } from "react";
+import type { Trace, TracedCandidate } from "@/contract/recall";
+import { OUTCOMES } from "../recalls/reasons";
+import { Badge } from "../ui/badge";
+import { Details } from "../ui/card";
+import { type Column, Table } from "../ui/data-table";
+import { showDay, showMs } from "../ui/format";
+
+const columns: Column<TracedCandidate>[] = [
+  {
+    header: "Candidate",
+    cell: ({ kind, text, signals }) => (
+      <>
+        <p className="wrap-anywhere line-clamp-2">{kind === "quote" ? <q>{text}</q> : text}</p>
+        <p className="text-muted-foreground text-xs">
+          {[kind, ...Object.entries(signals).map(([name, value]) => `${name} ${value.toFixed(2)}`)].join(" · ")}
+        </p>
+      </>
+    ),
+  },
+  { header: "Score", cell: ({ score }) => score.toFixed(2), isRight: true, isExtra: true },
+  {
+    header: "Outcome",
+    cell: ({ kept, reason }) => <Badge tone={kept ? "good" : "neutral"}>{OUTCOMES[reason]}</Badge>,
+    isRight: true,
+  },
+];
+
+export function TraceView({ trace }: { trace: Trace }): ReactNode {
+  const { terms, speakers, periods, hidden, stageMs, candidates } = trace;
+  const hiddenFor = [...Map.groupBy(hidden, ({ reason }) => reason.replaceAll("_", " "))];
+  const items = {
+    Keywords: terms.join(", ") || "none",
+    Speakers: speakers.join(", ") || null,
+    Periods: periods.map(({ from, until }) => `${showDay(from)} – ${showDay(until)}`).join(", ") || null,
+    Hidden: hiddenFor.map(([reason, matches]) => `${matches.length} ${reason}`).join(", ") || null,
+    Stages: Object.entries(stageMs)
+      .map(([stage, ms]) => `${stage} ${showMs(ms)}`)
+      .join(" · "),
+  };
+  return (
+    <>
+      <Details items={items} />
+      {candidates.length > 0 && (
+        <div className="overflow-hidden rounded-md border">
+          <Table
+            label="Candidates"
+            columns={columns}
+            rows={candidates}
+            idOf={({ kind, id, text }) => `${kind} ${id} ${text}`}
+          />
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+import { useMutation } from "@tanstack/react-query";
+import { Upload } from "lucide-react";
+import type { ReactNode } from "react";
+import { UPLOAD_PATH } from "@/contract/inspect/upload";
+import { useSession } from "../data/session";
+import { headersFor } from "../data/trpc";
+import { Notice } from "../ui/badge";
+import { Card, Muted } from "../ui/card";
+import { Field, Form, FormError, Submit } from "../ui/form";
+
+const DATE_ORDERS = {
+  "": "Tell from the file",
+  dmy: "Day, month, year",
+  mdy: "Month, day, year",
+  ymd: "Year, month, day",
+};
+
+const BLANK = {
+  file: undefined as FileList | undefined,
+  timezone: "",
+  dateOrder: "",
+  role: "",
+  user: "",
+  encoding: "",
+  skipUnreadable: false,
+};
+
+async function upload(projectId: string, dataset: string, { file, ...options }: typeof BLANK): Promise<string[]> {
+  const given = Object.entries({ ...options, dataset }).flatMap(([name, value]) =>
+    value ? [[name, String(value)]] : [],
+  );
+  const request = { method: "POST", headers: headersFor(projectId), body: file?.[0] };
+  const response = await fetch(`${UPLOAD_PATH}?${new URLSearchParams(given)}`, request);
+  const reply = await response
+    .json()
+    .catch(() => ({ error: `The host refused the upload (${response.status}). Use soda import.` }));
+  if (!response.ok) throw new Error(reply.error);
+  return reply.lines;
+}
+
+export function ImportCard({ dataset }: { dataset: string }): ReactNode {
+  const projectId = useSession().project.id;
+  const send = useMutation({ mutationFn: (values: typeof BLANK) => upload(projectId, dataset, values) });
+  return (
+    <Card title="Import">
+      <Muted>
+        Chat history as JSON, JSON Lines or CSV; an export from ChatGPT, Mem0 or Memory Soda; or, into an empty dataset,
+        a Soda archive. The file is checked before anything is stored, and importing it twice adds nothing.
+      </Muted>
+      <Form values={BLANK} onSubmit={(values) => send.mutateAsync(values)}>
+        <Field name="file" label="File" type="file" required />
+        <details>
+          <summary className="font-medium">How to read it</summary>
+          <div className="mt-3 grid gap-4 sm:grid-cols-2">
+            <Field name="timezone" label="Time zone" placeholder="UTC" hint="--timezone: for times with no offset." />
+            <Field
+              name="dateOrder"
+              label="Date order"
+              choices={DATE_ORDERS}
+              hint="--date-order: how to read 01/02/2024."
+            />
+            <Field name="role" label="Speakers' roles" placeholder="Alice=user, Bot=assistant" hint="--role" />
+            <Field name="user" label="User" hint="--user: in a file of several, the one to import." />
+            <Field name="encoding" label="Encoding" placeholder="utf-8" hint="--encoding" />
+            <Field name="skipUnreadable" label="Skip what cannot be read" type="checkbox" hint="--skip-unreadable" />
+          </div>
+        </details>
+        <FormError />
+        <div role="status" className="empty:hidden">
+          {send.data && <Notice tone="good">{send.data.join("\n")}</Notice>}
+        </div>
+        <Submit className="w-fit">
+          <Upload /> Import
+        </Submit>
+      </Form>
+    </Card>
+  );
+}

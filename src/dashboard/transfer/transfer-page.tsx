@@ -1,0 +1,102 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { Download, Trash2 } from "lucide-react";
+import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { useHref } from "../data/session";
+import { STREAM, trpc } from "../data/trpc";
+import { useDataset } from "../data/url-state";
+import { Button } from "../ui/button";
+import { Card, Muted } from "../ui/card";
+import { Ask } from "../ui/dialog";
+import { Field } from "../ui/form";
+import { Toolbar } from "../ui/page";
+import { announcing } from "../ui/states";
+import { ImportCard } from "./import-card";
+
+const CONFIRMATION = "forget";
+/** Long enough for any browser to have begun the download. */
+const DOWNLOAD_MS = 60_000;
+
+function download(name: string, parts: string[]): void {
+  const href = URL.createObjectURL(new Blob(parts));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+}
+
+function ExportCard({ dataset }: { dataset: string }): ReactNode {
+  const { client } = trpc.useUtils();
+  async function saveArchive(): Promise<void> {
+    const lines: string[] = [];
+    for await (const record of await client.archiveDataset.query({ dataset }, STREAM))
+      lines.push(`${JSON.stringify(record)}\n`);
+    download(`${dataset}.soda.jsonl`, lines);
+  }
+  async function saveJson(): Promise<void> {
+    download(`${dataset}.json`, [JSON.stringify(await client.exportDataset.query({ dataset }), null, 2)]);
+  }
+  const archive = useMutation({ mutationFn: saveArchive, ...announcing() });
+  const json = useMutation({ mutationFn: saveJson, ...announcing() });
+  return (
+    <Card title="Export">
+      <Muted>
+        An archive restores exactly, with all its history. The JSON is for reading, or for a user who asks for their
+        data.
+      </Muted>
+      <Toolbar>
+        <Button isBusy={archive.isPending} onClick={() => archive.mutate()}>
+          <Download /> Archive
+        </Button>
+        <Button isBusy={json.isPending} onClick={() => json.mutate()}>
+          <Download /> JSON
+        </Button>
+      </Toolbar>
+    </Card>
+  );
+}
+
+function ForgetCard({ dataset }: { dataset: string }): ReactNode {
+  const router = useRouter();
+  const href = useHref();
+  const forget = trpc.forgetDataset.useMutation({ onSuccess: () => router.replace(href("/datasets")) });
+  async function confirm({ typed }: { typed: string }): Promise<void> {
+    if (typed.trim().toLowerCase() !== CONFIRMATION) throw new Error(`Type “${CONFIRMATION}” to go on.`);
+    await forget.mutateAsync({ dataset });
+  }
+  return (
+    <Card title="Forget" className="border-danger/40">
+      <Muted>Deletes every message, fact, episode and logged recall of this dataset, and its name.</Muted>
+      <Toolbar>
+        <Ask
+          button={
+            <>
+              <Trash2 /> Forget this dataset
+            </>
+          }
+          isDangerous
+          title={`Forget ${dataset}?`}
+          description="Nothing of it is kept, and this cannot be undone."
+          action="Forget"
+          values={{ typed: "" }}
+          onSubmit={confirm}
+        >
+          <Field name="typed" label={`Type “${CONFIRMATION}” to confirm`} autoComplete="off" required />
+        </Ask>
+      </Toolbar>
+    </Card>
+  );
+}
+
+export function TransferPage(): ReactNode {
+  const dataset = useDataset();
+  return (
+    <div className="grid items-start gap-4 lg:grid-cols-2">
+      <ImportCard dataset={dataset} />
+      <div className="flex min-w-0 flex-col gap-4">
+        <ExportCard dataset={dataset} />
+        <ForgetCard dataset={dataset} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,108 @@
+import { X } from "lucide-react";
+import { Dialog as Radix } from "radix-ui";
+import { type ReactNode, useRef, useState } from "react";
+import type { FieldValues } from "react-hook-form";
+import { Button } from "./button";
+import { cn } from "./cn";
+import { Form, FormError, type FormProps, Submit } from "./form";
+
+const PLACES = {
+  centre: "top-[8vh] left-1/2 max-h-[84vh] w-[calc(100%-2rem)] max-w-lg -translate-x-1/2 rounded-xl border",
+  right: "inset-y-0 right-0 w-full max-w-2xl border-l",
+  left: "inset-y-0 left-0 w-72 border-r bg-sidebar",
+};
+
+interface DialogProps {
+  title: ReactNode;
+  description?: ReactNode;
+  place?: keyof typeof PLACES;
+  onClose(): void;
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered. Focus then goes back to where it was. */
+export function Dialog({ title, description, place = "centre", onClose, children }: DialogProps): ReactNode {
+  const [opener] = useState(() => globalThis.document?.activeElement as HTMLElement | undefined);
+  const content = useRef<HTMLDivElement>(null);
+  function focusInside(event: Event): void {
+    event.preventDefault();
+    (content.current?.querySelector<HTMLElement>("form input, form select") ?? content.current)?.focus();
+  }
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className="fixed inset-0 z-40 bg-black/30 dark:bg-black/60" />
+        <Radix.Content
+          ref={content}
+          {...(description ? {} : { "aria-describedby": undefined })}
+          onOpenAutoFocus={focusInside}
+          onCloseAutoFocus={() => opener?.focus()}
+          className={cn("fixed z-40 flex flex-col bg-card shadow-2xl outline-none", PLACES[place])}
+        >
+          <header className={cn("flex items-start gap-3 px-5 pt-4", place === "right" && "border-b pb-4")}>
+            <div className="wrap-anywhere min-w-0 flex-1">
+              <Radix.Title className="line-clamp-4 font-semibold text-base leading-7">{title}</Radix.Title>
+              {description && <Radix.Description className="text-muted-foreground">{description}</Radix.Description>}
+            </div>
+            <Button variant="ghost" size="icon" aria-label="Close" onClick={onClose}>
+              <X />
+            </Button>
+          </header>
+          <div className="flex min-h-0 flex-1 flex-col gap-6 overflow-y-auto p-5">{children}</div>
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+export interface FormDialogProps<Values extends FieldValues> extends Partial<FormProps<Values>> {
+  title: string;
+  description?: ReactNode;
+  /** The verb on the button. */
+  action: string;
+  /** With this, it asks before something is destroyed. */
+  isDangerous?: boolean;
+  onSubmit(values: Values): Promise<unknown>;
+}
+
+/** A form that closes once it succeeds. With no fields, it is a confirmation. */
+export function FormDialog<Values extends FieldValues>(
+  props: FormDialogProps<Values> & { onClose(): void },
+): ReactNode {
+  const { title, description, action, isDangerous, values = {} as Values, onSubmit, onClose, children } = props;
+  return (
+    <Dialog title={title} description={description} onClose={onClose}>
+      <Form values={values} onSubmit={(typed) => onSubmit(typed).then(onClose)}>
+        {children}
+        <FormError />
+        <div className="flex justify-end gap-2">
+          <Button onClick={onClose}>Cancel</Button>
+          <Submit variant={isDangerous ? "danger" : "primary"}>{action}</Submit>
+        </div>
+      </Form>
+    </Dialog>
+  );
+}
+
+interface AskProps<Values extends FieldValues> extends FormDialogProps<Values> {
+  button: ReactNode;
+  variant?: "primary" | "outline" | "ghost" | "danger";
+  size?: "small";
+}
+
+/** A button that opens a `FormDialog`. */
+export function Ask<Values extends FieldValues>({ button, variant, size, ...dialog }: AskProps<Values>): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <Button
+        variant={variant ?? (dialog.isDangerous ? "danger" : "outline")}
+        size={size}
+        onClick={() => setOpen(true)}
+      >
+        {button}
+      </Button>
+      {isOpen && <FormDialog {...dialog} onClose={() => setOpen(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,45 @@
+const DAY = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+const TIME = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "medium" });
+const RELATIVE = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
+const UNITS = [
+  ["year", 31_557_600],
+  ["month", 2_629_800],
+  ["day", 86_400],
+  ["hour", 3600],
+  ["minute", 60],
+] as const;
+
+/** The day on the clock that the time was written with, which is the user's own. */
+export function showDay(iso: string): string {
+  return DAY.format(new Date(iso.slice(0, 10)));
+}
+
+/** On the reader's clock. */
+export function showTime(time: string | number): string {
+  return TIME.format(new Date(time));
+}
+
+export function showRelative(iso: string): string {
+  const seconds = (Date.parse(iso) - Date.now()) / 1000;
+  const [unit, size] = UNITS.find(([, inUnit]) => Math.abs(seconds) >= inUnit) ?? [];
+  if (unit && size) return RELATIVE.format(Math.round(seconds / size), unit);
+  return seconds > 5 ? "in a moment" : "just now";
+}
+
+export function showNumber(value: number): string {
+  return Math.round(value).toLocaleString("en");
+}
+
+export function showCount(count: number, noun: string): string {
+  return `${showNumber(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function showMs(ms: number): string {
+  if (ms >= 1000) return `${(ms / 1000).toFixed(1)} s`;
+  return `${ms < 10 ? ms.toFixed(1) : Math.round(ms)} ms`;
+}
+
+/** Ids begin with their time, so it is their end that tells them apart. */
+export function shortId(id: string): string {
+  return id.slice(-8);
+}

@@ -1,0 +1,46 @@
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { usePlace } from "../data/url-state";
+import { Button } from "./button";
+
+export const PAGE_ROWS = 25;
+
+export interface PagerProps {
+  /** The cursor's name in the address. */
+  name?: string;
+  next: string | null | undefined;
+  summary?: ReactNode;
+}
+
+/** Cursors only lead on, so it remembers the way back. From a pasted address, that leads to the first page. */
+export function Pager({ name = "cursor", next, summary }: PagerProps): ReactNode {
+  const [cursor, setCursor] = usePlace(name);
+  const [cameFrom] = useState(() => new Map<string, string | null>());
+  const isPaged = Boolean(cursor || next);
+  if (!isPaged && !summary) return null;
+  function goOn(): void {
+    if (!next) return;
+    cameFrom.set(next, cursor ?? null);
+    setCursor(next);
+  }
+  return (
+    <div className="flex min-h-10 items-center gap-2 border-t px-4 text-muted-foreground text-xs">
+      <span className="flex-1">{summary}</span>
+      {isPaged && (
+        <>
+          <Button
+            size="small"
+            className="text-foreground"
+            disabled={!cursor}
+            onClick={() => setCursor(cameFrom.get(cursor ?? "") ?? null)}
+          >
+            <ChevronLeft /> {cursor && !cameFrom.has(cursor) ? "First" : "Previous"}
+          </Button>
+          <Button size="small" className="text-foreground" disabled={!next} onClick={goOn}>
+            Next <ChevronRight />
+          </Button>
+        </>
+      )}
+    </div>
+  );
+}
