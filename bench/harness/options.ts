@@ -26,6 +26,8 @@ export type Bench = {
 type Flags = { data: string; cache: string; reuse: string; postgres?: string; peers?: string };
 
 export async function openBench(flags: Flags): Promise<Bench> {
+  // Exiting, unlike dying of a signal, runs the hooks that stop the servers.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
   const reuse = oneOf("reuse", flags.reuse, ["none", "peers", "all"]);
   return {
     dataFolder: flags.data,

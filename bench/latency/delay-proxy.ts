@@ -12,6 +12,9 @@ export type DelayProxy = {
   stop: () => Promise<void>;
 };
 
+/** A larger overhead is a busy moment, and taking it off would leave the delay short. */
+const MAX_OVERHEAD_MS = 0.4;
+
 export async function startDelayProxy(postgresUrl: string, delayMs: number): Promise<DelayProxy> {
   const service = await startScript(new URL("./delay-proxy-serve.ts", import.meta.url), {
     POSTGRES_URL: postgresUrl,
@@ -27,7 +30,7 @@ export async function startDelayProxy(postgresUrl: string, delayMs: number): Pro
     return (await roundTripMs(reroute(postgresUrl))) - (await roundTripMs(postgresUrl));
   };
   // Passing through the proxy takes time of its own, which comes off the hold.
-  const overheadMs = (await addedAt(delayMs)) - delayMs;
+  const overheadMs = Math.min(Math.max((await addedAt(delayMs)) - delayMs, 0), MAX_OVERHEAD_MS);
   const addedMs = await addedAt(delayMs - overheadMs);
   return { reroute, addedMs, stop: service.stop };
 }

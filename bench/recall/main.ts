@@ -1,5 +1,6 @@
 // Evidence recall through HTTP. See docs/benchmarks.md.
 import { parseArgs } from "node:util";
+import { z } from "zod";
 import type { Corpus } from "../data/corpus";
 import { loadLocomo } from "../data/load-locomo";
 import { loadLongMemEval } from "../data/load-longmemeval";
@@ -23,15 +24,22 @@ const { values: flags } = parseArgs({
   options: {
     ...COMMON_FLAGS,
     sets: { type: "string", default: SET_NAMES.join() },
+    every: { type: "string", default: "1" },
     quick: { type: "boolean", default: false },
   },
 });
 const sets = listOf("sets", flags.sets, SET_NAMES);
 const { soda, modes } = chosenSystems(flags, USUAL_PEERS);
 const budgets = flags.quick ? [HEADLINE_BUDGET] : [Number.POSITIVE_INFINITY, 500, HEADLINE_BUDGET, 2000];
+const every = z.int().positive().parse(Number(flags.every));
 const bench = await openBench(flags);
 
+function sampled(corpus: Corpus): Corpus {
+  return { ...corpus, questions: corpus.questions.filter((_, position) => position % every === 0) };
+}
+
 async function measure(name: string, subject: Subject, corpora: Corpus[], tried: number[]): Promise<Row> {
+  console.error(`Asking ${name}.`);
   const byBudget: Row["byBudget"] = new Map();
   for (const budget of tried) byBudget.set(budget, await scoreQuestions(subject, corpora, budget));
   await subject.stop();
@@ -39,7 +47,7 @@ async function measure(name: string, subject: Subject, corpora: Corpus[], tried:
 }
 
 for (const { name, title, load, facts } of SETS.filter((set) => sets.includes(set.name))) {
-  const corpora = load(bench.dataFolder);
+  const corpora = load(bench.dataFolder).map(sampled);
   const contents = { name, corpora, facts };
   const rows: { soda: Row[]; peers: Row[] } = { soda: [], peers: [] };
   if (soda && !facts) {
