@@ -23,8 +23,7 @@ const config: NextConfig = {
     "zod",
   ],
   outputFileTracingIncludes: { "/**": ["./drizzle/*.sql", "./drizzle/meta/_journal.json"] },
-  // Only a serverless host reads the trace, and there the database is never the embedded one.
-  outputFileTracingExcludes: { "/**": ["./node_modules/{@electric-sql,fs-native-extensions}/**"] },
+  env: { SODA_VERCEL_BUILD: process.env.VERCEL ?? "" },
   // `npm run typecheck` checks types. Next.js would write each build's folder into a config that extends none.
   typescript: { ignoreBuildErrors: true, tsconfigPath: "tsconfig.next.json" },
   experimental: { preloadEntriesOnStart: false, turbopackSourceMaps: false, turbopackFileSystemCacheForBuild: false },

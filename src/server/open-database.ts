@@ -22,6 +22,12 @@ async function connect(url: string): Promise<Connection> {
   }
 }
 
+async function openInFolder(dataDir: string): Promise<Connection> {
+  // Known at build time, so the bundler drops the import, and the embedded database stays out of the functions.
+  if (!process.env.SODA_VERCEL_BUILD) return (await import("./open-data-dir")).openDataDir(dataDir);
+  throw bootError("DATABASE_URL is not set, and a build for Vercel needs it.");
+}
+
 async function checkPostgres(db: Database): Promise<void> {
   const found = await rowsOf(db, sql`select 1 from pg_available_extensions where name = 'vector'`).catch((error) => {
     throw bootError(`DATABASE_URL does not connect: ${reasonFor(error)}. Check it, and that Postgres is running.`);
@@ -44,9 +50,7 @@ async function bringUpToDate(db: Database, mayMigrate: boolean): Promise<void> {
 
 /** The database, migrated. On Postgres, the embedded one is never even loaded. */
 export async function openDatabase(config: Config): Promise<Connection> {
-  const connection = config.DATABASE_URL
-    ? await connect(config.DATABASE_URL)
-    : await (await import("./open-data-dir")).openDataDir(config.DATA_DIR);
+  const connection = await (config.DATABASE_URL ? connect(config.DATABASE_URL) : openInFolder(config.DATA_DIR));
   try {
     if (connection.kind === "postgres") await checkPostgres(connection.db);
     await bringUpToDate(connection.db, config.MIGRATE_ON_START);
