@@ -38,7 +38,7 @@ async function createKey(db: Database, now: Date): Promise<string> {
 
 /** The real router, pipeline and models, on a database in memory, with a clock that starts at `SCORING_TIME`. */
 export async function openScratchSoda(env: ModelVariables): Promise<ScratchSoda> {
-  const { db, close: closeDatabase } = await openEmbedded("memory://");
+  const { db, close: closeDatabase } = await openEmbedded();
   await migrate(db, join(packageRoot(), "drizzle"));
   const shiftMs = Date.parse(SCORING_TIME) - Date.now();
   const now = (): Date => new Date(Date.now() + shiftMs);

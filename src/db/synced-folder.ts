@@ -1,0 +1,30 @@
+import { fsyncSync } from "node:fs";
+import { PGlite, type PGliteOptions } from "@electric-sql/pglite";
+import { NodeFS } from "@electric-sql/pglite/nodefs";
+
+/** The parts of Emscripten's file system that are used here. They are not PGlite's public API, so its version is pinned. */
+interface NodeFileSystem {
+  stream_ops: { fsync?(stream: { nfd?: number }): number };
+}
+
+/** PGlite's own folder storage answers each fsync without making it. */
+class SyncingNodeFS extends NodeFS {
+  override async init(...args: Parameters<NodeFS["init"]>): ReturnType<NodeFS["init"]> {
+    const { emscriptenOpts } = await super.init(...args);
+    emscriptenOpts.preRun?.push((module) => {
+      (module.NODEFS as unknown as NodeFileSystem).stream_ops.fsync = ({ nfd }) => {
+        // A folder has no descriptor.
+        if (nfd !== undefined) fsyncSync(nfd);
+        return 0;
+      };
+    });
+    return { emscriptenOpts };
+  }
+}
+
+/** Options under which a commit is on the disk before it returns, and so outlives a power cut. */
+export function syncedFolder(folder: string): PGliteOptions {
+  // -F turns fsync off, and the default method, fdatasync, never reaches the file system.
+  const startParams = [...PGlite.defaultStartParams.filter((param) => param !== "-F"), "-c", "wal_sync_method=fsync"];
+  return { fs: new SyncingNodeFS(folder), startParams };
+}
