@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { apiKeys } from "@/db/schema/projects";
+import { createApiKey } from "@/projects/api-keys";
 import { dataset, setUpFactsApp } from "@/testing/facts-app";
 
 const newApp = setUpFactsApp();
@@ -52,4 +54,16 @@ test("pages and searches the project's own datasets by name", async () => {
   expect([first.total, second.nextCursor]).toEqual([3, null]);
   expect([...names(first), ...names(second)].sort()).toEqual(["Team%", "team a", "team c"]);
   expect(names(await app.api.listDatasets({ q: "%" }))).toEqual(["Team%"]);
+});
+
+test("deletes the keys that are bound to a forgotten dataset, since they hold its name", async () => {
+  const app = await newApp();
+  const { db } = app.services;
+  await app.chat(["Hello."]);
+  for (const bound of [dataset, "u_10"]) {
+    await createApiKey(db, { projectId: app.projectId, name: "Phone", dataset: bound }, app.clock.now());
+  }
+  await app.api.forgetDataset({ dataset });
+  const keys = await db.select().from(apiKeys);
+  expect(keys.flatMap((key) => key.dataset ?? [])).toEqual(["u_10"]);
 });

@@ -3,6 +3,7 @@ import type { ForgottenDataset } from "@/contract/datasets";
 import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import { entities, facts } from "@/db/schema/facts";
+import { apiKeys } from "@/db/schema/projects";
 import { threads } from "@/db/schema/threads";
 import type { Context } from "../context";
 import { dropIndex } from "../recall/dataset-index/index-cache";
@@ -26,6 +27,8 @@ export async function forgetDataset(ctx: Context, name: string): Promise<Forgott
       entities: await tx.$count(entities, and(eq(entities.datasetId, id), isNull(entities.mergedInto))),
     };
     await tx.delete(datasets).where(eq(datasets.id, id));
+    // They hold its name, and would open whatever takes that name next.
+    await tx.delete(apiKeys).where(and(eq(apiKeys.projectId, ctx.access.projectId), eq(apiKeys.dataset, name)));
     return counts;
   });
   dropIndex(ctx.db, id);
