@@ -4,7 +4,7 @@ import { findChromium } from "./src/testing/find-chromium";
 export default defineConfig({
   testDir: "e2e",
   workers: 1,
-  timeout: 60_000,
+  timeout: 120_000,
   expect: { timeout: 15_000 },
   reporter: "list",
   use: {

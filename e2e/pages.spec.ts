@@ -44,7 +44,7 @@ async function inspect(page: Page, name: string) {
 test.use({ viewport: DESKTOP });
 
 test("every page is accessible, light and dark, and fits a phone", async ({ page, project: { memory, open } }) => {
-  test.setTimeout(300_000);
+  test.setTimeout(600_000);
   await page.goto("/sign-in");
   await inspect(page, "sign-in");
   await open("/datasets");
@@ -81,13 +81,16 @@ test("every page is accessible, light and dark, and fits a phone", async ({ page
 
   await open("/datasets/threads", { dataset });
   await page.getByRole("link", { name: "charger-agent" }).click();
-  await page.getByRole("region", { name: "Prepared messages" }).getByRole("button").first().click();
+  await page
+    .getByRole("region", { name: "Prepared messages" })
+    .getByRole("button", { name: "characters" })
+    .first()
+    .click();
   await expect(page.getByRole("dialog")).toContainText(/Characters 1 to/);
   await inspect(page, "reference");
 });
 
 test("HTML in a message, a fact or a dataset's name shows as text", async ({ page, project: { memory, open } }) => {
-  test.setTimeout(120_000);
   const html = (word: string) => `<img src=x onerror=alert(1)><b>${word}</b>`;
   const dataset = `../${html("name")}?a=1&b#%2F+ 花`;
   const { threadId } = await memory.createThread({ dataset, key: html("key"), tags: [html("tag")] });

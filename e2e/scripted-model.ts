@@ -36,6 +36,7 @@ export async function startScriptedModel(): Promise<ScriptedModel> {
     reply(call) {
       if (model.isDown) return new Response("{}", { status: 500 });
       if (call.schema) return pipeline(call);
+      if (!call.instructions.includes("EARLIER MESSAGES")) return "The agent looked up the chargers from Tartu on.";
       const events = ReadableStream.from(chat(call, model.hold)).pipeThrough(new TextEncoderStream());
       return new Response(events, { headers: { "content-type": "text/event-stream" } });
     },

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { entity, entityType, fact, supersessionReason, withdrawalReason } from "./facts";
-import { datasetRef, id, name, scope, timeOrDate } from "./fields";
-import { pageFields, pageOptions } from "./paging";
+import { datasetRef, id, name, timeOrDate, visibleIn } from "./fields";
+import { countOption, pageFields, pageOptions } from "./paging";
 
 export const factRef = datasetRef.extend({ factId: id.describe("The fact's id.") });
 export type FactRef = z.output<typeof factRef>;
@@ -27,11 +27,10 @@ export const factFilter = z.object({
 });
 export type FactFilter = z.output<typeof factFilter>;
 
-const visibleIn = scope.optional().describe("Only what is recalled in this scope. Without one, every scope is listed.");
-
 export const listFactsInput = datasetRef.extend({
   ...factFilter.shape,
   ...pageOptions,
+  ...countOption,
   scope: visibleIn,
   includeInvalidated: z.boolean().default(false).describe("Also lists what is superseded, over, or still to come."),
   asOf: timeOrDate.optional().describe("Lists what Soda believed at this time."),
@@ -54,6 +53,7 @@ export type EntityList = z.output<typeof entityList>;
 
 export const browseEntitiesInput = listEntitiesInput.extend({
   ...pageOptions,
+  ...countOption,
   q: z.string().max(1000).optional().describe("Part of the entity's name."),
   type: entityType.optional().describe("Only entities of this type."),
 });

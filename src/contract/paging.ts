@@ -9,3 +9,7 @@ export const pageFields = {
   total: z.int().describe("How many rows match, on all pages."),
   nextCursor: z.string().nullable().describe("Null on the last page."),
 };
+
+export const countOption = {
+  countUpTo: z.int().min(0).optional().describe("Stops `total` at this number, which is quicker in a large dataset."),
+};

@@ -1,5 +1,8 @@
+import { count } from "drizzle-orm";
+import type { PgSelect } from "drizzle-orm/pg-core";
 import type { ZodType } from "zod";
 import { SodaError } from "@/contract/errors";
+import type { Database } from "@/db/database";
 
 /** Cuts rows that were read with `limit + 1` down to a page, with a cursor made from its last row if more follow. */
 export function toPage<Row>(
@@ -19,4 +22,11 @@ export function readCursor<Position>(cursor: string | undefined, shape: ZodType<
   } catch {
     throw new SodaError("invalid", "The cursor is not one that this list gave. Send `nextCursor` as it came.");
   }
+}
+
+/** How many rows a query has, reading no more than `most` of them. */
+export async function countRows(db: Database, query: PgSelect, most?: number): Promise<number> {
+  const matching = (most === undefined ? query : query.limit(most)).as("matching");
+  const [counted] = await db.select({ total: count() }).from(matching);
+  return counted?.total ?? 0;
 }

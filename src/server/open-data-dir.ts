@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { tryLock } from "fs-native-extensions";
 import type { Connection } from "@/db/database";
 import { openEmbedded } from "@/db/embedded";
+import { keepStatistics } from "@/db/keep-statistics";
 import { errorCode } from "@/db/outage";
 import { bootError } from "./boot-error";
 
@@ -36,7 +37,12 @@ export async function openDataDir(dataDir: string): Promise<Connection> {
     const folder = resolve(/* turbopackIgnore: true */ dataDir, "postgres");
     if (!existsSync(folder)) await createDatabase(folder);
     const connection = await openEmbedded(folder);
-    return { ...connection, close: () => connection.close().finally(() => lock.close()) };
+    const stopStatistics = await keepStatistics(connection.db);
+    async function close(): Promise<void> {
+      await stopStatistics();
+      await connection.close().finally(() => lock.close());
+    }
+    return { ...connection, close };
   } catch (error) {
     await lock.close();
     throw error;

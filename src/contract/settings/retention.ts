@@ -2,7 +2,7 @@ import { z } from "zod";
 
 const days = z.int().min(1).max(36_500).nullable().default(null);
 
-/** A project's alone: a thread cannot change them. With null, nothing is deleted by age. */
+/** A project's alone: a thread cannot change them. With null, nothing of that kind is deleted by age. */
 export const retentionSettings = {
   messageDays: days.describe(
     "Deletes messages and their quotes this many days after they were said. Their facts stay.",

@@ -14,7 +14,7 @@ import { type Column, DataTable, ROW_ACTION, STEADY } from "../ui/data-table";
 import { showNumber } from "../ui/format";
 import { Filter, Select } from "../ui/inputs";
 import { Toolbar } from "../ui/page";
-import { PAGE_ROWS } from "../ui/pager";
+import { CAPPED, PAGE_ROWS, showCapped } from "../ui/pager";
 import { Empty, NoMatch } from "../ui/states";
 import { EntityPanel } from "./entity-panel";
 
@@ -23,7 +23,14 @@ export function EntitiesPage(): ReactNode {
   const [{ q, type }, setFilters] = useFilters({ q: "", type: "" });
   const [entityId, setEntityId] = usePlace("entity");
   const [, setLinks] = usePlace("links");
-  const input = { dataset, q, type: entityType.safeParse(type).data, cursor: usePlace("cursor")[0], limit: PAGE_ROWS };
+  const input = {
+    dataset,
+    q,
+    type: entityType.safeParse(type).data,
+    cursor: usePlace("cursor")[0],
+    limit: PAGE_ROWS,
+    ...CAPPED,
+  };
   function open(id: string | null): void {
     setEntityId(id);
     setLinks(null);
@@ -69,7 +76,7 @@ export function EntitiesPage(): ReactNode {
         page={({ entities, nextCursor, total }) => ({
           rows: entities,
           next: nextCursor,
-          summary: `${showNumber(total)} in all`,
+          summary: showCapped(total),
         })}
         columns={columns}
         idOf={(entity) => entity.entityId}

@@ -7,8 +7,7 @@ import { FactLine } from "../facts/fact-parts";
 import { Section } from "../ui/card";
 import { cn } from "../ui/cn";
 import { Dialog } from "../ui/dialog";
-import { showCount } from "../ui/format";
-import { Pager } from "../ui/pager";
+import { CAPPED, Pager, showCapped } from "../ui/pager";
 import { Loaded } from "../ui/states";
 import { layOut } from "./graph-layout";
 
@@ -74,7 +73,7 @@ function Graph({ neighbourhood, entityId, onOpen }: Props & { neighbourhood: Nei
 }
 
 export function EntityPanel({ dataset, entityId, onOpen }: Props & { dataset: string }): ReactNode {
-  const paging = { cursor: usePlace("links")[0], limit: LINKS_PER_PAGE };
+  const paging = { cursor: usePlace("links")[0], limit: LINKS_PER_PAGE, ...CAPPED };
   const query = trpc.getNeighbourhood.useQuery({ dataset, name: entityId, includeInvalidated: true, ...paging });
   const name =
     entityId === USER ? "The user" : query.data?.entities.find((entity) => entity.entityId === entityId)?.name;
@@ -96,7 +95,7 @@ export function EntityPanel({ dataset, entityId, onOpen }: Props & { dataset: st
                     <FactLine key={fact.factId} fact={fact} />
                   ))}
                 </ul>
-                <Pager name="links" next={data.nextCursor} summary={showCount(data.total, "fact")} />
+                <Pager name="links" next={data.nextCursor} summary={showCapped(data.total)} />
               </div>
             </Section>
           </>

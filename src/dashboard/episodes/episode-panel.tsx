@@ -18,7 +18,7 @@ import { StepRuns } from "./step-runs";
 
 function ExtractedFacts({ dataset, episodeId }: Episode): ReactNode {
   return (
-    <Loaded query={trpc.listFacts.useQuery({ dataset, episodeId, includeInvalidated: true, limit: 200 })}>
+    <Loaded query={trpc.listFacts.useQuery({ dataset, episodeId, includeInvalidated: true, limit: 200, countUpTo: 0 })}>
       {({ facts }) =>
         facts.length === 0 ? (
           <Muted>It gave none.</Muted>

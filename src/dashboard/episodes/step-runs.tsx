@@ -32,7 +32,7 @@ export function StepRuns({ steps }: { steps: StepRun[] }): ReactNode {
             </span>
             <span className="text-right tabular-nums">{showMs(run.durationMs)}</span>
           </div>
-          <p className="wrap-anywhere text-muted-foreground text-xs">
+          <p className="wrap-anywhere flex flex-wrap items-center gap-x-2 text-muted-foreground text-xs">
             <Badge tone={OUTCOMES[run.outcome].tone}>{OUTCOMES[run.outcome].label}</Badge> {showTime(run.startedAt)} ·{" "}
             {costOf(run)}
           </p>

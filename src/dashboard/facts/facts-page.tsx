@@ -8,10 +8,9 @@ import { useDataset, useFilters, usePlace } from "../data/url-state";
 import { Badge } from "../ui/badge";
 import { Muted } from "../ui/card";
 import { type Column, DataTable, STEADY } from "../ui/data-table";
-import { showCount } from "../ui/format";
 import { Filter, Segments } from "../ui/inputs";
 import { Toolbar } from "../ui/page";
-import { PAGE_ROWS } from "../ui/pager";
+import { CAPPED, PAGE_ROWS, showCapped } from "../ui/pager";
 import { Empty, NoMatch } from "../ui/states";
 import { DeleteFacts } from "./fact-actions";
 import { AddFact } from "./fact-forms";
@@ -57,7 +56,7 @@ export function FactsPage(): ReactNode {
     pinned: show === "pinned" || undefined,
   };
   const facts = trpc.listFacts.useQuery(
-    { dataset, ...filter, cursor: usePlace("cursor")[0], limit: PAGE_ROWS },
+    { dataset, ...filter, ...CAPPED, cursor: usePlace("cursor")[0], limit: PAGE_ROWS },
     STEADY,
   );
   const [selected, setSelected] = useState<Record<string, boolean>>({});
@@ -84,7 +83,7 @@ export function FactsPage(): ReactNode {
       <DataTable
         label="Facts"
         query={facts}
-        page={(data) => ({ rows: data.facts, next: data.nextCursor, summary: showCount(data.total, "fact") })}
+        page={(data) => ({ rows: data.facts, next: data.nextCursor, summary: showCapped(data.total) })}
         columns={columns}
         idOf={({ factId }) => factId}
         selection={{ rows: selected, onChange: setSelected }}

@@ -27,7 +27,7 @@ const DEFAULT_DATASET = "playground";
 const VIEWS = { block: "Block", trace: "Trace", requests: "Requests" };
 
 function LiveFacts({ dataset }: { dataset: string }): ReactNode {
-  const query = trpc.listFacts.useQuery({ dataset, includeInvalidated: true, limit: PAGE_ROWS }, LIVE);
+  const query = trpc.listFacts.useQuery({ dataset, includeInvalidated: true, limit: PAGE_ROWS, countUpTo: 0 }, LIVE);
   const actions = (
     <>
       <Link to="/datasets/timeline" params={{ dataset }}>

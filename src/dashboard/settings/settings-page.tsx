@@ -88,7 +88,7 @@ function GroupForm({ group, saved }: { group: Group; saved: Settings }): ReactNo
   }
 
   return (
-    <Card {...GROUPS[group]} isFlush className="max-w-5xl">
+    <Card {...GROUPS[group]} isFlush>
       <Form<Values> values={values} onSubmit={submit} className="gap-0">
         <ul className="divide-y">
           {fields.map((field) => (

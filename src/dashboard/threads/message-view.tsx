@@ -1,8 +1,9 @@
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { type MessageBody, type Piece, piecesOf } from "@/contract/messages/pieces";
 import { speakerOf } from "@/contract/messages/spoken-text";
 import { safeCut } from "@/contract/text";
 import { Badge, type Tone } from "../ui/badge";
+import { Button } from "../ui/button";
 import { cn } from "../ui/cn";
 import { Highlighted } from "../ui/code";
 import { showTime } from "../ui/format";
@@ -20,7 +21,7 @@ interface Props {
   isSought?: boolean;
   /** Goes beside the speaker. */
   notes?: ReactNode;
-  /** Goes below a message that was cut short. */
+  /** Goes below a message that was cut short, in place of a button that shows the rest. */
   more?: ReactNode;
 }
 
@@ -31,8 +32,8 @@ function excerptOf({ kind, text }: Piece, quote: string): string {
   return `${start > 0 ? "…" : ""}${text.slice(start, safeCut(text, start + most))}…`;
 }
 
-function PieceView({ piece, quote }: { piece: Piece; quote: string }): ReactNode {
-  const text = excerptOf(piece, quote);
+function PieceView({ piece, quote, isWhole }: { piece: Piece; quote: string; isWhole: boolean }): ReactNode {
+  const text = isWhole ? piece.text : excerptOf(piece, quote);
   if (piece.kind === "text")
     return (
       <p>
@@ -53,7 +54,9 @@ export function MessageView({ body, time, quote, isSought, notes, more }: Props)
   useEffect(() => {
     if (isSought) item.current?.scrollIntoView({ block: "nearest" });
   }, [isSought]);
+  const [isWhole, setWhole] = useState(false);
   const pieces = piecesOf(body);
+  const isCut = !isWhole && pieces.some((piece) => excerptOf(piece, "") !== piece.text);
   return (
     <li
       ref={item}
@@ -75,10 +78,15 @@ export function MessageView({ body, time, quote, isSought, notes, more }: Props)
       <div className="wrap-anywhere flex flex-col gap-1.5 whitespace-pre-wrap">
         {pieces.map((piece, index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: a message's pieces never move.
-          <PieceView key={index} piece={piece} quote={quote ?? ""} />
+          <PieceView key={index} piece={piece} quote={quote ?? ""} isWhole={isWhole} />
         ))}
       </div>
-      {pieces.some((piece) => excerptOf(piece, "") !== piece.text) && more}
+      {isCut &&
+        (more ?? (
+          <Button size="small" className="w-fit" onClick={() => setWhole(true)}>
+            Show all
+          </Button>
+        ))}
     </li>
   );
 }

@@ -67,7 +67,7 @@ export function Track({ beliefs, axis, none }: { beliefs: Belief[]; axis: Axis; 
         </div>
       ))}
       <span
-        className="pointer-events-none absolute inset-y-0 -ml-px w-0.5 bg-primary/70"
+        className="pointer-events-none absolute inset-y-0 -ml-px w-0.5 bg-primary/45"
         style={{ left: `${scale(trueAt)}%` }}
       />
     </div>
@@ -75,7 +75,8 @@ export function Track({ beliefs, axis, none }: { beliefs: Belief[]; axis: Axis; 
 }
 
 export function Ruler({ heading, axis: { scale, trueAt } }: { heading: string; axis: Axis }): ReactNode {
-  const format = scale.tickFormat(TICKS);
+  const isMonthly = scale.ticks(TICKS).every((tick) => tick.getUTCDate() === 1);
+  const format = scale.tickFormat(TICKS, isMonthly ? "%b %Y" : "%-d %b");
   return (
     <div className={cn(LINE, "bg-sidebar text-muted-foreground text-xs leading-8")}>
       <span className="px-4 font-medium max-sm:hidden">{heading}</span>

@@ -28,10 +28,10 @@ function download(name: string, parts: string[]): void {
 function ExportCard({ dataset }: { dataset: string }): ReactNode {
   const { client } = trpc.useUtils();
   async function saveArchive(): Promise<void> {
-    const lines: string[] = [];
-    for await (const record of await client.archiveDataset.query({ dataset }, STREAM))
-      lines.push(`${JSON.stringify(record)}\n`);
-    download(`${dataset}.soda.jsonl`, lines);
+    const parts: string[] = [];
+    for await (const part of await client.archiveDataset.query({ dataset, asText: true }, STREAM))
+      parts.push(String(part));
+    download(`${dataset}.soda.jsonl`, parts);
   }
   async function saveJson(): Promise<void> {
     download(`${dataset}.json`, [JSON.stringify(await client.exportDataset.query({ dataset }), null, 2)]);

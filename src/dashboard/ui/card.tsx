@@ -61,7 +61,7 @@ export function Stats({ items, isLoading }: { items: Record<string, string>; isL
       {Object.entries(items).map(([name, value]) => (
         <div key={name} className="rounded-lg border bg-card px-4 py-3">
           <dt className="text-muted-foreground">{name}</dt>
-          <dd className="mt-1 font-semibold text-xl tabular-nums tracking-tight">{value}</dd>
+          <dd className="mt-1 font-semibold text-base tabular-nums tracking-tight sm:text-xl">{value}</dd>
         </div>
       ))}
     </dl>

@@ -80,7 +80,7 @@ export function Table<Row>({ label, columns, rows, idOf, selection }: TableProps
             )}
             {columns.map((column) => (
               <th key={column.header} className={cn(cellClasses(column), "font-medium")}>
-                {column.header}
+                <span className={column.header === "Actions" ? "sr-only" : undefined}>{column.header}</span>
               </th>
             ))}
           </tr>

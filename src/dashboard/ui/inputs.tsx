@@ -90,7 +90,7 @@ export function Segments({ label, value, onChange, choices }: Control & { choice
         <ToggleGroup.Item
           key={choice}
           value={choice}
-          className="h-7 whitespace-nowrap rounded-[5px] px-2.5 font-medium text-muted-foreground hover:text-foreground data-[state=on]:bg-card data-[state=on]:text-foreground data-[state=on]:shadow-sm"
+          className="h-7 whitespace-nowrap rounded-[5px] px-2.5 font-medium text-muted-foreground hover:text-foreground data-[state=on]:bg-card data-[state=on]:text-foreground data-[state=on]:shadow-sm dark:data-[state=on]:bg-input"
         >
           {text}
         </ToggleGroup.Item>

@@ -15,7 +15,7 @@ export function Page({ title, description, above, actions, tabs, children }: Pro
     <>
       <header className="border-b px-4 sm:px-6">
         <div className="flex min-h-16 flex-wrap items-center gap-x-4 gap-y-2 py-3">
-          <div className="min-w-48 flex-1">
+          <div className="min-w-64 flex-1">
             <div className="flex items-baseline gap-2 text-base">
               {above}
               <h1 className="min-w-0 truncate font-semibold tracking-tight">{title}</h1>

@@ -2,8 +2,17 @@ import { ChevronLeft, ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { usePlace } from "../data/url-state";
 import { Button } from "./button";
+import { showNumber } from "./format";
 
 export const PAGE_ROWS = 25;
+
+const MOST_COUNTED = 1000;
+/** Counting all of a large dataset's rows would take longer than the rest of the page. */
+export const CAPPED = { countUpTo: MOST_COUNTED + 1 };
+
+export function showCapped(total: number): string {
+  return `${total > MOST_COUNTED ? "Over " : ""}${showNumber(Math.min(total, MOST_COUNTED))} in all`;
+}
 
 export interface PagerProps {
   /** The cursor's name in the address. */

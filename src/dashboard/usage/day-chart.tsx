@@ -17,6 +17,8 @@ export interface DayChartProps {
 
 export function DayChart({ title, days, series, shape, show }: DayChartProps): ReactNode {
   const names = Object.keys(series);
+  const colourOf = (name: string): string | undefined =>
+    name === "failed" ? "var(--danger)" : COLOURS[names.indexOf(name)];
   const data = days.map((day) => ({ day, ...Object.fromEntries(names.map((name) => [name, series[name]?.(day)])) }));
   return (
     <ResponsiveContainer height="100%" initialDimension={{ width: 300, height: 200 }}>
@@ -37,13 +39,13 @@ export function DayChart({ title, days, series, shape, show }: DayChartProps): R
           formatter={(value) => show(Number(value))}
         />
         <Legend iconType="circle" iconSize={8} wrapperStyle={{ fontSize: 12 }} />
-        {names.map((name, index) =>
+        {names.map((name) =>
           shape === "bars" ? (
             <Bar
               key={name}
               dataKey={name}
               stackId="all"
-              fill={COLOURS[index]}
+              fill={colourOf(name)}
               maxBarSize={28}
               isAnimationActive={false}
             />
@@ -51,10 +53,10 @@ export function DayChart({ title, days, series, shape, show }: DayChartProps): R
             <Line
               key={name}
               dataKey={name}
-              stroke={COLOURS[index]}
+              stroke={colourOf(name)}
               strokeWidth={2}
               connectNulls
-              dot={{ r: 2.5, fill: COLOURS[index] }}
+              dot={{ r: 2.5, fill: colourOf(name) }}
               isAnimationActive={false}
             />
           ),

@@ -23,16 +23,29 @@ describe("on the sample data", () => {
     expect(await home({ validAt: "2026-02-01" })).toBe("Tartu");
     expect(await home({ validAt: "2026-02-01", asOf: "2026-02-01" })).toBe("Ghent");
     expect(model.calls).toEqual([]);
-    await expect(app.admin.addSampleData()).rejects.toThrow(/exists already/);
+    const before = await app.api.listDatasets({});
+    await app.admin.addSampleData();
+    expect(await app.api.listDatasets({})).toEqual(before);
   });
 
   it("search finds each kind, and not the JSON that a message is stored as", async () => {
-    for (const kind of ["facts", "messages", "episodes", "checkpoints"]) {
+    for (const kind of ["facts", "messages", "episodes"]) {
       expect((await search(kind, "TARTU")).hits[0].text, kind).toContain("Tartu");
     }
+    expect((await search("checkpoints", "FINDCHARGERS")).hits[0].text).toContain("findChargers");
     expect((await search("messages", "role")).hits).toEqual([]);
     expect((await search("messages", "% _")).hits).toEqual([]);
     expect((await search("messages", '"powerKw":150 otepää')).hits).toHaveLength(1);
+  });
+
+  it("a total stops at countUpTo", async () => {
+    const totals = async (more) => [
+      (await app.api.listFacts({ dataset, ...more })).total,
+      (await app.api.browseEntities({ dataset, ...more })).total,
+    ];
+    expect(await totals({})).toEqual([8, 11]);
+    expect(await totals({ countUpTo: 9 })).toEqual([8, 9]);
+    expect(await totals({ countUpTo: 0 })).toEqual([0, 0]);
   });
 
   it("search pages through each hit once", async () => {

@@ -104,7 +104,7 @@ function snippetOf(text: string, words: string[]): string | null {
 }
 
 async function searchFacts(ctx: Context, input: SearchInput): Promise<SearchPage> {
-  const { facts, nextCursor } = await listFacts(ctx, { ...input, includeInvalidated: true });
+  const { facts, nextCursor } = await listFacts(ctx, { ...input, includeInvalidated: true, countUpTo: 0 });
   const hits = facts.map((fact) => ({
     id: fact.factId,
     text: factText(fact),

@@ -1,5 +1,4 @@
 import { eq } from "drizzle-orm";
-import { SodaError } from "@/contract/errors";
 import { newFact } from "@/contract/fact-writes";
 import { recallInput } from "@/contract/recall";
 import { DAY_MS, formatDay } from "@/contract/time";
@@ -70,19 +69,18 @@ async function addConversation(today: Context, { key, days, exchanges, summary }
 }
 
 async function addAgentRun(ctx: Context): Promise<void> {
-  const settings = { compaction: { enabled: true, maxContextWindow: 1600 }, episodic: { enabled: false } };
+  const shares = { compactionTargetPercentage: 0.7, compactionSummaryPercentage: 0.45 };
+  const settings = { compaction: { enabled: true, maxContextWindow: 1600, ...shares }, episodic: { enabled: false } };
   const thread = await openThread(ctx, { dataset: DATASET, key: "charger-agent", tags: TAGS, settings });
   const { found } = await appendMessages(ctx, thread, agentRun);
   await preparePrompt(ctx, found, { messageLimit: agentRun.length });
 }
 
-/** Adds an invented user to the project, all or none, and recalls for them so that the log has something to show. */
+/** Adds an invented user unless the project has them, and recalls for them so that the log has something to show. */
 export async function addSampleData(ctx: Context): Promise<{ dataset: string }> {
+  if (await findDataset(ctx, DATASET)) return { dataset: DATASET };
   await ctx.db.transaction(async (db) => {
     const inside = { ...ctx, db, wake: () => {} };
-    if (await findDataset(inside, DATASET)) {
-      throw new SodaError("conflict", `The dataset ${DATASET} exists already. Open it, or forget it first.`);
-    }
     for (const conversation of conversations) await addConversation(inside, conversation);
     await addAgentRun(inside);
   });

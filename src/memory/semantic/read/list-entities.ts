@@ -1,4 +1,4 @@
-import { and, count, eq, exists, isNull, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, exists, isNull, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { BrowseEntitiesInput, EntityList, EntityPage, ListEntitiesInput } from "@/contract/fact-reads";
 import { type Entity, entityType } from "@/contract/facts";
@@ -9,7 +9,7 @@ import type { Database } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { entities, facts } from "@/db/schema/facts";
 import type { Context } from "../../context";
-import { readCursor, toPage } from "../../cursor";
+import { countRows, readCursor, toPage } from "../../cursor";
 import { findDataset } from "../../datasets/find-dataset";
 import { groupBy } from "../../group-by";
 import { normalName } from "../normal-name";
@@ -62,14 +62,14 @@ export async function browseEntities(ctx: Context, input: BrowseEntitiesInput): 
   const names = or(eq(facts.subjectEntityId, entities.id), eq(facts.objectEntityId, entities.id));
   const factCount = ctx.db.$count(facts, and(names, isBelievedIn(input.scope)));
   const follows = after ? sql`(${entities.normalName}, ${entities.type}) > (${after[0]}, ${after[1]})` : undefined;
-  const [found, [counted]] = await Promise.all([
+  const [found, total] = await Promise.all([
     ctx.db
       .select({ ...entityFields, normalName: entities.normalName, factCount })
       .from(entities)
       .where(and(matches, follows))
       .orderBy(entities.normalName, entities.type)
       .limit(input.limit + 1),
-    ctx.db.select({ total: count() }).from(entities).where(matches),
+    countRows(ctx.db, ctx.db.select({ one: sql`1` }).from(entities).where(matches).$dynamic(), input.countUpTo),
   ]);
   const { rows, nextCursor } = toPage(found, input.limit, (last) => [last.normalName, last.type]);
 
@@ -81,7 +81,7 @@ export async function browseEntities(ctx: Context, input: BrowseEntitiesInput): 
   const aliases = groupBy(merged, (alias) => alias.into);
   return {
     entities: rows.map((row) => ({ ...row, aliases: (aliases.get(row.entityId) ?? []).map(({ name }) => name) })),
-    total: counted?.total ?? 0,
+    total,
     nextCursor,
   };
 }

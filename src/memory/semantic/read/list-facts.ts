@@ -1,4 +1,4 @@
-import { and, count, desc, eq, gte, not, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, gte, not, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { FactPage, ListFactsInput } from "@/contract/fact-reads";
 import { id, time } from "@/contract/fields";
@@ -7,7 +7,7 @@ import { isAnyOf } from "@/db/many";
 import { datasets } from "@/db/schema/datasets";
 import { facts, spans } from "@/db/schema/facts";
 import type { Context } from "../../context";
-import { readCursor, toPage } from "../../cursor";
+import { countRows, readCursor, toPage } from "../../cursor";
 import { findDataset } from "../../datasets/find-dataset";
 import { factCondition } from "./fact-filter";
 import { type FactAndSpan, factAndSpan, withSources } from "./load-facts";
@@ -40,7 +40,7 @@ export async function readFactPage(ctx: Context, input: ListFactsInput): Promise
     input.scope && !input.includeInvalidated ? await hasNoNearerValue(ctx, dataset.id, input.scope, view) : undefined,
   );
   const follows = after && sql`(${spans.validAt}, ${spans.factId}) < (${after.validAt}::timestamptz, ${after.factId})`;
-  const [found, [counted]] = await Promise.all([
+  const [found, total] = await Promise.all([
     ctx.db
       .select(factAndSpan)
       .from(spans)
@@ -49,10 +49,14 @@ export async function readFactPage(ctx: Context, input: ListFactsInput): Promise
       .orderBy(desc(spans.validAt), desc(spans.factId))
       .limit(input.limit + 1),
     // Postgres skips a left join that no condition needs.
-    ctx.db.select({ total: count() }).from(spans).leftJoin(facts, eq(facts.id, spans.factId)).where(matches),
+    countRows(
+      ctx.db,
+      ctx.db.select({ one: sql`1` }).from(spans).leftJoin(facts, eq(facts.id, spans.factId)).where(matches).$dynamic(),
+      input.countUpTo,
+    ),
   ]);
   const page = toPage(found, input.limit, ({ fact, span }) => ({ ...times, validAt: span.validAt, factId: fact.id }));
-  return { ...page, facts: await withSources(ctx.db, page.rows, view), total: counted?.total ?? 0 };
+  return { ...page, facts: await withSources(ctx.db, page.rows, view), total };
 }
 
 /** The dataset's own clock may run ahead of this instance's, and what was just written must be listed. */
