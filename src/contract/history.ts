@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { newFact } from "./fact-writes";
 import { datasetName, id, name, scope, timeOrDate } from "./fields";
 import { limits } from "./limits";
 import { newMessages, sequenceNumber } from "./messages/message";
@@ -68,7 +69,9 @@ export type MergedDataset = z.output<typeof mergedDataset>;
 
 const importedThread = createThreadInput.pick({ scope: true, tags: true, metadata: true }).extend({
   key: name.describe("Gets or creates the thread. One that exists keeps its own scope, tags and metadata."),
-  messages: newMessages.describe("Give each an `id`, and sending it again stores nothing."),
+  messages: newMessages.describe(
+    "Give each an `id`, and sending it again stores nothing, even if it was deleted since.",
+  ),
 });
 
 export const importThreadsInput = z.object({
@@ -82,11 +85,20 @@ export const importThreadsInput = z.object({
       `Send at most ${limits.batchItems} messages in all.`,
     )
     .describe("Stored all or none."),
+  facts: z
+    .array(newFact)
+    .max(limits.batchItems)
+    .default([])
+    .describe("Facts from another service. Each is taken once, so one that was corrected or deleted since stays so."),
   more: z.boolean().default(false).describe("Whether more requests follow. Extraction starts once none does."),
 });
 export type ImportThreadsInput = z.output<typeof importThreadsInput>;
 
 export const importedThreads = z.object({
-  threads: z.array(z.object({ threadId: id, key: z.string(), stored: z.int().describe("Its new messages.") })),
+  threads: z
+    .array(z.object({ threadId: id, key: z.string(), stored: z.int().describe("Its new messages.") }))
+    .describe("One whose messages were all removed is left out."),
+  removedMessages: z.int().describe("How many messages were left out, because they were deleted or retired earlier."),
+  storedFacts: z.int().describe("How many of the facts had not been imported before."),
 });
 export type ImportedThreads = z.output<typeof importedThreads>;

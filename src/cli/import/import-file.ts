@@ -61,21 +61,24 @@ export async function runImport(path: string, options: ImportOptions, connect: (
   const contents = await stage("Checking", (source) =>
     checkFile(entriesIn(source), reader, options.skipUnreadable ?? false),
   );
-  const facts = counted(contents.facts, "fact");
-  if (!client)
-    return [`The file holds ${counted(contents.messages, "message")} and ${facts}.`, ...notesOn(contents, reader)];
+  if (!client) {
+    const held = `The file holds ${counted(contents.messages, "message")} and ${counted(contents.facts, "fact")}.`;
+    return [held, ...notesOn(contents, reader)];
+  }
 
   const target = { client, dataset, tags: options.tag };
-  const { stored, threads } = await stage("Importing", (source) => sendEntries(entriesIn(source), target)).catch(
-    (error) => {
-      console.error("The import stopped. What was sent is kept, and the same command goes on from there.");
-      throw error;
-    },
-  );
-  const known = contents.messages - stored;
+  const { stored, threads, removed, facts } = await stage("Importing", (source) =>
+    sendEntries(entriesIn(source), target),
+  ).catch((error) => {
+    console.error("The import stopped. What was sent is kept, and the same command goes on from there.");
+    throw error;
+  });
+  const known = contents.messages - stored - removed;
   return [
-    `Imported ${counted(stored, "message")} in ${counted(threads, "thread")}, and ${facts}, into ${dataset}.`,
+    `Imported ${counted(stored, "message")} in ${counted(threads, "thread")}, and ${counted(facts, "fact")}, into ${dataset}.`,
     ...(known > 0 ? [`It already had ${counted(known, "message")} of the file.`] : []),
+    ...(removed > 0 ? [`Left out ${counted(removed, "message")} that you deleted or rewound earlier.`] : []),
+    ...(facts < contents.facts ? [`Left out ${counted(contents.facts - facts, "fact")} imported before.`] : []),
     ...notesOn(contents, reader),
   ];
 }

@@ -247,6 +247,39 @@ it("takes Memory Soda's threads and facts, with their dates and types, once", as
   expect([await objects(), await objects("2020-01-01")]).toEqual([["tartu"], ["ghent"]]);
 });
 
+describe("importing a file again", () => {
+  const chat = (id: string, texts: string[]) => ({ id, messages: texts.map((content) => ({ role: "user", content })) });
+
+  it("brings back no message that was deleted or rewound, nor a deleted thread, even after a merge", async () => {
+    const soda = await server();
+    await soda.load([chat("a", ["one", "secret", "two", "undone"]), chat("b", ["private"])], { dataset: "visitor" });
+    const [first, second] = (await soda.api.exportDataset({ dataset: "visitor" })).threads;
+    await soda.api.deleteMessage({ threadId: first.threadId, messageId: first.messages[1].messageId });
+    await soda.api.rewind({ threadId: first.threadId, toSequence: 3 });
+    await soda.api.deleteThread({ threadId: second.threadId });
+    await soda.api.mergeDataset({ dataset: "visitor", into: dataset });
+
+    const report = await soda.load([chat("a", ["one", "secret", "two", "undone", "new"]), chat("b", ["private"])]);
+    expect(report).toContain("Left out 3 messages that you deleted or rewound earlier.");
+    expect((await soda.exported()).threads).toHaveLength(1);
+    const { messages } = await soda.api.listMessages({ threadId: first.threadId });
+    expect(messages.map(({ content }) => content)).toEqual(["one", "two", "new"]);
+  });
+
+  it("brings back no fact that was deleted or retracted", async () => {
+    const soda = await server();
+    const memories = ["Smokes", "Has a boat", "Likes figs"].map((memory) => ({ memory }));
+    await soda.load(memories);
+    const listed = async () => (await soda.api.listFacts({ dataset })).facts;
+    const ids = Object.fromEntries((await listed()).map(({ object, factId }) => [object, factId]));
+    await soda.api.deleteFact({ dataset, factId: ids.Smokes });
+    await soda.api.retractFact({ dataset, factId: ids["Has a boat"] });
+
+    expect(await soda.load([...memories, { memory: "Rows" }])).toContain("Left out 3 facts imported before.");
+    expect((await listed()).map(({ object }) => object).sort()).toEqual(["Likes figs", "Rows"]);
+  });
+});
+
 it("takes one user's memories from Mem0, and OpenMemory's but for the deleted", async () => {
   const soda = await server();
   const memory = (text, user_id) => ({

@@ -18,6 +18,10 @@ export interface Sent {
   threads: number;
   /** The messages that the dataset did not have yet. */
   stored: number;
+  /** The messages that it once had, and that were deleted or retired. */
+  removed: number;
+  /** The facts that had not been imported before. */
+  facts: number;
 }
 
 /** As many entries as one request takes. */
@@ -44,8 +48,8 @@ async function* batchesOf(entries: AsyncIterable<Entry>): AsyncGenerator<Batch> 
 
 function placed(error: unknown, threads: MessageEntry[][]): unknown {
   if (!(error instanceof ApiError)) return error;
-  const [, thread, , message] = error.issues[0]?.path ?? [];
-  const entry = threads[Number(thread)]?.[Number(message ?? 0)];
+  const [list, thread, , message] = error.issues[0]?.path ?? [];
+  const entry = list === "threads" && threads[Number(thread)]?.[Number(message ?? 0)];
   return entry ? new SodaError(error.code, `${entry.place}: ${error.message}`) : error;
 }
 
@@ -55,7 +59,7 @@ export async function sendEntries(
   { client, dataset, tags = [] }: Target,
 ): Promise<Sent> {
   const threadIds = new Set<string>();
-  let stored = 0;
+  const counts = { stored: 0, removed: 0, facts: 0 };
 
   async function send({ batch, more }: Batch): Promise<void> {
     const messages = batch.filter((entry) => entry.kind === "message");
@@ -68,18 +72,19 @@ export async function sendEntries(
         messages: group.map(({ message }) => message),
       };
     });
+    const facts = batch.flatMap((entry) => (entry.kind === "fact" ? [entry.fact] : []));
     const imported = await client
-      .importThreads(dataset, threads, { more })
+      .importThreads(dataset, threads, { facts, more })
       .catch((error) => Promise.reject(placed(error, groups)));
     for (const thread of imported.threads) {
       threadIds.add(thread.threadId);
-      stored += thread.stored;
+      counts.stored += thread.stored;
     }
-    const facts = batch.flatMap((entry) => (entry.kind === "fact" ? [entry.fact] : []));
-    if (facts.length > 0) await client.addFacts(dataset, facts);
+    counts.removed += imported.removedMessages;
+    counts.facts += imported.storedFacts;
   }
 
   const batches = batchesOf(entries);
   for (let next = await batches.next(); !next.done; ) [next] = await Promise.all([batches.next(), send(next.value)]);
-  return { threads: threadIds.size, stored };
+  return { threads: threadIds.size, ...counts };
 }

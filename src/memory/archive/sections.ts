@@ -12,6 +12,7 @@ import { episodes } from "@/db/schema/episodes";
 import { entities, facts, spans, tellings, verdicts, withheld } from "@/db/schema/facts";
 import { passages } from "@/db/schema/passages";
 import { recalls } from "@/db/schema/recalls";
+import { receipts } from "@/db/schema/receipts";
 import { restorePieces, restores } from "@/db/schema/restores";
 import { schedules } from "@/db/schema/schedules";
 import { messages, threads } from "@/db/schema/threads";
@@ -162,4 +163,5 @@ export const sections: Section[] = [
     links: { factId: "fact", supersededBy: "fact" },
     plain: "id validAt validUntil utcOffset confidence reason invalidAt recordedAt replacedAt",
   },
+  { kind: "receipt", table: receipts, of: by(receipts.datasetId), plain: "id digest sequence" },
 ];

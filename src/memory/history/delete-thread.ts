@@ -11,6 +11,7 @@ import { eraseQueries } from "../recall-log/erase-queries";
 import { forgetTellings } from "../semantic/forget/forget-tellings";
 import { subquery } from "../semantic/read/view";
 import { currentThread, findThread } from "../working/find-thread";
+import { keepOutOfImports } from "./receipts";
 
 /** Deletes a thread with its messages, checkpoints, episodes and quotes, and the facts that rested on it alone. */
 export async function deleteThread(ctx: Context, threadId: string): Promise<DeletedThread> {
@@ -25,6 +26,7 @@ export async function deleteThread(ctx: Context, threadId: string): Promise<Dele
       sql`(${inArray(tellings.messageId, said)} or ${inArray(tellings.episodeId, covered)})`,
     );
     await eraseQueries(change, { messages: eq(messages.threadId, threadId), threadId });
+    await keepOutOfImports(change, eq(messages.threadId, threadId));
     await change.tx.delete(threads).where(eq(threads.id, threadId));
     await discardExtractions(change);
     await wakeNextEpisode(change);

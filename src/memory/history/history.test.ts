@@ -144,6 +144,23 @@ describe("a turn with the app's history", () => {
     expect((await ids()).slice(0, 6)).toEqual(before);
   });
 
+  it("keeps out the deleted end of a conversation, until the user says it again", async () => {
+    const app = await newApp();
+    const send = (messages, regenerate = false) =>
+      app.api.turn({ dataset: DATASET, key: "chat", history: true, messages, regenerate });
+    const history = [user("Hi"), reply("Hello"), user("I smoke"), reply("Noted")];
+    const { threadId } = await send(history);
+    for (const { messageId } of (await transcript(app, threadId)).slice(2)) {
+      await app.api.deleteMessage({ threadId, messageId });
+    }
+    await send(history);
+    history.push(user("Any news?"));
+    await send(history, true);
+    expect(await said(app, threadId)).toEqual(["Hi", "Hello", "Any news?"]);
+    await send([...history, user("I smoke")]);
+    expect(await said(app, threadId)).toEqual(["Hi", "Hello", "Any news?", "I smoke"]);
+  });
+
   it("does not store again a message that was deleted", async () => {
     const { app, send, threadId, ids } = await started();
     await app.api.deleteMessage({ threadId, messageId: (await ids())[2] });

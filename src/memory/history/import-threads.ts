@@ -12,10 +12,12 @@ import { type Change, changeDataset } from "../datasets/change-dataset";
 import { findOrCreateDataset } from "../datasets/find-dataset";
 import { noteThreadCreated } from "../episodic/schedule";
 import { indexPassages, passagesOf } from "../recall/index-passages";
+import { addFactsInChange } from "../semantic/add-facts";
 import { markCheckpointDue } from "../working/checkpoints/due";
 import type { FoundThread, ThreadRow } from "../working/find-thread";
 import { appendInChange, numberRows, totalsWith } from "../working/messages/add-messages";
 import { reachedTrigger } from "../working/prompt/budget";
+import { receiveFacts, removedAmong } from "./not-yet-received";
 
 type Sent = ImportThreadsInput["threads"][number];
 
@@ -73,10 +75,13 @@ async function storeDrafts(change: Change, drafts: Drafted[]): Promise<void> {
   }
 }
 
-/** Says which of the request's threads a refusal is about. */
-function inThread(index: number, error: unknown): unknown {
+/** Says which thread and message of the request a refusal is about. `places` has the index of each message kept. */
+function inThread(index: number, places: number[], error: unknown): unknown {
   if (!isSodaError(error)) return error;
-  const issues = error.details.issues?.map((issue) => ({ ...issue, path: ["threads", index, ...issue.path] }));
+  const issues = error.details.issues?.map(({ path: [list = "messages", place, ...rest], message }) => ({
+    path: ["threads", index, list, places[Number(place)] ?? 0, ...rest],
+    message,
+  }));
   return new SodaError(error.code, error.message, { issues });
 }
 
@@ -90,10 +95,13 @@ export async function importThreads(ctx: Context, input: ImportThreadsInput): Pr
       .from(threads)
       .where(and(eq(threads.datasetId, dataset.id), isAnyOf(threads.key, keys)));
     const byKey = new Map(stored.map((thread) => [thread.key, thread]));
+    const removed = await removedAmong(change, input.threads);
 
     const drafts: Drafted[] = [];
     const imported: ImportedThreads["threads"] = [];
-    for (const [index, sent] of input.threads.entries()) {
+    for (const [index, given] of input.threads.entries()) {
+      const sent = { ...given, messages: given.messages.filter((message) => !removed.has(message)) };
+      if (sent.messages.length === 0 && given.messages.length > 0) continue;
       const thread = byKey.get(sent.key) ?? emptyThread(change, sent);
       const before = { thread, dataset, settings: resolveSettings(ctx.access.settings, thread.settings) };
       try {
@@ -107,12 +115,15 @@ export async function importThreads(ctx: Context, input: ImportThreadsInput): Pr
           stored: after.found.thread.lastSequence - thread.lastSequence,
         });
       } catch (error) {
-        throw inThread(index, error);
+        const places = sent.messages.map((message) => given.messages.indexOf(message));
+        throw inThread(index, places, error);
       }
     }
     await storeDrafts(change, drafts);
+    const facts = await receiveFacts(change, input.facts);
+    if (facts.length > 0) await addFactsInChange(change, facts);
     // These conversations are over, so none waits to fall idle.
     if (!input.more) await noteThreadCreated(change);
-    return { threads: imported };
+    return { threads: imported, removedMessages: removed.size, storedFacts: facts.length };
   });
 }

@@ -4,6 +4,7 @@ import type { MergeDatasetInput, MergedDataset } from "@/contract/history";
 import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import { passages } from "@/db/schema/passages";
+import { receipts } from "@/db/schema/receipts";
 import { schedules } from "@/db/schema/schedules";
 import { threads } from "@/db/schema/threads";
 import type { Context } from "../context";
@@ -33,6 +34,7 @@ export async function mergeDataset(ctx: Context, input: MergeDatasetInput): Prom
       episodes: await moveEpisodes(change, source.id),
       facts: await moveFacts(change, source.id),
     };
+    await change.tx.update(receipts).set({ datasetId: target.id }).where(eq(receipts.datasetId, source.id));
     await moveUsage(change, source.id);
     await change.tx.delete(datasets).where(isSource);
     return { ...input, moved, lostKeys };

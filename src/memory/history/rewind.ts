@@ -9,6 +9,7 @@ import { rebuildSummaries } from "../episodic/rebuild-summaries";
 import { withdrawMessages } from "../semantic/correct/withdraw";
 import { findThread } from "../working/find-thread";
 import { liveMessages } from "../working/messages/live-messages";
+import { keepOutOfImports } from "./receipts";
 import { settleThread } from "./settle-thread";
 
 /** Takes messages out of the conversation and out of long-term memory. The log keeps them. Returns how many. */
@@ -24,6 +25,7 @@ export async function retireMessages(change: Change, threadId: string, which: SQ
   const summarised = retired.filter(({ role }) => role !== "system").map(({ id }) => id);
   const first = retired.reduce((lowest, { sequence }) => Math.min(lowest, sequence), Infinity);
 
+  await keepOutOfImports(change, isAnyOf(messages.id, summarised));
   await change.tx.delete(passages).where(isAnyOf(passages.messageId, ids));
   await withdrawMessages(change, ids);
   await rebuildSummaries(change, summarised);

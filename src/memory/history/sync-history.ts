@@ -3,13 +3,25 @@ import type { HistoryOptions } from "@/contract/history";
 import type { NewMessage } from "@/contract/messages/message";
 import { messages } from "@/db/schema/threads";
 import type { Context } from "../context";
-import { changeDataset } from "../datasets/change-dataset";
+import { type Change, changeDataset } from "../datasets/change-dataset";
 import type { FoundThread } from "../working/find-thread";
 import { type Appended, appendInChange } from "../working/messages/add-messages";
-import { alignHistory } from "./align-history";
+import { alignHistory, type Sent } from "./align-history";
 import { likenessOf } from "./likeness";
 import { loadEnds, loadSystemMessages } from "./load-ends";
+import { findReceipts, likenessDigest } from "./receipts";
 import { retireMessages } from "./rewind";
+
+/** How many of the messages, from the first on, are those that were deleted from the thread after a place. */
+async function countDeleted(change: Change, { thread }: FoundThread, sent: Sent[], after: number): Promise<number> {
+  if (sent.length === 0 || after >= thread.lastSequence) return 0;
+  const digests = sent.map(({ likeness }) => likenessDigest(thread, likeness));
+  let count = 0;
+  for (const { digest, sequence } of await findReceipts(change, digests)) {
+    if (digest === digests[count] && (sequence ?? 0) > after) count++;
+  }
+  return count;
+}
 
 /**
  * Brings a thread into line with the app's history, in one transaction. System messages have no position, since apps
@@ -40,7 +52,10 @@ export function syncHistory(
       replaced.length === 0 ? undefined : inArray(messages.sequence, replaced),
     );
     if (leaving) await retireMessages(change, threadId, leaving);
-    const fresh = new Set([...newSystem, ...spoken.slice(newFrom)]);
+    // The message to which a reply is wanted is being said now, even if it was once deleted.
+    const earlier = spoken.slice(newFrom, input.regenerate ? -1 : undefined);
+    const deleted = await countDeleted(change, found, earlier, retireAfter ?? ends.tail.at(-1)?.sequence ?? 0);
+    const fresh = new Set([...newSystem, ...spoken.slice(newFrom + deleted)]);
     const appended = history.filter((sent) => fresh.has(sent)).map(({ message }) => message);
     return appendInChange(change, found, appended);
   });

@@ -1,7 +1,7 @@
 import { SodaError } from "@/contract/errors";
 import type { AddedFacts, AddFactsInput, NewFact } from "@/contract/fact-writes";
 import { ROOT_SCOPE } from "@/contract/scope";
-import { parseTime } from "@/contract/time";
+import { parseEnd, parseTime } from "@/contract/time";
 import type { Context } from "../context";
 import { type Change, changeDataset } from "../datasets/change-dataset";
 import { findOrCreateDataset } from "../datasets/find-dataset";
@@ -15,27 +15,29 @@ import type { Statement } from "./statement";
 export async function addFacts(ctx: Context, input: AddFactsInput): Promise<AddedFacts> {
   if (input.facts.length === 0) return { facts: [], superseded: [] };
   const dataset = await findOrCreateDataset(ctx, input.dataset);
-  return changeDataset(ctx, dataset.id, async (change) => {
-    const messageIds = input.facts.flatMap(({ sources = [] }) => sources.map((source) => source.messageId));
-    const cite = await citeMessages(change, messageIds);
-    const statements = input.facts.map((fact, index) => statementsOf(change, fact, index, cite));
-    const committed = await commit(change, await draftClaims(change.tx, dataset.id, statements.flat()));
+  return changeDataset(ctx, dataset.id, (change) => addFactsInChange(change, input.facts));
+}
 
-    const told = new Set(committed.factIds.values());
-    const facts = await loadFacts(change.tx, [...told, ...committed.superseded], change.at);
-    const displaced = [...committed.superseded].flatMap((id) => facts.get(id) ?? []);
-    return {
-      facts: statements.flatMap(([first]) => facts.get((first && committed.factIds.get(first)) ?? "") ?? []),
-      superseded: displaced.filter(({ supersededBy }) => supersededBy !== null && told.has(supersededBy)),
-    };
-  });
+export async function addFactsInChange(change: Change, sent: NewFact[]): Promise<AddedFacts> {
+  const messageIds = sent.flatMap(({ sources = [] }) => sources.map((source) => source.messageId));
+  const cite = await citeMessages(change, messageIds);
+  const statements = sent.map((fact, index) => statementsOf(change, fact, index, cite));
+  const committed = await commit(change, await draftClaims(change.tx, change.datasetId, statements.flat()));
+
+  const told = new Set(committed.factIds.values());
+  const facts = await loadFacts(change.tx, [...told, ...committed.superseded], change.at);
+  const displaced = [...committed.superseded].flatMap((id) => facts.get(id) ?? []);
+  return {
+    facts: statements.flatMap(([first]) => facts.get((first && committed.factIds.get(first)) ?? "") ?? []),
+    superseded: displaced.filter(({ supersededBy }) => supersededBy !== null && told.has(supersededBy)),
+  };
 }
 
 /** One statement for each source. */
 function statementsOf(change: Change, fact: NewFact, index: number, cite: Cite): Statement[] {
   const said = fact.saidAt ? parseTime(fact.saidAt) : null;
   const from = fact.validAt ? parseTime(fact.validAt, said?.utcOffset) : null;
-  const until = fact.validUntil ? parseTime(fact.validUntil, (from ?? said)?.utcOffset) : null;
+  const until = fact.validUntil ? parseEnd(fact.validUntil, fact.validAt, (from ?? said)?.utcOffset) : null;
   if (from && until && until.at < from.at) {
     const issues = [{ path: ["facts", index, "validUntil"], message: "Must not be before validAt." }];
     throw new SodaError("invalid", `The fact at index ${index} ends before it begins. Check its dates.`, { issues });

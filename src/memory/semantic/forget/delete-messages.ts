@@ -4,6 +4,7 @@ import { messages } from "@/db/schema/threads";
 import type { Change } from "../../datasets/change-dataset";
 import { rebuildSummaries } from "../../episodic/rebuild-summaries";
 import { groupBy } from "../../group-by";
+import { keepOutOfHistories, keepOutOfImports } from "../../history/receipts";
 import { settleThread } from "../../history/settle-thread";
 import { eraseQueries } from "../../recall-log/erase-queries";
 import { forgetTellings } from "./forget-tellings";
@@ -12,11 +13,14 @@ import { forgetTellings } from "./forget-tellings";
 export async function deleteMessages(change: Change, messageIds: string[]): Promise<void> {
   if (messageIds.length === 0) return;
   await forgetTellings(change, isAnyOf(tellings.messageId, messageIds));
-  await eraseQueries(change, { messages: isAnyOf(messages.id, messageIds) });
+  const chosen = isAnyOf(messages.id, messageIds);
+  await eraseQueries(change, { messages: chosen });
+  await keepOutOfImports(change, chosen);
+  await keepOutOfHistories(change, chosen);
   await rebuildSummaries(change, messageIds);
   const deleted = await change.tx
     .delete(messages)
-    .where(isAnyOf(messages.id, messageIds))
+    .where(chosen)
     .returning({ threadId: messages.threadId, sequence: messages.sequence });
   for (const [threadId, rows] of groupBy(deleted, (message) => message.threadId)) {
     const first = rows.reduce((lowest, { sequence }) => Math.min(lowest, sequence), Infinity);
