@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { datasetName, id, time } from "./fields";
+import { datasetName, id, time, visibleIn } from "./fields";
 
 export const EPISODE_STATUSES = ["pending", "processing", "completed", "failed"] as const;
 export const episodeStatus = z.enum(EPISODE_STATUSES);
@@ -65,6 +65,7 @@ export const listEpisodesInput = z.object({
     .default("completed")
     .describe("Which episodes to list."),
   threadId: id.optional().describe("Only this thread's episodes."),
+  scope: visibleIn,
 });
 export type ListEpisodesInput = z.output<typeof listEpisodesInput>;
 

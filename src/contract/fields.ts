@@ -17,6 +17,10 @@ export const scope = name
   .regex(/^[^/]+(\/[^/]+)*$/, "Must be a path such as support/run-7, with no empty part.")
   .describe("A path such as support/run-7. What is learnt in a scope is recalled there and below.");
 
+export const visibleIn = scope
+  .optional()
+  .describe("Only what is recalled in this scope. Without one, every scope is listed.");
+
 function inKnownYears(iso: string): boolean {
   return iso >= "1000" && iso < "9999";
 }

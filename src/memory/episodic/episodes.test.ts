@@ -47,6 +47,14 @@ describe("episodes", () => {
     expect(await app.api.listEpisodes({ dataset: DATASET, status: "all", before })).toMatchObject(none);
   });
 
+  it("are listed in every scope, or as recalled in the one that is given", async () => {
+    const app = await createApp({ model: bees() });
+    for (const scope of [undefined, "shop", "support"]) await app.converse([`In ${scope ?? "none"}.`], { scope });
+    const listed = async (scope?) => (await app.api.listEpisodes({ dataset: DATASET, scope })).episodes;
+    expect(await listed()).toHaveLength(3);
+    expect((await listed("shop/run-7")).map((each) => each.summary).sort()).toEqual(["In none.", "In shop."]);
+  });
+
   it("stay deleted, and leave their facts", async () => {
     const app = await createApp({ model: bees() });
     const threadId = await app.converse(["I keep bees."]);

@@ -1,6 +1,8 @@
 import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
 import type { EpisodeList, ListEpisodesInput } from "@/contract/episodes";
 import { id } from "@/contract/fields";
+import { visibleScopes } from "@/contract/scope";
+import { isAnyOf } from "@/db/many";
 import { episodes } from "@/db/schema/episodes";
 import type { Context } from "../context";
 import { findDataset } from "../datasets/find-dataset";
@@ -15,6 +17,7 @@ export async function listEpisodes(ctx: Context, input: ListEpisodesInput): Prom
     eq(episodes.datasetId, dataset.id),
     input.status === "all" ? undefined : eq(episodes.status, input.status),
     input.threadId ? eq(episodes.threadId, input.threadId) : undefined,
+    input.scope ? isAnyOf(episodes.scope, visibleScopes(input.scope)) : undefined,
   );
   const onPage = input.before ? await earlierThan(ctx, dataset.id, input.before) : undefined;
   const [rows, total] = await Promise.all([
