@@ -20,7 +20,9 @@ const claimFields = {
   objectType: entityType.nullish().describe("Makes the object an entity of this type."),
   confidence: fraction.describe("Below `retrievalMinConfidence`, the fact is not recalled and supersedes nothing."),
   validAt: timeOrDate.optional().describe("When it began to hold."),
-  validUntil: timeOrDate.nullish().describe("When it stopped holding, or will."),
+  validUntil: timeOrDate
+    .nullish()
+    .describe("When it stopped holding, or will. The same date as `validAt` means that whole day."),
   exclusive: z.boolean().optional().describe("Whether the predicate holds one value at a time, in the whole dataset."),
 };
 

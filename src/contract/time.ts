@@ -1,6 +1,9 @@
 export const MINUTE_MS = 60_000;
 export const DAY_MS = 86_400_000;
 
+/** How far into a day `validAt` looks: just before the last millisecond, where what lasts through that day ends. */
+export const DAY_END_MS = DAY_MS - 2;
+
 /** An instant, with the offset of the clock that it was read from. The offset decides which day it was. */
 export interface LocalTime {
   at: Date;
@@ -14,6 +17,13 @@ export function parseTime(iso: string, dateOffset = 0): LocalTime {
   const [, sign, hours = 0, minutes = 0] = /([+-])(\d\d):(\d\d)$/.exec(iso) ?? [];
   const offset = Number(hours) * 60 + Number(minutes);
   return { at: new Date(iso), utcOffset: sign === "-" ? 0 - offset : offset };
+}
+
+/** Reads when something ended. What begins and ends on one bare date lasts that whole day. */
+export function parseEnd(iso: string, start: string | undefined, dateOffset = 0): LocalTime {
+  const { at, utcOffset } = parseTime(iso, dateOffset);
+  const isOneDay = iso === start && !iso.includes("T");
+  return { at: isOneDay ? new Date(at.getTime() + DAY_MS - 1) : at, utcOffset };
 }
 
 /** An ISO time whose first ten characters are the user's own day. */

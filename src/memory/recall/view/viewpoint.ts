@@ -1,7 +1,7 @@
 import type { RecallInput } from "@/contract/recall";
 import { ROOT_SCOPE, visibleScopes } from "@/contract/scope";
 import type { Settings } from "@/contract/settings/settings";
-import { DAY_MS, MINUTE_MS } from "@/contract/time";
+import { DAY_END_MS, MINUTE_MS } from "@/contract/time";
 import type { IndexedEpisode, IndexedMessage } from "../dataset-index/items";
 
 /** The part of a thread that the app's prompt already holds. */
@@ -49,7 +49,7 @@ export function viewpointOf(
 /** A bare date means the end of that day on the user's own clock, so that what they told during it counts. */
 function momentOf(timeOrDate: string): (utcOffset: number) => number {
   const at = Date.parse(timeOrDate);
-  return timeOrDate.includes("T") ? () => at : (utcOffset) => at + DAY_MS - 1 - utcOffset * MINUTE_MS;
+  return timeOrDate.includes("T") ? () => at : (utcOffset) => at + DAY_END_MS - utcOffset * MINUTE_MS;
 }
 
 /** Why a request does not see something. */

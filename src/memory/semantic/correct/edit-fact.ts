@@ -2,7 +2,7 @@ import { and, eq } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import type { EditFactInput, OneFact } from "@/contract/fact-writes";
 import { oneLine } from "@/contract/text";
-import { parseTime } from "@/contract/time";
+import { parseEnd, parseTime } from "@/contract/time";
 import { facts, tellings } from "@/db/schema/facts";
 import type { Context } from "../../context";
 import type { Change } from "../../datasets/change-dataset";
@@ -74,7 +74,7 @@ function redating(edit: EditFactInput, spans: Span[], now: Date): (telling: Tell
   if (!shown || (edit.validAt === undefined && edit.validUntil === undefined)) return (telling) => telling;
 
   const start = edit.validAt ? parseTime(edit.validAt, shown.utcOffset) : null;
-  const end = edit.validUntil ? parseTime(edit.validUntil, (start ?? shown).utcOffset).at : null;
+  const end = edit.validUntil ? parseEnd(edit.validUntil, edit.validAt, (start ?? shown).utcOffset).at : null;
   const validAt = start?.at ?? new Date(shown.from);
   const keptEnd = edit.validUntil === undefined && shown.cut === null ? shown.until : Infinity;
   if (Number(end ?? keptEnd) < Number(validAt)) {

@@ -1,6 +1,6 @@
 import { and, eq, exists, gt, isNull, lte, notExists, or, type SQL, sql } from "drizzle-orm";
 import { alias, type PgColumn, QueryBuilder } from "drizzle-orm/pg-core";
-import { DAY_MS } from "@/contract/time";
+import { DAY_END_MS } from "@/contract/time";
 import { facts, spans, tellings } from "@/db/schema/facts";
 
 /** From when a read looks at the timeline. */
@@ -44,7 +44,7 @@ export function holds({ now, validAt }: View, span: SpanColumns = spans): SQL {
   const instant = (time: number): SQL => sql`${new Date(time).toISOString()}::timestamptz`;
   const at =
     validAt && !validAt.includes("T")
-      ? sql`(${instant(Date.parse(validAt) + DAY_MS - 1)} - ${span.utcOffset} * interval '1 minute')`
+      ? sql`(${instant(Date.parse(validAt) + DAY_END_MS)} - ${span.utcOffset} * interval '1 minute')`
       : instant(validAt ? Date.parse(validAt) : now.getTime());
   return sql`(${span.validAt} <= ${at} and (${span.validUntil} is null or ${span.validUntil} > ${at}))`;
 }
