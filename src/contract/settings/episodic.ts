@@ -3,7 +3,10 @@ import { fraction } from "../fields";
 import { DAY_MS } from "../time";
 
 export const episodicSettings = {
-  enabled: z.boolean().default(true).describe("Whether messages may become long-term memory at all."),
+  enabled: z
+    .boolean()
+    .default(true)
+    .describe("Whether messages may become long-term memory at all, and recall returns episodes."),
   autoEpisodeIntervalMs: z
     .int()
     .min(1000)

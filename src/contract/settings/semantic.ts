@@ -2,7 +2,7 @@ import { z } from "zod";
 import { fraction, name, plainText } from "../fields";
 
 export const semanticSettings = {
-  enabled: z.boolean().default(true).describe("Whether messages give facts and quotes."),
+  enabled: z.boolean().default(true).describe("Whether messages give facts and quotes, and recall returns any."),
   factsInContext: z.int().min(1).max(100).default(8).describe("How many facts the block holds."),
   quotesInContext: z.int().min(0).max(100).default(8).describe("How many quotes the block holds."),
   embedDeadlineMs: z

@@ -34,6 +34,7 @@ export interface Composition extends Packed {
 }
 
 function roomFor({ options: { limit, maxTokens }, settings: { semantic }, tokenCap = Infinity }: Request): Room {
+  if (!semantic.enabled) return { facts: 0, quotes: 0, tokens: 0 };
   if (maxTokens === undefined) {
     return { facts: limit ?? semantic.factsInContext, quotes: semantic.quotesInContext, tokens: tokenCap };
   }

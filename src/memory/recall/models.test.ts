@@ -98,6 +98,12 @@ test("ranks episodes by relevance and recency, within the scope and asOf", async
   expect(await recent.summaries("bees")).toEqual(["Talk of rain."]);
 });
 
+test("recalls no episode while the episodic layer is off", async () => {
+  const { api, summaries } = await withEpisodes();
+  const { threadId } = await api.createThread({ dataset: DATASET, settings: { episodic: { enabled: false } } });
+  expect(await summaries("bees", { threadId })).toEqual([]);
+});
+
 test("searches episodes in every scope, and returns them as getEpisode does", async () => {
   const { api } = await withEpisodes();
   const { episodes } = await api.searchEpisodes({ dataset: DATASET, q: "figs" });

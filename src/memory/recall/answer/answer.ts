@@ -37,9 +37,9 @@ export function answer(index: DatasetIndex, request: Request, owner: Owner, stop
   const composition = compose(index, request, stopwatch);
   const { block, ranking } = composition;
   const { episodic } = request.settings;
-  const episodes = include.includes("episodes")
-    ? rankEpisodes(index, ranking.query, request.viewpoint, episodic)
-    : null;
+  const rankedEpisodes = (): ScoredEpisode[] =>
+    episodic.enabled ? rankEpisodes(index, ranking.query, request.viewpoint, episodic) : [];
+  const episodes = include.includes("episodes") ? rankedEpisodes() : null;
   const recall: Recall = {
     context: block.render(),
     factCount: block.facts.length,
