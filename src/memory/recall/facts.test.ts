@@ -29,8 +29,10 @@ test("gives the newer car alone, and each fact stands for its sentence", async (
 
 # FACTS  (format: fact (valid: from – to))
 - user drives model 3  (valid: 2026-07-01 – present)
+
 # ENTITIES
 - model 3 (PRODUCT)
+
 # QUOTES
 2026-08-15
 - user: Lovely day. … See you!
@@ -60,6 +62,61 @@ test("shows a superseded fact only for history, a time parameter, or a query tha
   expect(context).not.toMatch(/model 3/i);
 });
 
+test.each(["What do I drive today?", "Where do I drive tonight?", "Do I drive a Model 3 now?"])(
+  "%s brings back nothing that was superseded earlier in the day",
+  async (query) => {
+    const { tell, known } = await withFacts();
+    await tell(car("honda civic", { validAt: "2020-03-01" }));
+    await tell(car("model 3"));
+    expect(await known(query)).toEqual(["model 3"]);
+    expect(await known("What did I drive yesterday?")).toContain("honda civic");
+  },
+);
+
+test("quotes no sentence that a later one ended, even with no room for its fact", async () => {
+  const { say, tell, quoted, clock } = await withFacts();
+  const canoe = async (text, more = {}) => {
+    const { ids } = await say([text]);
+    await tell({ predicate: "owns", object: "canoe", sources: [{ messageId: ids[0] }], ...more });
+  };
+  await tell(likes("figs", { pinned: true }));
+  await canoe("I own a canoe.");
+  const asOf = clock.now().toISOString();
+  clock.set("2026-09-02T00:00:00Z");
+  await canoe("I sold my canoe.", { validUntil: "2026-09-01" });
+  expect(await quoted("canoe", { limit: 1 })).toEqual(["I sold my canoe."]);
+  expect(await quoted("canoe", { limit: 1, asOf })).toEqual(["I own a canoe."]);
+});
+
+test("recalls no fact or quote while the semantic layer is off, and facts still in an ephemeral thread", async () => {
+  const { say, ask, known } = await civicThenModel3();
+  const off = await say(["Hello."], { settings: { semantic: { enabled: false } } });
+  expect(await ask("drive", { threadId: off.threadId, maxTokens: 500 })).toMatchObject({ context: "", facts: [] });
+  const { threadId } = await say(["Hello."], { settings: { episodic: { enabled: false } } });
+  expect(await known("drive", { threadId })).toEqual(["model 3"]);
+});
+
+test("still quotes a message that a fact cites whole, for want of a sentence that states it", async () => {
+  const { say, tell, quoted } = await withFacts();
+  const text = "We moved house. My daughter is allergic to nuts.";
+  const { ids } = await say([text]);
+  await tell({ predicate: "lives in", object: "Leeds", sources: [{ messageId: ids[0] }] });
+  expect(await quoted("nuts")).toEqual([text]);
+});
+
+test("finds by its date what lasted one day, or through the end of that day", async () => {
+  const { api, tell, ask, known } = await withFacts();
+  const stay = (object, validUntil) => ({ predicate: "stayed in", object, validAt: "2024-05-01", validUntil });
+  await tell(stay("Rome", "2024-05-01"), stay("Oslo", "2024-05-03T23:59:59.999Z"));
+  expect((await ask()).context).toContain("Rome  (valid: 2024-05-01 – 2024-05-01)");
+  const places = { "2024-05-01": ["Oslo", "Rome"], "2024-05-03": ["Oslo"], "2024-05-04": [] };
+  for (const [validAt, expected] of Object.entries(places)) {
+    const { facts } = await api.listFacts({ dataset: DATASET, validAt });
+    expect(facts.map((fact) => fact.object).sort()).toEqual(expected);
+    expect((await known(undefined, { validAt })).sort()).toEqual(expected);
+  }
+});
+
 test("a query for the old value finds the new one", async () => {
   const { tell, known } = await civicThenModel3();
   await tell(likes("figs"), likes("plums"));
@@ -80,10 +137,11 @@ test("recalls plans and finished events with their dates, and a plan takes over 
   await tell({ predicate: "visited", object: "Tartu", validAt: "2024-05-01", validUntil: "2024-05-09" });
   const { context } = await ask("work");
   expect(context).toContain("- user works at Norvik  (valid: 2020-01-01 – 2027-03-01)");
-  expect(context).toContain("- user works at Pellam  (valid: 2027-03-01 – present)");
+  expect(context).toContain("- user works at Pellam  (valid: 2027-03-01 – present)  (planned)\n");
   expect(context).toContain("- user visited Tartu  (valid: 2024-05-01 – 2024-05-09)");
   clock.set("2027-03-02T00:00:00Z");
   expect(await known("work")).toEqual(["Pellam", "Tartu"]);
+  expect((await ask("work")).context).not.toContain("planned");
 });
 
 test("puts pinned facts first, then matches, then the newest, up to the count", async () => {

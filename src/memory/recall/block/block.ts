@@ -10,6 +10,7 @@ import {
   entityLine,
   FACTS_HEADING,
   factLine,
+  planLine,
   QUOTES_HEADING,
   quotedText,
   quotedTokens,
@@ -28,6 +29,11 @@ export interface KeptQuote {
   text: string;
 }
 
+interface Line {
+  text: string;
+  tokens: number;
+}
+
 const HEADING_TOKENS = {
   facts: countTokens(FACTS_HEADING),
   entities: countTokens(ENTITIES_HEADING),
@@ -37,15 +43,23 @@ const HEADING_TOKENS = {
 };
 
 /** A span or an entity is replaced when its row changes, so its line is made and counted once. */
-const lines = new WeakMap<Span | IndexedEntity, { text: string; tokens: number }>();
+const lines = new WeakMap<Span | IndexedEntity, Line>();
 
-function lineOf(key: Span | IndexedEntity, write: () => string): { text: string; tokens: number } {
-  const known = lines.get(key);
-  if (known) return known;
-  const text = write();
-  const line = { text, tokens: countTokens(text) };
+function counted(text: string): Line {
+  return { text, tokens: countTokens(text) };
+}
+
+function lineOf(key: Span | IndexedEntity, write: () => string): Line {
+  const line = lines.get(key) ?? counted(write());
   lines.set(key, line);
   return line;
+}
+
+/** A plan's line changes when its day comes, so it is not kept. */
+function spanLine(fact: IndexedFact, span: Span, now: number): Line {
+  // What starts as it is said is no plan, even if the speaker's clock runs ahead.
+  const isPlan = span.validAt > now && span.validAt > fact.saidAt && span.validAt !== span.validUntil;
+  return isPlan ? counted(planLine(fact, span)) : lineOf(span, () => factLine(fact, span));
 }
 
 /** The speaker's own day, counted from 1970. */
@@ -76,7 +90,7 @@ export class Block {
   /** False, with nothing changed, if it does not fit. */
   addFact(candidate: FactCandidate): boolean {
     const { fact } = candidate;
-    const spans = this.view.standing(fact).spans.map((span) => lineOf(span, () => factLine(fact, span)));
+    const spans = this.view.standing(fact).spans.map((span) => spanLine(fact, span, this.view.viewpoint.now));
     const entities = [...new Set([fact.subjectEntityId, fact.objectEntityId])]
       .flatMap((id) => this.view.index.entities.get(id) ?? [])
       .map((entity) => lineOf(entity, () => entityLine(entity)))
@@ -118,10 +132,16 @@ export class Block {
   }
 
   render(): string {
+    const sections: string[] = [];
+    if (this.facts.length > 0) sections.push(FACTS_HEADING + this.factLines.join(""));
+    if (this.entityLines.size > 0) sections.push(ENTITIES_HEADING + [...this.entityLines].join(""));
+    if (this.kept.length > 0) sections.push(QUOTES_HEADING + this.quoteLines());
+    // The blank line is free: it follows a bracket, and ")\n\n" is one token, as ")\n" is.
+    return sections.join("\n");
+  }
+
+  private quoteLines(): string {
     let text = "";
-    if (this.facts.length > 0) text += FACTS_HEADING + this.factLines.join("");
-    if (this.entityLines.size > 0) text += ENTITIES_HEADING + [...this.entityLines].join("");
-    if (this.kept.length > 0) text += QUOTES_HEADING;
     let lastDay = NaN;
     for (const { candidate, text: words } of this.quotes) {
       const { message } = candidate.passage;

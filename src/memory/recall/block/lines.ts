@@ -20,6 +20,11 @@ export function factLine(fact: IndexedFact, span: Span): string {
   return `- ${oneLine(factText(fact))}  (valid: ${from} – ${to})\n`;
 }
 
+/** The block's reader may not know today's date, and would take a plan's "present" for now. */
+export function planLine(fact: IndexedFact, span: Span): string {
+  return `${factLine(fact, span).trimEnd()}  (planned)\n`;
+}
+
 export function entityLine(entity: Pick<IndexedEntity, "name" | "type">): string {
   return `- ${oneLine(entity.name)} (${entity.type})\n`;
 }

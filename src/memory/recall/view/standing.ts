@@ -54,6 +54,13 @@ function hasNearerValue(facts: FactStore, fact: IndexedFact, viewpoint: Viewpoin
   return false;
 }
 
+/** Whether a fact is over because a later telling said so, as "I sold my canoe" does after "I own a canoe". */
+export function wasEnded(fact: IndexedFact, told: Telling, viewpoint: Viewpoint): boolean {
+  if (viewpoint.validAt || fact.tellings.length === 1) return false;
+  const isOver = believedSpans(fact, viewpoint).every((span) => (span.validUntil ?? Infinity) <= viewpoint.now);
+  return isOver && countedTellings(fact, viewpoint).some(({ ofThePast, saidAt }) => ofThePast && saidAt >= told.saidAt);
+}
+
 function hidden(hiding: Hiding, outdated: boolean, successors: string[] = []): Standing {
   return { spans: [], hiding, outdated, successors };
 }

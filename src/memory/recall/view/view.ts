@@ -1,8 +1,10 @@
+import { DAY_MS } from "@/contract/time";
 import type { DatasetIndex } from "../dataset-index/dataset-index";
 import type { IndexedFact, IndexedPassage, Telling } from "../dataset-index/items";
 import type { Period } from "../query/named-periods";
 import { overlaps, type Stretch, sentencesOf } from "../text/sentences";
-import { countedTellings, type Standing, standingOf } from "./standing";
+import { countedTellings, type Standing, standingOf, wasEnded } from "./standing";
+import { standsForQuote } from "./stands-for";
 import type { Viewpoint } from "./viewpoint";
 
 /** Marks where sentences were left out of a quote. */
@@ -18,12 +20,15 @@ export interface Citation extends Stretch {
 /** What one request may see of a dataset. */
 export class View {
   private readonly standings = new Map<IndexedFact, Standing>();
+  private readonly periods: Period[];
 
   constructor(
     readonly index: DatasetIndex,
     readonly viewpoint: Viewpoint,
-    private readonly periods: Period[],
-  ) {}
+    named: Period[],
+  ) {
+    this.periods = named.filter((period) => !isToday(period, viewpoint.now));
+  }
 
   standing(fact: IndexedFact): Standing {
     const standing = this.standings.get(fact) ?? standingOf(this.index.facts, fact, this.viewpoint, this.periods);
@@ -57,7 +62,9 @@ export class View {
 
   /** A passage less its outdated sentences, and less those that the `stated` facts stand for. */
   quotable(passage: IndexedPassage, stated?: ReadonlySet<IndexedFact>): string {
-    const omitted = this.citations(passage).filter((citation) => stated?.has(citation.fact) || this.misleads(citation));
+    const isStated = ({ fact, telling }: Citation): boolean =>
+      stated?.has(fact) === true && standsForQuote(fact, telling);
+    const omitted = this.citations(passage).filter((citation) => isStated(citation) || this.misleads(citation));
     return omitted.length === 0 ? passage.text : withoutSentences(passage.text, omitted);
   }
 
@@ -65,8 +72,13 @@ export class View {
     if (telling.withdrawnAt !== null && telling.withdrawnAt <= this.viewpoint.asOf) {
       return telling.withdrawal !== "merged";
     }
-    return !telling.ofThePast && this.standing(fact).outdated;
+    return !telling.ofThePast && (this.standing(fact).outdated || wasEnded(fact, telling, this.viewpoint));
   }
+}
+
+/** "Today", "tonight" and "now" ask how things stand, and not for what was superseded this morning. */
+function isToday({ from, until }: Period, now: number): boolean {
+  return from <= now && now < until && until - from <= DAY_MS;
 }
 
 /** A telling with no quote rests on its whole message. */
