@@ -30,7 +30,13 @@ export const datasetExport = z.object({
   dataset: z.string(),
   exportedAt: z.string(),
   threads: z.array(
-    z.object({ threadId: id, tags: z.array(z.string()), createdAt: z.string(), messages: z.array(message) }),
+    z.object({
+      threadId: id,
+      tags: z.array(z.string()),
+      scope: z.string().nullable(),
+      createdAt: z.string(),
+      messages: z.array(message),
+    }),
   ),
   episodes: z.array(episode),
   facts: z.array(fact).describe("Superseded, finished and planned ones too."),

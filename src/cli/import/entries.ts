@@ -30,6 +30,7 @@ export interface Problem {
 
 export interface ThreadHeading {
   key: string;
+  scope?: string;
   tags?: string[];
   metadata?: Record<string, unknown>;
 }

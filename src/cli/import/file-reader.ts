@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { NewFact, NewMessage } from "@/client/types";
 import { newFact } from "@/contract/fact-writes";
-import { name as threadKey } from "@/contract/fields";
+import { scope, name as threadKey } from "@/contract/fields";
 import { newMessage } from "@/contract/messages/message";
 import { isRecord } from "@/contract/messages/pieces";
 import {
@@ -53,6 +53,8 @@ export class FileReader {
   private isSecondReading = false;
   private user: string | undefined;
   private ids = new Map<string, MessageIds>();
+  /** The user who was last named in each thread. A message that names none is theirs, or a reply to them. */
+  private lastUsers = new Map<string | null, string>();
   private conversations = 0;
 
   constructor(private readonly options: ReadOptions) {
@@ -68,6 +70,7 @@ export class FileReader {
 
   async *read(items: AsyncIterable<Item | Problem>): AsyncGenerator<Entry> {
     this.ids = new Map();
+    this.lastUsers = new Map();
     this.conversations = 0;
     this.looseKey = this.options.thread;
     for await (const item of items) {
@@ -106,6 +109,7 @@ export class FileReader {
     const title = about.title ?? about.name;
     const thread: ThreadHeading = {
       key: id == null ? `import-${digestOf(messages)}` : String(id),
+      scope: typeof about.scope === "string" && about.threadId ? checked(scope, about.scope, "its scope") : undefined,
       tags: Array.isArray(about.tags) ? about.tags.map((tag) => checked(threadKey, tag, "a tag")) : undefined,
       metadata: isRecord(about.metadata) ? about.metadata : title ? { title } : undefined,
     };
@@ -118,8 +122,7 @@ export class FileReader {
   private message(record: unknown, place: string, within: ThreadHeading | null): Entry[] {
     if (isRecord(record) && record.retiredAt) return [{ kind: "left out", what: "retired messages" }];
     const { message, thread: named, user } = toMessage(record, this.reading);
-    // A reply may bear the assistant's own id, which makes it no second user.
-    const whose = message.role === "user" || this.options.user !== undefined ? user : null;
+    const whose = this.ownerOf(message, user, within?.key ?? named);
     if (!this.isUser(whose)) return [{ kind: "left out", what: "records of other users" }];
     checked(newMessage, message);
     if (message.content === "" && message.tool_calls === undefined && message.role !== "tool") {
@@ -129,6 +132,13 @@ export class FileReader {
     const ids = this.ids.get(thread.key) ?? new MessageIds();
     if (!this.ids.has(thread.key)) this.ids.set(checked(threadKey, thread.key, "its thread's id"), ids);
     return [{ kind: "message", place, thread, message: ids.stamp(message) }];
+  }
+
+  private ownerOf({ role }: NewMessage, user: string | null, threadKey: string | null): string | null {
+    // A reply may bear the assistant's own id, which makes it no second user.
+    if (this.options.user === undefined) return role === "user" ? user : null;
+    if (user) this.lastUsers.set(threadKey, user);
+    return this.lastUsers.get(threadKey) ?? null;
   }
 
   /** The thread of messages that name none is named by how they open, so a renamed or longer file finds it again. */

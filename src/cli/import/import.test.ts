@@ -247,6 +247,50 @@ it("takes Memory Soda's threads and facts, with their dates and types, once", as
   expect([await objects(), await objects("2020-01-01")]).toEqual([["tartu"], ["ghent"]]);
 });
 
+it("keeps an exported thread's words in its scope", async () => {
+  const soda = await server();
+  await soda.api.turn({ dataset: "old", scope: "clinic", messages: [{ role: "user", content: "I have asthma." }] });
+  await soda.load(await soda.api.exportDataset({ dataset: "old" }));
+  expect((await soda.api.recall({ dataset, query: "asthma" })).context).toBe("");
+  expect((await soda.api.recall({ dataset, query: "asthma", scope: "clinic" })).context).toContain("asthma");
+});
+
+describe.each([
+  ["JSON", (lines: string[]) => `[${lines.join(",\n")}]`],
+  ["JSON Lines", (lines: string[]) => lines.join("\n")],
+])("%s", (_, fileWith) => {
+  const contents = async (soda) =>
+    (await soda.exported()).threads.map(({ messages }) => messages.map(({ content }) => content));
+
+  it("keeps U+FEFF inside a string", async () => {
+    const soda = await server();
+    await soda.load(fileWith(['{"role":"user","content":"\ufeffa\ufeffb\\ufeff"}', '{"role":"user","content":"c"}']));
+    expect(await contents(soda)).toEqual([["\ufeffa\ufeffb\ufeff", "c"]]);
+  });
+
+  it("tells apart users and threads whose numbers differ past 53 bits", async () => {
+    const soda = await server();
+    const line = (user, thread) =>
+      `{"role":"user","content":"${user}${thread}","user_id":123456789012345670${user},"thread_id":123456789012345670${thread}}`;
+    const file = fileWith([line(1, 1), line(1, 2), line(2, 3)]);
+    await expect(soda.load(file)).rejects.toThrow("more than one user");
+    await soda.load(file, { user: "1234567890123456701" });
+    expect(await contents(soda)).toEqual([["11"], ["12"]]);
+  });
+});
+
+it("leaves out the replies to other users, though they name nobody", async () => {
+  const rows = [
+    "role,text,user_id,thread",
+    "user,Hi,ana,1",
+    "user,My results?,ben,2",
+    "bot,Hello,,1",
+    "bot,Positive,,2",
+  ];
+  const transcripts = await imported(rows.join("\n"), { user: "ana" });
+  expect(transcripts).toEqual([[expect.stringContaining("Hi"), expect.stringContaining("Hello")]]);
+});
+
 describe("importing a file again", () => {
   const chat = (id: string, texts: string[]) => ({ id, messages: texts.map((content) => ({ role: "user", content })) });
 

@@ -1,7 +1,8 @@
-import { Tokenizer, TokenParser, TokenType } from "@streamparser/json";
+import { TokenParser, TokenType } from "@streamparser/json";
 import { SodaError } from "@/contract/errors";
 import { linesOf } from "@/contract/lines-of";
 import type { Item, Problem } from "./entries";
+import { ExactTokenizer, parseExactly } from "./exact-json";
 import { readText, type Source } from "./read-text";
 
 /** The lists of records in a document that is one object. Memory Soda's export has three of them. */
@@ -13,7 +14,7 @@ export async function* readJsonLines(source: Source): AsyncGenerator<Item | Prob
     line++;
     if (text.trim() === "") continue;
     try {
-      yield { line, value: JSON.parse(text.trim()) };
+      yield { line, value: parseExactly(text.trim()) };
     } catch (error) {
       const position = /position (\d+)/.exec(String(error))?.[1];
       const cause = position
@@ -26,7 +27,7 @@ export async function* readJsonLines(source: Source): AsyncGenerator<Item | Prob
 
 /** The values at some paths, with one of them in memory at a time. */
 async function* readPaths(source: Source, paths: string[]): AsyncGenerator<Item> {
-  const tokenizer = new Tokenizer();
+  const tokenizer = new ExactTokenizer();
   const parser = new TokenParser({ paths, keepStack: false, separator: "" });
   const items: Item[] = [];
   /** The lines on which the objects and arrays that are still open began. */

@@ -1,6 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import type { DatasetExport } from "@/contract/datasets";
 import type { Fact } from "@/contract/facts";
+import { ROOT_SCOPE } from "@/contract/scope";
 import { formatTime } from "@/contract/time";
 import type { Database } from "@/db/database";
 import { episodes } from "@/db/schema/episodes";
@@ -39,7 +40,7 @@ export async function exportDataset(ctx: Context, name: string): Promise<Dataset
 
 async function threadsOf(db: Database, datasetId: string): Promise<DatasetExport["threads"]> {
   const rows = await db
-    .select({ threadId: threads.id, tags: threads.tags, createdAt: threads.createdAt })
+    .select({ threadId: threads.id, tags: threads.tags, scope: threads.scope, createdAt: threads.createdAt })
     .from(threads)
     .where(eq(threads.datasetId, datasetId))
     .orderBy(threads.id);
@@ -47,7 +48,12 @@ async function threadsOf(db: Database, datasetId: string): Promise<DatasetExport
   for (const thread of rows) {
     const messages = [];
     for await (const message of threadLog(db, thread.threadId)) messages.push(message);
-    exported.push({ ...thread, createdAt: formatTime(thread.createdAt), messages });
+    exported.push({
+      ...thread,
+      scope: thread.scope === ROOT_SCOPE ? null : thread.scope,
+      createdAt: formatTime(thread.createdAt),
+      messages,
+    });
   }
   return exported;
 }
