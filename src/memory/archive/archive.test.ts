@@ -44,7 +44,8 @@ async function live(app: PipelineApp) {
     metadata: { z: 1, a: { b: null } },
   });
   mark();
-  const second = await app.converse(["I live in Tartu.", "I play cello.", "Forget this."], { scope: "support" });
+  const unsaid = { role: "user", content: "Forget this.", id: "unsaid" };
+  const second = await app.converse(["I live in Tartu.", "I play cello.", unsaid], { key: "second", scope: "support" });
   await app.converse(["I live in Tartu.", "I keep bees.", { role: "assistant", content: "Noted." }]);
   mark();
   const knows = (object) => ({ predicate: "knows", object, objectType: "PERSON" });
