@@ -33,7 +33,7 @@ export function serve(command: string, cwd: string, env: Env): SodaProcess & { s
   const closed = once(child, "close");
   const soda = watch(child);
   function stop(): Promise<unknown> {
-    if (child.exitCode === null) process.kill(-soda.pid, "SIGTERM");
+    if (child.exitCode === null && child.signalCode === null) process.kill(-soda.pid, "SIGTERM");
     return closed;
   }
   return { ...soda, stop };

@@ -16,7 +16,8 @@ export const BUNDLED = ["@trpc/client", "@trpc/server", "zod"];
 /** The router's type names its context, which leads to the database and the models. A client never sees it. */
 const STAND_INS: Record<string, string> = {
   "src/api/authorize.d.ts": "export type RequestContext = object;\n",
-  "src/api/trpc.d.ts": "export type Meta = object;\n",
+  // tRPC's types name Disposable, which an app's target may lack.
+  "src/api/trpc.d.ts": '/// <reference lib="esnext.disposable" />\nexport type Meta = object;\n',
 };
 
 /** A comment, which may hold an example, or else a module's name where it is imported. */
