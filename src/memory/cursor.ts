@@ -4,6 +4,10 @@ import type { ZodType } from "zod";
 import { SodaError } from "@/contract/errors";
 import type { Database } from "@/db/database";
 
+export function writeCursor(position: unknown): string {
+  return Buffer.from(JSON.stringify(position)).toString("base64url");
+}
+
 /** Cuts rows that were read with `limit + 1` down to a page, with a cursor made from its last row if more follow. */
 export function toPage<Row>(
   rows: Row[],
@@ -11,7 +15,7 @@ export function toPage<Row>(
   positionOf: (last: Row) => unknown,
 ): { rows: Row[]; nextCursor: string | null } {
   const last = rows.length > limit ? rows[limit - 1] : undefined;
-  const nextCursor = last ? Buffer.from(JSON.stringify(positionOf(last))).toString("base64url") : null;
+  const nextCursor = last ? writeCursor(positionOf(last)) : null;
   return { rows: rows.slice(0, limit), nextCursor };
 }
 

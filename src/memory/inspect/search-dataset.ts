@@ -10,7 +10,7 @@ import { checkpoints } from "@/db/schema/checkpoints";
 import { episodes } from "@/db/schema/episodes";
 import { messages, threads } from "@/db/schema/threads";
 import type { Context } from "../context";
-import { readCursor, toPage } from "../cursor";
+import { readCursor, toPage, writeCursor } from "../cursor";
 import { findDataset } from "../datasets/find-dataset";
 import { factText } from "../embeddings/embedded-text";
 import { listFacts } from "../semantic/read/list-facts";
@@ -124,7 +124,7 @@ export async function searchDataset(ctx: Context, input: SearchInput): Promise<S
   const words = input.q.split(/\s+/);
   const hits: SearchHit[] = [];
   for (let reads = 0; dataset && hits.length <= input.limit; reads++) {
-    if (reads === MOST_READS) return { hits, nextCursor: toPage([before, before], 1, (last) => last).nextCursor };
+    if (reads === MOST_READS) return { hits, nextCursor: writeCursor(before) };
     const rows = await readers[input.kind](ctx.db, { datasetId: dataset.id, words, before });
     for (const row of rows) {
       const text = snippetOf(row.text, words);
