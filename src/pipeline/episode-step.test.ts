@@ -233,7 +233,8 @@ describe("what is deleted", () => {
     expect(await wholeDatabase(app.services.db)).not.toMatch(/zyzzyva|user_7/);
   });
 
-  const smoking = ["I smoke cigarillos. I keep bees.", { role: "assistant", content: "Since you smoke, take care." }];
+  // A deleted fact takes its whole source passage with it, so the bees have a message of their own.
+  const smoking = ["I smoke cigarillos.", { role: "assistant", content: "Since you smoke, take care." }, "I keep bees."];
   async function deleteSmoking(app) {
     const [{ factId }] = (await app.api.listFacts({ dataset: DATASET, q: "cigarillos" })).facts;
     await app.api.deleteFact({ dataset: DATASET, factId });

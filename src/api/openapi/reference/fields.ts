@@ -5,7 +5,7 @@ const BOUNDS = {
   minimum: "at least",
   maximum: "at most",
   exclusiveMinimum: "above",
-  maxLength: "most characters",
+  maxLength: "longest",
   maxItems: "most items",
   default: "default",
 } as const;
@@ -34,7 +34,7 @@ function boundsOf(schema: Schema): string {
     const isStated = value !== undefined && Math.abs(Number(value)) !== Number.MAX_SAFE_INTEGER;
     return isStated ? [`${label} ${JSON.stringify(value)}`] : [];
   });
-  return bounds.join(", ");
+  return bounds.length === 0 ? "" : `(${bounds.join(", ")})`;
 }
 
 /** The objects that a field holds, itself or in a list. */
