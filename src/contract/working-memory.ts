@@ -15,7 +15,6 @@ export const prepareOptions = z.object({
   messageLimit: z.int().min(1).max(100).default(20).describe("The length of the tail, unless the thread is compacted."),
   modelContextWindow: contextWindow.optional().describe("The window of the model that you will call, in tokens."),
 });
-export type PrepareOptions = z.output<typeof prepareOptions>;
 
 export const prepareInput = threadRef.extend({
   ...prepareOptions.shape,

@@ -234,7 +234,11 @@ describe("what is deleted", () => {
   });
 
   // A deleted fact takes its whole source passage with it, so the bees have a message of their own.
-  const smoking = ["I smoke cigarillos.", { role: "assistant", content: "Since you smoke, take care." }, "I keep bees."];
+  const smoking = [
+    "I smoke cigarillos.",
+    { role: "assistant", content: "Since you smoke, take care." },
+    "I keep bees.",
+  ];
   async function deleteSmoking(app) {
     const [{ factId }] = (await app.api.listFacts({ dataset: DATASET, q: "cigarillos" })).facts;
     await app.api.deleteFact({ dataset: DATASET, factId });
