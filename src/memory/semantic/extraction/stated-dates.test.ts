@@ -13,6 +13,8 @@ it.each([
   ["a later ending waits for its day", "over", "", "2026-06-30", null, "2026-06-30T23:59"],
   ["a day that does not exist is no date", "holds", "2026-02-30", "soon", null, null],
   ["an end before the start is no end", "holds", "2026-05-01", "2020-01-01", "2026-05-01T00:00", null],
+  ["what ended on no stated day is not held up to now", "over", "2010", "", null, "2026-05-04T21:45"],
+  ["what is over keeps both of its dates", "over", "2010", "2012", "2010-01-01T00:00", "2012-12-31T23:59"],
   ["what is over has no later start", "over", "2027-01-01", "", null, "2026-05-04T21:45"],
 ])("%s", (_, state, from, until, ...expected) => {
   const { validAt, validUntil } = statedDates({ state, from, until }, said);

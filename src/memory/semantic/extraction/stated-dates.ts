@@ -26,7 +26,9 @@ export function statedDates(
   // "I quit today" is over as it is said, not at midnight.
   const overAlready = state === "over" && (lastDay?.first ?? said) <= said;
   const end = overAlready ? Math.min(lastDay?.last ?? said, said) : lastDay?.last;
-  const startsInTime = start !== undefined && (end === undefined || start < end);
+  // It ended on an unknown day. With its start, it would claim every day until now, and displace what did hold.
+  const endIsUnknown = overAlready && !lastDay;
+  const startsInTime = start !== undefined && !endIsUnknown && (end === undefined || start < end);
   return { validAt: startsInTime ? new Date(start) : null, validUntil: end === undefined ? null : new Date(end) };
 }
 
