@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { entity, entityType, fact, supersessionReason, withdrawalReason } from "./facts";
-import { datasetRef, id, name, timeOrDate, visibleIn } from "./fields";
+import { asOf, datasetRef, id, name, timeOrDate, visibleIn } from "./fields";
 import { countOption, pageFields, pageOptions } from "./paging";
 
 export const factRef = datasetRef.extend({ factId: id.describe("The fact's id.") });
@@ -33,7 +33,7 @@ export const listFactsInput = datasetRef.extend({
   ...countOption,
   scope: visibleIn,
   includeInvalidated: z.boolean().default(false).describe("Also lists what is superseded, over, or still to come."),
-  asOf: timeOrDate.optional().describe("Lists what Soda believed at this time."),
+  asOf: asOf.optional().describe("Lists what Soda believed at this time, or at the end of this day in UTC."),
   validAt: timeOrDate.optional().describe("Lists what held at this time, or at the end of this day."),
 });
 export type ListFactsInput = z.output<typeof listFactsInput>;

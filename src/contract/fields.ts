@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { limits } from "./limits";
 import { storableText } from "./text";
+import { DAY_END_MS, formatTime } from "./time";
 
 /** A string that is stored as given, so it must be one that Postgres can hold. */
 export const plainText = z
@@ -35,6 +36,9 @@ export const time = z.iso
 const DATE_OR_TIME = "Must be a date such as 2026-05-04, or an ISO time with Z or an offset.";
 
 export const timeOrDate = z.union([time, z.iso.date(DATE_OR_TIME).refine(inKnownYears, YEARS)], DATE_OR_TIME);
+
+/** A date takes in its day, as it does in `validAt`. What Soda records is dated in UTC. */
+export const asOf = timeOrDate.overwrite((iso) => (iso.includes("T") ? iso : formatTime(Date.parse(iso) + DAY_END_MS)));
 
 export const fraction = z.number().min(0).max(1);
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { episode } from "./episodes";
 import { fact } from "./facts";
-import { datasetName, fraction, id, name, scope, time, timeOrDate } from "./fields";
+import { asOf, datasetName, fraction, id, name, scope, time, timeOrDate } from "./fields";
 import { historyOptions } from "./history";
 import { newMessages } from "./messages/message";
 import { createThreadInput } from "./threads";
@@ -27,7 +27,7 @@ export const recallOptions = z.object({
     .optional()
     .describe("Fills the block by rank up to this many o200k_base tokens, in place of the counts in the settings."),
   minConfidence: fraction.optional().describe("The least confidence of a fact, in place of `retrievalMinConfidence`."),
-  asOf: timeOrDate.optional().describe("Answers as Soda would have at this time, with nothing that it learnt later."),
+  asOf: asOf.optional().describe("Answers as Soda would have at this time, or at the end of this day in UTC."),
   validAt: timeOrDate.optional().describe("Answers with only what is believed to have held at this time."),
   threadTags: z.array(name).max(100).optional().describe("Only what was said in threads that have all of these tags."),
   since: timeOrDate.optional().describe("Only what was said at or after this time."),

@@ -1,7 +1,7 @@
 export const MINUTE_MS = 60_000;
 export const DAY_MS = 86_400_000;
 
-/** How far into a day `validAt` looks: just before the last millisecond, where what lasts through that day ends. */
+/** How far into a day `validAt` and `asOf` look: just before the last millisecond, where what lasts through that day ends. */
 export const DAY_END_MS = DAY_MS - 2;
 
 /** An instant, with the offset of the clock that it was read from. The offset decides which day it was. */

@@ -163,3 +163,30 @@ test("leaves one current value when writes race", async () => {
   expect(await app.objects()).toHaveLength(1);
   expect(await app.objects({ includeInvalidated: true })).toEqual(["a", "b", "c", "d"]);
 });
+
+test("takes what a client with a fast clock says as said now, in its own order, and keeps its plans", async () => {
+  const app = await newApp();
+  const inSeconds = (seconds) => new Date(app.clock.now().getTime() + seconds * 1000).toISOString();
+  await app.add(livesIn("Ghent"));
+  await app.add(livesIn("Tartu", { saidAt: inSeconds(41) }), livesIn("Oslo", { saidAt: inSeconds(40) }), {
+    predicate: "attends",
+    object: "a call",
+    saidAt: inSeconds(40),
+    validAt: inSeconds(100),
+  });
+  expect(await app.objects()).toEqual(["Tartu"]);
+  expect((await app.api.recall({ dataset })).context).not.toMatch(/Ghent|Oslo/);
+  await app.add(livesIn("Porto"));
+  app.clock.advance(120_000);
+  expect(await app.objects()).toEqual(["Porto", "a call"]);
+});
+
+test("answers as of a date with what it learnt during that day, and nothing later", async () => {
+  const app = await newApp();
+  await app.add(livesIn("Ghent"));
+  app.clock.set("2026-08-16T00:00:00Z");
+  await app.add(livesIn("Tartu"));
+  expect(await app.objects({ asOf: "2026-08-14" })).toEqual([]);
+  expect(await app.objects({ asOf: "2026-08-15" })).toEqual(["Ghent"]);
+  expect((await app.api.recall({ dataset, asOf: "2026-08-15" })).context).toContain("Ghent");
+});

@@ -10,6 +10,7 @@ import { tiebreakOf } from "../claims/wording";
 import type { TellingRow, VerdictRow } from "../rows";
 import type { Statement } from "../statement";
 import { redraw } from "../timeline/redraw";
+import { notAhead } from "./not-ahead";
 
 export interface Committed {
   /** The fact that each statement told. */
@@ -29,7 +30,7 @@ export async function commit(change: Change, batch: Drafts, extracted?: Extracte
   const { tx, version } = change;
   const factIds = new Map(batch.drafts.flatMap((draft) => draft.items.map((item) => [item, factIdOf(draft)] as const)));
   const told = batch.drafts.flatMap((draft) =>
-    draft.items.map((statement) => tellingOf(change, draft, statement, extracted)),
+    draft.items.map((statement) => tellingOf(change, draft, notAhead(change, statement), extracted)),
   );
   const fresh = await withoutRepeats(change, told, extracted !== undefined);
   const pinned = [...factIds].filter(([statement]) => statement.pinned).map(([, id]) => id);
