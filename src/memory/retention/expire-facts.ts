@@ -36,7 +36,7 @@ async function expire(change: Change, isExpired: SQL): Promise<number> {
     .where(and(eq(facts.datasetId, change.datasetId), isExpired))
     .limit(FACTS_PER_STEP);
   if (expired.length === 0) return 0;
-  const buried = await withEarlierWordings(change, expired);
+  const buried = await withEarlierWordings(change.tx, expired);
   const ids = buried.map(({ id }) => id);
   const sources = await sourcesOf(change, ids);
   await bury(change, buried);

@@ -8,7 +8,7 @@ import { type Change, changeDataset } from "../datasets/change-dataset";
 import { findDataset } from "../datasets/find-dataset";
 import { type FactRow, factColumns } from "./rows";
 
-function noFact(factId: string): SodaError {
+export function noFact(factId: string): SodaError {
   return new SodaError("not_found", `No fact ${factId} in this dataset. Check the id and the dataset's name.`);
 }
 

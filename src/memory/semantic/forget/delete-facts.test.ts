@@ -3,6 +3,7 @@ import { dataset, setUpFactsApp, tablesHolding } from "@/testing/facts-app";
 import { changeDataset } from "../../datasets/change-dataset";
 import { deleteMessages } from "./delete-messages";
 import { objectFinder } from "./object-finder";
+import { searchMessages } from "./search-messages";
 
 const newApp = setUpFactsApp();
 const from = (...messageIds) => ({ sources: messageIds.map((messageId) => ({ messageId })) });
@@ -153,4 +154,22 @@ test("deleting a fact's latest message does not end the fact", async () => {
   await app.add(livesIn("Tartu", from(early)), livesIn("Tartu", from(late)));
   await changeDataset(app.ctx, app.datasetId, (change) => deleteMessages(change, [late]));
   expect(await app.objects()).toEqual(["Tartu"]);
+});
+
+test("a search of messages catches up with what was added, merged in and deleted since an earlier one", async () => {
+  const app = await newApp();
+  const search = (object, earlier) =>
+    searchMessages(app.ctx.db, app.datasetId, [{ subject: "user", predicate: "likes", object }], earlier);
+  const found = ({ mentions }) => mentions.map(({ messageId }) => messageId).sort();
+  const [merged] = await app.chat(["Figs, please."], { dataset: "visitor" });
+  const [kept, plums, gone] = await app.chat(["I like figs.", "And plums?", "Only figs."], { key: "main" });
+  const earlier = await search("figs");
+  expect(found(earlier)).toEqual([kept, gone]);
+
+  const [added] = await app.chat(["One more fig."], { key: "main" });
+  await app.api.mergeDataset({ dataset: "visitor", into: dataset });
+  await changeDataset(app.ctx, app.datasetId, (change) => deleteMessages(change, [gone]));
+  expect(found(await search("figs", earlier))).toEqual([merged, kept, added]);
+  expect(found(await search("figs", { ...earlier, mentions: [] }))).toEqual([merged, added]);
+  expect(found(await search("plums", earlier))).toEqual([plums]);
 });

@@ -1,22 +1,20 @@
-import { and, eq, gt, inArray, isNotNull, isNull, ne, sql } from "drizzle-orm";
+import { and, eq, gt, isNotNull, isNull } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import { spokenText } from "@/contract/messages/spoken-text";
 import { isAnyOf } from "@/db/many";
 import { tellings } from "@/db/schema/facts";
-import { messages, threads } from "@/db/schema/threads";
+import { messages } from "@/db/schema/threads";
 import type { Change } from "../../datasets/change-dataset";
 import { groupBy } from "../../group-by";
 import { overlaps, type Stretch } from "../../recall/text/sentences";
 import { splitPassages } from "../../recall/text/split-passages";
 import { quotedStretch } from "../learn/still-remembered";
 import { subquery } from "../read/view";
-import type { ObjectFinder } from "./object-finder";
 
 export interface Mention extends Stretch {
   messageId: string;
 }
 
-const BYTES_PER_READ = 2 * 1024 * 1024;
 /** Reaches the end of any message. */
 const WHOLE: Stretch = { start: 0, end: 2 ** 31 - 1 };
 
@@ -67,40 +65,4 @@ export async function repliesTo({ tx }: Change, sources: Mention[]): Promise<Men
     .crossJoinLateral(next)
     .where(and(isAnyOf(messages.id, sourceIds), eq(messages.role, "user")));
   return replies.map(({ messageId }) => ({ messageId, ...WHOLE }));
-}
-
-/** The sentences of the dataset's messages that name a deleted object. */
-export async function mentionsOf({ tx, datasetId }: Change, find: ObjectFinder): Promise<Mention[]> {
-  const sizes = await tx
-    .select({ id: messages.id, bytes: sql<number>`octet_length(${messages.body})` })
-    .from(messages)
-    .innerJoin(threads, eq(threads.id, messages.threadId))
-    .where(
-      and(eq(threads.datasetId, datasetId), ne(messages.memory, "none"), inArray(messages.role, ["user", "assistant"])),
-    );
-  const mentions: Mention[] = [];
-  for (const ids of inReads(sizes)) {
-    const rows = await tx
-      .select({ id: messages.id, body: messages.body })
-      .from(messages)
-      .where(isAnyOf(messages.id, ids));
-    for (const { id, body } of rows) {
-      for (const sentence of find(spokenText(body))) mentions.push({ messageId: id, ...sentence });
-    }
-  }
-  return mentions;
-}
-
-function* inReads(sizes: { id: string; bytes: number }[]): Generator<string[]> {
-  let ids: string[] = [];
-  let total = 0;
-  for (const { id, bytes } of sizes) {
-    ids.push(id);
-    total += bytes;
-    if (total < BYTES_PER_READ) continue;
-    yield ids;
-    ids = [];
-    total = 0;
-  }
-  if (ids.length > 0) yield ids;
 }

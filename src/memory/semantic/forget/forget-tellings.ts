@@ -31,7 +31,7 @@ export async function forgetTellings(change: Change, which: SQL): Promise<number
 
   const unfounded = told.filter((fact) => !keptIds.has(fact.id));
   const kept = told.filter((fact) => keptIds.has(fact.id));
-  const buried = await withEarlierWordings(change, unfounded);
+  const buried = await withEarlierWordings(tx, unfounded);
   if (kept.length > 0) await thinOut(change, kept, erased);
   await bury(change, buried);
   await redraw(change, [...factIds, ...buried.map((fact) => fact.id)]);
