@@ -1,4 +1,6 @@
+import { eq } from "drizzle-orm";
 import { expect, test } from "vitest";
+import { DAY_MS } from "@/contract/time";
 import { apiKeys } from "@/db/schema/projects";
 import { createApiKey } from "@/projects/api-keys";
 import { dataset, setUpFactsApp } from "@/testing/facts-app";
@@ -56,14 +58,19 @@ test("pages and searches the project's own datasets by name", async () => {
   expect(names(await app.api.listDatasets({ q: "%" }))).toEqual(["Team%"]);
 });
 
-test("deletes the keys that are bound to a forgotten dataset, since they hold its name", async () => {
-  const app = await newApp();
+test.each([
+  ["forgotten", (api) => api.forgetDataset({ dataset })],
+  ["merged away", (api) => api.mergeDataset({ dataset, into: "u_10" })],
+  ["idle too long", (api) => api.applyRetention({})],
+])("deletes the keys that are bound to a dataset that is %s, since they hold its name", async (_, remove) => {
+  const app = await newApp({ settings: { retention: { idleDatasetDays: 1 } } });
   const { db } = app.services;
   await app.chat(["Hello."]);
   for (const bound of [dataset, "u_10"]) {
     await createApiKey(db, { projectId: app.projectId, name: "Phone", dataset: bound }, app.clock.now());
   }
-  await app.api.forgetDataset({ dataset });
-  const keys = await db.select().from(apiKeys);
+  app.clock.advance(2 * DAY_MS);
+  await remove(app.api);
+  const keys = await db.select().from(apiKeys).where(eq(apiKeys.projectId, app.projectId));
   expect(keys.flatMap((key) => key.dataset ?? [])).toEqual(["u_10"]);
 });

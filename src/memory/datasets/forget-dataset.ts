@@ -3,10 +3,10 @@ import type { ForgottenDataset } from "@/contract/datasets";
 import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import { entities, facts } from "@/db/schema/facts";
-import { apiKeys } from "@/db/schema/projects";
 import { threads } from "@/db/schema/threads";
 import type { Context } from "../context";
 import { dropIndex } from "../recall/dataset-index/index-cache";
+import { eraseDataset } from "./erase-dataset";
 import { findDataset } from "./find-dataset";
 
 const NOTHING = { threads: 0, episodes: 0, facts: 0, entities: 0 };
@@ -26,9 +26,7 @@ export async function forgetDataset(ctx: Context, name: string): Promise<Forgott
       facts: await tx.$count(facts, and(eq(facts.datasetId, id), isFact)),
       entities: await tx.$count(entities, and(eq(entities.datasetId, id), isNull(entities.mergedInto))),
     };
-    await tx.delete(datasets).where(eq(datasets.id, id));
-    // They hold its name, and would open whatever takes that name next.
-    await tx.delete(apiKeys).where(and(eq(apiKeys.projectId, ctx.access.projectId), eq(apiKeys.dataset, name)));
+    await eraseDataset(tx, id);
     return counts;
   });
   dropIndex(ctx.db, id);

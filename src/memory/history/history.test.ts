@@ -1,6 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { everydayModel } from "@/testing/everyday-facts";
 import { DATASET, type PipelineApp, setUpPipelineApp } from "@/testing/pipeline-app";
+import { pipelineScript } from "@/testing/pipeline-script";
+import { scriptedModel } from "@/testing/scripted-models";
 
 const createApp = setUpPipelineApp();
 const newApp = () => createApp({ model: everydayModel() });
@@ -221,6 +223,29 @@ describe("merging a visitor's dataset", () => {
     expect(await app.api.recall({ dataset: DATASET, asOf, include: ["episodes"] })).toEqual(before);
     expect((await app.api.getThread({ threadId })).dataset).toBe(DATASET);
     expect((await app.api.listDatasets({})).datasets.map(({ dataset }) => dataset)).toEqual([DATASET]);
+  });
+
+  it("has the judge find the conflicts between the two, in the background and through an outage", async () => {
+    const olives = (predicate) => ({ predicate, object: "olives" });
+    const script = pipelineScript({ "I love olives": olives("loves"), "I hate olives": olives("hates") });
+    const conflict = { verdicts: [{ statement: 1, candidate: 1, verdict: "conflict" }] };
+    let isDown = true;
+    const model = scriptedModel((call) => {
+      if (call.purpose === "judge" && isDown) throw new Error("No answer.");
+      return call.purpose === "judge" ? conflict : script(call);
+    });
+    const app = await createApp({ model });
+    await app.converse(["I love olives."]);
+    await app.converse(["I hate olives now."], visitor);
+    await app.api.mergeDataset({ ...visitor, into: DATASET });
+    await app.drain();
+    expect(await app.claims()).toEqual(["user hates olives", "user loves olives"]);
+
+    isDown = false;
+    app.clock.advance(60_000);
+    await app.drain();
+    expect(await app.claims()).toEqual(["user hates olives"]);
+    expect((await app.episodes()).map(({ status }) => status)).toEqual(["completed", "completed"]);
   });
 
   it("extracts what the visitor had waiting, into a dataset that is new", async () => {

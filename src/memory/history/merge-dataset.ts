@@ -1,16 +1,18 @@
-import { and, eq, inArray, isNotNull, sql } from "drizzle-orm";
+import { and, eq, exists, inArray, isNotNull, sql } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import type { MergeDatasetInput, MergedDataset } from "@/contract/history";
 import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
+import { facts, tellings } from "@/db/schema/facts";
 import { passages } from "@/db/schema/passages";
 import { receipts } from "@/db/schema/receipts";
 import { schedules } from "@/db/schema/schedules";
 import { threads } from "@/db/schema/threads";
 import type { Context } from "../context";
 import { type Change, changeDataset } from "../datasets/change-dataset";
+import { eraseDataset } from "../datasets/erase-dataset";
 import { findDataset, findOrCreateDataset } from "../datasets/find-dataset";
-import { wakeNextEpisode } from "../episodic/queue";
+import { queuedAt, wakeNextEpisode } from "../episodic/queue";
 import { dropIndex } from "../recall/dataset-index/index-cache";
 import { subquery } from "../semantic/read/view";
 import { moveFacts } from "./move-facts";
@@ -26,9 +28,9 @@ export async function mergeDataset(ctx: Context, input: MergeDatasetInput): Prom
   const target = await findOrCreateDataset(ctx, input.into);
 
   const merged = await changeDataset(ctx, target.id, async (change) => {
-    const isSource = eq(datasets.id, source.id);
-    await change.tx.select({ id: datasets.id }).from(datasets).where(isSource).for("update");
+    await change.tx.select({ id: datasets.id }).from(datasets).where(eq(datasets.id, source.id)).for("update");
     const lostKeys = await releaseTakenKeys(change, source.id);
+    if (ctx.models.language()) await queueForJudge(change, source.id);
     const moved = {
       threads: await moveThreads(change, source.id),
       episodes: await moveEpisodes(change, source.id),
@@ -36,7 +38,7 @@ export async function mergeDataset(ctx: Context, input: MergeDatasetInput): Prom
     };
     await change.tx.update(receipts).set({ datasetId: target.id }).where(eq(receipts.datasetId, source.id));
     await moveUsage(change, source.id);
-    await change.tx.delete(datasets).where(isSource);
+    await eraseDataset(change.tx, source.id);
     return { ...input, moved, lostKeys };
   });
   dropIndex(ctx.db, source.id);
@@ -51,6 +53,16 @@ async function releaseTakenKeys({ tx, datasetId }: Change, sourceId: string): Pr
     .where(and(eq(threads.datasetId, sourceId), inArray(threads.key, taken)))
     .returning({ id: threads.id });
   return released.map(({ id }) => id);
+}
+
+/** Some conflicts only a model sees, so each episode that gave facts meets the other dataset's, if it has any. */
+async function queueForJudge(change: Change, sourceId: string): Promise<void> {
+  const known = subquery.select({ id: facts.id }).from(facts).where(eq(facts.datasetId, change.datasetId));
+  const told = subquery.select({ id: tellings.id }).from(tellings).where(eq(tellings.episodeId, episodes.id));
+  await change.tx
+    .update(episodes)
+    .set(queuedAt(change, "judge"))
+    .where(and(eq(episodes.datasetId, sourceId), eq(episodes.status, "completed"), exists(told), exists(known)));
 }
 
 async function moveThreads({ tx, datasetId, version, at }: Change, sourceId: string): Promise<number> {

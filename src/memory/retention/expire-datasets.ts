@@ -5,6 +5,7 @@ import { restores } from "@/db/schema/restores";
 import { threads } from "@/db/schema/threads";
 import type { Context } from "../context";
 import { changeDataset } from "../datasets/change-dataset";
+import { eraseDataset } from "../datasets/erase-dataset";
 import { dropIndex } from "../recall/dataset-index/index-cache";
 import { subquery } from "../semantic/read/view";
 import { type Chore, cutoffOf } from "./chore";
@@ -36,13 +37,12 @@ export const expireDatasets: Chore = {
     const isIdle = isIdleDataset(ctx);
     if (!isIdle) return { count: 0, more: false };
     // Checked again under the lock, as its user may just have come back.
-    const forgotten = await changeDataset(ctx, datasetId, ({ tx }) =>
-      tx
-        .delete(datasets)
-        .where(and(eq(datasets.id, datasetId), isIdle))
-        .returning({ id: datasets.id }),
-    );
-    if (forgotten.length > 0) dropIndex(ctx.db, datasetId);
-    return { count: forgotten.length, more: false };
+    const count = await changeDataset(ctx, datasetId, async ({ tx }) => {
+      const idle = await tx.$count(datasets, and(eq(datasets.id, datasetId), isIdle));
+      if (idle > 0) await eraseDataset(tx, datasetId);
+      return idle;
+    });
+    if (count > 0) dropIndex(ctx.db, datasetId);
+    return { count, more: false };
   },
 };

@@ -4,12 +4,12 @@ import { facts, verdicts } from "@/db/schema/facts";
 import type { Call, LanguageModel } from "@/models/models";
 import type { Context } from "../../context";
 import { type Change, changeDataset } from "../../datasets/change-dataset";
-import { factText } from "../../embeddings/embedded-text";
 import { mayBeDuplicates } from "../claims/guards";
 import { pairOf } from "../learn/apply-rulings";
-import { findCandidates, type Vectors } from "../learn/find-candidates";
+import { findCandidates } from "../learn/find-candidates";
 import { judge, type Ruling } from "../learn/judge";
 import { only } from "../learn/nominate";
+import { storedVectors } from "../learn/stored-vectors";
 import { isBelievedFact } from "../read/view";
 import { handOver } from "./hand-over";
 
@@ -48,13 +48,6 @@ export async function consolidateFacts(ctx: Context, step: Consolidation): Promi
     await change.tx.update(facts).set({ consolidated: true }).where(isAnyOf(facts.id, seenIds));
     return { merged: heirs.size, more: unseen.length === FACTS_PER_STEP };
   });
-}
-
-function storedVectors({ models: { embedder } }: Context, batch: (typeof facts.$inferSelect)[]): Vectors | null {
-  if (!embedder) return null;
-  const embedded = batch.filter((fact) => fact.embeddingModel === embedder.name);
-  const byText = new Map(embedded.map((fact) => [factText(fact), fact.embedding]));
-  return { model: embedder.name, of: (claim) => byText.get(factText(claim)) ?? undefined };
 }
 
 /** Two facts are left apart if either is no longer believed, or if a verdict already tells them apart. */

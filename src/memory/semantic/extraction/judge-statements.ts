@@ -1,4 +1,5 @@
 import { type Attempt, commitStep } from "../../episodic/attempt";
+import { judgeMoved } from "../learn/judge-moved";
 import { learn } from "../learn/learn";
 import type { Statement } from "../statement";
 
@@ -18,6 +19,7 @@ function revive({ saidAt, validAt, validUntil, ...statement }: Parked): Statemen
 /** The third step: the facts and the episode's progress commit in one transaction, so neither can happen twice. */
 export async function judgeStatements(attempt: Attempt): Promise<void> {
   const { ctx, episode, settings, model } = attempt;
+  if (episode.statements === null) return judgeMoved(attempt);
   const { abortSignal, onUsage } = attempt.call("judge");
   await learn(ctx, {
     datasetId: episode.datasetId,
