@@ -37,7 +37,8 @@ function mayMatch(text: SQLWrapper, rowId: SQLWrapper, { words, before }: Scan):
 }
 
 const readMessages: Reader = async (db, scan) => {
-  const words = scan.words.map((word) => JSON.stringify(word).slice(1, -1));
+  // Stored as JSON, quotes and backslashes are escaped in a string and not in a tool's JSON output, so they are skipped.
+  const words = scan.words.flatMap((word) => word.split(/["\\\p{Cc}]/u));
   const rows = await db
     .select({ message: messages })
     .from(messages)
