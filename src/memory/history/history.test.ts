@@ -146,6 +146,19 @@ describe("a turn with the app's history", () => {
     expect((await ids()).slice(0, 6)).toEqual(before);
   });
 
+  it("keeps its checkpoint when the system prompt changes", async () => {
+    const model = scriptedModel(() => "Notes.");
+    const { api } = await createApp({ model });
+    const send = (content) =>
+      api.turn({ dataset: DATASET, key: "chat", history: true, messages: [{ role: "system", content }, ...chat] });
+    const { threadId } = await send("It is Monday.");
+    await api.compact({ threadId });
+    const [, ...before] = (await api.prepare({ threadId })).messages;
+    expect(before[0].content).toContain("Notes.");
+    const { prepared } = await send("It is Tuesday.");
+    expect(prepared.messages).toEqual([{ role: "system", content: "It is Tuesday." }, ...before]);
+  });
+
   it("keeps out the deleted end of a conversation, until the user says it again", async () => {
     const app = await newApp();
     const send = (messages, regenerate = false) =>

@@ -23,13 +23,12 @@ export async function retireMessages(change: Change, threadId: string, which: SQ
   const ids = retired.map(({ id }) => id);
   // No summary reads a system message, and some apps change theirs at every turn.
   const summarised = retired.filter(({ role }) => role !== "system").map(({ id }) => id);
-  const first = retired.reduce((lowest, { sequence }) => Math.min(lowest, sequence), Infinity);
 
   await keepOutOfImports(change, isAnyOf(messages.id, summarised));
   await change.tx.delete(passages).where(isAnyOf(passages.messageId, ids));
   await withdrawMessages(change, ids);
   await rebuildSummaries(change, summarised);
-  await settleThread(change, threadId, first);
+  await settleThread(change, threadId, retired);
   return retired.length;
 }
 

@@ -7,7 +7,7 @@ import type { Change } from "../datasets/change-dataset";
 import { memorable } from "../episodic/cut-episodes";
 import { wakeNextEpisode } from "../episodic/queue";
 import { subquery } from "../semantic/read/view";
-import { afterMessagesRemoved } from "../working/after-removal";
+import { afterMessagesRemoved, type Removed } from "../working/after-removal";
 
 /** Deletes the thread's episodes that have neither a summary nor a message left to write one from. */
 async function dropEmptyEpisodes(change: Change, threadId: string): Promise<void> {
@@ -39,8 +39,8 @@ async function recountWaiting({ tx }: Change, threadId: string): Promise<void> {
 }
 
 /** Brings a thread's episodes, schedule and checkpoints into line after messages were deleted or retired. */
-export async function settleThread(change: Change, threadId: string, fromSequence: number): Promise<void> {
+export async function settleThread(change: Change, threadId: string, removed: Removed[]): Promise<void> {
   await dropEmptyEpisodes(change, threadId);
   await recountWaiting(change, threadId);
-  await afterMessagesRemoved(change, threadId, fromSequence);
+  await afterMessagesRemoved(change, threadId, removed);
 }

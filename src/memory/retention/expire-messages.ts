@@ -52,7 +52,7 @@ async function expire(change: Change, isExpired: SQL): Promise<number> {
   const { tx, datasetId, version } = change;
   const batch = expiredIn(datasetId, isExpired).limit(MESSAGES_PER_STEP);
   const rows = await tx
-    .select({ id: messages.id, threadId: messages.threadId, sequence: messages.sequence })
+    .select({ id: messages.id, threadId: messages.threadId, sequence: messages.sequence, role: messages.role })
     .from(messages)
     .where(inArray(messages.id, batch));
   const ids = rows.map(({ id }) => id);
@@ -60,9 +60,7 @@ async function expire(change: Change, isExpired: SQL): Promise<number> {
   const told = subquery.select({ id: tellings.factId }).from(tellings).where(isAnyOf(tellings.messageId, ids));
   await tx.update(facts).set({ version }).where(inArray(facts.id, told));
   await tx.delete(messages).where(isAnyOf(messages.id, ids));
-  for (const [threadId, gone] of groupBy(rows, (row) => row.threadId)) {
-    await settleThread(change, threadId, Math.min(...gone.map(({ sequence }) => sequence)));
-  }
+  for (const [threadId, gone] of groupBy(rows, (row) => row.threadId)) await settleThread(change, threadId, gone);
   return rows.length;
 }
 

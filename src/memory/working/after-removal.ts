@@ -1,26 +1,37 @@
 import { and, desc, eq, gte, sql } from "drizzle-orm";
 import { checkpointJobs, checkpoints } from "@/db/schema/checkpoints";
-import { messages, threads } from "@/db/schema/threads";
+import { type MessageRow, messages, threads } from "@/db/schema/threads";
 import type { Change } from "../datasets/change-dataset";
 import { markCheckpointDue } from "./checkpoints/due";
 import { standingOn } from "./checkpoints/standing-on";
 import { liveMessages } from "./messages/live-messages";
 
+export type Removed = Pick<MessageRow, "sequence" | "role">;
+
 /**
- * Call it after deleting or retiring messages, the first of which was `fromSequence`. Each checkpoint folds in the one
- * before, so all from that point on are dropped, with any summary under way, and rebuilt from what remains.
+ * Each checkpoint folds in the one before, so all from the first removed message on are dropped, with any summary under
+ * way. None holds a system message. Says whether there is something to rebuild.
  */
-export async function afterMessagesRemoved(change: Change, threadId: string, fromSequence: number): Promise<void> {
-  const { tx } = change;
-  const ofThread = eq(checkpoints.threadId, threadId);
+async function dropCheckpoints({ tx }: Change, threadId: string, removed: Removed[]): Promise<boolean> {
+  const summarised = removed.filter(({ role }) => role !== "system");
+  if (summarised.length === 0) return false;
+  const first = summarised.reduce((lowest, { sequence }) => Math.min(lowest, sequence), Infinity);
   const dropped = await tx
     .delete(checkpoints)
-    .where(and(ofThread, gte(checkpoints.toSequence, fromSequence)))
+    .where(and(eq(checkpoints.threadId, threadId), gte(checkpoints.toSequence, first)))
     .returning({ id: checkpoints.id });
   const cancelled = await tx
     .delete(checkpointJobs)
     .where(eq(checkpointJobs.threadId, threadId))
     .returning({ threadId: checkpointJobs.threadId });
+  return dropped.length + cancelled.length > 0;
+}
+
+/** Call it after deleting or retiring messages. The checkpoints that covered them are rebuilt from what remains. */
+export async function afterMessagesRemoved(change: Change, threadId: string, removed: Removed[]): Promise<void> {
+  const { tx } = change;
+  const mustRebuild = await dropCheckpoints(change, threadId, removed);
+  const ofThread = eq(checkpoints.threadId, threadId);
   const [latest] = await tx.select().from(checkpoints).where(ofThread).orderBy(desc(checkpoints.toSequence)).limit(1);
   await tx
     .update(threads)
@@ -30,5 +41,5 @@ export async function afterMessagesRemoved(change: Change, threadId: string, fro
       messageCount: sql`(select count(*) from ${messages} where ${liveMessages(threadId)})`,
     })
     .where(eq(threads.id, threadId));
-  if (dropped.length + cancelled.length > 0) await markCheckpointDue(change, threadId);
+  if (mustRebuild) await markCheckpointDue(change, threadId);
 }

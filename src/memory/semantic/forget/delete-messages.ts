@@ -21,9 +21,8 @@ export async function deleteMessages(change: Change, messageIds: string[]): Prom
   const deleted = await change.tx
     .delete(messages)
     .where(chosen)
-    .returning({ threadId: messages.threadId, sequence: messages.sequence });
+    .returning({ threadId: messages.threadId, sequence: messages.sequence, role: messages.role });
   for (const [threadId, rows] of groupBy(deleted, (message) => message.threadId)) {
-    const first = rows.reduce((lowest, { sequence }) => Math.min(lowest, sequence), Infinity);
-    await settleThread(change, threadId, first);
+    await settleThread(change, threadId, rows);
   }
 }

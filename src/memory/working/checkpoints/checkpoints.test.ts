@@ -40,7 +40,7 @@ async function remove({ services, threadId }, sequence) {
   const [{ datasetId }] = await services.db.select().from(threads).where(eq(threads.id, threadId));
   await changeDataset(services, datasetId, async (change) => {
     await change.tx.delete(messages).where(and(eq(messages.threadId, threadId), eq(messages.sequence, sequence)));
-    await afterMessagesRemoved(change, threadId, sequence);
+    await afterMessagesRemoved(change, threadId, [{ sequence, role: "user" }]);
   });
 }
 
