@@ -3,6 +3,7 @@ import { datasetRef, id } from "@/contract/fields";
 import { PROJECT_HEADER } from "@/contract/headers";
 import type { Context, Services } from "@/memory/context";
 import { checkApiKey } from "@/projects/check-api-key";
+import { countCall } from "@/projects/count-call";
 import { checkSession, isSessionToken, type Session } from "@/projects/operators/sessions";
 import { fullAccess } from "@/projects/projects";
 
@@ -41,6 +42,7 @@ export async function authorizeProject(request: RequestContext, input: unknown):
   if (!token) throw new SodaError("unauthorized", "Send an API key as `Authorization: Bearer ms_…`.");
   if (isSessionToken(token)) return asOperator(request);
   const check = { key: token, dataset: datasetNamedIn(input), now: services.now() };
-  const { access, dataset } = await checkApiKey(services.db, check);
+  const { access, dataset, key } = await checkApiKey(services.db, check);
+  countCall(services, key, access.settings.quotas.callsPerMinute, services.now());
   return { ...services, access, namedDataset: dataset };
 }

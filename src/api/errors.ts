@@ -45,7 +45,7 @@ export function refusalIn(error: unknown): SodaError | null {
 export function reportError(error: unknown, requestId: string, log: Logger | undefined): ErrorBody {
   const refusal = refusalIn(error);
   if (refusal) return { error: refusal.message, code: refusal.code, ...refusal.details, requestId };
-  log?.error({ requestId, cause: describeError(error) }, "A request failed");
+  log?.error({ error: describeError(error) }, "A request failed.");
   if (isOutage(error)) {
     return { error: "The database cannot be reached. Try again shortly.", code: "unavailable", requestId };
   }

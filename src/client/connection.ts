@@ -10,7 +10,7 @@ export interface MemorySodaOptions {
   apiKey?: string;
   /** Milliseconds that a call may take, with all its tries. 60,000 by default. */
   timeout?: number;
-  /** Further tries of a call that is safe to repeat. 2 by default. */
+  /** Further tries of a call that is safe to repeat, or that a rate limit refused. 2 by default. */
   maxRetries?: number;
   fetch?: typeof fetch;
 }
@@ -84,12 +84,12 @@ export class Connection {
 
   /** For a call that does the same however often it arrives. */
   retrying<T>(send: Send<T>, call: CallOptions = {}): Promise<T> {
-    return this.send(send, call, this.maxRetries);
+    return this.send(send, call, true);
   }
 
   /** For a call that would do more, or answer otherwise, if it arrived twice. */
   once<T>(send: Send<T>, call: CallOptions = {}): Promise<T> {
-    return this.send(send, call, 0);
+    return this.send(send, call, false);
   }
 
   /** The deadline covers only the start of the stream. */
@@ -108,7 +108,7 @@ export class Connection {
     }
   }
 
-  private async send<T>(send: Send<T>, call: CallOptions, maxRetries: number): Promise<T> {
+  private async send<T>(send: Send<T>, call: CallOptions, isRepeatable: boolean): Promise<T> {
     const timeoutMs = call.timeoutMs ?? this.timeout;
     const deadline = Date.now() + timeoutMs;
     const limit = new AbortController();
@@ -120,7 +120,10 @@ export class Connection {
           return await send({ signal });
         } catch (cause) {
           const error = toClientError(cause, this.baseUrl, signal);
-          const wait = retries < maxRetries && !signal.aborted ? waitBeforeRetry(error, retries) : null;
+          // A call that a rate limit refused has done nothing.
+          const mayRepeat = isRepeatable || (error instanceof ApiError && error.status === 429);
+          const wait =
+            mayRepeat && retries < this.maxRetries && !signal.aborted ? waitBeforeRetry(error, retries) : null;
           if (wait === null || Date.now() + wait >= deadline) throw error;
           await pause(wait, signal);
         }

@@ -5,7 +5,11 @@ import { defaultSettings, settings, settingsOverrides } from "./settings/setting
 const password = z.string().min(1).max(1024);
 export const newPassword = password.min(8, "Must have at least 8 characters.");
 
-export const credentials = z.object({ username: name, password });
+export const credentials = z.object({
+  username: name,
+  password,
+  device: name.optional().describe("From an earlier sign-in. With it, others' wrong passwords do not lock you out."),
+});
 export type Credentials = z.output<typeof credentials>;
 
 export const operator = z.object({ id, username: z.string() });
@@ -14,6 +18,7 @@ export type Operator = z.output<typeof operator>;
 export const signedIn = z.object({
   token: z.string().describe("Send it as `Authorization: Bearer …`."),
   user: operator,
+  device: z.string().describe("Keep it for later sign-ins. It is valid until the password changes."),
   expiresAt: z.string(),
 });
 export type SignedIn = z.output<typeof signedIn>;

@@ -12,8 +12,10 @@ export type EpisodeStep = z.output<typeof episodeStep>;
 export const stepRun = z.object({
   step: episodeStep,
   outcome: z
-    .enum(["done", "failed", "rate_limited", "interrupted"])
-    .describe("Only `failed` uses up a retry. `interrupted` means that the process stopped during the step."),
+    .enum(["done", "failed", "rate_limited", "model_down", "capped", "interrupted"])
+    .describe(
+      "Only `failed` uses up a retry. `capped` means a daily token cap, and `interrupted` that the process or the database stopped.",
+    ),
   startedAt: z.string(),
   durationMs: z.number(),
   model: z.string().nullable().describe("The model that the step called, if it called one."),
@@ -41,7 +43,7 @@ export const episode = z.object({
   processingStartedAt: z.string().nullable(),
   processingCompletedAt: z.string().nullable().describe("When it was first completed."),
   nextStep: episodeStep.nullable(),
-  nextAttemptAt: z.string().nullable().describe("When it is tried again, after a failure or a rate limit."),
+  nextAttemptAt: z.string().nullable().describe("When it is tried again, after a failure, a rate limit or a cap."),
   error: z.string().nullable().describe("Why the last try did not succeed."),
   retryCount: z.int(),
   steps: z.array(stepRun).describe("The latest runs of its steps, oldest first."),

@@ -12,6 +12,8 @@ const autoCompactThreshold = z
   .max(1_000_000_000)
   .describe("How many messages the tail reaches before a checkpoint falls due.");
 
+const PROJECT_ONLY = { retention: true, quotas: true } as const;
+
 /** Strict, so that a misspelt or misplaced setting is refused. */
 export const createThreadInput = z.strictObject({
   dataset: datasetName.optional().describe("The dataset's name. Without one, the thread gets a dataset of its own."),
@@ -21,15 +23,13 @@ export const createThreadInput = z.strictObject({
   metadata: metadata.nullish(),
   autoCompactThreshold: autoCompactThreshold.nullish(),
   settings: settingsOverrides
-    .omit({ retention: true })
+    .omit(PROJECT_ONLY)
     .optional()
     .describe("What this thread changes of its project's settings."),
 });
 export type CreateThreadInput = z.output<typeof createThreadInput>;
 
-const threadSettings = settings
-  .omit({ retention: true })
-  .extend({ autoCompactThreshold: autoCompactThreshold.nullable() });
+const threadSettings = settings.omit(PROJECT_ONLY).extend({ autoCompactThreshold: autoCompactThreshold.nullable() });
 
 export const createdThread = z.object({
   threadId: id,

@@ -1,17 +1,23 @@
 import type { ProjectSettings, SettingsPatch } from "@/contract/admin";
+import type { Settings } from "@/contract/settings/settings";
 import { fullAccess } from "@/projects/projects";
 import { updateSettings } from "@/projects/settings";
 import type { Services } from "./context";
+import { stopSkippingThreads } from "./episodic/due-threads";
+import { resumeCappedEpisodes } from "./episodic/requeue-episodes";
 import { applyMinConfidence } from "./semantic/timeline/apply-min-confidence";
 import { checkCompaction } from "./working/check-compaction";
 
 /** Changes a project's settings, and brings what is stored into line with them. */
 export async function changeSettings(services: Services, patch: SettingsPatch): Promise<ProjectSettings> {
-  const touchesCompaction =
-    patch.compaction !== undefined || patch.reset?.some((name) => name.startsWith("compaction"));
+  const touches = (group: keyof Settings): boolean =>
+    patch[group] !== undefined || (patch.reset ?? []).some((name) => name.startsWith(group));
   const updated = await updateSettings(services.db, patch, ({ compaction }) => {
-    if (touchesCompaction) checkCompaction(services.models, compaction);
+    if (touches("compaction")) checkCompaction(services.models, compaction);
   });
-  await applyMinConfidence({ ...services, access: await fullAccess(services.db, patch.projectId) });
+  const ctx = { ...services, access: await fullAccess(services.db, patch.projectId) };
+  if (touches("episodic")) await stopSkippingThreads(services.db, patch.projectId);
+  if (touches("quotas")) await resumeCappedEpisodes(ctx);
+  await applyMinConfidence(ctx);
   return updated;
 }

@@ -6,10 +6,16 @@ import type { RecallLog } from "./recall-log/entry";
 
 /** Tells the pipeline where to look. Postgres holds what is due, so a lost or doubled wake-up costs only time. */
 export type Wake =
-  | { kind: "thread"; threadId: string; dueNow: boolean }
+  | { kind: "thread"; threadId: string; datasetId: string; dueNow: boolean }
   | { kind: "episode"; episodeId: string }
-  | { kind: "checkpoint"; threadId: string }
+  | { kind: "checkpoint"; threadId: string; datasetId: string }
   | { kind: "embeddings" };
+
+/** A thing that has work due. Where one dataset can have many, it is named, so that datasets take turns. */
+export interface Due {
+  id: string;
+  datasetId?: string;
+}
 
 /** What a server wires once. Tests wire their own. */
 export interface Services {

@@ -3,19 +3,21 @@ import type { Database } from "@/db/database";
 import { chooseEmbeddingModel, chooseLanguageModel, type Host, requireUsable } from "./choose-models";
 import { checkedEmbedder, type EmbeddingBackend } from "./embedding/checked-embedder";
 import { reuseVectors } from "./embedding/reuse-vectors";
-import { checkedLanguageModel } from "./language/checked-language-model";
+import { checkedLanguageModel, type LanguageBackend } from "./language/checked-language-model";
 import type { Loader, LoadState } from "./local/keep-loaded";
 import { localEmbedding } from "./local/local-embedding";
 import { localLanguage } from "./local/local-language";
 import type { LocalHost } from "./local/worker-options";
 import { type EmbeddingModelName, formatModelName, type ModelName, parseModelName } from "./model-name";
-import type { Embedder, LanguageModel, Models, RecordUsage } from "./models";
+import type { Call, Embedder, LanguageModel, Models, RecordUsage } from "./models";
 import { remoteEmbedding } from "./remote/remote-embedding";
 import { remoteLanguage } from "./remote/remote-language";
 
 export interface ModelsConfig extends Host, LocalHost {
   db: Database;
   recordUsage: RecordUsage;
+  /** Asked before each call to a language model. It refuses the call by throwing. */
+  admit?(call: Call): Promise<void>;
 }
 
 /** A remote model counts as ready: its failures show on the calls that meet them. */
@@ -31,7 +33,7 @@ export interface RunningModels extends Models {
 
 /** Reads the environment's choice of models. It calls none of them, so a model that is down cannot block a boot. */
 export async function createModels(config: ModelsConfig): Promise<RunningModels> {
-  const { env, db, log, recordUsage } = config;
+  const { env, db, log, recordUsage, admit } = config;
   const languageName = chooseLanguageModel(config);
   const embeddingName = await chooseEmbeddingModel(config, db, log);
   const loaders = new Map<string, Loader>();
@@ -43,7 +45,11 @@ export async function createModels(config: ModelsConfig): Promise<RunningModels>
 
   function openLanguage(name: ModelName): LanguageModel {
     const backend = name.provider === "local" ? tracked(localLanguage(name, config)) : remoteLanguage(name, env);
-    return checkedLanguageModel(backend, recordUsage);
+    const generate: LanguageBackend["generate"] = async (generation, call) => {
+      await admit?.(call);
+      return backend.generate(generation, call);
+    };
+    return checkedLanguageModel({ ...backend, generate }, recordUsage);
   }
 
   function openEmbedder(name: EmbeddingModelName): Embedder {

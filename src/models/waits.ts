@@ -1,4 +1,4 @@
-import { isSodaError, type SodaError } from "@/contract/errors";
+import { type ErrorDetails, isSodaError, SodaError } from "@/contract/errors";
 
 /** Whether an error says only that the model cannot be asked yet. */
 export function isWait(error: unknown): error is SodaError {
@@ -8,4 +8,20 @@ export function isWait(error: unknown): error is SodaError {
 /** Whether it is a wait for a local model. Its loader logs that once, so callers do not. */
 export function isNotLoaded(error: unknown): boolean {
   return isWait(error) && error.code === "unavailable";
+}
+
+/** What keeps a model from any input, besides its own rate limit. */
+export type Obstacle = "model_down" | "capped";
+
+/** The model cannot be reached, is failing, or refuses the server's key. Nobody knows for how long. */
+export function modelDown(message: string): SodaError {
+  return Object.assign(new SodaError("unavailable", message), { obstacle: "model_down" });
+}
+
+export function capReached(message: string, details: ErrorDetails): SodaError {
+  return Object.assign(new SodaError("rate_limited", message, details), { obstacle: "capped" });
+}
+
+export function obstacleIn(error: unknown): Obstacle | null {
+  return isSodaError(error) && "obstacle" in error ? (error.obstacle as Obstacle) : null;
 }

@@ -1,4 +1,5 @@
 import { SodaError } from "@/contract/errors";
+import { modelDown } from "./waits";
 
 /** Runs a call that ends when its caller gives up or its time runs out, and says which it was. */
 export async function withDeadline<T>(
@@ -15,7 +16,7 @@ export async function withDeadline<T>(
     if (callerSignal?.aborted) throw new SodaError("unavailable", `The call to ${model} was cancelled.`);
     if (!deadline.signal.aborted) throw error;
     const message = `${model} did not answer within ${timeoutMs / 1000} s. Raise MODEL_TIMEOUT_MS if it needs longer.`;
-    throw new SodaError("unavailable", message);
+    throw modelDown(message);
   } finally {
     clearTimeout(timer);
   }

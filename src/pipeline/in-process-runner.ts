@@ -19,9 +19,9 @@ export function startInProcessRunner(base: RunnerServices, { sweepMs = SWEEP_MS 
     jobs.map((job) => [job.name, createLane(job.concurrency, (id) => runStep(services, job, id, signal))]),
   );
 
-  function start({ job, id, dueNow }: Task): void {
-    if (dueNow) lanes.get(job)?.run(id);
-    else lanes.get(job)?.runSoon(id);
+  function start({ job, id, group, dueNow }: Task): void {
+    if (dueNow) lanes.get(job)?.run(id, group);
+    else lanes.get(job)?.runSoon(id, group);
   }
 
   async function sweepUntilStopped(): Promise<void> {

@@ -10,8 +10,10 @@ const STEPS_PER_RUN = 200;
 /** Runs `work` with the services, and resolves once the wake-ups that it caused are sent. */
 export type WithServices = <T>(work: (services: Services) => Promise<T>) => Promise<T>;
 
-export function eventOf({ job, id, dueNow }: Task): { name: string; data: { id: string } } {
-  return { name: eventName(job, dueNow), data: { id } };
+type EventData = Pick<Task, "id" | "group">;
+
+export function eventOf({ job, id, group, dueNow }: Task): { name: string; data: EventData } {
+  return { name: eventName(job, dueNow), data: { id, group } };
 }
 
 function eventName(job: string, dueNow: boolean): string {
@@ -26,11 +28,14 @@ export function inngestFunctions(client: Inngest, withServices: WithServices): I
         id: dueNow ? job.name : `${job.name}-debounced`,
         triggers: [{ event: eventName(job.name, dueNow) }],
         retries: inngestConfig.retries,
-        // A constant key makes a job's two functions share one limit.
-        concurrency: { scope: "env", key: `"${inngestConfig.appId}-${job.name}"`, limit: job.concurrency },
+        // A job's two functions share both limits. The second leaves room for others beside one dataset's backlog.
+        concurrency: [
+          { scope: "env", key: `"${inngestConfig.appId}-${job.name}"`, limit: job.concurrency },
+          { scope: "env", key: `"${inngestConfig.appId}-${job.name}-" + event.data.group`, limit: 1 },
+        ],
         debounce: dueNow ? undefined : { ...inngestConfig.debounce, key: "event.data.id" },
       },
-      ({ event, step }) => runJob(job, event.data.id, step, withServices),
+      ({ event, step }) => runJob(job, event.data as EventData, step, withServices),
     );
   }
 
@@ -48,7 +53,12 @@ export function inngestFunctions(client: Inngest, withServices: WithServices): I
   return [...dueFunctions, ...debouncedFunctions, sweepFunction];
 }
 
-async function runJob(job: Job, id: string, step: GetStepTools<Inngest>, withServices: WithServices): Promise<void> {
+async function runJob(
+  job: Job,
+  { id, group }: EventData,
+  step: GetStepTools<Inngest>,
+  withServices: WithServices,
+): Promise<void> {
   let name = job.firstStep;
   let slept = false;
   for (let count = 0; count < STEPS_PER_RUN; count++) {
@@ -68,5 +78,5 @@ async function runJob(job: Job, id: string, step: GetStepTools<Inngest>, withSer
     await step.sleep("until due", `${Math.ceil(outcome.ms / 1000)}s`);
     slept = true;
   }
-  await step.sendEvent("go on", eventOf({ job: job.name, id, dueNow: true }));
+  await step.sendEvent("go on", eventOf({ job: job.name, id, group, dueNow: true }));
 }

@@ -1,6 +1,6 @@
 import { MINUTE_MS } from "@/contract/time";
 import { describeError } from "@/db/describe-error";
-import type { Services } from "@/memory/context";
+import type { Due, Services } from "@/memory/context";
 
 /** What a runner does after a step. It goes to Inngest, so it holds no users' text. */
 export type Outcome =
@@ -20,8 +20,8 @@ export interface Job {
   concurrency: number;
   /** Whether it is also woken by mere activity, which a runner may gather up. */
   debounced?: boolean;
-  /** For the sweep: the ids that have work due now. */
-  due(services: Services, limit: number): Promise<string[]>;
+  /** For the sweep: what has work due now. */
+  due(services: Services, limit: number): Promise<Due[]>;
   /** Does one bounded step. The signal fires when the process is shutting down. */
   step(services: Services, id: string, signal?: AbortSignal): Promise<Outcome>;
 }

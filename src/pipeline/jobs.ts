@@ -44,7 +44,7 @@ export const jobs: Job[] = [
     firstStep: "embed",
     concurrency: 1,
     debounced: true,
-    due: async ({ models }) => (models.embedder ? [ALL] : []),
+    due: async ({ models }) => (models.embedder ? [{ id: ALL }] : []),
     step: runEmbeddingStep,
   },
   {
@@ -62,13 +62,15 @@ export const jobs: Job[] = [
 export interface Task {
   job: string;
   id: string;
+  /** Whose turn it takes: its dataset's, or its own where a dataset has one task at a time. */
+  group: string;
   dueNow: boolean;
 }
 
 export function taskOf(wake: Wake): Task {
-  if (wake.kind === "embeddings") return { job: wake.kind, id: ALL, dueNow: false };
-  const id = wake.kind === "episode" ? wake.episodeId : wake.threadId;
-  return { job: wake.kind, id, dueNow: wake.kind !== "thread" || wake.dueNow };
+  if (wake.kind === "embeddings") return { job: wake.kind, id: ALL, group: ALL, dueNow: false };
+  if (wake.kind === "episode") return { job: wake.kind, id: wake.episodeId, group: wake.episodeId, dueNow: true };
+  return { job: wake.kind, id: wake.threadId, group: wake.datasetId, dueNow: wake.kind !== "thread" || wake.dueNow };
 }
 
 /** Everything that is due, whether or not its wake-up arrived. One job's failure hides no other's work. */
@@ -76,8 +78,8 @@ export async function sweep(services: Services): Promise<Task[]> {
   const tasks: Task[] = [];
   for (const job of jobs) {
     try {
-      const ids = await job.due(services, SWEEP_LIMIT);
-      tasks.push(...ids.map((id) => ({ job: job.name, id, dueNow: true })));
+      const due = await job.due(services, SWEEP_LIMIT);
+      tasks.push(...due.map(({ id, datasetId }) => ({ job: job.name, id, group: datasetId ?? id, dueNow: true })));
     } catch (error) {
       services.log.error({ job: job.name, error: describeError(error) }, "The sweep could not look for work.");
     }

@@ -53,3 +53,13 @@ it("starts nothing once closed", async () => {
   await Promise.all([lane.close(), vi.runAllTimersAsync()]);
   expect(started).toEqual(["a"]);
 });
+
+it("gives each group a turn, however much another has queued", async () => {
+  const { lane, started } = laneOf(2);
+  for (let thread = 0; thread < 500; thread++) lane.run(`import ${thread}`, "importer");
+  lane.run("a", "ann");
+  lane.run("b", "bob");
+  await vi.runAllTimersAsync();
+  expect(started.slice(0, 6)).toEqual(["import 0", "import 1", "import 2", "a", "b", "import 3"]);
+  expect(started).toHaveLength(502);
+});

@@ -5,56 +5,64 @@ const GATHER_MS = 20;
 
 export interface Lane {
   /** Queues a step for `id`, or one more if a step is running. */
-  run(id: string): void;
+  run(id: string, group?: string): void;
   /** The same shortly, unless `id` has a timer already. That one's step will find what changed. */
-  runSoon(id: string): void;
+  runSoon(id: string, group?: string): void;
   /** Drops what waits, and resolves when the running steps have ended. */
   close(): Promise<void>;
 }
 
-/** One job's queue. An id goes to the back after each step, so long work takes turns with short. */
+/** One job's queue. Groups take turns, a step at a time, and so do the ids of a group. So much work holds up no other. */
 export function createLane(concurrency: number, step: (id: string) => Promise<Outcome>): Lane {
-  const queued = new Set<string>();
+  const queued = new Map<string, Set<string>>();
   const running = new Map<string, Promise<void>>();
   const timers = new Map<string, NodeJS.Timeout>();
   let closed = false;
 
-  function run(id: string): void {
+  function run(id: string, group = id): void {
     if (closed) return;
     clearTimeout(timers.get(id));
     timers.delete(id);
-    queued.add(id);
+    queued.set(group, (queued.get(group) ?? new Set<string>()).add(id));
     startSteps();
   }
 
-  function runAfter(id: string, ms: number): void {
+  function runAfter(id: string, group: string, ms: number): void {
     if (closed || ms > LONGEST_SLEEP_MS || timers.has(id)) return;
-    timers.set(id, setTimeout(run, ms, id).unref());
+    timers.set(id, setTimeout(run, ms, id, group).unref());
+  }
+
+  function firstIdle(ids: Set<string>): string | undefined {
+    for (const id of ids) if (!running.has(id)) return id;
+    return undefined;
   }
 
   function startSteps(): void {
-    for (const id of queued) {
+    for (const [group, ids] of queued) {
       if (running.size >= concurrency) return;
-      if (running.has(id)) continue;
-      queued.delete(id);
-      const finished = step(id).then((outcome) => follow(id, outcome));
+      const id = firstIdle(ids);
+      if (id === undefined) continue;
+      ids.delete(id);
+      queued.delete(group);
+      if (ids.size > 0) queued.set(group, ids);
+      const finished = step(id).then((outcome) => follow(id, group, outcome));
       running.set(id, finished);
     }
   }
 
-  function follow(id: string, outcome: Outcome): void {
+  function follow(id: string, group: string, outcome: Outcome): void {
     // The embedded database answers without yielding, so steps run back to back would keep requests waiting.
     setImmediate(() => {
       running.delete(id);
-      if (outcome.kind === "continue") run(id);
-      else if (outcome.kind !== "stop") runAfter(id, outcome.ms);
+      if (outcome.kind === "continue") run(id, group);
+      else if (outcome.kind !== "stop") runAfter(id, group, outcome.ms);
       startSteps();
     });
   }
 
   return {
     run,
-    runSoon: (id) => runAfter(id, GATHER_MS),
+    runSoon: (id, group = id) => runAfter(id, group, GATHER_MS),
     async close() {
       closed = true;
       queued.clear();

@@ -14,7 +14,7 @@ export interface NewApiKey {
   expiresAt?: Date | null;
 }
 
-type Row = typeof apiKeys.$inferSelect;
+type Row = Omit<typeof apiKeys.$inferSelect, "calls" | "callsMinute">;
 
 function present({ projectId: _project, hash: _hash, ...row }: Row): ApiKey {
   return {

@@ -6,6 +6,7 @@ import { preparedOnce } from "@/db/prepared";
 import { datasets } from "@/db/schema/datasets";
 import { apiKeys, projects } from "@/db/schema/projects";
 import type { Access, DatasetState } from "./access";
+import type { KeyCalls } from "./count-call";
 import { hashSecret } from "./secrets";
 
 const keyQuery = preparedOnce((db) =>
@@ -16,6 +17,7 @@ const keyQuery = preparedOnce((db) =>
       onlyDataset: apiKeys.dataset,
       expiresAt: apiKeys.expiresAt,
       revokedAt: apiKeys.revokedAt,
+      key: { id: apiKeys.id, calls: apiKeys.calls, callsMinute: apiKeys.callsMinute },
       settings: projects.settings,
       dataset: { id: datasets.id, name: datasets.name, version: datasets.version },
     })
@@ -30,14 +32,14 @@ const keyQuery = preparedOnce((db) =>
 export async function checkApiKey(
   db: Database,
   request: { key: string; dataset: string | null; now: Date },
-): Promise<{ access: Access; dataset: DatasetState | null }> {
+): Promise<{ access: Access; dataset: DatasetState | null; key: KeyCalls }> {
   const [row] = await keyQuery(db).execute({ hash: hashSecret(request.key), dataset: request.dataset });
   if (!row) throw new SodaError("unauthorized", "This API key is not known. Check it, or make one in the dashboard.");
   if (row.revokedAt) throw new SodaError("unauthorized", "This API key was revoked. Make a new one in the dashboard.");
   if (row.expiresAt && row.expiresAt <= request.now) {
     throw new SodaError("unauthorized", "This API key has expired. Make a new one in the dashboard.");
   }
-  const { projectId, readOnly, onlyDataset, dataset } = row;
+  const { projectId, readOnly, onlyDataset, dataset, key } = row;
   const settings = resolveSettings(defaultSettings, row.settings);
-  return { access: { projectId, readOnly, onlyDataset, settings }, dataset };
+  return { access: { projectId, readOnly, onlyDataset, settings }, dataset, key };
 }

@@ -1,4 +1,3 @@
-import { pino } from "pino";
 import type { ApiHandler } from "@/api/http/exchange";
 import { createApiHandler } from "@/api/http/handler";
 import { type AppRouter, appRouter } from "@/api/router";
@@ -7,8 +6,10 @@ import type { Services } from "@/memory/context";
 import { createRecallLog } from "@/memory/recall-log/create-recall-log";
 import { createModels, type RunningModels } from "@/models/create-models";
 import type { FirstAccess } from "@/projects/install";
+import { dailyCaps } from "@/projects/usage/daily-caps";
 import { createUsageRecorder } from "@/projects/usage/usage-recorder";
 import type { Config } from "./config";
+import { createLog } from "./create-log";
 import { installFrom } from "./first-boot";
 import { openDatabase } from "./open-database";
 import { packageRoot } from "./package-root";
@@ -32,7 +33,7 @@ export interface Server {
 }
 
 async function wire(config: Config, connection: Connection): Promise<Server> {
-  const core = { db: connection.db, log: pino({ level: config.LOG_LEVEL, base: null }), now: () => new Date() };
+  const core = { db: connection.db, log: createLog(config.LOG_LEVEL), now: () => new Date() };
   const usage = createUsageRecorder(core);
   let services: Server["services"] | undefined;
   const models = await createModels({
@@ -41,6 +42,7 @@ async function wire(config: Config, connection: Connection): Promise<Server> {
     root: packageRoot(),
     serverless: config.serverless,
     recordUsage: usage.record,
+    admit: dailyCaps(core, usage),
     onReady: () => services?.wake({ kind: "embeddings" }),
   });
   let eventsSent: Promise<unknown> = Promise.resolve();

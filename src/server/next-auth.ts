@@ -1,11 +1,17 @@
+import { cookies } from "next/headers";
 import NextAuth, { CredentialsSignin, type NextAuthConfig } from "next-auth";
 import Credentials from "next-auth/providers/credentials";
 import { refusalIn } from "@/api/errors";
+import { credentials } from "@/contract/admin";
 import type { ErrorCode } from "@/contract/errors";
+import { DAY_MS } from "@/contract/time";
 import { describeError } from "@/db/describe-error";
 import { SESSION_MS } from "@/projects/operators/sessions";
 import { getServer } from "./get-server";
 import { nullIfSignedOut } from "./signed-in";
+
+const DEVICE_COOKIE = "soda-device";
+const DEVICE_SECONDS = (365 * DAY_MS) / 1000;
 
 class SignInRefused extends CredentialsSignin {
   constructor(override code: ErrorCode) {
@@ -18,11 +24,14 @@ async function authConfig(): Promise<NextAuthConfig> {
   const { authSecret, caller, services } = await getServer();
   const password = Credentials({
     async authorize({ username = "", password = "" }) {
-      const { token, user } = await caller(null)
-        .admin.signIn({ username: String(username), password: String(password) })
+      const jar = await cookies();
+      const known = credentials.shape.device.safeParse(jar.get(DEVICE_COOKIE)?.value).data;
+      const { token, user, device } = await caller(null)
+        .admin.signIn({ username: String(username), password: String(password), device: known })
         .catch((error: unknown) => {
           throw new SignInRefused(refusalIn(error)?.code ?? "unavailable");
         });
+      jar.set(DEVICE_COOKIE, device, { httpOnly: true, sameSite: "strict", maxAge: DEVICE_SECONDS });
       return { id: token, name: user.username };
     },
   });
@@ -43,7 +52,7 @@ async function authConfig(): Promise<NextAuthConfig> {
     logger: {
       error(error) {
         if (!(error instanceof CredentialsSignin))
-          services.log.error({ cause: describeError(error) }, "Sign-in failed");
+          services.log.error({ error: describeError(error) }, "A sign-in failed.");
       },
     },
   };

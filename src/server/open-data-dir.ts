@@ -4,8 +4,8 @@ import { join, resolve } from "node:path";
 import { tryLock } from "fs-native-extensions";
 import type { Connection } from "@/db/database";
 import { openEmbedded } from "@/db/embedded";
-import { keepStatistics } from "@/db/keep-statistics";
 import { errorCode } from "@/db/outage";
+import { startUpkeep } from "@/db/upkeep";
 import { bootError } from "./boot-error";
 
 /** The system holds the lock for as long as this process lives, however busy it is, and no longer. */
@@ -37,9 +37,9 @@ export async function openDataDir(dataDir: string): Promise<Connection> {
     const folder = resolve(/* turbopackIgnore: true */ dataDir, "postgres");
     if (!existsSync(folder)) await createDatabase(folder);
     const connection = await openEmbedded(folder);
-    const stopStatistics = await keepStatistics(connection.db);
+    const stopUpkeep = await startUpkeep(connection.db);
     async function close(): Promise<void> {
-      await stopStatistics();
+      await stopUpkeep();
       await connection.close().finally(() => lock.close());
     }
     return { ...connection, close };

@@ -184,9 +184,9 @@ describe.each([
     const { status, json, text } = await request(url, line, { token: apiKey, body: { dataset: "a private name" } });
     await services.db.execute(sql`alter table datasets drop constraint broken`);
     expect({ status, ...errorIn(json) }).toMatchObject({ status: 500, code: "internal" });
-    expect(JSON.parse(logged)).toMatchObject({
+    expect(JSON.parse(logged.split("\n")[0])).toMatchObject({
       requestId: errorIn(json).requestId,
-      cause: expect.stringContaining("23514"),
+      error: expect.stringContaining("23514"),
     });
     expect(text + logged).not.toMatch(/private|insert into|ms_/);
   });

@@ -5,6 +5,7 @@ import { reportError } from "../errors";
 import { corsHeaders, preflightReply } from "./cors";
 import type { ApiHandler, ApiReply, ApiRequest } from "./exchange";
 import { askFetchHandler, type FetchHandler } from "./fetch-bridge";
+import { logRequest } from "./log-request";
 import { readText } from "./read-body";
 import { readToken } from "./read-token";
 import { errorReply, serveRest } from "./rest";
@@ -49,9 +50,13 @@ async function route(request: ApiRequest, options: ApiOptions, requestId: string
 export function createApiHandler(options: ApiOptions): ApiHandler {
   return async (request) => {
     const requestId = crypto.randomUUID();
-    const reply = await route(request, options, requestId).catch((error: unknown) =>
-      errorReply(reportError(error, requestId, options.services.log)),
+    const began = performance.now();
+    const log = options.services.log.child({ requestId });
+    const ofRequest = { ...options, services: { ...options.services, log } };
+    const reply = await route(request, ofRequest, requestId).catch((error: unknown) =>
+      errorReply(reportError(error, requestId, log)),
     );
+    logRequest(log, request, reply.status, performance.now() - began);
     Object.assign(reply.headers, corsHeaders(request, options.corsOrigins), {
       "x-request-id": requestId,
       "cache-control": "no-store",

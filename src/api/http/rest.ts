@@ -1,4 +1,4 @@
-import { type ErrorBody, errorStatus, SodaError } from "@/contract/errors";
+import { type ErrorBody, type ErrorDetails, errorStatus, SodaError } from "@/contract/errors";
 import type { RequestContext } from "../authorize";
 import { reportError } from "../errors";
 import { type ApiReply, type ApiRequest, isStream, jsonReply } from "./exchange";
@@ -8,9 +8,13 @@ import { typedFields } from "./typed-fields";
 
 type Context = Required<RequestContext>;
 
+export function retryHeaders({ retryAfterMs }: ErrorDetails): Record<string, string> {
+  return retryAfterMs === undefined ? {} : { "retry-after": String(Math.ceil(retryAfterMs / 1000)) };
+}
+
 export function errorReply(body: ErrorBody, wrapped: unknown = body): ApiReply {
   const reply = jsonReply(errorStatus[body.code], wrapped);
-  if (body.retryAfterMs !== undefined) reply.headers["retry-after"] = String(Math.ceil(body.retryAfterMs / 1000));
+  Object.assign(reply.headers, retryHeaders(body));
   if (body.code === "unauthorized") reply.headers["www-authenticate"] = "Bearer";
   return reply;
 }

@@ -3,12 +3,13 @@ import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
 import { SodaError } from "@/contract/errors";
 import { limits } from "@/contract/limits";
 import type { RequestContext } from "../authorize";
+import { refusalIn } from "../errors";
 import { type ListedProcedure, procedures } from "../procedure-list";
 import { appRouter } from "../router";
 import { type ApiReply, type ApiRequest, isStream, jsonReply } from "./exchange";
 import { askFetchHandler } from "./fetch-bridge";
 import { parseJson, readText } from "./read-body";
-import { errorReply } from "./rest";
+import { errorReply, retryHeaders } from "./rest";
 
 export const TRPC_PATH = "/api/trpc";
 
@@ -47,6 +48,7 @@ async function callThroughTrpc(request: ApiRequest, ctx: RequestContext): Promis
       createContext: () => ctx,
       allowMethodOverride: true,
       maxBatchSize: limits.batchCalls,
+      responseMeta: ({ errors }) => ({ headers: retryHeaders(refusalIn(errors[0])?.details ?? {}) }),
     });
   return askFetchHandler(handler, request, body);
 }

@@ -1,12 +1,20 @@
 import { z } from "zod";
 import { episode, episodeStatus } from "../episodes";
 import { id } from "../fields";
+import { stuckParts } from "../health";
 import { pageFields, pageOptions } from "../paging";
 
 export const pipelineState = z.object({
   episodes: z.record(episodeStatus, z.int()),
   waitingThreads: z.int().describe("How many threads have messages that are in no episode yet."),
   failedCheckpoints: z.array(z.object({ threadId: id, dataset: z.string(), error: z.string() })),
+  stuck: stuckParts,
+  tokens: z.object({
+    today: z.int().describe("The project's language model tokens in this UTC day."),
+    projectCap: z.int().nullable(),
+    datasetCap: z.int().nullable(),
+    cappedDatasets: z.int().describe("How many datasets have reached their cap."),
+  }),
 });
 export type PipelineState = z.output<typeof pipelineState>;
 

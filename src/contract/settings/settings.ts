@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { compactionSettings } from "./compaction";
 import { episodicSettings } from "./episodic";
+import { quotaSettings } from "./quotas";
 import { retentionSettings } from "./retention";
 import { semanticSettings } from "./semantic";
 
@@ -18,6 +19,7 @@ export const settings = z.object({
   semantic: z.object(semanticSettings),
   compaction: z.object(compactionSettings),
   retention: z.object(retentionSettings),
+  quotas: z.object(quotaSettings),
 });
 export type Settings = z.output<typeof settings>;
 
@@ -27,10 +29,17 @@ export const settingsOverrides = z.strictObject({
   semantic: sparse(semanticSettings),
   compaction: sparse(compactionSettings),
   retention: sparse(retentionSettings),
+  quotas: sparse(quotaSettings),
 });
 export type SettingsOverrides = z.output<typeof settingsOverrides>;
 
-export const defaultSettings: Settings = settings.parse({ episodic: {}, semantic: {}, compaction: {}, retention: {} });
+export const defaultSettings: Settings = settings.parse({
+  episodic: {},
+  semantic: {},
+  compaction: {},
+  retention: {},
+  quotas: {},
+});
 
 /** Lays a project's overrides over the defaults, or a thread's over its project's settings. */
 export function resolveSettings(base: Settings, overrides: SettingsOverrides): Settings {
@@ -39,5 +48,6 @@ export function resolveSettings(base: Settings, overrides: SettingsOverrides): S
     semantic: { ...base.semantic, ...overrides.semantic },
     compaction: { ...base.compaction, ...overrides.compaction },
     retention: { ...base.retention, ...overrides.retention },
+    quotas: { ...base.quotas, ...overrides.quotas },
   };
 }

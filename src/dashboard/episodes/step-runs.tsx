@@ -7,6 +7,8 @@ const OUTCOMES: Record<StepRun["outcome"], { label: string; tone: Tone; bar: str
   done: { label: "Done", tone: "good", bar: "bg-primary" },
   failed: { label: "Failed", tone: "danger", bar: "bg-danger" },
   rate_limited: { label: "Rate limited", tone: "warning", bar: "bg-warning" },
+  model_down: { label: "Model down", tone: "warning", bar: "bg-warning" },
+  capped: { label: "Daily cap", tone: "warning", bar: "bg-warning" },
   interrupted: { label: "Interrupted", tone: "warning", bar: "bg-warning" },
 };
 

@@ -1,6 +1,6 @@
 "use client";
 
-import { Workflow } from "lucide-react";
+import { RotateCw, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
 import { type Episode, type EpisodeStatus, episodeStatus } from "@/contract/episodes";
 import type { PipelineState } from "@/contract/inspect/pipeline";
@@ -10,14 +10,15 @@ import { useFilters, usePlace } from "../data/url-state";
 import { EpisodePanel } from "../episodes/episode-panel";
 import { EpisodeButton, EpisodeState, LIVE, RetryButton, STATUSES } from "../episodes/episode-parts";
 import { Notice } from "../ui/badge";
+import { Button } from "../ui/button";
 import { Ago } from "../ui/card";
 import { type Column, DataTable, STEADY } from "../ui/data-table";
 import { showMs, showNumber } from "../ui/format";
 import { Segments } from "../ui/inputs";
-import { Link } from "../ui/link";
 import { Page } from "../ui/page";
 import { PAGE_ROWS } from "../ui/pager";
-import { Empty } from "../ui/states";
+import { announcing, Empty } from "../ui/states";
+import { PipelineNotices } from "./pipeline-notices";
 import { WaitingTable } from "./waiting-table";
 
 function total({ steps }: Episode, field: "durationMs" | "inputTokens" | "outputTokens"): number {
@@ -80,6 +81,15 @@ function choicesOf(state: PipelineState | undefined): Record<string, ReactNode> 
   return { all: "All episodes", waiting: counted("Waiting", state?.waitingThreads), ...Object.fromEntries(byStatus) };
 }
 
+function RetryAllButton(): ReactNode {
+  const retry = trpc.admin.retryFailed.useMutation(announcing("The failed episodes are queued again."));
+  return (
+    <Button isBusy={retry.isPending} onClick={() => retry.mutate()}>
+      <RotateCw /> Retry all failed
+    </Button>
+  );
+}
+
 export function PipelinePage(): ReactNode {
   const { language } = useSession().status;
   const [{ status }, setFilters] = useFilters({ status: "all" });
@@ -88,21 +98,14 @@ export function PipelinePage(): ReactNode {
     <Page
       title="Pipeline"
       description="Each episode is summarised, its facts are extracted, and they are judged against what is known."
+      actions={Boolean(state?.episodes.failed) && <RetryAllButton />}
     >
       {!language && (
         <Notice>
           No language model is set, so episodes stay queued and recall serves quotes. They run once one is.
         </Notice>
       )}
-      {state?.failedCheckpoints.map(({ dataset, threadId, error }) => (
-        <Notice key={threadId} tone="warning">
-          A checkpoint of{" "}
-          <Link to="/datasets/threads/thread" params={{ dataset, thread: threadId }} className="underline">
-            a thread in {dataset}
-          </Link>{" "}
-          failed: {error}
-        </Notice>
-      ))}
+      {state && <PipelineNotices state={state} />}
       <Segments
         label="State"
         choices={choicesOf(state)}

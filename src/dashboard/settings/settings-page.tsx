@@ -29,6 +29,7 @@ const GROUPS: Record<Group, { title: string; description: string }> = {
   episodic: { title: "Episodes", description: "When conversations are summarised and extracted." },
   compaction: { title: "Compaction", description: "How prepare() keeps a long thread within a token budget." },
   retention: { title: "Retention", description: "What the daily pass deletes by age." },
+  quotas: { title: "Quotas", description: "How many calls a key may make, and how many tokens a day may cost." },
 };
 
 /** Only what was changed is sent, and a default is stored as no override at all. */
@@ -139,7 +140,7 @@ export function SettingsPage(): ReactNode {
   return (
     <Page
       title="Settings"
-      description="They hold for the whole project. A thread can override all but retention."
+      description="They hold for the whole project. A thread can override all but retention and quotas."
       actions={<RenameProject />}
     >
       <Segments label="Group" choices={choices} value={group} onChange={(chosen) => setFilters({ group: chosen })} />

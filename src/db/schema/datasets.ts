@@ -14,6 +14,8 @@ export const datasets = pgTable(
     factsVersion: version().default(0),
     /** The version of the last deletion. A recall that began before it is logged without its query. */
     erasedVersion: version().default(0),
+    /** Removals up to this version are no longer listed, so an index that is further behind loads afresh. */
+    prunedVersion: version().default(0),
     /** The `retrievalMinConfidence` that its timeline was drawn with. Null until it has a fact. */
     timelineConfidence: doublePrecision(),
     createdAt: instant().notNull(),

@@ -60,6 +60,7 @@ export const episodes = pgTable(
       .on(table.datasetId, table.createdAt, table.fromSequence)
       .where(sql`${table.dueAt} is not null`),
     index("episodes_held").on(table.datasetId).where(sql`${table.heldUntil} is not null`),
+    index("episodes_completed").on(table.updatedAt).where(sql`${table.status} = 'completed'`),
     index().on(table.embeddingModel, table.datasetId),
   ],
 );

@@ -21,7 +21,7 @@ export const sessions = pgTable(
   (table) => [index().on(table.operatorId)],
 );
 
-/** Recent tries at a username's password. The name is hashed, since people type passwords there by mistake. */
+/** Recent tries at a password. Who made them is hashed, since people type passwords as usernames by mistake. */
 export const passwordTries = pgTable("password_tries", {
   usernameHash: text().primaryKey(),
   count: integer().notNull(),

@@ -1,4 +1,4 @@
-import { boolean, index, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
+import { boolean, index, integer, jsonb, pgTable, text, uuid } from "drizzle-orm/pg-core";
 import type { SettingsOverrides } from "@/contract/settings/settings";
 import { instant, primaryId } from "../columns";
 
@@ -35,6 +35,9 @@ export const apiKeys = pgTable(
     createdAt: instant().notNull(),
     expiresAt: instant(),
     revokedAt: instant(),
+    /** The calls that all instances have reported for one minute, which is counted from 1970. */
+    calls: integer().notNull().default(0),
+    callsMinute: integer().notNull().default(0),
   },
   (table) => [index().on(table.projectId)],
 );

@@ -4,7 +4,7 @@ import { instant } from "../columns";
 import { datasetId } from "./datasets";
 import { threadId } from "./threads";
 
-/** What a thread has that is in no episode yet. It holds no due time, so a change of settings applies at once. */
+/** What a thread has that is in no episode yet. When that is due follows from the settings as they are now. */
 export const schedules = pgTable(
   "schedules",
   {
@@ -18,9 +18,15 @@ export const schedules = pgTable(
     idleSince: instant().notNull(),
     /** Whether a newer thread joined the dataset while they waited. */
     joined: boolean().notNull().default(false),
+    /** The sweep found nothing due before this, and skips the row until then. Any other update clears it. */
+    skippedUntil: instant()
+      .notNull()
+      .default(sql`'epoch'`)
+      .$onUpdate(() => new Date(0)),
   },
   (table) => [
     index().on(table.datasetId),
     index("schedules_waiting").on(table.datasetId).where(sql`${table.waiting} > 0`),
+    index("schedules_sweep").on(table.skippedUntil).where(sql`${table.waiting} > 0`),
   ],
 );

@@ -36,6 +36,6 @@ it.each(sections)("checks every id that a $kind holds of another row", (section)
 
 it("knows what to do with each column of the dataset's own row", () => {
   const inHeader = ["name", "changedAt", "timelineConfidence"];
-  const local = ["id", "projectId", "version", "factsVersion", "erasedVersion", "createdAt"];
+  const local = ["id", "projectId", "version", "factsVersion", "erasedVersion", "prunedVersion", "createdAt"];
   expect(Object.keys(getTableColumns(datasets)).sort()).toEqual([...inHeader, ...local].sort());
 });

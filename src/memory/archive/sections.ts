@@ -115,6 +115,7 @@ export const sections: Section[] = [
     of: by(schedules.datasetId),
     links: { threadId: "thread" },
     plain: "coveredSequence waiting idleSince joined",
+    derived: "skippedUntil",
   },
   {
     kind: "episode",

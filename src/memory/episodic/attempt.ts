@@ -5,8 +5,10 @@ import type { Settings } from "@/contract/settings/settings";
 import { MINUTE_MS } from "@/contract/time";
 import type { Database } from "@/db/database";
 import { describeError } from "@/db/describe-error";
+import { isOutage } from "@/db/outage";
 import { episodes } from "@/db/schema/episodes";
 import type { Call, LanguageModel, Purpose } from "@/models/models";
+import { obstacleIn } from "@/models/waits";
 import type { Context } from "../context";
 import type { Change } from "../datasets/change-dataset";
 import { type EpisodeRow, type EpisodeUpdate, stamp, wakeNextEpisode } from "./queue";
@@ -86,14 +88,39 @@ export function releaseStep(change: Change, attempt: Attempt): Promise<void> {
   return endAttempt(change, attempt, "interrupted", { status: "pending", dueAt: change.at });
 }
 
+/** A tenth of how long the model has been down, so work resumes soon after a short outage, and a long one costs few calls. */
+function outageWaitMs({ steps }: EpisodeRow, now: Date): number {
+  const firstDown = steps[steps.findLastIndex((run) => run.outcome !== "model_down") + 1];
+  const downMs = firstDown ? now.getTime() - Date.parse(firstDown.startedAt) : 0;
+  return Math.min(Math.max(downMs / 10, FIRST_BACKOFF_MS), LONGEST_BACKOFF_MS);
+}
+
 /** Records why a step did not succeed, and when it is tried again. */
 export async function failStep(change: Change, attempt: Attempt, cause: unknown): Promise<void> {
   const error = describeError(cause);
+  if (isOutage(cause)) {
+    const dueAt = later(change.at, SHORTEST_WAIT_MS);
+    return endAttempt(change, attempt, "interrupted", { status: "pending", error, dueAt, heldUntil: dueAt });
+  }
+  const obstacle = obstacleIn(cause);
+  if (obstacle === "model_down") {
+    // The others are held only briefly, in case it is this episode's input that brings the model down.
+    const waits = {
+      dueAt: later(change.at, outageWaitMs(attempt.episode, change.at)),
+      heldUntil: later(change.at, FIRST_BACKOFF_MS),
+    };
+    return endAttempt(change, attempt, obstacle, { status: "pending", error, ...waits });
+  }
   const waitMs = isSodaError(cause) ? cause.details.retryAfterMs : undefined;
   if (waitMs !== undefined) {
     // The dataset's other episodes would meet the same limit, so they wait too.
     const dueAt = later(change.at, Math.max(waitMs, SHORTEST_WAIT_MS));
-    return endAttempt(change, attempt, "rate_limited", { status: "pending", error, dueAt, heldUntil: dueAt });
+    return endAttempt(change, attempt, obstacle ?? "rate_limited", {
+      status: "pending",
+      error,
+      dueAt,
+      heldUntil: dueAt,
+    });
   }
   const { retryCount } = attempt.episode;
   const backoffMs = Math.min(FIRST_BACKOFF_MS * 4 ** retryCount, LONGEST_BACKOFF_MS);

@@ -1,11 +1,14 @@
 import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import { defaultSettings, type Settings } from "@/contract/settings/settings";
-import type { Database } from "@/db/database";
+import { type Database, rowsOf } from "@/db/database";
 import { datasets } from "@/db/schema/datasets";
 import { projects } from "@/db/schema/projects";
 import { schedules } from "@/db/schema/schedules";
 import { threads } from "@/db/schema/threads";
-import type { Services } from "../context";
+import type { Due, Services } from "../context";
+
+/** How late a thread can be if its process dies between changing the settings and `stopSkippingThreads`. */
+const LONGEST_SKIP = "24 hours";
 
 /** A numeric setting as it is now. A stored JSON null is a value like any other, and comes out as NULL. */
 function setting(key: keyof Settings["episodic"]): SQL {
@@ -32,8 +35,9 @@ export interface WaitingThread {
   full: boolean;
 }
 
-function waitingThreads(db: Database, where: SQL, limit: number): Promise<WaitingThread[]> {
-  return db
+/** Null if every message of the thread is in an episode, or the thread is gone. */
+export async function findWaitingThread(db: Database, threadId: string): Promise<WaitingThread | null> {
+  const [waiting] = await db
     .select({
       threadId: schedules.threadId,
       datasetId: schedules.datasetId,
@@ -45,18 +49,64 @@ function waitingThreads(db: Database, where: SQL, limit: number): Promise<Waitin
     .innerJoin(threads, eq(threads.id, schedules.threadId))
     .innerJoin(datasets, eq(datasets.id, schedules.datasetId))
     .innerJoin(projects, eq(projects.id, datasets.projectId))
-    .where(and(gt(schedules.waiting, 0), where))
-    .orderBy(schedules.idleSince)
-    .limit(limit);
-}
-
-/** Null if every message of the thread is in an episode, or the thread is gone. */
-export async function findWaitingThread(db: Database, threadId: string): Promise<WaitingThread | null> {
-  const [waiting] = await waitingThreads(db, eq(schedules.threadId, threadId), 1);
+    .where(and(gt(schedules.waiting, 0), eq(schedules.threadId, threadId)));
   return waiting ?? null;
 }
 
-export async function dueThreads({ db, now }: Services, limit: number): Promise<string[]> {
-  const due = await waitingThreads(db, sql`(${full} or ${idleAt} <= ${now().toISOString()}::timestamptz)`, limit);
-  return due.map(({ threadId }) => threadId);
+function instantOf(time: Date): SQL {
+  return sql`${time.toISOString()}::timestamptz`;
+}
+
+/** The waiting threads that the sweep does not skip, from `from` to the end of a `where`. */
+function unskipped(now: Date): SQL {
+  return sql`from ${schedules}
+    join ${threads} on ${threads.id} = ${schedules.threadId}
+    join ${datasets} on ${datasets.id} = ${schedules.datasetId}
+    join ${projects} on ${projects.id} = ${datasets.projectId}
+    where ${schedules.waiting} > 0 and ${schedules.skippedUntil} <= ${instantOf(now)}`;
+}
+
+/** Since when some of the waiting messages are due, or will be. NULL if only ending the thread counts. */
+const dueAt = sql`case when ${full} then ${schedules.idleSince} else ${idleAt} end`;
+
+/**
+ * Notes when each thread that is not yet due will be, so that sweeps cost what has changed and not what waits. It waits
+ * for no lock, and the project's keeps it from noting a time by settings that are being replaced.
+ */
+async function skipUntilDue(db: Database, now: Date): Promise<void> {
+  await db.execute(sql`
+    update schedules noted set skipped_until = early.until
+    from (
+      select ${schedules.threadId}, least(${dueAt}, ${instantOf(now)} + ${LONGEST_SKIP}::interval) as until
+      ${unskipped(now)} and coalesce(${dueAt} > ${instantOf(now)}, true)
+      for no key update of ${schedules} skip locked for share of ${projects} skip locked
+    ) early
+    where noted.thread_id = early.thread_id`);
+}
+
+/** Has the next sweep look at all the project's waiting threads. A locked row's writer does that for it. */
+export async function stopSkippingThreads(db: Database, projectId: string): Promise<void> {
+  await db.execute(sql`
+    update schedules set skipped_until = default where thread_id in (
+      select ${schedules.threadId} from ${schedules} join ${datasets} on ${datasets.id} = ${schedules.datasetId}
+      where ${datasets.projectId} = ${projectId} and ${schedules.waiting} > 0
+      for no key update of ${schedules} skip locked)`);
+}
+
+/** Whether any thread has been due since before `since`. */
+export async function hasOverdueThread({ db, now }: Services, since: Date): Promise<boolean> {
+  return (await rowsOf(db, sql`select 1 ${unskipped(now())} and ${dueAt} < ${instantOf(since)} limit 1`)).length > 0;
+}
+
+/** For the sweep. Every dataset's longest waiting thread comes before any dataset's second. */
+export async function dueThreads({ db, now }: Services, limit: number): Promise<Due[]> {
+  const at = now();
+  await skipUntilDue(db, at);
+  return rowsOf(
+    db,
+    sql`select ${schedules.threadId} as id, ${schedules.datasetId} as "datasetId"
+      ${unskipped(at)} and ${dueAt} <= ${instantOf(at)}
+      order by row_number() over (partition by ${schedules.datasetId} order by ${schedules.idleSince}), ${schedules.idleSince}
+      limit ${limit}`,
+  );
 }

@@ -1,12 +1,15 @@
 import { and, eq, gt, lte, ne, notExists, type SQL, sql } from "drizzle-orm";
 import { alias, QueryBuilder } from "drizzle-orm/pg-core";
-import type { EpisodeStep } from "@/contract/episodes";
+import type { EpisodeStep, StepRun } from "@/contract/episodes";
 import { episodes } from "@/db/schema/episodes";
-import type { Services } from "../context";
+import type { Due, Services } from "../context";
 import type { Change } from "../datasets/change-dataset";
 
 export type EpisodeRow = Omit<typeof episodes.$inferSelect, "embedding">;
 export type EpisodeUpdate = Partial<typeof episodes.$inferInsert>;
+
+/** How the latest run of one of an episode's steps ended. */
+export const lastOutcome = sql<StepRun["outcome"]>`${episodes.steps} -> -1 ->> 'outcome'`;
 
 /** Goes on every change to an episode. */
 export function stamp(change: Change): { version: number; updatedAt: Date } {
@@ -51,7 +54,7 @@ export async function wakeNextEpisode(change: Change): Promise<void> {
 }
 
 /** The next episode of each dataset that has one, those that have waited longest first. */
-export async function dueEpisodes(services: Services, limit: number): Promise<string[]> {
+export async function dueEpisodes(services: Services, limit: number): Promise<Due[]> {
   if (!services.models.language()) return [];
   const heads = services.db
     .selectDistinctOn([episodes.datasetId], { id: episodes.id, dueAt: episodes.dueAt })
@@ -59,6 +62,5 @@ export async function dueEpisodes(services: Services, limit: number): Promise<st
     .where(runnable(services.now()))
     .orderBy(episodes.datasetId, ...FIRST_COME)
     .as("heads");
-  const due = await services.db.select({ id: heads.id }).from(heads).orderBy(heads.dueAt).limit(limit);
-  return due.map(({ id }) => id);
+  return services.db.select({ id: heads.id }).from(heads).orderBy(heads.dueAt).limit(limit);
 }

@@ -1,11 +1,10 @@
-import { eq } from "drizzle-orm";
 import { describe, expect, it } from "vitest";
 import { DAY_MS, MINUTE_MS } from "@/contract/time";
-import { projects } from "@/db/schema/projects";
 import { estimateTokens } from "@/models/tokens";
 import { DATASET, setUpPipelineApp } from "@/testing/pipeline-app";
 import { messagesIn, pipelineScript } from "@/testing/pipeline-script";
 import { scriptedModel } from "@/testing/scripted-models";
+import { changeSettings } from "../change-settings";
 
 const createApp = setUpPipelineApp();
 
@@ -13,7 +12,7 @@ const numbered = (count, from = 1) => Array.from({ length: count }, (_, index) =
 const extents = async (app) => (await app.episodes()).map((each) => [each.fromSequence, each.toSequence]);
 const say = (app, threadId, content) => app.api.addMessage({ threadId, role: "user", content });
 const setProject = (app, settings) =>
-  app.services.db.update(projects).set({ settings }).where(eq(projects.id, app.projectId));
+  changeSettings(app.services, { projectId: app.projectId, reset: ["episodic", "semantic"], ...settings });
 
 async function pass(app, ms) {
   app.clock.advance(ms);
@@ -48,7 +47,7 @@ describe("a thread falls due", () => {
     await app.drain();
     expect(await extents(app)).toEqual([]);
     await app.api.createThread({ dataset: DATASET });
-    expect(app.wakes).toContainEqual({ kind: "thread", threadId, dueNow: true });
+    expect(app.wakes).toContainEqual(expect.objectContaining({ kind: "thread", threadId, dueNow: true }));
     await app.drain();
     expect(await extents(app)).toEqual([[1, 1]]);
   });
@@ -56,7 +55,7 @@ describe("a thread falls due", () => {
   it("for each maxMessages that it runs ahead, while the rest waits", async () => {
     const app = await createApp({ settings: { episodic: { maxMessages: 10 } } });
     const threadId = await app.chat(numbered(25));
-    expect(app.wakes).toContainEqual({ kind: "thread", threadId, dueNow: true });
+    expect(app.wakes).toContainEqual(expect.objectContaining({ kind: "thread", threadId, dueNow: true }));
     await app.drain();
     expect((await extents(app)).join(" ")).toBe("1,10 11,20");
     await pass(app, 30 * MINUTE_MS);

@@ -11,7 +11,8 @@ export async function noteThreadCreated(change: Change): Promise<void> {
     .set({ joined: true })
     .where(and(eq(schedules.datasetId, change.datasetId), gt(schedules.waiting, 0), not(schedules.joined)))
     .returning({ threadId: schedules.threadId });
-  for (const { threadId } of joined) change.wake({ kind: "thread", threadId, dueNow: true });
+  for (const { threadId } of joined)
+    change.wake({ kind: "thread", threadId, datasetId: change.datasetId, dueNow: true });
 }
 
 /** Runs in the transaction that appends `rows`, so no message is stored without being scheduled. */
@@ -32,5 +33,10 @@ export async function noteMessages(
     .returning({ waiting: schedules.waiting });
   const { autoEpisodeIntervalMs, maxMessages } = settings.episodic;
   if (autoEpisodeIntervalMs === null) return;
-  change.wake({ kind: "thread", threadId: thread.id, dueNow: (schedule?.waiting ?? added) >= maxMessages });
+  change.wake({
+    kind: "thread",
+    threadId: thread.id,
+    datasetId: change.datasetId,
+    dueNow: (schedule?.waiting ?? added) >= maxMessages,
+  });
 }

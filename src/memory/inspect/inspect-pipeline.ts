@@ -6,18 +6,26 @@ import { episodes } from "@/db/schema/episodes";
 import { projects } from "@/db/schema/projects";
 import { schedules } from "@/db/schema/schedules";
 import { threads } from "@/db/schema/threads";
+import { countCappedDatasets, tokensToday } from "@/projects/usage/daily-caps";
 import type { Context } from "../context";
 import { readCursor, toPage } from "../cursor";
 import { reachable } from "../datasets/find-dataset";
 import { idleAt } from "../episodic/due-threads";
 import { episodeColumns } from "../episodic/find-episode";
 import { toEpisode } from "../episodic/to-episode";
+import { recentlyStuck } from "../health/check-health";
 
 const FAILED_CHECKPOINTS_SHOWN = 10;
 
+async function tokensAgainstCaps({ db, now, access }: Context): Promise<PipelineState["tokens"]> {
+  const { projectDailyTokens: projectCap, datasetDailyTokens: datasetCap } = access.settings.quotas;
+  const cappedDatasets = datasetCap ? await countCappedDatasets(db, access.projectId, now(), datasetCap) : 0;
+  return { today: await tokensToday(db, access.projectId, now()), projectCap, datasetCap, cappedDatasets };
+}
+
 export async function getPipeline(ctx: Context): Promise<PipelineState> {
   const { db } = ctx;
-  const [byStatus, [waiting], failedCheckpoints] = await Promise.all([
+  const [byStatus, [waiting], failedCheckpoints, stuck, tokens] = await Promise.all([
     db
       .select({ status: episodes.status, rows: count() })
       .from(episodes)
@@ -36,10 +44,12 @@ export async function getPipeline(ctx: Context): Promise<PipelineState> {
       .where(and(reachable(ctx), isNotNull(threads.compactionError)))
       .orderBy(desc(threads.lastActivityAt))
       .limit(FAILED_CHECKPOINTS_SHOWN),
+    recentlyStuck(ctx),
+    tokensAgainstCaps(ctx),
   ]);
   const counts = { pending: 0, processing: 0, completed: 0, failed: 0 };
   for (const { status, rows } of byStatus) counts[status] = rows;
-  return { episodes: counts, waitingThreads: waiting?.rows ?? 0, failedCheckpoints };
+  return { episodes: counts, waitingThreads: waiting?.rows ?? 0, failedCheckpoints, stuck, tokens };
 }
 
 /** The episodes of all the project's datasets, the last made first. */

@@ -3,6 +3,7 @@ import { datasets } from "@/db/schema/datasets";
 import { facts } from "@/db/schema/facts";
 import { restores } from "@/db/schema/restores";
 import type { Context } from "../context";
+import { pruneRemovals } from "../recall/dataset-index/prune-removals";
 import { expireRecalls } from "../recall-log/expire-recalls";
 import { consolidateFacts } from "../semantic/correct/consolidate-facts";
 import { subquery } from "../semantic/read/view";
@@ -51,5 +52,6 @@ export const chores: Chore[] = [
   expireFacts,
   expireRecalls,
   dropAbandonedRestores,
+  pruneRemovals,
   consolidate,
 ];

@@ -6,7 +6,7 @@ import { describeError } from "@/db/describe-error";
 import { dailyPasses } from "@/db/schema/daily-passes";
 import { projects } from "@/db/schema/projects";
 import { fullAccess } from "@/projects/projects";
-import type { Context, Services } from "../context";
+import type { Context, Due, Services } from "../context";
 import { nextDataset } from "./chore";
 import { chores } from "./chores";
 
@@ -24,16 +24,15 @@ const LONGEST_WAIT_MS = 60 * MINUTE_MS;
 const firstDueAt = sql`${projects.createdAt} + interval '24 hours'`;
 
 /** For the sweep: the projects whose pass has a step due. */
-export async function duePasses({ db, now }: Services, limit: number): Promise<string[]> {
+export function duePasses({ db, now }: Services, limit: number): Promise<Due[]> {
   const dueAt = sql`coalesce(${dailyPasses.dueAt}, ${firstDueAt})`;
-  const due = await db
+  return db
     .select({ id: projects.id })
     .from(projects)
     .leftJoin(dailyPasses, eq(dailyPasses.projectId, projects.id))
     .where(sql`${dueAt} <= ${now().toISOString()}::timestamptz`)
     .orderBy(dueAt)
     .limit(limit);
-  return due.map(({ id }) => id);
 }
 
 /** Of instances that ask at once, one gets the step. */

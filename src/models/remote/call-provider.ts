@@ -3,10 +3,13 @@ import { SodaError } from "@/contract/errors";
 import { formatModelName, type ModelName } from "../model-name";
 import type { Call } from "../models";
 import type { ModelVariables } from "../variables";
+import { modelDown } from "../waits";
 import { withDeadline } from "../with-deadline";
 import { rateLimitError } from "./rate-limit";
 
 const TIMEOUT_MS = 120_000;
+const BAD_KEY = "API_KEY_INVALID";
+const TOO_LONG = /context.(length|size|window)|too (long|large)|exceeds the maximum/i;
 
 const VARIABLES = {
   google: { key: "GOOGLE_GENERATIVE_AI_API_KEY", url: "GOOGLE_BASE_URL" },
@@ -25,14 +28,24 @@ function causeOf(error: unknown, { provider }: ModelName): string {
   const body = (APICallError.isInstance(error) && error.responseBody) || "";
   if (status === undefined) return `could not be reached (${networkCode(error)}). Check the network and ${url}.`;
   if (status < 300) return `sent an answer that could not be read. Check ${url}.`;
-  if (status === 401 || status === 403 || body.includes("API_KEY_INVALID")) {
+  if (status === 401 || status === 403 || body.includes(BAD_KEY)) {
     return `refused the key (HTTP ${status}). Check ${key}.`;
   }
   if (status === 404) return `was not found (HTTP 404). It may be retired: check its id and ${url}.`;
-  if (status === 413 || /context.(length|size|window)|too (long|large)|exceeds the maximum/i.test(body)) {
+  if (status === 413 || TOO_LONG.test(body)) {
     return `refused an input as too long (HTTP ${status}). Lower MODEL_INPUT_TOKENS, or give the server more context.`;
   }
   return status < 500 ? `refused the request (HTTP ${status}).` : `is failing or overloaded (HTTP ${status}).`;
+}
+
+/** Whether any other input would have failed alike. */
+function isDown(error: unknown): boolean {
+  if (!APICallError.isInstance(error)) return false;
+  const { statusCode = 500, responseBody } = error;
+  if (TOO_LONG.test(responseBody ?? "")) return false;
+  return (
+    statusCode >= 500 || [401, 402, 403, 404, 408].includes(statusCode) || Boolean(responseBody?.includes(BAD_KEY))
+  );
 }
 
 /** Makes one request, within a deadline, and turns any failure into an error that is safe to store and show. */
@@ -48,7 +61,8 @@ export function callProvider<T>(
       return await request(signal);
     } catch (error) {
       if (APICallError.isInstance(error) && error.statusCode === 429) throw rateLimitError(model, error);
-      throw new SodaError("unavailable", `${model} ${causeOf(error, name)}`);
+      const message = `${model} ${causeOf(error, name)}`;
+      throw isDown(error) ? modelDown(message) : new SodaError("unavailable", message);
     }
   });
 }

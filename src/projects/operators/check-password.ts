@@ -5,6 +5,7 @@ import { MINUTE_MS } from "@/contract/time";
 import type { Database } from "@/db/database";
 import { operators, passwordTries } from "@/db/schema/operators";
 import { hashSecret } from "../secrets";
+import { isKnownDevice } from "./devices";
 import { matchesHash, NO_PASSWORD } from "./passwords";
 
 const MAX_TRIES = 10;
@@ -24,17 +25,22 @@ async function countTry(db: Database, usernameHash: string, now: Date): Promise<
   throw new SodaError("rate_limited", `Too many wrong passwords. Try again in ${seconds} seconds.`, { retryAfterMs });
 }
 
-/** The operator whose password this is, or null. An unknown name takes as long, and is throttled alike. */
+/**
+ * The operator whose password this is, or null. An unknown name takes as long, and is throttled alike. Strangers share
+ * one count of tries for a name. A known device and a sign-in each have their own, so strangers cannot lock them out.
+ */
 export async function checkPassword(
   db: Database,
-  { username, password }: Credentials,
+  { username, password, device, sessionHash }: Credentials & { sessionHash?: string },
   now: Date,
 ): Promise<typeof operators.$inferSelect | null> {
-  const usernameHash = hashSecret(username);
-  await countTry(db, usernameHash, now);
   const [operator] = await db.select().from(operators).where(eq(operators.username, username));
-  const matches = await matchesHash(password, operator?.passwordHash ?? NO_PASSWORD);
-  if (!operator || !matches) return null;
-  await db.delete(passwordTries).where(eq(passwordTries.usernameHash, usernameHash));
+  const passwordHash = operator?.passwordHash ?? NO_PASSWORD;
+  const known = device && isKnownDevice(device, passwordHash) && operator ? device : sessionHash;
+  // No username holds a NUL.
+  const triesHash = hashSecret(known ? `\0${known}` : username);
+  await countTry(db, triesHash, now);
+  if (!(await matchesHash(password, passwordHash)) || !operator) return null;
+  await db.delete(passwordTries).where(eq(passwordTries.usernameHash, triesHash));
   return operator;
 }

@@ -30,7 +30,13 @@ export async function changePassword(
   now: Date,
 ): Promise<void> {
   const { operator, hash } = change.session;
-  if (!(await checkPassword(db, { username: operator.username, password: change.currentPassword }, now))) {
+  if (
+    !(await checkPassword(
+      db,
+      { username: operator.username, password: change.currentPassword, sessionHash: hash },
+      now,
+    ))
+  ) {
     const issues = [{ path: ["currentPassword"], message: "This is not the current password." }];
     throw new SodaError("invalid", "The current password is wrong.", { issues });
   }

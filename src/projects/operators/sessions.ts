@@ -6,6 +6,7 @@ import type { Database } from "@/db/database";
 import { operators, sessions } from "@/db/schema/operators";
 import { hashSecret, newSecret } from "../secrets";
 import { checkPassword } from "./check-password";
+import { newDevice } from "./devices";
 
 export const SESSION_MS = 7 * DAY_MS;
 const TOKEN_PREFIX = "ms_session_";
@@ -33,7 +34,12 @@ export async function signIn(db: Database, credentials: Credentials, now: Date):
     if (!held) throw refusal;
     await tx.insert(sessions).values({ hash: hashSecret(token), operatorId: operator.id, expiresAt });
   });
-  return { token, user: { id: operator.id, username: operator.username }, expiresAt: expiresAt.toISOString() };
+  return {
+    token,
+    user: { id: operator.id, username: operator.username },
+    expiresAt: expiresAt.toISOString(),
+    device: newDevice(operator.passwordHash),
+  };
 }
 
 export async function checkSession(db: Database, token: string, now: Date): Promise<Session> {

@@ -8,6 +8,7 @@ import { checkpointPage, listCheckpointsInput, messageContext, promptPreview } f
 import { timeline, timelineInput } from "@/contract/inspect/timeline";
 import { usage, usageInput } from "@/contract/inspect/usage";
 import { threadRef } from "@/contract/threads";
+import { retryFailedEpisodes } from "@/memory/episodic/requeue-episodes";
 import { chat } from "@/memory/inspect/chat";
 import { getTimeline } from "@/memory/inspect/get-timeline";
 import { getUsage } from "@/memory/inspect/get-usage";
@@ -73,6 +74,14 @@ export const inspectProcedures = {
     .input(listRunsInput)
     .output(runPage)
     .query(({ ctx, input }) => listRuns(ctx, input)),
+
+  retryFailed: inspectProcedure
+    .meta({
+      rest: { method: "POST", path: "/dashboard/episodes/retry" },
+      summary: "Run all of the project's failed episodes again.",
+    })
+    .output(z.object({ retried: z.int() }))
+    .mutation(({ ctx }) => retryFailedEpisodes(ctx)),
 
   listWaiting: inspectProcedure
     .meta({ summary: "List the threads that have messages in no episode yet." })

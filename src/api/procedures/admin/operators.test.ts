@@ -53,6 +53,20 @@ describe("signing in", () => {
     expect((await logIn(password)).status).toBe(200);
   });
 
+  test("is not locked by a stranger's guesses for a device that has signed in before, nor opened by a forged one", async () => {
+    const { logIn, password, username, url, admin } = await serve();
+    const from = async (device, tried = password) =>
+      (await request(url, "POST /auth/login", { body: { username, password: tried, device } })).status;
+    const { device } = (await logIn(password)).json;
+    await Promise.all(Array.from({ length: 10 }, () => logIn("guess")));
+    expect([await from(undefined), await from(`0${device}`), await from(`${device}.`), await from(device)]).toEqual([
+      429, 429, 429, 200,
+    ]);
+    await Promise.all(Array.from({ length: 10 }, () => from(device, "guess")));
+    expect(await from(device)).toBe(429);
+    await admin.changePassword({ currentPassword: password, newPassword: "a better one" });
+  });
+
   test("stores neither the password nor the token", async () => {
     const { services, password, token } = await serve();
     const stored = JSON.stringify([

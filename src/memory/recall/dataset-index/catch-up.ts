@@ -20,22 +20,29 @@ const EPISODE_TIMES = Object.entries(getTableColumns(episodes))
 
 /**
  * Brings the index up to the dataset's present version. A row that changes between two pages gets a higher version and
- * comes again, so the last page leaves the index exactly as its snapshot was. False if the dataset is gone.
+ * comes again, so the last page leaves the index exactly as its snapshot was. It is "outdated", and of no more use,
+ * if it may hold a row whose removal is no longer listed.
  */
-export async function catchUp(db: Database, dataset: DatasetState, index: DatasetIndex): Promise<boolean> {
-  const removedAfter = index.version === UNLOADED ? dataset.version : index.version;
+export async function catchUp(
+  db: Database,
+  dataset: DatasetState,
+  index: DatasetIndex,
+): Promise<"current" | "outdated" | "gone"> {
+  let removedAfter = index.version === UNLOADED ? dataset.version : index.version;
   const read = (after: number): Promise<Changes | null> =>
     readChanges(db, { datasetId: dataset.id, after, removedAfter, space: index.space });
   let page = await read(index.version);
+  if (page && index.version === UNLOADED) removedAfter = page.version;
   while (page) {
     index.consistent = false;
+    if (page.prunedVersion > Math.max(removedAfter, index.version)) return "outdated";
     const isLast = page.upTo === page.version;
     // The database reads the next page while this one is applied.
     const [next] = await Promise.all([isLast ? null : read(page.upTo), apply(index, page)]);
-    if (isLast) return true;
+    if (isLast) return "current";
     page = next;
   }
-  return false;
+  return "gone";
 }
 
 async function apply(index: DatasetIndex, page: Changes): Promise<void> {

@@ -43,7 +43,9 @@ function keep(db: Database, datasetId: string, entry: Entry): Entry {
 
 async function load(db: Database, dataset: DatasetState, entry: Entry): Promise<void> {
   try {
-    if (!(await catchUp(db, dataset, entry.index))) {
+    const state = await catchUp(db, dataset, entry.index);
+    if (state === "outdated") entry.index = new DatasetIndex(entry.index.space);
+    else if (state === "gone") {
       entry.index = Object.assign(new DatasetIndex(entry.index.space), { version: Infinity, consistent: true });
       dropIndex(db, dataset.id);
     } else if (entry.index.mostlyHoles) dropIndex(db, dataset.id);

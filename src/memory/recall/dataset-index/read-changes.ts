@@ -23,6 +23,8 @@ export interface Changes {
   version: number;
   /** The version up to which this page holds every change. */
   upTo: number;
+  /** Removals up to this version are no longer listed. */
+  prunedVersion: number;
   pending: number;
   removed: string | null;
   passages: ChangedRows;
@@ -115,6 +117,7 @@ const changesQuery = preparedOnce((db) => {
     .select({
       version: datasets.version,
       upTo: sql`page.up_to`.mapWith(Number),
+      prunedVersion: datasets.prunedVersion,
       pending: pendingCount(datasetId),
       removed: sql<string | null>`(select string_agg(${removals.itemId}::text, ',') from ${removals}
         where ${above(removals)} and ${removals.version} > ${sql.placeholder("removedAfter")}::bigint

@@ -51,7 +51,7 @@ test("falls due at the threshold, is found by the sweep, and folds in the checkp
   await thread.add(...chat(9));
   expect(thread.wakes).toEqual([]);
   expect(await api.addMessage({ threadId, ...user("Tenth") })).toMatchObject({ compacted: true });
-  expect(thread.wakes).toEqual([{ kind: "checkpoint", threadId }]);
+  expect(thread.wakes).toMatchObject([{ kind: "checkpoint", threadId }]);
 
   await drainPipeline(services);
   expect(await state(thread)).toMatchObject({ lastCompactedSequence: 8, lastCompactedAt: expect.any(String) });
@@ -63,7 +63,7 @@ test("falls due at the threshold, is found by the sweep, and folds in the checkp
   expect(model.calls[1].input).toMatch(/^\{"notes":"Notes 1\."\}\n\{"ref":"m9"/);
   expect(model.calls[1].instructions).toMatch(/Goal:.*Constraints:.*Decisions:.*Progress:.*Open work:/s);
   expect(await checkpointOf(thread)).toMatch(/m1 to m16\..*\nNotes 2\.$/);
-  expect(await findDueCheckpoints(services)).not.toContain(threadId);
+  expect(await findDueCheckpoints(services)).not.toContainEqual(expect.objectContaining({ id: threadId }));
 });
 
 test("loses no message that is appended while the summariser runs, and waits for it nowhere", async () => {

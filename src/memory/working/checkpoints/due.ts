@@ -1,7 +1,8 @@
-import { eq, lte } from "drizzle-orm";
+import { eq, lte, sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { checkpointJobs } from "@/db/schema/checkpoints";
-import type { Services } from "../../context";
+import { threads } from "@/db/schema/threads";
+import type { Due, Services } from "../../context";
 import type { Change } from "../../datasets/change-dataset";
 
 /** Notes that a thread may need a checkpoint, and wakes the pipeline. False if that was already known. */
@@ -11,7 +12,7 @@ export async function markCheckpointDue(change: Change, threadId: string): Promi
     .values({ threadId, dueAt: change.at })
     .onConflictDoNothing()
     .returning({ threadId: checkpointJobs.threadId });
-  if (added.length > 0) change.wake({ kind: "checkpoint", threadId });
+  if (added.length > 0) change.wake({ kind: "checkpoint", threadId, datasetId: change.datasetId });
   return added.length > 0;
 }
 
@@ -19,13 +20,14 @@ export async function hasCheckpointJob(db: Database, threadId: string): Promise<
   return (await db.$count(checkpointJobs, eq(checkpointJobs.threadId, threadId))) > 0;
 }
 
-/** For the sweep: the threads whose checkpoint step should run now, longest waiting first. */
-export async function findDueCheckpoints(services: Services, limit = 100): Promise<string[]> {
-  const due = await services.db
-    .select({ threadId: checkpointJobs.threadId })
+/** For the sweep. Every dataset's longest waiting thread comes before any dataset's second. */
+export function findDueCheckpoints(services: Services, limit = 100): Promise<Due[]> {
+  const { threadId, dueAt } = checkpointJobs;
+  return services.db
+    .select({ id: threadId, datasetId: threads.datasetId })
     .from(checkpointJobs)
-    .where(lte(checkpointJobs.dueAt, services.now()))
-    .orderBy(checkpointJobs.dueAt)
+    .innerJoin(threads, eq(threads.id, threadId))
+    .where(lte(dueAt, services.now()))
+    .orderBy(sql`row_number() over (partition by ${threads.datasetId} order by ${dueAt})`, dueAt)
     .limit(limit);
-  return due.map((job) => job.threadId);
 }

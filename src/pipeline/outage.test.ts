@@ -1,0 +1,121 @@
+import { describe, expect, it, onTestFinished } from "vitest";
+import { DAY_MS, MINUTE_MS } from "@/contract/time";
+import { retryFailedEpisodes } from "@/memory/episodic/requeue-episodes";
+import { fullAccess } from "@/projects/projects";
+import { startModelServer } from "@/testing/model-server";
+import { setUpPipelineApp } from "@/testing/pipeline-app";
+import { pipelineScript, purposeOf } from "@/testing/pipeline-script";
+import { scriptedModel } from "@/testing/scripted-models";
+import { testModels } from "@/testing/test-models";
+
+const createApp = setUpPipelineApp();
+const script = pipelineScript();
+const settings = { episodic: { maxRetries: 0, maxMessages: 10 } };
+const HEALTHY = { status: "ok", services: { postgres: "ok" } };
+
+/** An app on the real Gemini provider, whose calls get the HTTP status that `statusFor` gives, if it gives one. */
+async function failingApp(statusFor) {
+  const reply = (call) => (statusFor(call) ? Response.json({}, { status: statusFor(call) }) : script(call));
+  const server = await startModelServer({ reply });
+  onTestFinished(() => server.close());
+  const app = await createApp({ settings });
+  app.services.models = await testModels(app.services.db, { ...server.googleEnv, EMBEDDING_MODEL: "none" });
+  return { ...app, server };
+}
+
+async function pass(app, ms) {
+  app.clock.advance(ms);
+  await app.drain();
+}
+
+const statuses = async (app) => (await app.episodes()).map(({ status }) => status);
+
+describe("a model that is down", () => {
+  it.each([503, 401])(
+    "with HTTP %i uses no retry, shows in the health reply, and its backlog drains unaided",
+    async (code) => {
+      let status = code;
+      const app = await failingApp(() => status);
+      await app.converse(Array(30).fill("Hello."));
+      expect([app.server.calls.length, await app.api.health()]).toEqual([1, HEALTHY]);
+      for (let sweep = 0; sweep < 8; sweep++) await pass(app, DAY_MS);
+      expect(await statuses(app)).toEqual(Array(3).fill("pending"));
+      expect(await app.api.health()).toEqual({
+        status: "degraded",
+        services: { postgres: "ok", pipeline: "stuck" },
+        stuck: ["model"],
+      });
+      status = null;
+      await pass(app, 60 * MINUTE_MS);
+      expect([await statuses(app), await app.api.health()]).toEqual([Array(3).fill("completed"), HEALTHY]);
+    },
+  );
+
+  it("is asked again after a tenth of the time that it has been down", async () => {
+    const app = await failingApp(() => 500);
+    await app.converse(["Hello."]);
+    const waits = [];
+    for (const ms of [0, 10 * MINUTE_MS, DAY_MS]) {
+      await pass(app, ms);
+      const [{ nextAttemptAt, updatedAt }] = await app.episodes();
+      waits.push(Math.round((Date.parse(nextAttemptAt) - Date.parse(updatedAt)) / 1000));
+    }
+    expect(waits).toEqual([10, 60, 3600]);
+  });
+
+  it("for one episode alone holds up no other", async () => {
+    const app = await failingApp(({ input }) => input.includes("Poison") && 500);
+    await app.converse(["Poison."]);
+    await app.converse(["Hello."]);
+    for (let sweep = 0; sweep < 15; sweep++) await pass(app, 10_000);
+    expect(await statuses(app)).toEqual(["pending", "completed"]);
+  });
+});
+
+it("a database that goes away during a step uses no retry", async () => {
+  const faults = [Object.assign(new Error("terminating connection"), { code: "57P01" })];
+  const app = await createApp({ settings, model: scriptedModel((call) => faults.pop() ?? script(call)) });
+  await app.converse(["Hello."]);
+  await pass(app, 1000);
+  expect(await statuses(app)).toEqual(["completed"]);
+});
+
+it("all of a project's failed episodes can be run again at once, each from its step", async () => {
+  let status = 400;
+  const app = await failingApp((call) => purposeOf(call) === "extract" && status);
+  await app.converse(Array(20).fill("Hello."));
+  await app.converse(["Hello."], { dataset: "other" });
+  expect(await statuses(app)).toEqual(["failed", "failed"]);
+  status = null;
+  const ctx = { ...app.services, access: await fullAccess(app.services.db, app.projectId) };
+  expect(await retryFailedEpisodes(ctx)).toEqual({ retried: 3 });
+  await app.drain();
+  expect(await statuses(app)).toEqual(["completed", "completed"]);
+  expect(app.server.calls.slice(6).map(purposeOf)).toEqual(Array(3).fill("extract"));
+});
+
+describe("the health reply", () => {
+  it("names what a runner that has stopped leaves undone", async () => {
+    const app = await createApp({ model: scriptedModel(script) });
+    await app.api.endThread({ threadId: await app.chat(["Hello."]) });
+    await app.chat(["Hello again."]);
+    const stuckAfter = async (minutes) => {
+      app.clock.advance(minutes * MINUTE_MS);
+      return (await app.api.health()).stuck;
+    };
+    expect([await stuckAfter(9), await stuckAfter(2), await stuckAfter(30)]).toEqual([
+      undefined,
+      ["episodes"],
+      ["threads", "episodes"],
+    ]);
+    await app.drain();
+    expect(await stuckAfter(1)).toBeUndefined();
+  });
+
+  it("is well while episodes wait for a model to be set", async () => {
+    const app = await createApp();
+    await app.converse(["Hello."]);
+    app.clock.advance(DAY_MS);
+    expect(await app.api.health()).toEqual(HEALTHY);
+  });
+});

@@ -1,0 +1,61 @@
+import { and, eq, lte, sql } from "drizzle-orm";
+import type { Logger } from "pino";
+import { SodaError } from "@/contract/errors";
+import { MINUTE_MS } from "@/contract/time";
+import type { Database } from "@/db/database";
+import { describeError } from "@/db/describe-error";
+import { apiKeys } from "@/db/schema/projects";
+
+/** An instance reports a key's calls each time they add up to this share of its limit, so ordinary use writes nothing. */
+const REPORTED_SHARE = 0.01;
+
+/** A key's row, as its check read it. */
+export type KeyCalls = Pick<typeof apiKeys.$inferSelect, "id" | "calls" | "callsMinute">;
+
+interface Tally {
+  /** The calls known to have been made, on any instance. It is never too high. */
+  made: number;
+  unreported: number;
+}
+
+const tallies = new WeakMap<Database, { minute: number; byKey: Map<string, Tally> }>();
+
+function tallyOf(db: Database, keyId: string, minute: number): Tally {
+  const known = tallies.get(db);
+  const current = known?.minute === minute ? known : { minute, byKey: new Map<string, Tally>() };
+  const tally = current.byKey.get(keyId) ?? { made: 0, unreported: 0 };
+  current.byKey.set(keyId, tally);
+  tallies.set(db, current);
+  return tally;
+}
+
+async function report(db: Database, keyId: string, minute: number, added: number): Promise<void> {
+  const { id, calls, callsMinute } = apiKeys;
+  await db
+    .update(apiKeys)
+    .set({ calls: sql`${added} + case when ${callsMinute} = ${minute} then ${calls} else 0 end`, callsMinute: minute })
+    .where(and(eq(id, keyId), lte(callsMinute, minute)));
+}
+
+/**
+ * Counts a call against its key's limit for this minute, or refuses it. Other instances' calls arrive with the key's
+ * row, and this one's are reported in the background, so a call waits for nothing.
+ */
+export function countCall({ db, log }: { db: Database; log: Logger }, key: KeyCalls, limit: number, now: Date): void {
+  const minute = Math.floor(now.getTime() / MINUTE_MS);
+  const tally = tallyOf(db, key.id, minute);
+  if (key.callsMinute === minute) tally.made = Math.max(tally.made, key.calls + tally.unreported);
+  if (tally.made >= limit) {
+    const retryAfterMs = (minute + 1) * MINUTE_MS - now.getTime();
+    const cure = `Try again in ${Math.ceil(retryAfterMs / 1000)} s, or raise quotas.callsPerMinute.`;
+    throw new SodaError("rate_limited", `This API key has made its ${limit} calls for this minute. ${cure}`, {
+      retryAfterMs,
+    });
+  }
+  tally.made++;
+  if (++tally.unreported < limit * REPORTED_SHARE) return;
+  report(db, key.id, minute, tally.unreported).catch((error: unknown) => {
+    log.warn({ error: describeError(error) }, "A key's calls could not be reported to other instances.");
+  });
+  tally.unreported = 0;
+}
