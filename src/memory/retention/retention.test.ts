@@ -116,7 +116,7 @@ describe("the daily pass", () => {
     expect(await duePasses(app.services, 10)).toEqual([]);
     expect(await runDailyStep(app.services, app.projectId)).toBe(false);
     app.clock.advance(DAY_MS);
-    expect(await duePasses(app.services, 10)).toEqual([app.projectId]);
+    expect(await duePasses(app.services, 10)).toEqual([{ id: app.projectId }]);
   });
 
   it("deletes while the model is down, and leaves a failing dataset for the next day", async () => {
