@@ -1,4 +1,5 @@
 import * as ai6 from "ai";
+import { MockLanguageModelV3 } from "ai/test";
 import * as ai7 from "ai-7";
 import { describe, expect, test, vi } from "vitest";
 import { spokenText } from "@/contract/messages/spoken-text";
@@ -78,6 +79,15 @@ describe.each([
       expect(app.prompts[2][4].content[0].output.value.context).toContain("user drives Vespa");
     });
 
+    test("a call whose arguments the SDK puts in another order is stored once", async () => {
+      const input = { facts: [{ object: "Vespa", predicate: "drives" }] };
+      const app = await setUp([{ tool: "remember", input }, "Noted."]);
+      const tools = memoryTools({ dataset, client: app.client });
+      await app[mode]({ prompt: "I also drive a scooter.", tools, stopWhen: ai.stepCountIs(5) });
+      expect(JSON.stringify(app.prompts[1][1])).toContain('{"predicate":"drives","object":"Vespa"}');
+      expect((await app.log()).map(({ role }) => role).join()).toBe("user,assistant,tool,assistant");
+    });
+
     test("a reply that fails is not stored, and the question is stored once when it is asked again", async () => {
       const app = await setUp([new Error("Overloaded."), "Fine."]);
       await Promise.allSettled([app[mode]({ prompt: "How are you?" })]);
@@ -122,6 +132,25 @@ describe.each([
     await vi.waitFor(() => expect(app.onError).toHaveBeenCalledTimes(2));
     await app.generate({ messages: [user("Hi."), assistant("Hello."), user("A colour?")] });
     expect(await app.said()).toEqual(["Hi.", "Hello.", "A colour?", "Red."]);
+  });
+
+  test("of an aborted stream, only what the app sends back is stored", async () => {
+    const app = await setUp(["Yes."]);
+    const stop = new AbortController();
+    async function doStream({ abortSignal }) {
+      function start(stream) {
+        stream.enqueue({ type: "text-start", id: "t" });
+        stream.enqueue({ type: "text-delta", id: "t", delta: "Once upon" });
+        abortSignal.addEventListener("abort", () => stream.error(abortSignal.reason));
+      }
+      return { stream: new ReadableStream({ start }) };
+    }
+    const model = ai.wrapLanguageModel({ model: new MockLanguageModelV3({ doStream }), middleware: app.middleware() });
+    for await (const _ of ai.streamText({ model, prompt: "A story.", abortSignal: stop.signal }).textStream)
+      stop.abort();
+    expect(await app.said()).toEqual(["A story."]);
+    await app.stream({ messages: [user("A story."), assistant("Once upon"), user("Is it long?")] });
+    expect((await app.log()).map(spokenText)).toEqual(["A story.", "Once upon", "Is it long?", "Yes."]);
   });
 
   test("with wholeHistory, an edit of the first message replaces the conversation", async () => {

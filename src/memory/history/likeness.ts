@@ -10,8 +10,8 @@ function attachment(part: unknown): unknown {
 
 function gistOf(body: MessageBody, piece: Piece): unknown {
   if (piece.kind === "media") return attachment(partsOf(body)[piece.partIndex ?? -1]);
-  // Apps write a call's arguments out again, and trim old results.
-  if (piece.kind === "call") return [piece.link?.id, piece.text.replace(/\s+/g, "")];
+  // Apps write a call's arguments out again, in their schema's order, and trim old results.
+  if (piece.kind === "call") return [piece.link?.id, piece.text.replace(/\s+/g, "").split(/[{},]/).sort()];
   return piece.link?.id ?? piece.text;
 }
 
