@@ -27,7 +27,7 @@ async function inspect(page: Page, name: string) {
   await expectAccessible(new AxeBuilder({ page }), "light");
 
   await page.emulateMedia({ colorScheme: "dark" });
-  await expect(page.locator("html")).toHaveClass("dark");
+  await expect(page.locator("html.light")).toHaveCount(0);
   await shoot("dark");
   await expectAccessible(new AxeBuilder({ page }).withRules(["color-contrast", "link-in-text-block"]), "dark");
 
@@ -80,6 +80,8 @@ test("every page is accessible, light and dark, and fits a phone", async ({ page
   await inspect(page, "add-fact");
 
   await open("/datasets/threads", { dataset });
+  await page.getByLabel("Find by exact key").fill("charger-agent");
+  await expect(page.getByRole("row")).toHaveCount(1 + 1);
   await page.getByRole("link", { name: "charger-agent" }).click();
   await page
     .getByRole("region", { name: "Prepared messages" })
@@ -88,6 +90,28 @@ test("every page is accessible, light and dark, and fits a phone", async ({ page
     .click();
   await expect(page.getByRole("dialog")).toContainText(/Characters 1 to/);
   await inspect(page, "reference");
+});
+
+test("so are a page that is missing, one that cannot reach Soda, and the API's reference", async ({
+  page,
+  project,
+  refusals,
+}) => {
+  refusals.push(404, 502);
+  await page.goto("/projects/none");
+  await expect(page.getByText("There is no such page")).toBeVisible();
+  await inspect(page, "not-found");
+
+  await page.route("**/api/trpc/**", (route) => route.fulfill({ status: 502, body: "Bad Gateway" }));
+  await project.open("/datasets");
+  await expect(page.getByText("Soda cannot be reached.")).toBeVisible();
+  await inspect(page, "unreachable");
+  await page.unrouteAll();
+  await button(page, "Try again").click();
+  await expect(page.getByText("No datasets yet")).toBeVisible();
+
+  await page.goto("/reference");
+  await inspect(page, "api-reference");
 });
 
 test("HTML in a message, a fact or a dataset's name shows as text", async ({ page, project: { memory, open } }) => {

@@ -62,7 +62,7 @@ function FirstCall(): ReactNode {
         </a>{" "}
         has every call.
       </Muted>
-      <CodeBlock label="the snippet" text={snippets[snippet] ?? ""} />
+      <CodeBlock label="the snippet" text={snippets[snippet] ?? ""} isWhole />
     </Card>
   );
 }

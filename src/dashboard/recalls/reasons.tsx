@@ -3,7 +3,7 @@ import type { Degradation, Outcome } from "@/contract/recall";
 import { Notice } from "../ui/badge";
 
 export const OUTCOMES: Record<Outcome, string> = {
-  matched: "matched the query",
+  matched: "ranked for the query",
   pinned: "pinned",
   update: "may update a match",
   newest: "filled spare room",

@@ -45,7 +45,7 @@ function Frame({ signOut, children }: Omit<Props, "session">): ReactNode {
         </Dialog>
       )}
       <main id="main">{children}</main>
-      <Toaster theme={useTheme().resolvedTheme === "dark" ? "dark" : "light"} position="bottom-center" />
+      <Toaster theme={useTheme().resolvedTheme === "dark" ? "dark" : "light"} position="top-center" />
     </div>
   );
 }

@@ -26,7 +26,7 @@ function Chunk({ threadId, reference }: { threadId: string; reference: string })
     <Loaded query={query}>
       {({ text, nextOffset, totalChars }) => (
         <>
-          <CodeBlock label="the text" text={text} />
+          <CodeBlock label="the text" text={text} isWhole />
           <Pager
             name="offset"
             next={nextOffset?.toString()}

@@ -10,6 +10,7 @@ import { type Column, DataTable, ROW_ACTION, STEADY } from "../ui/data-table";
 import { showCount, showNumber } from "../ui/format";
 import { Filter } from "../ui/inputs";
 import { Link } from "../ui/link";
+import { Toolbar } from "../ui/page";
 import { PAGE_ROWS } from "../ui/pager";
 import { Empty, NoMatch } from "../ui/states";
 import { nameOf, ThreadLabels } from "./thread-labels";
@@ -35,8 +36,9 @@ const columns: Column<Thread>[] = [
 
 export function ThreadsPage(): ReactNode {
   const dataset = useDataset();
-  const [{ tag }, setFilters] = useFilters({ tag: "" });
-  const input = { dataset, tags: tag ? [tag] : [], cursor: usePlace("cursor")[0], limit: PAGE_ROWS };
+  const [{ key, tag }, setFilters] = useFilters({ key: "", tag: "" });
+  const filter = { key: key || undefined, tags: tag ? [tag] : [] };
+  const input = { dataset, ...filter, cursor: usePlace("cursor")[0], limit: PAGE_ROWS };
   const none = (
     <Empty icon={MessagesSquare} title="No threads yet">
       A thread is one conversation. Start one in{" "}
@@ -48,7 +50,10 @@ export function ThreadsPage(): ReactNode {
   );
   return (
     <>
-      <Filter label="Filter by tag" value={tag} onChange={(typed) => setFilters({ tag: typed })} />
+      <Toolbar>
+        <Filter label="Find by exact key" value={key} onChange={(typed) => setFilters({ key: typed })} />
+        <Filter label="Filter by tag" value={tag} onChange={(typed) => setFilters({ tag: typed })} />
+      </Toolbar>
       <DataTable
         label="Threads"
         query={trpc.listThreads.useQuery(input, STEADY)}
@@ -59,7 +64,7 @@ export function ThreadsPage(): ReactNode {
         })}
         columns={columns}
         idOf={({ threadId }) => threadId}
-        empty={tag ? <NoMatch /> : none}
+        empty={key || tag ? <NoMatch /> : none}
       />
     </>
   );

@@ -45,10 +45,11 @@ export function Scroller({
   );
 }
 
-export function CodeBlock({ text, label }: { text: string; label: string }): ReactNode {
+/** A long text scrolls in its box, unless it `isWhole`. */
+export function CodeBlock({ text, label, isWhole }: { text: string; label: string; isWhole?: boolean }): ReactNode {
   return (
     <div className="relative min-w-0 rounded-md border bg-muted">
-      <Scroller label={label} className="max-h-96">
+      <Scroller label={label} className={isWhole ? undefined : "max-h-96"}>
         <pre className="wrap-anywhere whitespace-pre-wrap py-2.5 pr-10 pl-3 font-mono text-xs leading-5">{text}</pre>
       </Scroller>
       <span className="absolute top-1.5 right-1.5">

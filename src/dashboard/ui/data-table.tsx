@@ -10,7 +10,10 @@ import { type DataOf, Loaded, type Query } from "./states";
 export const STEADY = { placeholderData: keepPreviousData };
 
 /** Marks the link or button that a click anywhere in its row stands for. */
-export const ROW_ACTION = { "data-row-action": true, className: "wrap-anywhere text-left font-medium hover:underline" };
+export const ROW_ACTION = {
+  "data-row-action": true,
+  className: "wrap-anywhere align-top text-left font-medium hover:underline",
+};
 
 export interface Column<Row> {
   header: string;
