@@ -11,10 +11,9 @@ import type { Call, LanguageModel, Purpose } from "@/models/models";
 import { obstacleIn } from "@/models/waits";
 import type { Context } from "../context";
 import type { Change } from "../datasets/change-dataset";
+import { leaseEnd } from "../lease";
 import { type EpisodeRow, type EpisodeUpdate, stamp, wakeNextEpisode } from "./queue";
 
-/** A live process renews its lease, so this is how long a dead one's work waits. */
-export const LEASE_MS = MINUTE_MS;
 const KEPT_RUNS = 30;
 /** A provider that says "retry in 0s" is not asked again in a tight loop. */
 const SHORTEST_WAIT_MS = 1000;
@@ -36,7 +35,7 @@ export interface Attempt {
   measure(): Omit<StepRun, "step" | "outcome" | "error">;
 }
 
-export function later(from: Date, ms: number): Date {
+function later(from: Date, ms: number): Date {
   return new Date(from.getTime() + ms);
 }
 
@@ -74,7 +73,7 @@ export async function commitStep(
   result: EpisodeUpdate,
 ): Promise<void> {
   if (next) {
-    const heldUntil = later(change.at, LEASE_MS);
+    const heldUntil = leaseEnd(change.at);
     return endAttempt(change, attempt, "done", { ...result, step: next, dueAt: change.at, heldUntil });
   }
   const processingCompletedAt = attempt.episode.processingCompletedAt ?? change.at;

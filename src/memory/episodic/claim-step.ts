@@ -3,7 +3,8 @@ import type { EpisodeStep, StepRun } from "@/contract/episodes";
 import { newId } from "@/db/columns";
 import { episodes } from "@/db/schema/episodes";
 import type { Change } from "../datasets/change-dataset";
-import { type ClaimedEpisode, LEASE_MS, later, withRun } from "./attempt";
+import { leaseEnd } from "../lease";
+import { type ClaimedEpisode, withRun } from "./attempt";
 import { episodeColumns } from "./find-episode";
 import { type EpisodeRow, runnable, stamp, wakeNextEpisode } from "./queue";
 
@@ -32,12 +33,11 @@ export async function claimStep(change: Change, episodeId: string): Promise<Clai
     return null;
   }
 
-  const leaseEnd = later(at, LEASE_MS);
   const claim = {
     status: "processing" as const,
     attempt: newId(),
-    dueAt: leaseEnd,
-    heldUntil: leaseEnd,
+    dueAt: leaseEnd(at),
+    heldUntil: leaseEnd(at),
     processingStartedAt: row.processingStartedAt ?? at,
     steps,
     ...stamp(change),

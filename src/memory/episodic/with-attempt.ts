@@ -2,10 +2,9 @@ import { isSodaError } from "@/contract/errors";
 import type { LanguageModel, Usage } from "@/models/models";
 import { fullAccess } from "@/projects/projects";
 import type { Services } from "../context";
+import { leaseEnd, whileLeased } from "../lease";
 import { findThread } from "../working/find-thread";
-import { type Attempt, type ClaimedEpisode, LEASE_MS, later, updateOwn } from "./attempt";
-
-const RENEWAL_MS = LEASE_MS / 4;
+import { type Attempt, type ClaimedEpisode, updateOwn } from "./attempt";
 
 export interface Claim {
   projectId: string;
@@ -47,20 +46,19 @@ export async function withAttempt(
   };
 
   const abort = (): void => abandon.abort();
-  const renewal = setInterval(() => {
-    const leaseEnd = later(services.now(), LEASE_MS);
-    updateOwn(services.db, attempt, { dueAt: leaseEnd, heldUntil: leaseEnd }).catch((error: unknown) => {
-      // Any other error is the database's, and the next renewal may get through.
-      if (isSodaError(error)) abort();
+  function renew(): Promise<void> {
+    const end = leaseEnd(services.now());
+    return updateOwn(services.db, attempt, { dueAt: end, heldUntil: end }).catch((error: unknown) => {
+      if (!isSodaError(error)) throw error;
+      abort();
     });
-  }, RENEWAL_MS).unref();
+  }
 
   signal?.addEventListener("abort", abort);
   if (signal?.aborted) abort();
   try {
-    await run(attempt);
+    await whileLeased(renew, () => run(attempt));
   } finally {
-    clearInterval(renewal);
     signal?.removeEventListener("abort", abort);
   }
 }

@@ -7,14 +7,13 @@ import { dailyPasses } from "@/db/schema/daily-passes";
 import { projects } from "@/db/schema/projects";
 import { fullAccess } from "@/projects/projects";
 import type { Context, Due, Services } from "../context";
+import { leaseEnd, whileLeased } from "../lease";
 import { nextDataset } from "./chore";
 import { chores } from "./chores";
 
 type Pass = typeof dailyPasses.$inferSelect;
 type Progress = Pick<Pass, "chore" | "reached" | "failures" | "dueAt">;
 
-/** Longer than the slowest model call. */
-const LEASE_MS = 15 * MINUTE_MS;
 const RETRY_MS = MINUTE_MS;
 /** After this many failures in a row, a dataset waits for tomorrow's pass, so that it holds up no other. */
 const MOST_FAILURES = 3;
@@ -43,7 +42,7 @@ async function claim({ db, now }: Services, projectId: string): Promise<Pass | u
   const at = now();
   const [pass] = await db
     .update(dailyPasses)
-    .set({ claimId: newId(), dueAt: new Date(at.getTime() + LEASE_MS) })
+    .set({ claimId: newId(), dueAt: leaseEnd(at) })
     .where(and(eq(dailyPasses.projectId, projectId), lte(dailyPasses.dueAt, at)))
     .returning();
   return pass;
@@ -84,10 +83,13 @@ export async function runDailyStep(services: Services, projectId: string, signal
   const pass = await claim(services, projectId);
   if (!pass?.claimId) return false;
   const ctx = { ...services, access: await fullAccess(services.db, projectId) };
-  const progress = await advance(ctx, pass, signal);
-  await services.db
-    .update(dailyPasses)
-    .set({ ...progress, claimId: null })
-    .where(and(eq(dailyPasses.projectId, projectId), eq(dailyPasses.claimId, pass.claimId)));
+  const isHeld = and(eq(dailyPasses.projectId, projectId), eq(dailyPasses.claimId, pass.claimId));
+  const update = async (change: Partial<Pass>): Promise<unknown> =>
+    ctx.db.update(dailyPasses).set(change).where(isHeld);
+  const progress = await whileLeased(
+    () => update({ dueAt: leaseEnd(ctx.now()) }),
+    () => advance(ctx, pass, signal),
+  );
+  await update({ ...progress, claimId: null });
   return progress.dueAt <= services.now();
 }

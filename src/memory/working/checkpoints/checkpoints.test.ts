@@ -1,7 +1,8 @@
 import { and, eq } from "drizzle-orm";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { appRouter } from "@/api/router";
 import { SodaError } from "@/contract/errors";
+import { MINUTE_MS } from "@/contract/time";
 import { messages, threads } from "@/db/schema/threads";
 import { countTokens } from "@/models/tokens";
 import { createApiKey } from "@/projects/api-keys";
@@ -157,7 +158,7 @@ test("saves no failed summary, shows why, and tries again later", async () => {
   expect(await state(thread)).toMatchObject({ lastCompactedSequence: 4, compactionError: null });
 });
 
-test("finishes the work of a process that died mid-step", async () => {
+test("finishes the work of a process that died mid-step, a minute later", async () => {
   const dying = heldModel(() => "Never used.");
   const thread = await newThread(
     byCount(6),
@@ -167,10 +168,26 @@ test("finishes the work of a process that died mid-step", async () => {
   const models = { ...thread.services.models, language: () => dying.model };
   const stalled = runCheckpointStep({ ...thread.services, models }, thread.threadId);
   await dying.called;
-  thread.clock.advance(3_600_000);
+  thread.clock.advance(MINUTE_MS);
   await thread.settle();
   dying.release();
   await stalled;
+  expect(await checkpointOf(thread)).toMatch(/\nNotes\.$/);
+});
+
+test("keeps a step from other processes for as long as the model takes", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => vi.useRealTimers());
+  const { model, called, release } = heldModel(() => "Notes.");
+  const thread = await newThread(byCount(6), model);
+  await thread.add(...chat(6));
+  const settling = thread.settle();
+  await called;
+  thread.clock.advance(10 * MINUTE_MS);
+  vi.advanceTimersByTime(15_000);
+  await vi.waitFor(async () => expect(await findDueCheckpoints(thread.services)).not.toContain(thread.threadId));
+  release();
+  await settling;
   expect(await checkpointOf(thread)).toMatch(/\nNotes\.$/);
 });
 

@@ -10,7 +10,7 @@ import { layOut } from "../prompt/lay-out";
 import type { Window } from "../prompt/window";
 import { applyCut } from "./apply-cut";
 import { commitDraft, currentWindow, newDraft, recordFailure } from "./draft";
-import { type Claim, endJob, leaseEnd, takeOver, updateJob } from "./job";
+import { type Claim, endJob, takeOver, updateJob, whileClaimed } from "./job";
 import { hasSummariser } from "./keep-in-budget";
 import { type Cut, softCut } from "./plan-cut";
 import { storeCheckpoint } from "./store-checkpoint";
@@ -54,7 +54,7 @@ async function compactToSummary(ctx: Context, claim: Claim): Promise<Compaction>
   const planned = newDraft(window, askedCut(window));
   if (!planned) return notCompacted(TOO_FEW);
   let draft = resumed(planned, claim.draft);
-  while (!isFinished(draft) && (await updateJob(ctx.db, claim, { draft, dueAt: leaseEnd(ctx) }))) {
+  while (!isFinished(draft) && (await updateJob(ctx.db, claim, { draft }))) {
     draft = await summariseNext(ctx, window.found, draft);
   }
   const stored = isFinished(draft) && (await commitDraft(ctx, claim, draft));
@@ -68,7 +68,7 @@ export async function compact(ctx: Context, threadId: string): Promise<Compactio
   if (!hasSummariser(ctx, found)) return compactToPreviews(ctx, threadId);
   const claim = await takeOver(ctx, threadId);
   try {
-    return await compactToSummary(ctx, claim);
+    return await whileClaimed(ctx, claim, () => compactToSummary(ctx, claim));
   } catch (error) {
     await recordFailure(ctx, threadId, error);
     throw error;

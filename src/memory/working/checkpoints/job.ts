@@ -1,12 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { and, eq, lte, type SQL } from "drizzle-orm";
-import { MINUTE_MS } from "@/contract/time";
 import type { Database } from "@/db/database";
 import { checkpointJobs, type Draft } from "@/db/schema/checkpoints";
 import type { Services } from "../../context";
-
-/** Longer than the slowest model may take over one request. */
-const LEASE_MS = 11 * MINUTE_MS;
+import { leaseEnd, whileLeased } from "../../lease";
 
 /** The right to work on a thread's checkpoint. It ends when another takes the job, or messages are removed. */
 export interface Claim {
@@ -18,15 +15,11 @@ export interface Claim {
 
 type JobChange = Partial<typeof checkpointJobs.$inferInsert>;
 
-export function leaseEnd(services: Services): Date {
-  return new Date(services.now().getTime() + LEASE_MS);
-}
-
 export async function claimIfDue(services: Services, threadId: string): Promise<Claim | undefined> {
   const claimId = randomUUID();
   const [job] = await services.db
     .update(checkpointJobs)
-    .set({ claimId, dueAt: leaseEnd(services) })
+    .set({ claimId, dueAt: leaseEnd(services.now()) })
     .where(and(eq(checkpointJobs.threadId, threadId), lte(checkpointJobs.dueAt, services.now())))
     .returning();
   return job && { ...job, claimId };
@@ -34,7 +27,7 @@ export async function claimIfDue(services: Services, threadId: string): Promise<
 
 /** Claims the job whether or not it is due or held, keeping any draft that it has. */
 export async function takeOver(services: Services, threadId: string): Promise<Claim> {
-  const held = { claimId: randomUUID(), dueAt: leaseEnd(services), failures: 0 };
+  const held = { claimId: randomUUID(), dueAt: leaseEnd(services.now()), failures: 0 };
   const [job] = await services.db
     .insert(checkpointJobs)
     .values({ threadId, ...held })
@@ -55,6 +48,10 @@ export async function updateJob(db: Database, claim: Claim, change: JobChange): 
     .where(isHeld(claim))
     .returning({ id: checkpointJobs.threadId });
   return updated.length > 0;
+}
+
+export function whileClaimed<T>({ db, now }: Services, claim: Claim, work: () => Promise<T>): Promise<T> {
+  return whileLeased(() => updateJob(db, claim, { dueAt: leaseEnd(now()) }), work);
 }
 
 export async function endJob(db: Database, claim: Claim): Promise<void> {

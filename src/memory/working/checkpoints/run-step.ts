@@ -9,7 +9,7 @@ import { type FoundThread, findThread } from "../find-thread";
 import { isCompacted } from "../prompt/budget";
 import { layOut } from "../prompt/lay-out";
 import { commitDraft, currentWindow, newDraft, recordFailure } from "./draft";
-import { type Claim, claimIfDue, endJob, updateJob } from "./job";
+import { type Claim, claimIfDue, endJob, updateJob, whileClaimed } from "./job";
 import { hasSummariser, keepInBudget, triggerOf } from "./keep-in-budget";
 import { softCut } from "./plan-cut";
 import { isFinished, summariseNext } from "./summarise";
@@ -93,7 +93,8 @@ export async function runCheckpointStep(
   const ctx = await contextOf(services, threadId);
   if (!ctx) return { status: "done" };
   try {
-    return await advance(ctx, await findThread(ctx, threadId), claim, signal);
+    const found = await findThread(ctx, threadId);
+    return await whileClaimed(ctx, claim, () => advance(ctx, found, claim, signal));
   } catch (error) {
     return signal?.aborted ? release(ctx, claim, 1) : retryLater(ctx, claim, error);
   }
