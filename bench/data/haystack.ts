@@ -1,3 +1,4 @@
+import { seededRandom, shuffled } from "../harness/random";
 import type { Conversation, Corpus, Turn } from "./corpus";
 import { loadLocomo } from "./load-locomo";
 import { loadLongMemEval } from "./load-longmemeval";
@@ -62,22 +63,4 @@ function distinctPairs(sentences: string[], count: number, random: () => number)
     if (text.length <= MAX_TURN_CHARS) texts.add(text);
   }
   return [...texts];
-}
-
-export function shuffled<T>(values: T[], seed = 1): T[] {
-  const random = seededRandom(seed);
-  return values
-    .map((value) => ({ value, key: random() }))
-    .sort((a, b) => a.key - b.key)
-    .map(({ value }) => value);
-}
-
-/** Park and Miller's generator, in (0, 1). */
-function seededRandom(seed: number): () => number {
-  const modulus = 2 ** 31 - 1;
-  let state = (seed * 1_000_003) % modulus;
-  return () => {
-    state = (state * 48_271) % modulus;
-    return state / modulus;
-  };
 }

@@ -4,18 +4,26 @@ import { text } from "node:stream/consumers";
 /** Every system is timed through this one thin client, over a connection that stays open. */
 const agent = new Agent({ keepAlive: true });
 
-export async function postJson<Reply>(url: string, body: unknown, bearer?: string): Promise<Reply> {
+export interface Sent {
+  method: "GET" | "POST" | "DELETE";
+  body?: unknown;
+  bearer?: string;
+}
+
+export async function send(url: string, { method, body, bearer }: Sent): Promise<{ status: number; reply: string }> {
   const headers = {
     "content-type": "application/json",
     ...(bearer && { authorization: `Bearer ${bearer}` }),
   };
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    request(url, { method: "POST", agent, headers }, resolve).on("error", reject).end(JSON.stringify(body));
+    request(url, { method, agent, headers }, resolve).on("error", reject).end(JSON.stringify(body));
   });
-  const reply = await text(response);
-  if (Number(response.statusCode) >= 300) {
-    throw new Error(`${url} answered ${response.statusCode}: ${reply.slice(0, 500)}`);
-  }
+  return { status: Number(response.statusCode), reply: await text(response) };
+}
+
+export async function postJson<Reply>(url: string, body: unknown, bearer?: string): Promise<Reply> {
+  const { status, reply } = await send(url, { method: "POST", body, bearer });
+  if (status >= 300) throw new Error(`${url} answered ${status}: ${reply.slice(0, 500)}`);
   return JSON.parse(reply);
 }
 

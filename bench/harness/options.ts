@@ -1,7 +1,9 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { z } from "zod";
 import { DEFAULT_DATA_FOLDER } from "../data/corpus";
 import { type Embedder, startEmbedder } from "../embedder/start";
+import { exitOnSignals } from "./exit";
 
 /** Flags that every benchmark takes, for `parseArgs`. */
 export const COMMON_FLAGS = {
@@ -26,8 +28,7 @@ export type Bench = {
 type Flags = { data: string; cache: string; reuse: string; postgres?: string; peers?: string };
 
 export async function openBench(flags: Flags): Promise<Bench> {
-  // Exiting, unlike dying of a signal, runs the hooks that stop the servers.
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
+  exitOnSignals();
   const reuse = oneOf("reuse", flags.reuse, ["none", "peers", "all"]);
   return {
     dataFolder: flags.data,
@@ -51,4 +52,10 @@ export function listOf(flag: string, values: string, known: string[]): string[] 
 export function required(flag: string, value: string | undefined): string {
   if (value) return value;
   throw new Error(`This run needs --${flag}. See docs/benchmarks.md.`);
+}
+
+export function countOf(flag: string, value: string): number {
+  const count = z.int().positive().safeParse(Number(value));
+  if (count.success) return count.data;
+  throw new Error(`--${flag} takes a whole number above 0.`);
 }

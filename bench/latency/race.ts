@@ -1,5 +1,6 @@
-import { type Material, shuffled } from "../data/haystack";
+import type { Material } from "../data/haystack";
 import type { Embedder } from "../embedder/start";
+import { shuffled } from "../harness/random";
 import { residentMegabytes } from "../harness/service";
 import { percentile, timed } from "./timing";
 

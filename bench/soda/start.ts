@@ -2,6 +2,7 @@ import { MemorySoda } from "@/client";
 import { type LaunchedServer, launchServer } from "@/testing/launch-server";
 import { EMBEDDING_MODEL } from "../embedder/model";
 import type { Embedder } from "../embedder/start";
+import { endOnExit } from "../harness/exit";
 
 export type Soda = LaunchedServer & { client: MemorySoda };
 export type SodaEnv = Record<string, string>;
@@ -15,9 +16,7 @@ export function sharedEmbedder(embedder: Embedder): SodaEnv {
 /** Starts `soda start`. Only a first boot prints a key, so a later one must be given it. */
 export async function startSoda(options: { env: SodaEnv; postgresUrl?: string; apiKey?: string }): Promise<Soda> {
   const server = await launchServer({ env: options.env, postgres: options.postgresUrl ?? null });
-  const kill = (): void => void server.kill();
-  process.once("exit", kill);
-  server.exited.then(() => process.off("exit", kill));
+  endOnExit(() => server.kill("SIGKILL"), server.exited);
   const apiKey = options.apiKey ?? server.apiKey;
   return { ...server, apiKey, client: new MemorySoda({ baseUrl: server.url, apiKey }) };
 }

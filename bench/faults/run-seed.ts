@@ -1,0 +1,42 @@
+import { withSql } from "../harness/database";
+import { seededRandom } from "../harness/random";
+import { awaitBacklog } from "./backlog";
+import { createCaller } from "./caller";
+import { checkDatabase } from "./check";
+import { type Binaries, startCluster } from "./cluster";
+import { injectFaults } from "./inject";
+import { type Ledger, SECRET } from "./ledger";
+import { runClients } from "./workload";
+
+export interface SeedResult extends Ledger {
+  seed: number;
+  /** The kind of each fault that struck. */
+  faults: string[];
+  calls: { answered: number; repeated: number };
+  drainSeconds: number;
+  /** What the instances printed. */
+  output: string;
+}
+
+/** Resolves when the faults are over. Draining is mostly waiting for leases, so the next seed need not wait for it. */
+export async function runSeed(seed: number, binaries: Binaries): Promise<{ checked: Promise<SeedResult> }> {
+  const faults: string[] = [];
+  const onStrike = (fault: string): void => void faults.push(fault);
+  const ledger: Ledger = { datasets: [], violations: [] };
+  const cluster = await startCluster(binaries, seededRandom(seed * 100 + 98), onStrike);
+  const caller = createCaller(cluster, ledger, seededRandom(seed * 100 + 99));
+  await runClients(seed, caller, ledger, injectFaults(cluster, caller, seed, onStrike));
+
+  async function check(): Promise<SeedResult> {
+    const { violations } = ledger;
+    const began = Date.now();
+    violations.push(...(await withSql(cluster.postgres.url, awaitBacklog)));
+    const drainSeconds = Math.round((Date.now() - began) / 1000);
+    violations.push(...(await withSql(cluster.postgres.url, (sql) => checkDatabase(sql, ledger))));
+    const output = cluster.output();
+    if (SECRET.test(output)) violations.push({ invariant: "erasure", detail: "A log holds a user's words." });
+    if ((await cluster.close()) > 0) violations.push({ invariant: "answers", detail: "An instance ended by itself." });
+    return { ...ledger, seed, faults, calls: caller.counts, drainSeconds, output };
+  }
+  return { checked: check() };
+}
