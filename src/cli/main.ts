@@ -27,6 +27,16 @@ program
   .action(async () => (await import("./migrate")).migrate());
 
 program
+  .command("backup <file>")
+  .description("save the whole database to a new file; with the embedded database, stop Soda first")
+  .action(async (file: string) => (await import("./backup")).backUp(file));
+
+program
+  .command("restore <file>")
+  .description("fill a new database, embedded or Postgres, from a backup of either")
+  .action(async (file: string) => (await import("./backup")).restore(file));
+
+program
   .command("reset-password [username]")
   .description("give an operator (the admin, by default) a new password; with the embedded database, stop Soda first")
   .action(async (username?: string) => (await import("./reset-password")).printNewPassword(username));

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { datasetName, id, name, time } from "./fields";
+import { limits } from "./limits";
 import { defaultSettings, settings, settingsOverrides } from "./settings/settings";
 
 const password = z.string().min(1).max(1024);
@@ -62,6 +63,7 @@ export const settingsPatch = settingsOverrides.extend({
   // Null cannot mean "reset", since it is a value of some settings.
   reset: z
     .array(z.enum(settingNames, "Must name a setting, such as semantic.factsInContext, or a group of them."))
+    .max(limits.batchItems)
     .optional()
     .describe("Settings, or whole groups, that go back to their defaults before the changes are made."),
 });

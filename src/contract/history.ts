@@ -74,17 +74,23 @@ const importedThread = createThreadInput.pick({ scope: true, tags: true, metadat
   ),
 });
 
+/** Counted before any is checked, since a request has room for a million wrong ones. */
+function countMessages(threads: z.input<typeof importedThread>[], ctx: z.RefinementCtx): unknown {
+  const lists = Array.isArray(threads) ? threads.map((thread) => thread?.messages).filter(Array.isArray) : [];
+  if (lists.reduce((sum, { length }) => sum + length, 0) > limits.batchItems) {
+    ctx.addIssue({ code: "custom", message: `Send at most ${limits.batchItems} messages in all.` });
+  }
+  return threads;
+}
+
+const threadsToImport = z
+  .array(importedThread)
+  .max(limits.batchItems)
+  .refine((all) => new Set(all.map(({ key }) => key)).size === all.length, "Give each key once.");
+
 export const importThreadsInput = z.object({
   dataset: datasetName,
-  threads: z
-    .array(importedThread)
-    .max(limits.batchItems)
-    .refine((all) => new Set(all.map(({ key }) => key)).size === all.length, "Give each key once.")
-    .refine(
-      (all) => all.reduce((sum, { messages }) => sum + messages.length, 0) <= limits.batchItems,
-      `Send at most ${limits.batchItems} messages in all.`,
-    )
-    .describe("Stored all or none."),
+  threads: z.preprocess(countMessages, threadsToImport).describe("Stored all or none."),
   facts: z
     .array(newFact)
     .max(limits.batchItems)

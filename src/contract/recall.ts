@@ -14,6 +14,7 @@ export const recallOptions = z.object({
   query: z.string().optional().describe("What the memory should bear on. Without one, the newest is recalled."),
   include: z
     .array(recallExtra)
+    .max(100)
     .optional()
     .describe(
       "More to return: `episodes`, a model's `synthesis`, the `raw` facts and quotes, superseded facts (`history`), " +

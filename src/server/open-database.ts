@@ -36,8 +36,12 @@ async function checkPostgres(db: Database): Promise<void> {
     throw bootError("The Postgres at DATABASE_URL has no pgvector. Install pgvector 0.7 or later.");
 }
 
+export function migrationsFolder(): string {
+  return join(/* turbopackIgnore: true */ packageRoot(), "drizzle");
+}
+
 async function bringUpToDate(db: Database, mayMigrate: boolean): Promise<void> {
-  const folder = join(/* turbopackIgnore: true */ packageRoot(), "drizzle");
+  const folder = migrationsFolder();
   if ((await pendingMigrations(db, folder)).length === 0) return;
   if (!mayMigrate) {
     throw bootError("The database has migrations to run, and MIGRATE_ON_START is false. Run `soda migrate` first.");
@@ -48,15 +52,21 @@ async function bringUpToDate(db: Database, mayMigrate: boolean): Promise<void> {
   });
 }
 
-/** The database, migrated. On Postgres, the embedded one is never even loaded. */
-export async function openDatabase(config: Config): Promise<Connection> {
-  const connection = await (config.DATABASE_URL ? connect(config.DATABASE_URL) : openInFolder(config.DATA_DIR));
+async function checked(connection: Connection, check: (db: Database) => Promise<void>): Promise<Connection> {
   try {
-    if (connection.kind === "postgres") await checkPostgres(connection.db);
-    await bringUpToDate(connection.db, config.MIGRATE_ON_START);
+    await check(connection.db);
     return connection;
   } catch (error) {
     await connection.close();
     throw error;
   }
+}
+
+/** The database as it is. On Postgres, the embedded one is never even loaded. */
+export async function openUnmigrated({ DATABASE_URL, DATA_DIR }: Config): Promise<Connection> {
+  return DATABASE_URL ? checked(await connect(DATABASE_URL), checkPostgres) : openInFolder(DATA_DIR);
+}
+
+export async function openDatabase(config: Config): Promise<Connection> {
+  return checked(await openUnmigrated(config), (db) => bringUpToDate(db, config.MIGRATE_ON_START));
 }

@@ -9,7 +9,12 @@ const role = z.enum(["user", "assistant", "system", "tool"]);
 export const sequenceNumber = z.int().min(0).max(2_147_483_647);
 
 // Checked without being parsed, since parsing an object would reorder its keys.
-const parts = z.array(z.unknown().refine(isRecord, 'Must be a part, such as {"type": "text", "text": "Hello"}.'));
+const parts = z.array(z.unknown()).superRefine((all, ctx) => {
+  // Only the first wrong one is named: a request can hold millions.
+  const wrong = all.findIndex((part) => !isRecord(part));
+  const message = 'Must be a part, such as {"type": "text", "text": "Hello"}.';
+  if (wrong >= 0) ctx.addIssue({ code: "custom", path: [wrong], message });
+});
 
 const tokenAmount = z.int().min(0).optional();
 const tokens = z.object({ input: tokenAmount, output: tokenAmount, total: tokenAmount });

@@ -61,13 +61,23 @@ const ofMessages = through(messages.threadId, threads);
 const object = z.unknown().refine(isRecord, "Must be an object.");
 const amount = z.int().min(0).optional();
 
+/** A list of any length. Only its first wrong item is named, since a line can hold millions. */
+function listOf(item: z.ZodType): z.ZodType {
+  return z.array(z.unknown()).transform((values, ctx) => {
+    const wrong = values.findIndex((value) => !item.safeParse(value).success);
+    if (wrong < 0) return values.map((value) => item.parse(value));
+    ctx.addIssue({ code: "custom", message: `Item ${wrong + 1} is not valid.` });
+    return z.NEVER;
+  });
+}
+
 /** Each comes after those that it links to. */
 export const sections: Section[] = [
   {
     kind: "thread",
     table: threads,
     of: by(threads.datasetId),
-    shapes: { tags: z.array(name), metadata: object, settings: createThreadInput.shape.settings.unwrap() },
+    shapes: { tags: listOf(name), metadata: object, settings: createThreadInput.shape.settings.unwrap() },
     plain: `id key scope autoCompactThreshold lastSequence messageCount compactedSequence compactedAt compactionVersion
       compactionError tailMessages promptTokens modelContextWindow createdAt lastActivityAt`,
   },
@@ -79,7 +89,7 @@ export const sections: Section[] = [
     shapes: {
       body: object,
       shown: object,
-      setAside: z.array(reference),
+      setAside: listOf(reference),
       metadata: object,
       tokens: z.object({ input: amount, output: amount, total: amount }),
     },
@@ -106,7 +116,7 @@ export const sections: Section[] = [
     table: checkpoints,
     of: through(checkpoints.threadId, threads),
     links: { threadId: "thread" },
-    shapes: { previews: z.array(reference.extend({ isHuman: z.boolean(), line: z.string() })) },
+    shapes: { previews: listOf(reference.extend({ isHuman: z.boolean(), line: z.string() })) },
     plain: "id toSequence summary summarisedSequence text tokens sourceTokens keptSequence squeezedSequence createdAt",
   },
   {
@@ -122,7 +132,7 @@ export const sections: Section[] = [
     table: episodes,
     of: by(episodes.datasetId),
     links: { threadId: "thread" },
-    shapes: { keyLearnings: z.array(plainText), steps: z.array(stepRun) },
+    shapes: { keyLearnings: listOf(plainText), steps: listOf(stepRun) },
     plain: `id scope fromSequence toSequence status summary messageCount tokenCount startedAt endedAt
       processingStartedAt processingCompletedAt step learnt dueAt error retryCount createdAt updatedAt`,
     derived: "resumeAt statements attempt heldUntil",

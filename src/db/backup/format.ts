@@ -1,0 +1,22 @@
+import { sql } from "drizzle-orm";
+import { z } from "zod";
+import { type Database, rowsOf } from "../database";
+
+/**
+ * A backup is JSON Lines: this header, then each table's name as a string followed by its rows as objects, then the
+ * number of rows. It knows no schema but its `storedVersion`, so any later release can rebuild that and migrate it.
+ */
+export const backupHeader = z.object({
+  format: z.literal("soda-backup"),
+  storedVersion: z.int().min(1),
+  createdAt: z.string(),
+});
+export type BackupHeader = z.output<typeof backupHeader>;
+
+export async function tablesIn(db: Database): Promise<string[]> {
+  const tables = await rowsOf<{ name: string }>(
+    db,
+    sql`select tablename as name from pg_tables where schemaname = 'public' order by 1`,
+  );
+  return tables.map(({ name }) => name);
+}

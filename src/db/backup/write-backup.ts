@@ -1,0 +1,47 @@
+import { sql } from "drizzle-orm";
+import { SodaError } from "@/contract/errors";
+import { type Database, rowsOf } from "../database";
+import { storedVersion } from "../migrate";
+import { type BackupHeader, tablesIn } from "./format";
+
+/** A row may be megabytes. */
+const ROWS_AT_ONCE = 50;
+
+async function* backupText(tx: Database, now: Date): AsyncGenerator<string> {
+  const header: BackupHeader = {
+    format: "soda-backup",
+    storedVersion: await storedVersion(tx),
+    createdAt: now.toISOString(),
+  };
+  yield `${JSON.stringify(header)}\n`;
+  let count = 0;
+  for (const table of await tablesIn(tx)) {
+    yield `${JSON.stringify(table)}\n`;
+    await tx.execute(
+      sql`declare backup no scroll cursor for select to_json(stored.*)::text as line from ${sql.identifier(table)} stored`,
+    );
+    for (let more = true; more; ) {
+      const rows = await rowsOf<{ line: string }>(tx, sql.raw(`fetch ${ROWS_AT_ONCE} from backup`));
+      yield rows.map(({ line }) => `${line}\n`).join("");
+      count += rows.length;
+      more = rows.length === ROWS_AT_ONCE;
+    }
+    await tx.execute(sql`close backup`);
+  }
+  yield `${count}\n`;
+}
+
+/** Gives `write` every row as it was at one instant. On Postgres, other instances go on writing meanwhile. */
+export async function writeBackup(
+  db: Database,
+  now: Date,
+  write: (text: AsyncIterable<string>) => Promise<void>,
+): Promise<void> {
+  if ((await storedVersion(db)) === 0) {
+    throw new SodaError("not_found", "Soda has never used this database. Check DATABASE_URL and DATA_DIR.");
+  }
+  await db.transaction((tx) => write(backupText(tx, now)), {
+    isolationLevel: "repeatable read",
+    accessMode: "read only",
+  });
+}
