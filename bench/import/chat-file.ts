@@ -6,7 +6,7 @@ const SYLLABLES = "ba be co da del fi gan ho ist ka lem mi nor ol pa qui ra sen 
 const COMMON = "I my the a to and of in is it that for with was on have you we at this".split(" ");
 
 /** A fixed sequence, so that every run imports the same text. */
-function randomNumbers(): (below: number) => number {
+export function randomNumbers(): (below: number) => number {
   let state = 1;
   return (below) => {
     state = (state * 48_271) % 2_147_483_647;
@@ -15,7 +15,7 @@ function randomNumbers(): (below: number) => number {
 }
 
 /** Half of its words are common and half are made up, which tokenise worse than real ones. */
-function sentence(random: (below: number) => number): string {
+export function sentence(random: (below: number) => number): string {
   const pick = (words: string[]): string => words[random(words.length)] ?? "";
   let text = "";
   while (text.length < MESSAGE_CHARS) text += `${pick(COMMON)} ${pick(SYLLABLES)}${pick(SYLLABLES)}${pick(SYLLABLES)} `;

@@ -1,0 +1,182 @@
+import { sendArchive } from "@/client/send-archive";
+import type { Input } from "./interfaces";
+import { FAILING_LINE, newFacts, newLine, newMessages, newName, newQuery, several } from "./invent";
+import { calling, type Operation } from "./operation";
+import { DATASET as dataset, type Site, UNIT } from "./site";
+
+const SEARCH = { growth: "search" } as const;
+const WHOLE = { growth: "whole" } as const;
+const BATCH = { ...WHOLE, variant: "10 or 1,000 at once" };
+
+const inDataset = (): Input => ({ dataset });
+const inThread = ({ threadId }: Site): Input => ({ threadId });
+
+async function firstOf(site: Site, procedure: string, list: string, input: Input): Promise<Input> {
+  return (await site.trpc(procedure, { ...input, limit: 1 }))[list][0];
+}
+
+async function addedFact(site: Site, fields: Input = {}): Promise<Input> {
+  const { facts } = await site.trpc("addFacts", { dataset, facts: [{ ...newFacts(1)[0], ...fields }] });
+  return { dataset, factId: facts[0].factId };
+}
+
+async function supersededFact(site: Site): Promise<Input> {
+  const home = { subject: newName("Person"), predicate: "lives in", exclusive: true };
+  const old = await addedFact(site, home);
+  await addedFact(site, home);
+  return old;
+}
+
+async function anEntity(site: Site): Promise<Input> {
+  return { dataset, name: (await firstOf(site, "browseEntities", "entities", { dataset, type: "THING" })).name };
+}
+
+async function newEntityId(site: Site): Promise<unknown> {
+  const q = `${newName("thing")}x`;
+  await addedFact(site, { object: q });
+  return (await firstOf(site, "browseEntities", "entities", { dataset, q })).entityId;
+}
+
+async function newThread(site: Site, { extracted = false } = {}): Promise<Input> {
+  const { threadId } = await site.trpc("createThread", { dataset });
+  await site.trpc("addMessages", { threadId, messages: newMessages(UNIT.threadMessages) });
+  if (extracted) await site.trpc("endThread", { threadId, wait: true });
+  return { threadId };
+}
+
+async function anEpisode(site: Site, where: Input = {}): Promise<Input> {
+  return { episodeId: (await firstOf(site, "listEpisodes", "episodes", { dataset, ...where })).episodeId };
+}
+
+async function failedEpisode(site: Site): Promise<Input> {
+  const { threadId } = await site.trpc("createThread", { dataset, settings: { episodic: { maxRetries: 0 } } });
+  await site.trpc("addMessage", { threadId, role: "user", content: FAILING_LINE });
+  await site.trpc("endThread", { threadId, wait: true });
+  return anEpisode(site, { threadId, status: "failed" });
+}
+
+async function lastMessage({ trpc, threadId }: Site): Promise<Input> {
+  return trpc("addMessage", { threadId, role: "user", content: newLine() });
+}
+
+const reads: Operation[] = [
+  calling("health"),
+  calling("recall", () => ({ dataset, query: newQuery(), include: ["raw"] }), { ...SEARCH, tool: "recall" }),
+  calling("searchEpisodes", () => ({ dataset, q: newQuery() }), SEARCH),
+  calling("getThread", inThread),
+  calling("getThreadStats", inThread),
+  calling("listMessages", inThread),
+  calling("prepare", (site) => ({ ...inThread(site), modelContextWindow: 4000 })),
+  calling("searchThread", (site) => ({ ...inThread(site), q: "said nowhere" }), WHOLE),
+  calling("readReference", async (site) => {
+    const { hits } = await site.trpc("searchThread", { ...inThread(site), q: "a" });
+    return { ...inThread(site), ref: hits[0].ref };
+  }),
+  calling("exportThread", inThread, WHOLE),
+  calling("listThreads", () => ({ dataset, limit: 5 })),
+  calling("listDatasets", () => ({ limit: 5 })),
+  calling("listEpisodes", () => ({ dataset, limit: 5 })),
+  calling("getEpisode", anEpisode),
+  calling("listFacts", inDataset),
+  calling("listFacts", () => ({ dataset, q: "said nowhere" }), { ...SEARCH, variant: "by words" }),
+  calling("getFactHistory", async (site) => ({
+    dataset,
+    factId: (await firstOf(site, "listFacts", "facts", { dataset })).factId,
+  })),
+  calling("listEntities", inDataset, WHOLE),
+  calling("browseEntities", () => ({ dataset, limit: 20 })),
+  calling("listEntityFacts", anEntity),
+  calling("getNeighbourhood", anEntity),
+  calling("getEmbeddingProgress", inDataset, SEARCH),
+  calling("previewRetention", () => ({ messageDays: 30, supersededFactDays: 30, idleDatasetDays: 30 }), SEARCH),
+  calling("exportDataset", inDataset, WHOLE),
+  calling("archiveDataset", () => ({ dataset, asText: true }), WHOLE),
+];
+
+/** Each round of these three leaves what one round of the next needs. */
+const wholeCopies: Operation[] = [
+  {
+    ...WHOLE,
+    procedure: "restoreArchive",
+    async ready(site) {
+      const text = await site.trpc("archiveDataset", { dataset, asText: true });
+      const copy = newName("copy");
+      site.copies.push(copy);
+      return (call, name) => sendArchive(text, (piece) => call(name, { ...piece, dataset: copy }));
+    },
+  },
+  calling(
+    "mergeDataset",
+    async ({ trpc, copies }) => {
+      const into = newName("copy");
+      await trpc("addFacts", { dataset: into, facts: newFacts(10) });
+      copies.push(into);
+      return { dataset: copies.shift(), into };
+    },
+    WHOLE,
+  ),
+  calling("forgetDataset", ({ copies }) => ({ dataset: copies.shift() }), WHOLE),
+];
+
+const writes: Operation[] = [
+  calling("updateThread", (site) => ({ ...inThread(site), metadata: { note: newName("note") } })),
+  calling("addMessage", (site) => ({ ...inThread(site), role: "user", content: newLine() })),
+  calling("turn", (site) => ({ ...inThread(site), messages: newMessages(1), modelContextWindow: 4000 }), SEARCH),
+  calling("compact", async (site) => {
+    await site.trpc("addMessages", { ...inThread(site), messages: newMessages(UNIT.threadMessages) });
+    return inThread(site);
+  }),
+  calling("deleteMessage", async (site) => ({ ...inThread(site), messageId: (await lastMessage(site)).messageId })),
+  calling("rewind", async (site) => ({
+    ...inThread(site),
+    toSequence: Number((await lastMessage(site)).sequenceNumber) - 1,
+  })),
+  calling("createThread", inDataset),
+  calling("addFacts", () => ({ dataset, facts: [{ predicate: "likes", object: newName("item") }] }), {
+    ...SEARCH,
+    tool: "remember",
+  }),
+  calling("editFact", async (site) => ({ ...(await addedFact(site)), object: newName("item") })),
+  calling("pinFact", async (site) => ({ ...(await addedFact(site)), pinned: false })),
+  calling("retractFact", addedFact),
+  calling("restoreFact", supersededFact),
+  calling("mergeEntities", async (site) => ({
+    dataset,
+    entityId: await newEntityId(site),
+    intoEntityId: await newEntityId(site),
+  })),
+  calling("deleteFact", addedFact, SEARCH),
+  calling("deleteFacts", async (site) => ({ dataset, factIds: [(await addedFact(site)).factId] }), {
+    ...SEARCH,
+    tool: "forget",
+  }),
+  calling("endThread", async (site) => ({ ...(await newThread(site)), wait: true }), { ...SEARCH, variant: "waiting" }),
+  calling("reextractThread", (site) => newThread(site, { extracted: true })),
+  calling("deleteEpisode", async (site) => anEpisode(site, await newThread(site, { extracted: true }))),
+  calling("deleteThread", (site) => newThread(site, { extracted: true })),
+  calling("retryEpisode", failedEpisode),
+  calling("applyRetention"),
+];
+
+/** Into datasets of their own, so that the main one keeps its size. */
+const batchWrites: Operation[] = [
+  calling(
+    "addMessages",
+    async ({ trpc, scale }) => ({
+      threadId: (await trpc("createThread", { dataset: newName("user") })).threadId,
+      messages: newMessages(10 * scale),
+    }),
+    BATCH,
+  ),
+  calling("addFacts", ({ scale }) => ({ dataset: newName("user"), facts: newFacts(10 * scale) }), BATCH),
+  calling(
+    "importThreads",
+    ({ scale }) => ({
+      dataset: newName("user"),
+      threads: several(scale, () => ({ key: newName("chat"), messages: newMessages(10) })),
+    }),
+    BATCH,
+  ),
+];
+
+export const memoryOperations: Operation[] = [...reads, ...wholeCopies, ...writes, ...batchWrites];

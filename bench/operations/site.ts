@@ -1,0 +1,68 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type LaunchedServer, launchServer } from "@/testing/launch-server";
+import { batches } from "../harness/batches";
+import { type Access, type Call, throughMcp, throughRest, throughTrpc } from "./interfaces";
+import { newFacts, newMessages, newName, newQuery, several } from "./invent";
+
+export const DATASET = "main";
+export const PASSWORD = "a benchmark's password";
+/** What a site of scale 1 holds. */
+export const UNIT = { longThread: 100, threads: 5, threadMessages: 20, facts: 100, datasets: 5, recalls: 5 };
+
+export type Env = Record<string, string | undefined>;
+
+/** A server with a database of its own, so that a large one cannot slow a small one. */
+export interface Site extends Access {
+  scale: number;
+  server: LaunchedServer;
+  env: Env;
+  trpc: Call;
+  rest: Call;
+  mcp: Call;
+  /** The long thread. */
+  threadId: string;
+  /** Copies of the dataset, which one operation makes for the next to use up. */
+  copies: string[];
+}
+
+/** Waits until every episode is done and everything is embedded, so that one operation's work is not timed with the next. */
+export async function untilIdle({ trpc }: Site): Promise<void> {
+  for (;;) {
+    const { episodes } = await trpc("admin.getPipeline");
+    if (episodes.pending + episodes.processing === 0 && (await trpc("getEmbeddingProgress", {})).remaining === 0)
+      return;
+    await sleep(100);
+  }
+}
+
+async function fill(site: Site): Promise<void> {
+  const { trpc, scale, threadId } = site;
+  const dataset = DATASET;
+  for (const facts of batches(newFacts(UNIT.facts * scale), 1000)) await trpc("addFacts", { dataset, facts });
+  for (const messages of batches(newMessages(UNIT.longThread * scale), 1000)) {
+    await trpc("addMessages", { threadId, messages });
+  }
+  const newThread = (): object => ({ key: newName("chat"), messages: newMessages(UNIT.threadMessages) });
+  for (const threads of batches(several(UNIT.threads * scale, newThread), 50)) {
+    await trpc("importThreads", { dataset, threads });
+  }
+  for (const name of several(UNIT.datasets * scale, () => newName("user")))
+    await trpc("createThread", { dataset: name });
+  await trpc("endThread", { threadId, wait: true, timeoutMs: 300_000 });
+  await untilIdle(site);
+  for (const query of several(UNIT.recalls * scale, newQuery)) await trpc("recall", { dataset, query });
+}
+
+export async function openSite(scale: number, postgres: string | null, models: Env): Promise<Site> {
+  const server = await launchServer({ postgres, env: { ...models, ADMIN_PASSWORD: PASSWORD } });
+  process.once("exit", () => server.kill());
+  const access: Access = { url: server.url, apiKey: server.apiKey, operatorToken: "", projectId: "" };
+  const trpc = throughTrpc(access);
+  access.operatorToken = (await trpc("admin.signIn", { username: "admin", password: PASSWORD })).token;
+  access.projectId = (await trpc("admin.listProjects")).projects[0].id;
+  const { threadId } = await trpc("createThread", { dataset: DATASET, settings: { compaction: { enabled: true } } });
+  const calls = { trpc, rest: throughRest(access), mcp: await throughMcp(access) };
+  const site = { ...access, ...calls, scale, server, env: { ...models, ...server.database }, threadId, copies: [] };
+  await fill(site);
+  return site;
+}
