@@ -8,8 +8,9 @@ import type { Wording } from "../claims/wording";
 import type { Mention } from "./find-mentions";
 import { objectFinder } from "./object-finder";
 
-/** Some ten milliseconds of searching, after which other requests get their turn. */
 const BYTES_PER_READ = 256 * 1024;
+/** About a millisecond of searching chat, after which other requests get their turn. */
+const MESSAGES_PER_TURN = 50;
 
 export interface Search {
   /** Equal for two searches of the same claims. */
@@ -47,11 +48,10 @@ export async function searchMessages(
       .select({ id: messages.id, body: messages.body })
       .from(messages)
       .where(isAnyOf(messages.id, ids));
-    for (const { id, body } of rows) {
+    for (const [index, { id, body }] of rows.entries()) {
+      if (index % MESSAGES_PER_TURN === 0) await setImmediate();
       for (const sentence of find(spokenText(body))) mentions.push({ messageId: id, ...sentence });
     }
-    // The embedded database answers without ever leaving the event loop.
-    await setImmediate();
   }
   return { sought, reached: new Map(ends.map(({ id, last }) => [id, last])), mentions };
 }
