@@ -34,6 +34,8 @@ export type TextKind = "query" | "document";
 
 export interface Prompt {
   instructions: string;
+  /** Sent as turns before the input, which teach a small model far more than the same text in its instructions. */
+  examples?: { input: string; reply: string }[];
   input: string;
   maxOutputTokens?: number;
 }

@@ -3,7 +3,7 @@ import { safeCut, storableText } from "@/contract/text";
 import { metered } from "../metered";
 import type { Call, Embedder, RecordUsage, TextKind } from "../models";
 
-/** The most texts that Gemini takes in one request. */
+/** The most texts in one request to any model. */
 export const BATCH_TEXTS = 100;
 /** Providers refuse or cut longer texts, and one vector says little about more. */
 const TEXT_CHARS = 4000;
@@ -13,6 +13,8 @@ export interface EmbeddingBackend {
   name: string;
   /** The size that was asked for, if one was. */
   dimensions?: number;
+  /** The most texts in one request, if fewer than `BATCH_TEXTS`. */
+  batchTexts?: number;
   /** Whether a text has the same vector as a query and as a document. */
   symmetric: boolean;
   embed(texts: string[], kind: TextKind, call: Call): Promise<{ vectors: ArrayLike<number>[]; inputTokens: number }>;
@@ -20,7 +22,7 @@ export interface EmbeddingBackend {
 
 /** Sends texts in batches, and gives back unit vectors of one size or nothing at all. */
 export function checkedEmbedder(backend: EmbeddingBackend, record: RecordUsage): Embedder {
-  const { name } = backend;
+  const { name, batchTexts = BATCH_TEXTS } = backend;
   let dimensions = backend.dimensions;
 
   function badReply(problem: string): SodaError {
@@ -50,8 +52,8 @@ export function checkedEmbedder(backend: EmbeddingBackend, record: RecordUsage):
     name,
     async embed(texts, kind, call) {
       const vectors: Float32Array[] = [];
-      for (let start = 0; start < texts.length; start += BATCH_TEXTS) {
-        vectors.push(...(await embedBatch(texts.slice(start, start + BATCH_TEXTS), kind, call)));
+      for (let start = 0; start < texts.length; start += batchTexts) {
+        vectors.push(...(await embedBatch(texts.slice(start, start + batchTexts), kind, call)));
       }
       return vectors;
     },

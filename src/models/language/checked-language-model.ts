@@ -1,5 +1,5 @@
 import type { ZodType } from "zod";
-import { SodaError } from "@/contract/errors";
+import { isSodaError, SodaError } from "@/contract/errors";
 import { storableText } from "@/contract/text";
 import { metered, type Tokens } from "../metered";
 import type { Call, LanguageModel, Prompt, RecordUsage } from "../models";
@@ -28,6 +28,11 @@ const UNFINISHED = {
   looping: "kept repeating itself",
   other: "ended before it was complete",
 };
+
+/** Whether a reply ran out of room, so that less input may give a whole one. */
+export function isCutOff(error: unknown): boolean {
+  return isSodaError(error) && error.message.endsWith(`${UNFINISHED.length}.`);
+}
 
 /** Lets through only a whole, well-formed reply, so that no failure can be read as "nothing to remember". */
 export function checkedLanguageModel(backend: LanguageBackend, record: RecordUsage): LanguageModel {

@@ -7,7 +7,7 @@ import type { WorkerPlan } from "./start-worker";
 import { LOCAL_TIMEOUT_MS, type LocalHost, workerOptions } from "./worker-options";
 
 /** Small models lose their way in more, and the memory for a context grows with it. */
-const INPUT_TOKENS = 2400;
+const INPUT_TOKENS = 3000;
 /** Generation is bound by memory bandwidth, which more threads than this only fight over. */
 const MOST_THREADS = 8;
 

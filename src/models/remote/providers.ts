@@ -2,29 +2,28 @@ import { createGoogleGenerativeAI, type GoogleGenerativeAIProvider } from "@ai-s
 import { createOpenAICompatible, type OpenAICompatibleProvider } from "@ai-sdk/openai-compatible";
 import type { ModelName } from "../model-name";
 import type { ModelVariables } from "../variables";
+import { fetchFor } from "./patient-fetch";
+import { serviceOf } from "./services";
 
 const OPENAI_URL = "https://api.openai.com/v1";
 
-type RequestBody = Record<string, unknown>;
-
-/** OpenAI's own reasoning models refuse `max_tokens` and a temperature, which compatible servers expect. */
-function forOpenAiItself({ max_tokens, temperature: _, ...body }: RequestBody): RequestBody {
-  return { ...body, max_completion_tokens: max_tokens };
-}
-
 export function providerFor(
-  { provider }: ModelName,
+  name: ModelName,
   env: ModelVariables,
 ): GoogleGenerativeAIProvider | OpenAICompatibleProvider {
-  if (provider === "google") {
-    return createGoogleGenerativeAI({ apiKey: env.GOOGLE_GENERATIVE_AI_API_KEY, baseURL: env.GOOGLE_BASE_URL });
+  const fetch = fetchFor(env);
+  if (name.provider === "google") {
+    return createGoogleGenerativeAI({ apiKey: env.GOOGLE_GENERATIVE_AI_API_KEY, baseURL: env.GOOGLE_BASE_URL, fetch });
   }
-  const baseURL = env.OPENAI_BASE_URL ?? OPENAI_URL;
+  const { outputLimitField = "max_tokens" } = serviceOf(name, env);
   return createOpenAICompatible({
     name: "openai",
-    baseURL,
+    baseURL: env.OPENAI_BASE_URL ?? OPENAI_URL,
     apiKey: env.OPENAI_API_KEY,
+    fetch,
     supportsStructuredOutputs: true,
-    transformRequestBody: baseURL.startsWith(OPENAI_URL) ? forOpenAiItself : undefined,
+    // Otherwise a streamed reply comes with no count of its tokens.
+    includeUsage: true,
+    transformRequestBody: ({ max_tokens, ...body }) => ({ ...body, [outputLimitField]: max_tokens }),
   });
 }

@@ -20,6 +20,13 @@ function headerWaitMs(retryAfter = ""): number {
 
 /** Reads a 429. Gemini states its wait in the body, where the AI SDK does not look; other servers use a header. */
 export function rateLimitError(model: string, error: APICallError): SodaError {
+  // OpenAI says this of a request that is larger than a whole minute's allowance, which no wait will let through.
+  if (error.responseBody?.includes("Request too large")) {
+    return new SodaError(
+      "unavailable",
+      `${model} refused an input as over the account's limit. Lower MODEL_INPUT_TOKENS.`,
+    );
+  }
   const { code, details } = refusal.safeParse(error.data).data?.error ?? {};
   const quotaIds = details?.flatMap(({ violations = [] }) => violations.map(({ quotaId }) => quotaId)) ?? [];
   // Gemini asks for a wait of seconds even when the day's quota is gone.

@@ -5,6 +5,7 @@ import { estimateTokens } from "../tokens";
 import type { ModelVariables } from "../variables";
 import { callProvider } from "./call-provider";
 import { providerFor } from "./providers";
+import { serviceOf } from "./services";
 
 const TASK_TYPES = { query: "RETRIEVAL_QUERY", document: "RETRIEVAL_DOCUMENT" };
 
@@ -15,6 +16,7 @@ export function remoteEmbedding(name: EmbeddingModelName, env: ModelVariables): 
   return {
     name: formatModelName(name),
     dimensions,
+    batchTexts: serviceOf(name, env).batchTexts,
     symmetric: name.provider !== "google" && !prefixes,
     async embed(texts, kind, call) {
       const values = texts.map((text) => `${prefixes?.[kind] ?? ""}${text}`);

@@ -1,4 +1,6 @@
-import { describe, expect, it, onTestFinished } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Agent, getGlobalDispatcher, setGlobalDispatcher } from "undici";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { z } from "zod";
 import { geminiRateLimit, geminiReply, openaiReply, startModelServer } from "@/testing/model-server";
 import { setUpTestApp } from "@/testing/test-app";
@@ -52,6 +54,14 @@ describe.each([
     expect(JSON.stringify(server.calls[0].schema)).not.toMatch(/max|format|pattern|default/);
   });
 
+  it("sends examples as turns, and ends on the input", async () => {
+    const { model, server } = await setUp(provider, { reply: () => "Yes." });
+    await model.text({ ...prompt, examples: [{ input: "Bees?", reply: "No." }] }, call);
+    const { contents, messages } = server.requests[0].body;
+    const turns = contents?.map(({ parts }) => parts[0].text) ?? messages.slice(1).map(({ content }) => content);
+    expect(turns).toEqual(["Bees?", "No.", prompt.input]);
+  });
+
   it("cleans what Postgres cannot store from a reply", async () => {
     const { model } = await setUp(provider, { reply: () => '```json\n{"text":"a\\u0000b\\ud83d"}\n```' });
     expect(await model.object(prompt, z.object({ text: z.string() }), call)).toEqual({ text: "a b\ufffd" });
@@ -83,7 +93,59 @@ describe.each([
   });
 });
 
+describe("a compatible server", () => {
+  it("may call a whole reply by another name, but an unknown end is a failure", async () => {
+    const ends = ["eos", "eos_token", "abort"];
+    const { model } = await setUp("openai", { reply: () => openaiReply("Bees.", ends.shift()) });
+    expect([await model.text(prompt, call), await model.text(prompt, call)]).toEqual(["Bees.", "Bees."]);
+    await expect(model.text(prompt, call)).rejects.toThrow(/before it was complete/);
+  });
+
+  it("is waited for beyond the patience of Node's fetch, if MODEL_TIMEOUT_MS says so", async () => {
+    const usual = getGlobalDispatcher();
+    onTestFinished(() => setGlobalDispatcher(usual));
+    setGlobalDispatcher(new Agent({ headersTimeout: 1 }));
+    const slow = { reply: () => sleep(2000, "Bees.") };
+    const { model } = await setUp("openai", slow, { MODEL_TIMEOUT_MS: 600_000 });
+    expect(await model.text(prompt, call)).toBe("Bees.");
+  });
+
+  it("is asked to count the tokens of a streamed reply", async () => {
+    const last = { choices: [{ delta: { content: "Bees." }, finish_reason: "stop" }] };
+    const { model, server } = await setUp("openai", { reply: () => new Response(`data: ${JSON.stringify(last)}\n\n`) });
+    expect(await model.text(prompt, { ...call, onText: () => {} })).toBe("Bees.");
+    expect(server.requests[0].body.stream_options).toEqual({ include_usage: true });
+  });
+
+  it("is sent what leaves room for a reply in a context of 4,096 tokens", async () => {
+    const { model, server } = await setUp("openai", { reply: () => "Bees." });
+    await model.text({ ...prompt, maxOutputTokens: 9 }, call);
+    expect(model.inputBudget).toBeLessThanOrEqual(4096 - 1000);
+    expect(server.requests[0].body).toMatchObject({ max_tokens: 9, temperature: 0 });
+  });
+});
+
+it.each([undefined, "https://eu.api.openai.com/v1", "https://mine.openai.azure.com/openai/v1"])(
+  "sends OpenAI's own models, at %s, nothing that a reasoning model refuses",
+  async (OPENAI_BASE_URL) => {
+    const { model } = await setUp("openai", {}, { OPENAI_BASE_URL });
+    const sent = vi.spyOn(globalThis, "fetch").mockResolvedValue(openaiReply("Bees."));
+    onTestFinished(() => sent.mockRestore());
+    await model.text({ ...prompt, maxOutputTokens: 9 }, call);
+    const { messages: _, ...body } = JSON.parse(sent.mock.calls[0][1].body);
+    expect(body).toEqual({ model: "llama3:8b", max_completion_tokens: 9 });
+  },
+);
+
 describe("a provider's refusal", () => {
+  it("is no wait when the request is larger than a minute's allowance", async () => {
+    const error = { message: "Request too large for this model on tokens per min.", code: "rate_limit_exceeded" };
+    const { model } = await setUp("openai", { reply: () => Response.json({ error }, { status: 429 }) });
+    const thrown = await model.text(prompt, call).catch((error) => error);
+    expect(thrown.message).toMatch(/Lower MODEL_INPUT_TOKENS/);
+    expect(thrown.details.retryAfterMs).toBeUndefined();
+  });
+
   it.each([
     ["google", () => geminiRateLimit("41.2s"), 41_200, /41.2 s/],
     ["google", () => geminiRateLimit("9s", "GenerateRequestsPerDayPerProjectPerModel"), 3_600_000, /daily quota/],
@@ -107,7 +169,7 @@ describe("a provider's refusal", () => {
 });
 
 describe.each(["google", "openai"])("a %s: embedder", (provider) => {
-  it("embeds 230 texts in batches of at most 100, as unit vectors in order", async () => {
+  it("embeds 230 texts in batches that the service takes, as unit vectors in order", async () => {
     const sizes = [];
     const embed = (texts, size = 8) => {
       sizes.push(texts.length);
@@ -119,7 +181,7 @@ describe.each(["google", "openai"])("a %s: embedder", (provider) => {
       "document",
       call,
     );
-    expect(sizes).toEqual([100, 100, 30]);
+    expect(sizes).toEqual(provider === "google" ? [100, 100, 30] : [...Array(7).fill(32), 6]);
     expect(vectors.map(([x, y]) => Math.round(x / y))).toEqual([...Array(230).keys()]);
     for (const vector of vectors) expect(Math.hypot(...vector)).toBeCloseTo(1, 5);
   });

@@ -3,6 +3,7 @@ import { type FinishReason, type LanguageModelUsage, streamText } from "ai";
 export interface Generated {
   text: string;
   finishReason: FinishReason;
+  rawFinishReason: string | undefined;
   usage: LanguageModelUsage;
 }
 
@@ -17,5 +18,10 @@ export async function streamReply(
     if (part.type === "error") throw part.error;
     if (part.type === "text-delta") onText(part.text);
   }
-  return { text: await reply.text, finishReason: await reply.finishReason, usage: await reply.usage };
+  return {
+    text: await reply.text,
+    finishReason: await reply.finishReason,
+    rawFinishReason: await reply.rawFinishReason,
+    usage: await reply.usage,
+  };
 }

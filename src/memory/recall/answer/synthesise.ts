@@ -11,8 +11,6 @@ Write one short paragraph of what the memory holds that bears on the query, with
 statements disagree, the later one stands. Add nothing of your own, and say so if nothing bears on the query. Write in \
 the language of the memory.`;
 
-const MAX_OUTPUT_TOKENS = 1024;
-
 /** A model's digest of what was recalled. Without one the block still serves, so a failure only degrades the answer. */
 export async function synthesise(
   ctx: Context,
@@ -25,7 +23,8 @@ export async function synthesise(
   if (!model) return { synthesis: null, degraded: ["no_model"] };
   const input = JSON.stringify({ today: formatDay(now), query, memory: context, summaries });
   try {
-    const prompt = { instructions: INSTRUCTIONS, input, maxOutputTokens: MAX_OUTPUT_TOKENS };
+    // With no limit on the reply, which a reasoning model could use up before it writes a word.
+    const prompt = { instructions: INSTRUCTIONS, input };
     const synthesis = await model.text(prompt, { projectId: ctx.access.projectId, datasetId, purpose: "synthesis" });
     return { synthesis, degraded: [] };
   } catch (error) {

@@ -43,11 +43,15 @@ await serve<Generation, Reply>(async (options, report) => {
     return chat;
   }
 
-  return async ({ instructions, input, schema, maxOutputTokens = OUTPUT_TOKENS }, signal) => {
+  return async ({ instructions, examples = [], input, schema, maxOutputTokens = OUTPUT_TOKENS }, signal) => {
     const cpuBefore = process.cpuUsage();
     const chat = chatFor(instructions);
     const history: ChatHistoryItem[] = [
       { type: "system", text: instructions },
+      ...examples.flatMap((example): ChatHistoryItem[] => [
+        { type: "user", text: example.input },
+        { type: "model", response: [example.reply] },
+      ]),
       { type: "user", text: input },
       { type: "model", response: [] },
     ];
