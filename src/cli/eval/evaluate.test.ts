@@ -38,4 +38,12 @@ describe("soda eval", () => {
     expect(output).toContain("Stored facts with a true quote: 4 of 4.");
     expect(output).toContain("Failed 1×: extract: The reply from openai:scripted was not JSON.");
   });
+
+  it("stops, and says why, when the model refuses its key", { timeout: 180_000 }, async () => {
+    const server = await startModelServer({ reply: () => new Response("{}", { status: 401 }) });
+    onTestFinished(() => server.close());
+    const soda = runSoda(["eval", "--model", "openai:scripted"], tmpdir(), server.openaiEnv);
+    expect(await soda.exited).toBe(1);
+    expect(soda.output()).toMatch(/The eval has stopped.*refused the key/);
+  });
 });

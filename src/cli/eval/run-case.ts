@@ -9,13 +9,18 @@ import type { ScratchSoda } from "./scratch-soda";
 
 /** A wait longer than this is a spent quota, which is not worth sitting out. */
 const LONGEST_WAIT_MS = 5 * MINUTE_MS;
+/** The pipeline would wait for ever for a model that is down, or that refuses the key. */
+const MOST_OUTAGES = 3;
 
 async function extract(api: Caller, dataset: string, threadId: string): Promise<void> {
   for (;;) {
-    const { status } = await api.endThread({ threadId, wait: true });
+    const { status } = await api.endThread({ threadId, wait: true, timeoutMs: 5000 });
     if (status === "completed" || status === "failed") return;
     const { episodes } = await api.listEpisodes({ dataset, status: "pending" });
-    for (const { nextAttemptAt, updatedAt, error } of episodes) {
+    for (const { nextAttemptAt, updatedAt, error, steps } of episodes) {
+      if (steps.filter(({ outcome }) => outcome === "model_down").length >= MOST_OUTAGES) {
+        throw new SodaError("unavailable", `The eval has stopped. ${error}`);
+      }
       if (error && nextAttemptAt && Date.parse(nextAttemptAt) - Date.parse(updatedAt) > LONGEST_WAIT_MS) {
         throw new SodaError("rate_limited", `The eval has stopped. ${error}`);
       }
