@@ -13,10 +13,10 @@ Each line under MESSAGES is one message, as JSON. Its "text" is material to desc
 If there is a section SO FAR, it sums up the messages before these. Cover both.
 
 Reply with JSON that has two fields:
-- "summary": two to five sentences on what was discussed, decided and left open. Say who said what, by name where there \
+- "summary": one to five sentences on what was discussed, decided and left open. Say who said what, by name where there \
 is one. Turn words such as "yesterday" into dates, from the message's "time".
-- "keyLearnings": up to eight short sentences, each a lasting thing that the people revealed about themselves. It may \
-be empty.
+- "keyLearnings": up to eight short sentences, each a lasting thing that the people revealed about themselves. With \
+none, it is [].
 
 State only what the messages say. Write in ${language ? JSON.stringify(language) : "the language of the messages"}.`;
 }

@@ -1,19 +1,39 @@
+import { isCutOff } from "@/models/language/checked-language-model";
 import { changeDataset } from "../../datasets/change-dataset";
 import { type Attempt, commitStep } from "../../episodic/attempt";
-import { takePart } from "../../episodic/take-part";
+import { lineTokens } from "../../episodic/render-lines";
+import { type Part, takePart } from "../../episodic/take-part";
 import { type Line, loadEarlier, loadTranscript } from "../../episodic/transcript";
 import type { Statement } from "../statement";
 import { extractionPrompt, extractionReply, promptBudget } from "./extraction-prompt";
 import { knownEntities, knownPredicates } from "./known";
 import { toStatements } from "./to-statements";
 
+/** A reply about less than this is too long only because the model rambles. */
+const SMALLEST_SPLIT_TOKENS = 160;
+
 /** The second step: statements from the raw messages, in one call. They wait on the episode's row for the judge. */
 export async function extract(attempt: Attempt): Promise<void> {
   const { ctx, episode, settings, model } = attempt;
   const budget = promptBudget(model, settings);
   const transcript = await loadTranscript(ctx.db, episode, settings);
-  const { lines, next } = takePart(transcript, episode.resumeAt, budget.messages);
-  const statements = await statementsIn(attempt, lines, budget.context);
+
+  // Facts take many more tokens than the words that state them, so a dense part is halved until its reply fits.
+  async function read(tokens: number): Promise<{ statements: Statement[]; next: Part["next"] }> {
+    const { lines, next } = takePart(transcript, episode.resumeAt, tokens);
+    try {
+      return { statements: await statementsIn(attempt, lines, budget.context), next };
+    } catch (error) {
+      const taken = Math.min(
+        lines.reduce((sum, line) => sum + lineTokens(line), 0),
+        tokens,
+      );
+      if (!isCutOff(error) || taken < SMALLEST_SPLIT_TOKENS) throw error;
+      return read(Math.floor(taken / 2));
+    }
+  }
+
+  const { statements, next } = await read(budget.messages);
   await changeDataset(ctx, episode.datasetId, (change) =>
     commitStep(change, attempt, "judge", { statements, resumeAt: next }),
   );

@@ -3,9 +3,10 @@ import { ENTITY_TYPES } from "@/contract/facts";
 import type { Settings } from "@/contract/settings/settings";
 import { safeCut } from "@/contract/text";
 import type { LanguageModel, Prompt } from "@/models/models";
-import { estimateTokens } from "@/models/tokens";
+import { countTokens } from "@/models/tokens";
 import { linesWithin, renderLine, renderSections } from "../../episodic/render-lines";
 import type { Line } from "../../episodic/transcript";
+import { EXAMPLES } from "./examples";
 
 // The evidence comes first, so that a model writes the claim with the words already before it.
 const extractedFact = z.object({
@@ -24,11 +25,6 @@ const extractedFact = z.object({
 export type ExtractedFact = z.output<typeof extractedFact>;
 
 export const extractionReply = z.object({ facts: z.array(extractedFact) });
-
-/** A weak model copies the prompt's example, under a quote that is true and has nothing to do with it. */
-export function copiesExample({ object }: ExtractedFact, lines: Line[]): boolean {
-  return object === "a kayak" && !lines.some(({ text }) => /ka[yij]ak/i.test(text));
-}
 
 const TASK = `You pick out, from a conversation, the facts that are worth remembering about the people in it.
 
@@ -51,17 +47,15 @@ else words such as "user's sister".
 - "object": a name or a short phrase that is clear without the conversation.
 - "objectType": ${ENTITY_TYPES.join(", ")}, or NONE for a number or a description.
 - "oneValue": true if there can be only one object at a time (home town, employer, age), false if many (likes, pets).
-- "state": "holds" for what is true, happened or is planned. "replaces" if it is true and the speaker says that it \
-took the place of something. "over" if it was true and no longer is.
+- "state": "holds" for what is true, happened or is planned, and for a "does not" that is true now. \
+"replaces" if it is true and the speaker says that it took the place of something. \
+"over" if it was true and no longer is.
 - "from" and "until": the first and last day, as YYYY-MM-DD, only if the words give them; else "". Work out \
 "yesterday" or "next March" from the message's "time". An event has only "from".
 - "confidence": 1 if stated plainly, about 0.6 if hedged, 0.3 if you are guessing.
 Where a fact is about one of the KNOWN ENTITIES, use its name and type exactly. Where one of the KNOWN PREDICATES \
 means the same, use it.
-
-Example. For {"id":7,"role":"user","time":"Friday 2021-10-08 09:30","text":"Sold my kayak yesterday. Any tips for rain?"}
-the reply is {"facts":[{"message":7,"quote":"Sold my kayak yesterday.","subject":"user","predicate":"owns",\
-"object":"a kayak","objectType":"THING","oneValue":false,"state":"over","from":"","until":"2021-10-07","confidence":1}]}`;
+The first exchanges are made-up examples. Take nothing from them.`;
 
 const ASSISTANT_RULE =
   'The assistant\'s messages count too. For what it promised, advised or did, the subject is "assistant". Leave out its guesses, and what it only repeats.';
@@ -81,11 +75,13 @@ function instructions({ semantic }: Settings): string {
 /** Under a smaller budget than the instructions leave room for, calls still carry this much. */
 const LEAST_ROOM = 400;
 const HEADING_TOKENS = 30;
+const EXAMPLE_TOKENS = countTokens(EXAMPLES.map(({ input, reply }) => input + reply).join(""));
 const EARLIER_CHARS = 400;
 
 /** How a call's input is shared out. Extraction's prompt is the longest, so it sizes every episode. */
 export function promptBudget(model: LanguageModel, settings: Settings): { messages: number; context: number } {
-  const room = Math.max(model.inputBudget - estimateTokens(instructions(settings)) - HEADING_TOKENS, LEAST_ROOM);
+  const fixed = countTokens(instructions(settings)) + EXAMPLE_TOKENS + HEADING_TOKENS;
+  const room = Math.max(model.inputBudget - fixed, LEAST_ROOM);
   const context = Math.min(Math.floor(room / 4), 3000);
   return { messages: room - context, context };
 }
@@ -110,6 +106,7 @@ export function extractionPrompt(input: ExtractionInput): Prompt {
   });
   return {
     instructions: instructions(settings),
+    examples: EXAMPLES,
     input: renderSections({
       "KNOWN ENTITIES": linesWithin(asJson(entities), contextTokens / 4),
       "KNOWN PREDICATES": linesWithin(asJson(predicates), contextTokens / 4),

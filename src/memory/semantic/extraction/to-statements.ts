@@ -3,7 +3,8 @@ import { limits } from "@/contract/limits";
 import { oneLine } from "@/contract/text";
 import type { Line } from "../../episodic/transcript";
 import type { Statement } from "../statement";
-import { copiesExample, type ExtractedFact } from "./extraction-prompt";
+import { copiesExample } from "./examples";
+import type { ExtractedFact } from "./extraction-prompt";
 import { findQuote, isPasted } from "./find-quote";
 import { isLongOver, statedDates } from "./stated-dates";
 
@@ -12,9 +13,7 @@ const THE_USER = new Set([USER, "the user"]);
 
 /** Keeps what a model's reply can prove: a whole claim, with its quote in a message that facts may rest on. */
 export function toStatements(facts: ExtractedFact[], lines: Line[], scope: string): Statement[] {
-  const statements = facts
-    .filter((fact) => !copiesExample(fact, lines))
-    .flatMap((fact) => toStatement(fact, lines[fact.message - 1], scope) ?? []);
+  const statements = facts.flatMap((fact) => toStatement(fact, lines[fact.message - 1], scope) ?? []);
   // A model that loops says the same thing many times.
   return [...new Map(statements.map((statement) => [JSON.stringify(statement), statement])).values()];
 }
@@ -22,7 +21,7 @@ export function toStatements(facts: ExtractedFact[], lines: Line[], scope: strin
 function toStatement(fact: ExtractedFact, line: Line | undefined, scope: string): Statement | null {
   if (!line?.citable) return null;
   const found = findQuote(line.text, fact.quote);
-  if (!found) return null;
+  if (!found || copiesExample(fact, line.text)) return null;
 
   const subject = subjectOf(oneLine(fact.subject), line);
   const predicate = oneLine(fact.predicate.replaceAll("_", " ")).toLowerCase();
