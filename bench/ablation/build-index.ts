@@ -4,7 +4,7 @@ import { quotedTokens } from "@/memory/recall/block/lines";
 import { DatasetIndex } from "@/memory/recall/dataset-index/dataset-index";
 import type { FactRecord } from "@/memory/recall/dataset-index/fact-store";
 import type { PassageRecord } from "@/memory/recall/dataset-index/passage-store";
-import { splitPassages } from "@/memory/recall/text/split-passages";
+import { splitPassages } from "@/memory/text/split-passages";
 import type { Conversation, Corpus } from "../data/corpus";
 import { toFact } from "../soda/replay";
 

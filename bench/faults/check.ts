@@ -1,5 +1,5 @@
 import type { Sql } from "postgres";
-import { groupBy } from "@/memory/group-by";
+import { groupBy } from "@/contract/group-by";
 import { LIVES_IN } from "../harness/everyday-script";
 import { isGone, isLive, type Ledger, messagesOf, SECRET, type Violation } from "./ledger";
 

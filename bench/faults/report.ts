@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { groupBy } from "@/memory/group-by";
+import { groupBy } from "@/contract/group-by";
 import { printTable } from "../harness/table";
 import { INVARIANTS, isGone, messagesOf } from "./ledger";
 import type { SeedResult } from "./run-seed";

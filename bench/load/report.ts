@@ -1,4 +1,4 @@
-import { groupBy } from "@/memory/group-by";
+import { groupBy } from "@/contract/group-by";
 import { printTable } from "../harness/table";
 import { formatMs, percentile } from "../latency/timing";
 import type { Sample } from "./clients";

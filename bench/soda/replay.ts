@@ -1,7 +1,7 @@
 import { oneLine } from "@/contract/text";
-import { keywordsOf } from "@/memory/recall/text/keywords";
-import { sentencesOf } from "@/memory/recall/text/sentences";
 import type { ExtractedFact } from "@/memory/semantic/extraction/extraction-prompt";
+import { keywordsOf } from "@/memory/text/keywords";
+import { sentencesOf } from "@/memory/text/sentences";
 import type { ServedCall } from "@/testing/model-server";
 import type { Corpus, Observation } from "../data/corpus";
 

@@ -23,7 +23,7 @@ export function addDataCommands(program: Command): void {
     .option("--encoding <name>", "such as windows-1252 (default: UTF-8, or what a byte order mark says)")
     .option("--skip-unreadable", "import the rest, and list what could not be read")
     .option("--dry-run", "only read the file, and say what it holds")
-    .action(async (file: string, options) => (await import("./import/import-file")).importFile(file, options));
+    .action(async (file: string, options) => (await import("./import")).importHistory(file, options));
 
   dataCommand(program, "export [file]", "write an archive of a dataset to a file, or to standard output").action(
     async (file: string | undefined, options) => (await import("./export")).exportArchive(file, options),

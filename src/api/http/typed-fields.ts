@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { groupBy } from "@/memory/group-by";
+import { groupBy } from "@/contract/group-by";
 import type { ListedProcedure } from "../procedure-list";
 
 type Schema = z.core.JSONSchema.JSONSchema;

@@ -1,8 +1,8 @@
 import { and, eq, gt, lt, type SQL, sql } from "drizzle-orm";
+import { groupBy } from "@/contract/group-by";
 import type { Database } from "@/db/database";
 import { datasets } from "@/db/schema/datasets";
 import { BATCH_TEXTS } from "@/models/embedding/checked-embedder";
-import { groupBy } from "../group-by";
 import { digestOf, type Source, sources } from "./sources";
 
 /** Rows of one table and one dataset that lack a vector from the current model. */

@@ -1,6 +1,6 @@
 import { safeCut } from "@/contract/text";
 import type { Position } from "@/db/schema/episodes";
-import { sentencesOf } from "../recall/text/sentences";
+import { sentencesOf } from "../text/sentences";
 import { lineTokens } from "./render-lines";
 import { isSpoken, type Line } from "./transcript";
 

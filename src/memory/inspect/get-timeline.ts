@@ -2,6 +2,7 @@ import { and, desc, eq, or, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import { z } from "zod";
 import { id } from "@/contract/fields";
+import { groupBy } from "@/contract/group-by";
 import type { Belief, Lane, Timeline, TimelineInput } from "@/contract/inspect/timeline";
 import { ROOT_SCOPE } from "@/contract/scope";
 import { formatTime } from "@/contract/time";
@@ -11,7 +12,6 @@ import { facts, spans } from "@/db/schema/facts";
 import type { Context } from "../context";
 import { readCursor, toPage } from "../cursor";
 import { findDataset } from "../datasets/find-dataset";
-import { groupBy } from "../group-by";
 import { factCondition } from "../semantic/read/fact-filter";
 import { subquery } from "../semantic/read/view";
 

@@ -1,9 +1,9 @@
+import { groupBy } from "@/contract/group-by";
 import type { Usage } from "@/contract/inspect/usage";
 import { DAY_MS, formatDay } from "@/contract/time";
 import { readUsage } from "@/projects/usage/read-usage";
 import { latencyOf, readRecallTimes } from "@/projects/usage/recall-times";
 import type { Context } from "../context";
-import { groupBy } from "../group-by";
 
 /** Model calls and recalls' times over the last `dayCount` UTC days. */
 export async function getUsage(ctx: Context, dayCount: number): Promise<Usage> {

@@ -5,8 +5,8 @@ import { datasets } from "@/db/schema/datasets";
 import { recalls } from "@/db/schema/recalls";
 import { messages } from "@/db/schema/threads";
 import type { Change } from "../datasets/change-dataset";
-import { sentencesOf } from "../recall/text/sentences";
 import type { ObjectFinder } from "../semantic/forget/object-finder";
+import { sentencesOf } from "../text/sentences";
 
 export interface Erasure {
   /** Picks the messages whose words go. Apps recall with what their user has just said. */

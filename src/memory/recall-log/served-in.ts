@@ -2,7 +2,7 @@ import { type LoggedOptions, loggedOptions } from "@/contract/inspect/recalls";
 import type { Recall } from "@/contract/recall";
 import type { Served } from "@/db/schema/recalls";
 import type { Block, KeptQuote } from "../recall/block/block";
-import { sentencesOf } from "../recall/text/sentences";
+import { sentencesOf } from "../text/sentences";
 
 function servedQuote({ candidate: { passage, reason }, text }: KeptQuote): Served["quotes"][number] {
   if (text === passage.text) return { id: passage.id, reason };

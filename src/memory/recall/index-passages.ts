@@ -4,9 +4,9 @@ import { insertMany } from "@/db/many";
 import { passages } from "@/db/schema/passages";
 import type { MessageRow } from "@/db/schema/threads";
 import type { Change } from "../datasets/change-dataset";
+import { splitPassages } from "../text/split-passages";
 import type { FoundThread } from "../working/find-thread";
 import { quotedTokens } from "./block/lines";
-import { splitPassages } from "./text/split-passages";
 
 type PassageRow = typeof passages.$inferInsert;
 

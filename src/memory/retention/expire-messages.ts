@@ -1,4 +1,5 @@
 import { and, between, eq, exists, inArray, isNotNull, lt, lte, not, notExists, or, type SQL } from "drizzle-orm";
+import { groupBy } from "@/contract/group-by";
 import { isAnyOf } from "@/db/many";
 import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
@@ -7,7 +8,6 @@ import { schedules } from "@/db/schema/schedules";
 import { messages, threads } from "@/db/schema/threads";
 import type { Context } from "../context";
 import { type Change, changeDataset } from "../datasets/change-dataset";
-import { groupBy } from "../group-by";
 import { settleThread } from "../history/settle-thread";
 import { subquery } from "../semantic/read/view";
 import { type Chore, cutoffOf } from "./chore";

@@ -1,8 +1,8 @@
+import { groupBy } from "@/contract/group-by";
 import type { Database } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { withheld } from "@/db/schema/facts";
-import { groupBy } from "../group-by";
-import type { Stretch } from "../recall/text/sentences";
+import type { Stretch } from "../text/sentences";
 
 /** What deletions took out of each of these messages. A message that lost nothing has no entry. */
 export async function loadWithheld(db: Database, messageIds: string[]): Promise<Map<string, Stretch[]>> {

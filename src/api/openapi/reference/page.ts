@@ -1,5 +1,5 @@
 import { type ErrorCode, errorStatus } from "@/contract/errors";
-import { groupBy } from "@/memory/group-by";
+import { groupBy } from "@/contract/group-by";
 import type { OpenApiDocument } from "../document";
 import type { Operation } from "../operation";
 import { field, fieldsOf } from "./fields";

@@ -1,3 +1,3 @@
-import { serveUpload } from "@/cli/import/serve-upload";
+import { serveUpload } from "@/server/serve-upload";
 
 export const POST = serveUpload;

@@ -1,7 +1,7 @@
 import type { Fact } from "@/contract/facts";
+import { groupBy } from "@/contract/group-by";
 import type { FactGroup, Quote, Recall } from "@/contract/recall";
 import { formatTime } from "@/contract/time";
-import { groupBy } from "../../group-by";
 import { toFact } from "../../semantic/read/to-fact";
 import type { Block, KeptQuote } from "../block/block";
 import type { Span } from "../dataset-index/items";

@@ -1,4 +1,4 @@
-import { keywordsOf } from "../text/keywords";
+import { keywordsOf } from "../../text/keywords";
 import { Groups } from "./groups";
 import { grown } from "./grown";
 

@@ -1,6 +1,6 @@
 import { countTokens } from "@/models/tokens";
+import { wordsOf } from "../../text/keywords";
 import { speakerLabel } from "../block/lines";
-import { wordsOf } from "../text/keywords";
 import { Collection, type RowVector } from "./collection";
 import { Groups } from "./groups";
 import type { IndexedMessage, IndexedPassage, IndexedThread, Speaker } from "./items";

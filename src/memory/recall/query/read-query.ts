@@ -1,7 +1,7 @@
+import { termOf, wordsOf } from "../../text/keywords";
 import type { DatasetIndex } from "../dataset-index/dataset-index";
 import type { Speaker } from "../dataset-index/items";
 import { type Probe, probeOf } from "../dataset-index/vector-index";
-import { termOf, wordsOf } from "../text/keywords";
 import { FUNCTION_WORDS } from "./function-words";
 import { namedPeriods, type Period } from "./named-periods";
 

@@ -1,8 +1,8 @@
 import { DAY_MS } from "@/contract/time";
+import { overlaps, type Stretch, sentencesOf } from "../../text/sentences";
 import type { DatasetIndex } from "../dataset-index/dataset-index";
 import type { IndexedFact, IndexedPassage, Telling } from "../dataset-index/items";
 import type { Period } from "../query/named-periods";
-import { overlaps, type Stretch, sentencesOf } from "../text/sentences";
 import { countedTellings, type Standing, standingOf, wasEnded } from "./standing";
 import { standsForQuote } from "./stands-for";
 import type { Viewpoint } from "./viewpoint";

@@ -1,11 +1,11 @@
 import { and, eq, isNull } from "drizzle-orm";
 import { USER } from "@/contract/facts";
+import { addToGroup, groupBy } from "@/contract/group-by";
 import { oneLine } from "@/contract/text";
 import { newId } from "@/db/columns";
 import type { Database } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { facts } from "@/db/schema/facts";
-import { addToGroup, groupBy } from "../../group-by";
 import type { FactRow } from "../rows";
 import type { Statement } from "../statement";
 import { EntityBook } from "./entity-book";

@@ -1,12 +1,12 @@
 import { and, eq, or } from "drizzle-orm";
 import { type EntityType, USER } from "@/contract/facts";
+import { addToGroup, groupBy } from "@/contract/group-by";
 import { limits } from "@/contract/limits";
 import { oneLine } from "@/contract/text";
 import { newId } from "@/db/columns";
 import type { Database } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { entities } from "@/db/schema/facts";
-import { addToGroup, groupBy } from "../../group-by";
 import { normalName } from "../normal-name";
 import { type EntityRow, entityColumns } from "../rows";
 import type { Mention } from "../statement";

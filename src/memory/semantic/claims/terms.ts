@@ -1,4 +1,4 @@
-import { termOf, wordsOf } from "../../recall/text/keywords";
+import { termOf, wordsOf } from "../../text/keywords";
 
 const NUMBER_WORDS = (
   "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen " +

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { keywordsOf } from "../../recall/text/keywords";
+import { keywordsOf } from "../../text/keywords";
 import { normalName } from "../normal-name";
 import type { FactRow } from "../rows";
 

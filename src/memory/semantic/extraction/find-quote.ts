@@ -1,5 +1,5 @@
 import { oneLine } from "@/contract/text";
-import type { Stretch } from "../../recall/text/sentences";
+import type { Stretch } from "../../text/sentences";
 
 /** A longer "quote" is a copy of the message, and its start serves to find the place. */
 const MOST_QUOTE_CHARACTERS = 600;

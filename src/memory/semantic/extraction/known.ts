@@ -4,7 +4,7 @@ import { describeError } from "@/db/describe-error";
 import { entities, facts } from "@/db/schema/facts";
 import { isNotLoaded } from "@/models/waits";
 import type { Attempt } from "../../episodic/attempt";
-import { wordsOf } from "../../recall/text/keywords";
+import { wordsOf } from "../../text/keywords";
 import type { ExtractionInput } from "./extraction-prompt";
 
 const MOST_OFFERED = 40;

@@ -1,9 +1,9 @@
+import { groupBy } from "@/contract/group-by";
 import { isAnyOf } from "@/db/many";
 import { tellings } from "@/db/schema/facts";
 import { messages } from "@/db/schema/threads";
 import type { Change } from "../../datasets/change-dataset";
 import { rebuildSummaries } from "../../episodic/rebuild-summaries";
-import { groupBy } from "../../group-by";
 import { keepOutOfHistories, keepOutOfImports } from "../../history/receipts";
 import { settleThread } from "../../history/settle-thread";
 import { eraseQueries } from "../../recall-log/erase-queries";

@@ -1,13 +1,13 @@
 import { and, eq, gt, isNotNull, isNull } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
+import { groupBy } from "@/contract/group-by";
 import { spokenText } from "@/contract/messages/spoken-text";
 import { isAnyOf } from "@/db/many";
 import { tellings } from "@/db/schema/facts";
 import { messages } from "@/db/schema/threads";
 import type { Change } from "../../datasets/change-dataset";
-import { groupBy } from "../../group-by";
-import { overlaps, type Stretch } from "../../recall/text/sentences";
-import { splitPassages } from "../../recall/text/split-passages";
+import { overlaps, type Stretch } from "../../text/sentences";
+import { splitPassages } from "../../text/split-passages";
 import { quotedStretch } from "../learn/still-remembered";
 import { subquery } from "../read/view";
 

@@ -1,5 +1,5 @@
-import { groupBy } from "../../group-by";
-import { type Stretch, sentencesOf } from "../../recall/text/sentences";
+import { groupBy } from "@/contract/group-by";
+import { type Stretch, sentencesOf } from "../../text/sentences";
 import { isNumber, termsOf } from "../claims/terms";
 import type { Wording } from "../claims/wording";
 

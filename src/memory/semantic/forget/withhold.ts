@@ -1,4 +1,5 @@
 import { and, between, eq, isNotNull, isNull } from "drizzle-orm";
+import { groupBy } from "@/contract/group-by";
 import { NOT_EMBEDDED } from "@/db/columns";
 import { insertMany, isAnyOf } from "@/db/many";
 import { episodes } from "@/db/schema/episodes";
@@ -7,9 +8,8 @@ import { passages } from "@/db/schema/passages";
 import { messages } from "@/db/schema/threads";
 import type { Change } from "../../datasets/change-dataset";
 import { rebuildSummaries } from "../../episodic/rebuild-summaries";
-import { groupBy } from "../../group-by";
-import { overlaps } from "../../recall/text/sentences";
 import { eraseQueries } from "../../recall-log/erase-queries";
+import { overlaps } from "../../text/sentences";
 import { quotedStretch } from "../learn/still-remembered";
 import type { TellingRow } from "../rows";
 import type { Mention } from "./find-mentions";

@@ -5,7 +5,7 @@ import { safeCut } from "@/contract/text";
 import { isAnyOf } from "@/db/many";
 import { messages, threads } from "@/db/schema/threads";
 import type { Change } from "../../datasets/change-dataset";
-import { type Stretch, sentencesOf, trimmed } from "../../recall/text/sentences";
+import { type Stretch, sentencesOf, trimmed } from "../../text/sentences";
 import { termsOf } from "../claims/terms";
 import type { Wording } from "../claims/wording";
 import { loadWithheld, rememberedText } from "../remembered-text";

@@ -1,5 +1,5 @@
+import { addToGroup, groupBy } from "@/contract/group-by";
 import type { Settings } from "@/contract/settings/settings";
-import { addToGroup, groupBy } from "../../group-by";
 import type { Claim } from "../claims/draft-claims";
 import { termsOf } from "../claims/terms";
 

@@ -1,11 +1,11 @@
 import { and, eq, inArray, isNull } from "drizzle-orm";
+import { addToGroup } from "@/contract/group-by";
 import { oneLine } from "@/contract/text";
 import type { Database } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { tellings } from "@/db/schema/facts";
 import { messages, threads } from "@/db/schema/threads";
-import { addToGroup } from "../../group-by";
-import { overlaps, type Stretch } from "../../recall/text/sentences";
+import { overlaps, type Stretch } from "../../text/sentences";
 import { loadWithheld } from "../remembered-text";
 import type { Statement } from "../statement";
 

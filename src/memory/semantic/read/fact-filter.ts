@@ -6,7 +6,7 @@ import type { Database } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { entities, facts, tellings } from "@/db/schema/facts";
 import { messages, threads } from "@/db/schema/threads";
-import { keywordsOf } from "../../recall/text/keywords";
+import { keywordsOf } from "../../text/keywords";
 import { keyOf } from "../claims/wording";
 import { normalName } from "../normal-name";
 import { subquery } from "./view";

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { BrowseEntitiesInput, EntityList, EntityPage, ListEntitiesInput } from "@/contract/fact-reads";
 import { type Entity, entityType } from "@/contract/facts";
 import { plainText } from "@/contract/fields";
+import { groupBy } from "@/contract/group-by";
 import { visibleScopes } from "@/contract/scope";
 import { storableText } from "@/contract/text";
 import type { Database } from "@/db/database";
@@ -11,7 +12,6 @@ import { entities, facts } from "@/db/schema/facts";
 import type { Context } from "../../context";
 import { countRows, readCursor, toPage } from "../../cursor";
 import { findDataset } from "../../datasets/find-dataset";
-import { groupBy } from "../../group-by";
 import { normalName } from "../normal-name";
 import { isBelievedFact, subquery } from "./view";
 

@@ -1,9 +1,9 @@
 import { and, desc, eq, isNotNull, or, sql } from "drizzle-orm";
 import type { Fact } from "@/contract/facts";
+import { groupBy } from "@/contract/group-by";
 import type { Database } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { facts, spans, tellings } from "@/db/schema/facts";
-import { groupBy } from "../../group-by";
 import { type FactParts, toFact } from "./to-fact";
 import { holds, presentView, tellingCounts, type View } from "./view";
 

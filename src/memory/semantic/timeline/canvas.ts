@@ -1,5 +1,5 @@
 import type { SupersessionReason } from "@/contract/facts";
-import { addToGroup } from "../../group-by";
+import { addToGroup } from "@/contract/group-by";
 import { Track } from "./track";
 import type { Claim, Cut, Span, Stroke, Telling, Verdict } from "./types";
 

@@ -1,4 +1,4 @@
-import { groupBy } from "../../group-by";
+import { groupBy } from "@/contract/group-by";
 import { Canvas } from "./canvas";
 import { paint } from "./paint";
 import { bySaidOrder, isPlan, startOf } from "./said-order";

@@ -1,21 +1,29 @@
 import { stat } from "node:fs/promises";
 import type { MemorySoda } from "@/client/memory-soda";
 import { SodaError } from "@/contract/errors";
-import { type DatasetOptions, withClient } from "../with-client";
 import { type Contents, checkFile, listProblems } from "./check-file";
 import type { ReadOptions } from "./entries";
 import { FileReader } from "./file-reader";
-import { progressOf } from "./progress";
 import { isArchive, readItems } from "./read-items";
 import { readHead, readText, type Source } from "./read-text";
 import { sendEntries } from "./send-entries";
 
-export interface ImportOptions extends DatasetOptions, ReadOptions {
-  skipUnreadable?: boolean;
-  dryRun?: boolean;
+export interface Progress {
+  show(bytesRead: number): void;
+  clear(): void;
 }
 
-/** Runs one reading of the file under a progress line. */
+export interface ImportOptions extends ReadOptions {
+  dataset: string;
+  skipUnreadable?: boolean;
+  dryRun?: boolean;
+  /** Called as each reading of the file begins. */
+  progressOf?(stage: string, bytes: number): Progress;
+  /** Called if the import fails once it has begun to store. */
+  onStopped?(): void;
+}
+
+/** Runs one reading of the file. */
 type Stage = <T>(name: string, read: (source: Source) => Promise<T>) => Promise<T>;
 
 function counted(count: number, noun: string): string {
@@ -41,13 +49,13 @@ async function restore(stage: Stage, client: MemorySoda, dataset: string): Promi
 }
 
 /** Imports a file, and gives the lines that say what happened. */
-export async function runImport(path: string, options: ImportOptions, connect: () => MemorySoda): Promise<string[]> {
+export async function importFile(path: string, options: ImportOptions, connect: () => MemorySoda): Promise<string[]> {
   const { dataset, encoding, dryRun } = options;
   const file = await stat(path);
   if (!file.isFile()) throw new SodaError("invalid", `${path} is not a file. It is read twice, so a pipe will not do.`);
   const stage: Stage = (name, read) => {
-    const progress = progressOf(name, file.size);
-    return read({ path, encoding, onProgress: progress.show }).finally(progress.clear);
+    const progress = options.progressOf?.(name, file.size);
+    return read({ path, encoding, onProgress: progress?.show }).finally(progress?.clear);
   };
   const head = await readHead({ path, encoding });
   if (isArchive(head)) {
@@ -70,7 +78,7 @@ export async function runImport(path: string, options: ImportOptions, connect: (
   const { stored, threads, removed, facts } = await stage("Importing", (source) =>
     sendEntries(entriesIn(source), target),
   ).catch((error) => {
-    console.error("The import stopped. What was sent is kept, and the same command goes on from there.");
+    options.onStopped?.();
     throw error;
   });
   const known = contents.messages - stored - removed;
@@ -81,8 +89,4 @@ export async function runImport(path: string, options: ImportOptions, connect: (
     ...(facts < contents.facts ? [`Left out ${counted(contents.facts - facts, "fact")} imported before.`] : []),
     ...notesOn(contents, reader),
   ];
-}
-
-export function importFile(path: string, options: ImportOptions): Promise<void> {
-  return withClient(options, async (connect) => console.log((await runImport(path, options, connect)).join("\n")));
 }

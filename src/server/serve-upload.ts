@@ -11,9 +11,9 @@ import { MemorySoda } from "@/client/memory-soda";
 import { errorStatus, SodaError } from "@/contract/errors";
 import { DASHBOARD_HEADER, PROJECT_HEADER } from "@/contract/headers";
 import { MOST_UPLOAD_BYTES, uploadOptions } from "@/contract/inspect/upload";
-import type { Server } from "@/server/boot";
-import { getServer } from "@/server/get-server";
-import { runImport } from "./import-file";
+import { importFile } from "@/import/import-file";
+import type { Server } from "./boot";
+import { getServer } from "./get-server";
 
 async function* bodyOf(request: Request): AsyncGenerator<Uint8Array> {
   let bytes = 0;
@@ -46,7 +46,7 @@ async function importUpload(server: Server, request: Request): Promise<string[]>
   try {
     const path = join(folder, "upload");
     await writeFile(path, bodyOf(request));
-    return await runImport(path, options.data, () => client);
+    return await importFile(path, options.data, () => client);
   } finally {
     await rm(folder, { recursive: true });
   }

@@ -1,11 +1,8 @@
+import type { Progress } from "@/import/import-file";
+
 const TERMINAL_MS = 100;
 /** A log gets a line only now and then. */
 const LOG_MS = 5000;
-
-export interface Progress {
-  show(bytesRead: number): void;
-  clear(): void;
-}
 
 /** Shows on standard error how far through a file a stage is. */
 export function progressOf(stage: string, bytes: number): Progress {

@@ -7,7 +7,7 @@ import { drainPipeline } from "@/testing/drain-pipeline";
 import { runSoda } from "@/testing/launch-server";
 import { serveApi } from "@/testing/serve-api";
 import { setUpTestApp } from "@/testing/test-app";
-import { runImport } from "./import-file";
+import { importFile } from "./import-file";
 
 const createApp = setUpTestApp();
 const folder = mkdtempSync(join(tmpdir(), "soda-import-"));
@@ -36,7 +36,7 @@ async function server() {
     ...connection,
     exported,
     load: async (content, options = {}, through = client) =>
-      (await runImport(fileOf(content), { dataset, ...options }, () => through)).join("\n"),
+      (await importFile(fileOf(content), { dataset, ...options }, () => through)).join("\n"),
     transcripts: async () =>
       (await exported()).threads.map(({ messages }) => messages.map((m) => `${m.createdAt} ${m.role} ${m.content}`)),
   };

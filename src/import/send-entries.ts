@@ -1,8 +1,8 @@
 import { ApiError } from "@/client/errors";
 import type { MemorySoda } from "@/client/memory-soda";
 import { SodaError } from "@/contract/errors";
+import { groupBy } from "@/contract/group-by";
 import { limits } from "@/contract/limits";
-import { groupBy } from "@/memory/group-by";
 import { bytesOf, LARGEST_ENTRY_BYTES, withinLimit } from "./check-file";
 import type { Entry } from "./entries";
 
