@@ -8,10 +8,14 @@ export async function withDeadline<T>(
   callerSignal: AbortSignal | undefined,
   run: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
+  // A listener costs much less than AbortSignal.any, and a recall waits for this.
   const deadline = new AbortController();
-  const timer = setTimeout(() => deadline.abort(), timeoutMs);
+  const abort = (): void => deadline.abort();
+  const timer = setTimeout(abort, timeoutMs);
+  callerSignal?.addEventListener("abort", abort);
   try {
-    return await run(callerSignal ? AbortSignal.any([callerSignal, deadline.signal]) : deadline.signal);
+    callerSignal?.throwIfAborted();
+    return await run(deadline.signal);
   } catch (error) {
     if (callerSignal?.aborted) throw new SodaError("unavailable", `The call to ${model} was cancelled.`);
     if (!deadline.signal.aborted) throw error;
@@ -19,5 +23,6 @@ export async function withDeadline<T>(
     throw modelDown(message);
   } finally {
     clearTimeout(timer);
+    callerSignal?.removeEventListener("abort", abort);
   }
 }

@@ -30,12 +30,15 @@ export function checkedEmbedder(backend: EmbeddingBackend, record: RecordUsage):
   }
 
   function unitVector(values: ArrayLike<number>): Float32Array {
-    const vector = Float32Array.from(values);
-    const norm = Math.sqrt(vector.reduce((sum, value) => sum + value * value, 0));
+    const vector = new Float32Array(values);
+    let squares = 0;
+    for (let at = 0; at < vector.length; at++) squares += (vector[at] as number) ** 2;
+    const norm = Math.sqrt(squares);
     if (norm === 0 || !Number.isFinite(norm)) throw badReply("a vector that is zero or not finite");
     dimensions ??= vector.length;
     if (vector.length !== dimensions) throw badReply(`a vector of ${vector.length} dimensions, not ${dimensions}`);
-    return vector.map((value) => value / norm);
+    for (let at = 0; at < vector.length; at++) vector[at] = (vector[at] as number) / norm;
+    return vector;
   }
 
   function embedBatch(texts: string[], kind: TextKind, call: Call): Promise<Float32Array[]> {

@@ -3,9 +3,7 @@ import { createOpenAICompatible, type OpenAICompatibleProvider } from "@ai-sdk/o
 import type { ModelName } from "../model-name";
 import type { ModelVariables } from "../variables";
 import { fetchFor } from "./patient-fetch";
-import { serviceOf } from "./services";
-
-const OPENAI_URL = "https://api.openai.com/v1";
+import { OPENAI_URL, serviceOf } from "./services";
 
 export function providerFor(
   name: ModelName,

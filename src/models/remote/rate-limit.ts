@@ -12,7 +12,7 @@ const detail = z.object({
   retryDelay: z.string().optional(),
   violations: z.array(z.object({ quotaId: z.string().optional() })).optional(),
 });
-const refusal = z.object({ error: z.object({ code: z.unknown().optional(), details: z.array(detail).nullish() }) });
+const refusal = z.object({ error: z.object({ details: z.array(detail).nullish() }) });
 
 function headerWaitMs(retryAfter = ""): number {
   return retryAfter.includes(":") ? Date.parse(retryAfter) - Date.now() : Number.parseFloat(retryAfter) * 1000;
@@ -27,11 +27,12 @@ export function rateLimitError(model: string, error: APICallError): SodaError {
       `${model} refused an input as over the account's limit. Lower MODEL_INPUT_TOKENS.`,
     );
   }
-  const { code, details } = refusal.safeParse(error.data).data?.error ?? {};
+  const { details } = refusal.safeParse(error.data).data?.error ?? {};
+  const isUnpaid = error.responseBody?.includes("insufficient_quota");
   const quotaIds = details?.flatMap(({ violations = [] }) => violations.map(({ quotaId }) => quotaId)) ?? [];
   // Gemini asks for a wait of seconds even when the day's quota is gone.
-  if (quotaIds.some((id) => id?.includes("PerDay")) || code === "insufficient_quota") {
-    const quota = code === "insufficient_quota" ? "account's" : "daily";
+  if (quotaIds.some((id) => id?.includes("PerDay")) || isUnpaid) {
+    const quota = isUnpaid ? "account's" : "daily";
     const message = `The ${quota} quota for ${model} is used up. Soda tries again each hour.`;
     return new SodaError("rate_limited", message, { retryAfterMs: QUOTA_WAIT_MS });
   }

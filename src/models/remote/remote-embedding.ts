@@ -1,18 +1,26 @@
 import type { EmbeddingBackend } from "../embedding/checked-embedder";
 import { prefixesFor } from "../embedding/prefixes";
 import { type EmbeddingModelName, formatModelName } from "../model-name";
+import type { TextKind } from "../models";
 import { estimateTokens } from "../tokens";
 import type { ModelVariables } from "../variables";
 import { callProvider } from "./call-provider";
+import { type Embeddings, openaiEmbeddings } from "./openai-embeddings";
 import { providerFor } from "./providers";
 import { serviceOf } from "./services";
 
 const TASK_TYPES = { query: "RETRIEVAL_QUERY", document: "RETRIEVAL_DOCUMENT" };
 
 export function remoteEmbedding(name: EmbeddingModelName, env: ModelVariables): EmbeddingBackend {
-  const model = providerFor(name, env).embeddingModel(name.id);
   const prefixes = prefixesFor(name.id);
-  const { dimensions } = name;
+  const { id, dimensions } = name;
+
+  async function request(values: string[], kind: TextKind, abortSignal: AbortSignal): Promise<Embeddings> {
+    if (name.provider === "openai") return openaiEmbeddings(env, { model: id, input: values, dimensions }, abortSignal);
+    const google = { outputDimensionality: dimensions, taskType: prefixes ? undefined : TASK_TYPES[kind] };
+    return providerFor(name, env).embeddingModel(id).doEmbed({ values, providerOptions: { google }, abortSignal });
+  }
+
   return {
     name: formatModelName(name),
     dimensions,
@@ -20,13 +28,7 @@ export function remoteEmbedding(name: EmbeddingModelName, env: ModelVariables): 
     symmetric: name.provider !== "google" && !prefixes,
     async embed(texts, kind, call) {
       const values = texts.map((text) => `${prefixes?.[kind] ?? ""}${text}`);
-      const providerOptions = {
-        google: { outputDimensionality: dimensions, taskType: prefixes ? undefined : TASK_TYPES[kind] },
-        openai: { dimensions },
-      };
-      const { embeddings, usage } = await callProvider(name, env, call, async (abortSignal) =>
-        model.doEmbed({ values, providerOptions, abortSignal }),
-      );
+      const { embeddings, usage } = await callProvider(name, env, call, (signal) => request(values, kind, signal));
       // Gemini does not say how many tokens it embedded.
       return { vectors: embeddings, inputTokens: usage?.tokens ?? estimateTokens(values.join(" ")) };
     },

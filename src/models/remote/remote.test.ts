@@ -213,6 +213,32 @@ describe.each(["google", "openai"])("a %s: embedder", (provider) => {
     const { embedder } = await setUp(provider, { embed: () => vectors }, { EMBEDDING_MODEL: `${provider}:any@2` });
     await expect(embedder.embed(["a", "b"], "document", call)).rejects.toThrow(problem);
   });
+
+  it.each([
+    [() => new Response("{}", { status: 401 }), /refused the key/],
+    [() => new Response("Busy", { status: 503 }), /failing or overloaded/],
+    [() => new Response("{}", { status: 429, headers: { "retry-after": "7" } }), /asked again in 7 s/],
+    [() => Response.json({ error: { code: "insufficient_quota" } }, { status: 429 }), /account's quota/],
+    [() => new Response("<html>"), /could not be read/],
+    [() => [[1, null]], /could not be read/],
+  ])("names the cause of failure %#", async (embed, cause) => {
+    const { embedder } = await setUp(provider, { embed });
+    await expect(embedder.embed(["a"], "query", call)).rejects.toThrow(cause);
+  });
+
+  it("says that a server cannot be reached, and stops waiting when its caller does", async () => {
+    const { embedder, server } = await setUp(provider, { embed: () => new Promise(() => {}) });
+    const abortSignal = AbortSignal.timeout(50);
+    await expect(embedder.embed(["a"], "query", { ...call, abortSignal })).rejects.toThrow(/cancelled/);
+    await server.close();
+    await expect(embedder.embed(["a"], "query", call)).rejects.toThrow(/could not be reached/);
+  });
+});
+
+it("puts an OpenAI-compatible server's vectors in the order of their indexes", async () => {
+  const data = [1, 0].map((index) => ({ index, embedding: [1 - index, index] }));
+  const { embedder } = await setUp("openai", { embed: () => Response.json({ data }) });
+  expect(await embedder.embed(["a", "b"], "document", call)).toEqual([Float32Array.of(1, 0), Float32Array.of(0, 1)]);
 });
 
 describe("Gemini's embedders", () => {

@@ -21,6 +21,7 @@ const OPENAI: Service = { inputTokens: 8000, batchTexts: 100, outputLimitField: 
  */
 const COMPATIBLE: Service = { inputTokens: 3000, batchTexts: 32, temperature: 0 };
 
+export const OPENAI_URL = "https://api.openai.com/v1";
 const OPENAI_HOSTS = /(^|\.)(api\.openai\.com|openai\.azure\.com)$/;
 
 export function serviceOf({ provider }: ModelName, { OPENAI_BASE_URL }: ModelVariables): Service {
