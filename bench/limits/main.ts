@@ -16,6 +16,8 @@ const { values: flags } = parseArgs({
     only: { type: "string", default: "" },
   },
 });
+// Exiting, unlike dying of a signal, runs the hook that stops the server.
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
 const SMALL_SHARE = 0.25;
 const STAGES = ["write", "pipeline", "recall", "prepare"] as const;
 

@@ -45,6 +45,11 @@ export type Entry =
 /** Thrown for one record. Its message is the cause, and the cure if there is one. */
 export class Unreadable extends Error {}
 
+/** An id or a time as text. An object, such as MongoDB's `{"$oid": …}`, stays apart from every other. */
+export function textOf(value: unknown): string {
+  return typeof value === "object" ? JSON.stringify(value) : String(value);
+}
+
 const SHOWN_CHARS = 60;
 
 /** A value from the file, short and with no control character that a terminal would obey. */

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { NewFact, NewMessage } from "@/client/types";
 import { newFact } from "@/contract/fact-writes";
 import { scope, name as threadKey } from "@/contract/fields";
+import { limits } from "@/contract/limits";
 import { newMessage } from "@/contract/messages/message";
 import { isRecord } from "@/contract/messages/pieces";
 import {
@@ -11,6 +12,7 @@ import {
   quoted,
   type ReadOptions,
   type ThreadHeading,
+  textOf,
   Unreadable,
 } from "./entries";
 import { fromChatGpt } from "./from-chatgpt";
@@ -23,6 +25,14 @@ type Fields = Record<string, unknown>;
 
 /** With no times, a conversation is known by its first exchange. */
 const OPENING_MESSAGES = 2;
+
+/** What a request's limit leaves, once the lists of threads and messages are around a record. */
+const DEEPEST = limits.jsonDepth - 4;
+
+function nestsDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => nestsDeeperThan(inner, levels - 1));
+}
 
 function checked<T>(shape: z.ZodType, value: T, what = "it"): T {
   const [issue] = shape.safeParse(value).error?.issues ?? [];
@@ -86,6 +96,7 @@ export class FileReader {
   }
 
   private entriesOf(value: unknown, place: string): Entry[] {
+    if (nestsDeeperThan(value, DEEPEST)) throw new Unreadable(`it nests more than ${DEEPEST} levels deep.`);
     if (Array.isArray(value)) return this.conversation({}, value, place);
     if (!isRecord(value) || "role" in value) return this.message(value, place, null);
     if (isRecord(value.mapping)) {
@@ -98,7 +109,7 @@ export class FileReader {
     if ("predicate" in value) return this.fact(fromMemorySoda(value, this.times, this.entityTypes), place);
     if ("memory" in value || ("state" in value && "content" in value)) return this.memory(value, place);
     if (!("entityId" in value)) return this.message(value, place, null);
-    this.entityTypes.set(String(value.name).toLowerCase(), value.type);
+    this.entityTypes.set(textOf(value.name).toLowerCase(), value.type);
     return [];
   }
 
@@ -108,7 +119,7 @@ export class FileReader {
     const id = about.threadId ?? about.conversation_id ?? about.thread_id ?? about.session_id ?? about.id ?? about.uuid;
     const title = about.title ?? about.name;
     const thread: ThreadHeading = {
-      key: id == null ? `import-${digestOf(messages)}` : String(id),
+      key: id == null ? `import-${digestOf(messages)}` : textOf(id),
       scope: typeof about.scope === "string" && about.threadId ? checked(scope, about.scope, "its scope") : undefined,
       tags: Array.isArray(about.tags) ? about.tags.map((tag) => checked(threadKey, tag, "a tag")) : undefined,
       metadata: isRecord(about.metadata) ? about.metadata : title ? { title } : undefined,
@@ -164,9 +175,9 @@ export class FileReader {
   /** A dataset is one user's memory, so a file of several is never poured into it unasked. */
   private isUser(id: unknown): boolean {
     if (id == null || id === "") return true;
-    this.user ??= String(id);
-    if (this.user === String(id) || this.options.user !== undefined) return this.user === String(id);
-    const users = `${quoted(this.user)} and ${quoted(String(id))}`;
+    this.user ??= textOf(id);
+    if (this.user === textOf(id) || this.options.user !== undefined) return this.user === textOf(id);
+    const users = `${quoted(this.user)} and ${quoted(textOf(id))}`;
     throw new Unreadable(
       `the file holds more than one user, ${users}. Import each with --user ID and its own --dataset.`,
     );

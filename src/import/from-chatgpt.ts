@@ -1,5 +1,5 @@
 import { isRecord } from "@/contract/messages/pieces";
-import { Unreadable } from "./entries";
+import { textOf, Unreadable } from "./entries";
 
 type Fields = Record<string, unknown>;
 
@@ -12,7 +12,7 @@ function fieldsOf(value: unknown): Fields {
 /** Edits and regenerated replies make a conversation a tree. What its user last saw leads up from `current_node`. */
 function currentBranch({ mapping, current_node }: Fields): Fields[] {
   const nodes = new Map(Object.entries(fieldsOf(mapping)).map(([id, node]) => [id as unknown, fieldsOf(node)]));
-  const timeOf = (node: Fields): number => Number(fieldsOf(node.message).create_time ?? 0);
+  const timeOf = (node: Fields): number => Number(textOf(fieldsOf(node.message).create_time ?? 0));
   const parents = new Set([...nodes.values()].map((node) => nodes.get(node.parent)));
   const leaves = [...nodes.values()].filter((node) => !parents.has(node));
   const last = nodes.get(current_node) ?? leaves.sort((a, b) => timeOf(a) - timeOf(b)).at(-1);
@@ -27,7 +27,7 @@ function currentBranch({ mapping, current_node }: Fields): Fields[] {
 /** What a person typed or spoke, or was shown as the reply. Reasoning, tool traffic and images are not. */
 function spokenIn(message: Fields): string {
   const { content_type, parts } = fieldsOf(message.content);
-  const isSpeaker = ["user", "assistant"].includes(String(fieldsOf(message.author).role));
+  const isSpeaker = ["user", "assistant"].includes(textOf(fieldsOf(message.author).role));
   const isShown =
     !fieldsOf(message.metadata).is_visually_hidden_from_conversation && (message.recipient ?? "all") === "all";
   if (!isSpeaker || !isShown || !SPOKEN_TYPES.has(content_type) || !Array.isArray(parts)) return "";

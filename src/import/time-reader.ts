@@ -1,6 +1,6 @@
 import { strict } from "chrono-node/en";
 import { DAY_MS, formatTime, MINUTE_MS } from "@/contract/time";
-import { type DateOrder, quoted, type ReadOptions, Unreadable } from "./entries";
+import { type DateOrder, quoted, type ReadOptions, textOf, Unreadable } from "./entries";
 import { offsetAtWall, offsetIn, type Zone, zoneNamed } from "./time-zone";
 
 type Day = [year: number, month: number, day: number];
@@ -9,6 +9,8 @@ const NUMERIC_DATE =
   /^(?:[a-z]{3,9}\.?,?\s+)?(\d{1,4})\s?([-/.年])\s?(\d\d?)\s?[-/.月]\s?(\d{1,4})日?\.?(?:T|[\s,_]+(?:at\s+)?|$)(.*)$/i;
 const COMPACT_DATE = /^((?:19|20)\d\d)(\d\d)(\d\d)(?:[T ]?(\d\d):?(\d\d):?(\d\d)?([Z+-].*)?)?$/;
 const CLOCK = /^(\d\d?)[:.h](\d\d)(?:[:.](\d\d)(?:[.,](\d+))?)?\s*(?:([ap])\.?m\.?)?\s*(.*)$/i;
+/** In characters. The patterns below would take seconds over a page of text. */
+const LONGEST_TIME = 200;
 /** A spreadsheet counts days from here. */
 const SPREADSHEET_EPOCH = Date.UTC(1899, 11, 30);
 
@@ -49,7 +51,8 @@ export class TimeReader {
 
   /** An ISO time with its offset. */
   read(written: unknown): string {
-    const text = String(written).trim();
+    const text = textOf(written).trim();
+    if (text.length > LONGEST_TIME) throw unreadable(written);
     const compact = COMPACT_DATE.exec(text);
     if (compact) {
       const [, year, month, day, hour = "00", minute = "00", second = "00", zone = ""] = compact;

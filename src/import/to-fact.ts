@@ -1,5 +1,6 @@
 import type { NewFact } from "@/client/types";
 import { entityType } from "@/contract/facts";
+import { textOf } from "./entries";
 import type { TimeReader } from "./time-reader";
 
 type Fields = Record<string, unknown>;
@@ -21,7 +22,7 @@ export function fromMemorySoda(fact: Fields, times: TimeReader, types: Map<strin
   const [end] = ends.sort((a, b) => Date.parse(a) - Date.parse(b));
   const isAfter = (a?: string, b?: string): boolean => Date.parse(a ?? "") > Date.parse(b ?? "");
   const recordedAt = timeOf(fact.recordedAt, times);
-  const type = entityType.safeParse(types.get(String(fact.object).toLowerCase())).data ?? "THING";
+  const type = entityType.safeParse(types.get(textOf(fact.object).toLowerCase())).data ?? "THING";
   return {
     subject: fact.subject,
     predicate: fact.predicate,

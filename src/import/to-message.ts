@@ -1,7 +1,7 @@
 import type { NewMessage } from "@/client/types";
 import { SodaError } from "@/contract/errors";
 import { isRecord } from "@/contract/messages/pieces";
-import { quoted, Unreadable } from "./entries";
+import { quoted, textOf, Unreadable } from "./entries";
 import { fieldsAmong } from "./fields";
 import type { TimeReader } from "./time-reader";
 
@@ -52,7 +52,7 @@ function speakerIn(written: unknown, { speakers }: Reading): { role: Role; name?
 function timeIn(date: unknown, time: unknown): unknown {
   if (date == null || date === "") return time;
   if (time == null || time === "") return date;
-  return /^\d\d?[:.]\d\d(?![./]\d{4})/.test(String(time)) ? `${date} ${time}` : time;
+  return /^\d\d?[:.]\d\d(?![./]\d{4})/.test(textOf(time)) ? `${textOf(date)} ${textOf(time)}` : time;
 }
 
 export interface ReadMessage {
@@ -81,11 +81,11 @@ export function toMessage(record: unknown, reading: Reading): ReadMessage {
 
   const message = {
     role,
-    ...(content === undefined ? {} : { content: typeof content === "number" ? String(content) : content }),
+    ...(content === undefined ? {} : { content: typeof content === "number" ? textOf(content) : content }),
     ...rest,
     ...((name ?? speaker) ? { name: name ?? speaker } : {}),
-    ...(id == null || id === "" ? {} : { id: String(id) }),
+    ...(id == null || id === "" ? {} : { id: textOf(id) }),
     ...(said == null || said === "" ? {} : { createdAt: reading.times.read(said) }),
   } as NewMessage;
-  return { message, thread: thread == null ? null : String(thread), user: user == null ? null : String(user) };
+  return { message, thread: thread == null ? null : textOf(thread), user: user == null ? null : textOf(user) };
 }

@@ -9,7 +9,7 @@ function resultContent(content: unknown, text: string): string | unknown[] {
 function outputWithText(output: unknown, text: string): MessageBody {
   const before = isRecord(output) ? output : {};
   const value = resultContent(before.type === "content" ? before.value : null, text);
-  const textType = String(before.type).startsWith("error") ? "error-text" : "text";
+  const textType = typeof before.type === "string" && before.type.startsWith("error") ? "error-text" : "text";
   return { ...before, type: typeof value === "string" ? textType : "content", value };
 }
 

@@ -2,18 +2,18 @@ import { oneLine, storableText } from "../text";
 import { type MessageBody, piecesOf } from "./pieces";
 
 const DATA_URL = /data:[\w.+/=;-]{0,200};base64,[\w+/=-]+/g;
-const BASE64_CHARACTERS = /[\w+/=-]+/g;
 const SHORTEST_BLOB = 512;
+const LONG_RUN = new RegExp(String.raw`(?<![\w+/=-])(?=[\w+/=-]{${SHORTEST_BLOB}})[\w+/=-]+`, "g");
 
 /** Text less the files pasted into it, which mean nothing to an index or a summariser. */
 export function withoutBase64(text: string): string {
   const named = text.replace(DATA_URL, "[attachment]");
   if (named.length < SHORTEST_BLOB) return named;
-  return named.replace(BASE64_CHARACTERS, (run) => (looksEncoded(run) ? "[attachment]" : run));
+  return named.replace(LONG_RUN, (run) => (looksEncoded(run) ? "[attachment]" : run));
 }
 
 function looksEncoded(run: string): boolean {
-  return run.length >= SHORTEST_BLOB && /[A-Z]/.test(run) && /[a-z]/.test(run) && /\d/.test(run);
+  return /[A-Z]/.test(run) && /[a-z]/.test(run) && /\d/.test(run);
 }
 
 /**

@@ -3,6 +3,7 @@ import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { z } from "zod";
 import { stepRun } from "@/contract/episodes";
 import { name, plainText } from "@/contract/fields";
+import { newMessage } from "@/contract/messages/message";
 import { isRecord } from "@/contract/messages/pieces";
 import { createThreadInput } from "@/contract/threads";
 import { reference } from "@/contract/working-memory";
@@ -59,6 +60,7 @@ const ofMessages = through(messages.threadId, threads);
 
 // Checked without being parsed, since parsing an object would reorder its keys.
 const object = z.unknown().refine(isRecord, "Must be an object.");
+const message = z.unknown().refine((body) => newMessage.safeParse(body).success, "Must be a message.");
 const amount = z.int().min(0).optional();
 
 /** A list of any length. Only its first wrong item is named, since a line can hold millions. */
@@ -87,8 +89,8 @@ export const sections: Section[] = [
     of: ofMessages,
     links: { threadId: "thread" },
     shapes: {
-      body: object,
-      shown: object,
+      body: message,
+      shown: message,
       setAside: listOf(reference),
       metadata: object,
       tokens: z.object({ input: amount, output: amount, total: amount }),

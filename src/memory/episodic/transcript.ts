@@ -1,10 +1,10 @@
-import { and, between, desc, inArray, lt, type SQL } from "drizzle-orm";
-import { speakerOf, spokenText } from "@/contract/messages/spoken-text";
+import { and, between, inArray, lt } from "drizzle-orm";
 import type { Settings } from "@/contract/settings/settings";
 import type { Database } from "@/db/database";
 import { messages } from "@/db/schema/threads";
 import { loadWithheld, rememberedText } from "../semantic/remembered-text";
 import { memorable } from "./cut-episodes";
+import { loadSaid, type SaidMessage } from "./load-said";
 import type { EpisodeRow } from "./queue";
 
 const EARLIER_MESSAGES = 6;
@@ -28,18 +28,23 @@ export interface Line {
 
 /** One line for each message of the episode. */
 export async function loadTranscript(db: Database, episode: EpisodeRow, settings: Settings): Promise<Line[]> {
-  const { threadId, fromSequence, toSequence } = episode;
+  const { datasetId, threadId, fromSequence, toSequence } = episode;
   // The message before tells whether the first one replies to something deleted.
   const where = and(memorable(threadId), between(messages.sequence, fromSequence - 1, toSequence));
-  const lines = await loadLines(db, where, toSequence - fromSequence + 2, settings);
+  const lines = await toLines(db, await loadSaid(db, datasetId, where, toSequence - fromSequence + 2), settings);
   return lines.filter((line) => line.sequence >= fromSequence);
 }
 
 /** The last few things said before a message, which say what "yes" or "she" refers to. */
-export async function loadEarlier(db: Database, threadId: string, before: Line, settings: Settings): Promise<Line[]> {
+export async function loadEarlier(
+  db: Database,
+  episode: EpisodeRow,
+  before: Line,
+  settings: Settings,
+): Promise<Line[]> {
   const spoken = inArray(messages.role, ["user", "assistant"]);
-  const where = and(memorable(threadId), spoken, lt(messages.sequence, before.sequence));
-  const lines = await loadLines(db, where, EARLIER_MESSAGES + 1, settings);
+  const where = and(memorable(episode.threadId), spoken, lt(messages.sequence, before.sequence));
+  const lines = await toLines(db, await loadSaid(db, episode.datasetId, where, EARLIER_MESSAGES + 1), settings);
   return lines.slice(-EARLIER_MESSAGES).filter(isSpoken);
 }
 
@@ -47,20 +52,18 @@ export function isSpoken(line: Line): boolean {
   return /\S/.test(line.text);
 }
 
-async function loadLines(db: Database, where: SQL | undefined, last: number, settings: Settings): Promise<Line[]> {
-  const rows = await db.select().from(messages).where(where).orderBy(desc(messages.sequence)).limit(last);
+async function toLines(db: Database, rows: SaidMessage[], settings: Settings): Promise<Line[]> {
   const withheld = await loadWithheld(
     db,
     rows.map((row) => row.id),
   );
   let answersWithheld = false;
-  return rows.reverse().map(({ id, sequence, role, body, memory, createdAt, utcOffset }) => {
-    const spoken = spokenText(body);
+  return rows.map(({ id, sequence, role, speaker, spoken, memory, createdAt, utcOffset }) => {
     if (role === "user" && spoken !== "") answersWithheld = withheld.has(id);
     const citable = memory === "semantic" && settings.semantic.extractRoles.some((extracted) => extracted === role);
     // A reply tends to repeat what it answers, so it would bring deleted words back into a summary.
     const hidden = role === "assistant" && answersWithheld;
     const text = hidden ? "" : rememberedText(spoken, withheld.get(id));
-    return { messageId: id, sequence, role, speaker: speakerOf(body), createdAt, utcOffset, text, start: 0, citable };
+    return { messageId: id, sequence, role, speaker, createdAt, utcOffset, text, start: 0, citable };
   });
 }

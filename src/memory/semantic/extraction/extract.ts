@@ -45,7 +45,7 @@ async function statementsIn(attempt: Attempt, lines: Line[], contextTokens: numb
   const citable = lines.filter((line) => line.citable);
   if (!first || citable.length === 0) return [];
   const [earlier, entities, predicates] = await Promise.all([
-    loadEarlier(ctx.db, episode.threadId, first, settings),
+    loadEarlier(ctx.db, episode, first, settings),
     knownEntities(attempt, citable.map((line) => line.text).join("\n")),
     knownPredicates(attempt),
   ]);
