@@ -1,4 +1,4 @@
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
@@ -84,6 +84,9 @@ describe("a running server", () => {
     expect(next.output()).not.toMatch(/Password|ms_/);
     expect(await new MemorySoda({ baseUrl: next.url }).getThread(threadId)).toMatchObject({ threadId });
     expect(await next.kill("SIGTERM")).toBe(0);
+    if (POSTGRES) return;
+    // Postgres notes its state after 16 bytes of this file, and 1 is "shut down", with no log to replay.
+    expect((await readFile(join(server.database.DATA_DIR, "postgres/global/pg_control"))).readInt32LE(16)).toBe(1);
   });
 });
 
