@@ -8,7 +8,7 @@ import { fuzz } from "@/testing/fuzz/fuzz";
 import { mutatedBytes, mutatedJson } from "@/testing/fuzz/mutations";
 import { serveApi } from "@/testing/serve-api";
 import { setUpTestApp } from "@/testing/test-app";
-import { runImport } from "./import-file";
+import { importFile } from "./import-file";
 
 const createApp = setUpTestApp();
 const folder = mkdtempSync(join(tmpdir(), "soda-fuzz-"));
@@ -92,7 +92,7 @@ const files = fc.oneof(
 function load(bytes, options, connect) {
   const path = join(folder, "file");
   writeFileSync(path, bytes);
-  return runImport(path, { dataset: crypto.randomUUID(), timezone: "Europe/Tallinn", ...options }, connect);
+  return importFile(path, { dataset: crypto.randomUUID(), timezone: "Europe/Tallinn", ...options }, connect);
 }
 
 it("reads or refuses any damaged file", async () => {
