@@ -1,10 +1,23 @@
-import { fsyncSync } from "node:fs";
+import { closeSync, fsyncSync, openSync } from "node:fs";
 import { PGlite, type PGliteOptions } from "@electric-sql/pglite";
 import { NodeFS } from "@electric-sql/pglite/nodefs";
 
 /** The parts of Emscripten's file system that are used here. They are not PGlite's public API, so its version is pinned. */
 interface NodeFileSystem {
-  stream_ops: { fsync?(stream: { nfd?: number }): number };
+  stream_ops: { fsync?(stream: { nfd?: number; node: unknown }): number };
+  realPath(node: unknown): string;
+}
+
+/** A file that was just made or renamed can vanish in a power cut, however well its contents were synced. */
+function syncFolder(path: string): void {
+  // Windows cannot sync a folder, and Postgres does without it there too.
+  if (process.platform === "win32") return;
+  const descriptor = openSync(path, "r");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /** PGlite's own folder storage answers each fsync without making it. */
@@ -12,9 +25,11 @@ class SyncingNodeFS extends NodeFS {
   override async init(...args: Parameters<NodeFS["init"]>): ReturnType<NodeFS["init"]> {
     const { emscriptenOpts } = await super.init(...args);
     emscriptenOpts.preRun?.push((module) => {
-      (module.NODEFS as unknown as NodeFileSystem).stream_ops.fsync = ({ nfd }) => {
-        // A folder has no descriptor.
-        if (nfd !== undefined) fsyncSync(nfd);
+      const files = module.NODEFS as unknown as NodeFileSystem;
+      files.stream_ops.fsync = ({ nfd, node }) => {
+        // Emscripten holds no descriptor for a folder.
+        if (nfd === undefined) syncFolder(files.realPath(node));
+        else fsyncSync(nfd);
         return 0;
       };
     });
