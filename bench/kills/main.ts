@@ -9,7 +9,7 @@ import { seededRandom } from "../harness/random";
 import { printTable } from "../harness/table";
 import { startSoda } from "../soda/start";
 import { findLosses } from "./find-losses";
-import { type Written, writeUntilKilled } from "./write";
+import { patientClient, type Written, writeUntilKilled } from "./write";
 
 const { values: flags } = parseArgs({
   options: { kills: { type: "string", default: "100" }, seed: { type: "string", default: "1" } },
@@ -28,7 +28,7 @@ for (let kill = 1; kill <= kills; kill++) {
   await soda.stop();
   soda = await startSoda({ env, apiKey: soda.apiKey });
   // A later crash could damage what an earlier one left whole, so the last look covers every round.
-  losses.push(...(await findLosses(soda.client, kill === kills ? written : round)));
+  losses.push(...(await findLosses(patientClient(soda), kill === kills ? written : round)));
   console.error(`Kill ${kill}: ${losses.length} losses so far.`);
 }
 await soda.stop();

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MemorySoda, NetworkError } from "@/client";
+import { MINUTE_MS } from "@/contract/time";
 import { between, type Random } from "../harness/random";
 import type { Soda } from "../soda/start";
 
@@ -14,9 +15,14 @@ export interface Written {
   unanswered: string[];
 }
 
+/** Only a kill makes its calls fail, and it repeats none. */
+export function patientClient({ url, apiKey }: Soda): MemorySoda {
+  return new MemorySoda({ baseUrl: url, apiKey, maxRetries: 0, timeout: 60 * MINUTE_MS });
+}
+
 /** Several writers append batches with no pause, and SIGKILL comes at a random time after each has had an answer. */
 export async function writeUntilKilled(soda: Soda, dataset: string, random: Random): Promise<Written[]> {
-  const client = new MemorySoda({ baseUrl: soda.url, apiKey: soda.apiKey, maxRetries: 0, timeout: 3_600_000 });
+  const client = patientClient(soda);
   let count = 0;
 
   async function writeBatch(thread: Written): Promise<void> {

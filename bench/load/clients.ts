@@ -6,7 +6,7 @@ import { MIX, type Operation, REQUESTS, type User, userText } from "./requests";
 
 const CLIENTS = 64;
 const DATASETS = 1000;
-const HISTORY = 30;
+const HISTORY = 20;
 
 export interface Sample {
   operation: Operation;

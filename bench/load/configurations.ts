@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startModelServer } from "@/testing/model-server";
+import { wordVector } from "@/testing/scripted-models";
 import { everydayScript } from "../harness/everyday-script";
 import { required } from "../harness/options";
 import { startOwnPostgres } from "../harness/own-postgres";
@@ -15,10 +16,18 @@ export interface Configured {
   stop(): Promise<void>;
 }
 
+/** One hash of the whole text, so that the scripted embedder takes little of the server's CPU. */
+function anyVector(text: string, dimensions?: number): number[] {
+  return wordVector(text.replace(/\W/g, ""), dimensions);
+}
+
 /** The whole pipeline runs, on a scripted model and embedder behind Gemini's API. */
 async function postgres(flags: Flags): Promise<Configured> {
   const database = await startOwnPostgres(required("postgres-bin", flags["postgres-bin"]));
-  const model = await startModelServer({ reply: everydayScript });
+  const model = await startModelServer({
+    reply: everydayScript,
+    embed: (texts, size) => texts.map((text) => anyVector(text, size)),
+  });
   const forgetting = setInterval(() => [model.calls.splice(0), model.requests.splice(0)], 1000);
   const soda = await startSoda({ env: { ...model.googleEnv, EMBEDDING_MODEL: "", DATABASE_URL: database.url } });
   async function stop(): Promise<void> {
