@@ -88,6 +88,10 @@ describe("a local language model", patiently, () => {
     hub.mode = "up";
     await vi.waitUntil(() => models.status().language.state === "ready", patiently);
     expect(models.logged).toContainEqual(expect.stringMatching(/^Downloading local:tiny\/chat-GGUF: \d+ of \d+ MB/));
+    expect(models.logged.filter((line) => !line.startsWith("Downloading"))).toEqual([
+      expect.stringContaining("Soda goes on without it"),
+      "local:tiny/chat-GGUF is ready.",
+    ]);
 
     const schema = z.object({
       kind: z.enum(["pet"]),
