@@ -5,7 +5,8 @@ import type { Line } from "../../episodic/transcript";
 import type { Statement } from "../statement";
 import { copiesExample } from "./examples";
 import type { ExtractedFact } from "./extraction-prompt";
-import { findQuote, isPasted } from "./find-quote";
+import { findQuote } from "./find-quote";
+import { restsOnPastedText } from "./pasted-text";
 import { isLongOver, statedDates } from "./stated-dates";
 
 const SELF = new Set(["i", "me", "myself", "speaker", "the speaker"]);
@@ -27,7 +28,7 @@ function toStatement(fact: ExtractedFact, line: Line | undefined, scope: string)
   const predicate = oneLine(fact.predicate.replaceAll("_", " ")).toLowerCase();
   const object = oneLine(fact.object);
   if ([subject, predicate, object].some((part) => part === "" || part.length > limits.nameChars)) return null;
-  if (subject === line.speaker && isPasted(line.text, found)) return null;
+  if (subject === line.speaker && restsOnPastedText(line.text, found, { subject, predicate, object })) return null;
 
   const dates = statedDates(fact, line);
   return {
