@@ -1,4 +1,4 @@
-import { and, eq, exists, inArray, isNotNull, sql } from "drizzle-orm";
+import { and, eq, exists, inArray, isNotNull } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import type { MergeDatasetInput, MergedDataset } from "@/contract/history";
 import { datasets } from "@/db/schema/datasets";
@@ -8,6 +8,7 @@ import { passages } from "@/db/schema/passages";
 import { receipts } from "@/db/schema/receipts";
 import { schedules } from "@/db/schema/schedules";
 import { threads } from "@/db/schema/threads";
+import { moveUsage } from "@/projects/usage/add-usage";
 import type { Context } from "../context";
 import { type Change, changeDataset } from "../datasets/change-dataset";
 import { eraseDataset } from "../datasets/erase-dataset";
@@ -37,7 +38,7 @@ export async function mergeDataset(ctx: Context, input: MergeDatasetInput): Prom
       facts: await moveFacts(change, source.id),
     };
     await change.tx.update(receipts).set({ datasetId: target.id }).where(eq(receipts.datasetId, source.id));
-    await moveUsage(change, source.id);
+    await moveUsage(change.tx, source.id, target.id);
     await eraseDataset(change.tx, source.id);
     return { ...input, moved, lostKeys };
   });
@@ -91,16 +92,4 @@ async function moveEpisodes(change: Change, sourceId: string): Promise<number> {
   const moved = await tx.update(episodes).set({ datasetId, version }).where(ofSource).returning({ id: episodes.id });
   await wakeNextEpisode(change);
   return moved.length;
-}
-
-async function moveUsage({ tx, datasetId }: Change, sourceId: string): Promise<void> {
-  await tx.execute(sql`
-    insert into model_usage as kept
-      (project_id, day, dataset_id, model, purpose, calls, failures, input_tokens, output_tokens, ms)
-    select project_id, day, ${datasetId}::uuid, model, purpose, calls, failures, input_tokens, output_tokens, ms
-    from model_usage where dataset_id = ${sourceId}
-    on conflict on constraint model_usage_key do update set
-      calls = kept.calls + excluded.calls, failures = kept.failures + excluded.failures, ms = kept.ms + excluded.ms,
-      input_tokens = kept.input_tokens + excluded.input_tokens,
-      output_tokens = kept.output_tokens + excluded.output_tokens`);
 }

@@ -63,6 +63,15 @@ it("past a project's cap every dataset waits, until the cap is raised", async ()
   expect([await all(), app.server.calls.length]).toEqual([Array(3).fill("completed"), 6]);
 });
 
+it("forgetting or merging a dataset gives its project no tokens back, and counts none twice", async () => {
+  const app = await cappedApp({ projectDailyTokens: 440 });
+  for (const dataset of ["a", "b", "c"]) await app.converse(["Hello."], { dataset });
+  await app.api.forgetDataset({ dataset: "a" });
+  await app.api.mergeDataset({ dataset: "b", into: "c" });
+  await app.converse(["Hello."], { dataset: "d" });
+  expect([await app.statuses("d"), (await app.pipeline()).tokens.today]).toEqual([["pending"], 440]);
+});
+
 it("a thread cannot lift its project's quotas", async () => {
   const { api } = await createApp();
   await expect(api.createThread({ settings: { quotas: { datasetDailyTokens: null } } })).rejects.toThrow(/quotas/);

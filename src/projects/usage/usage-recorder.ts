@@ -5,6 +5,7 @@ import type { Database } from "@/db/database";
 import { describeError } from "@/db/describe-error";
 import type { modelUsage } from "@/db/schema/usage";
 import type { RecordUsage } from "@/models/models";
+import { addUsage } from "./add-usage";
 
 const FLUSH_AFTER_MS = 2000;
 
@@ -16,27 +17,20 @@ export interface UsageRecorder {
   flush(): Promise<void>;
 }
 
-// The locks keep a project or dataset from going between the check and the insert. The order keeps two instances
-// from deadlocking on each other's rows.
-async function addToTotals(db: Database, rows: Row[]): Promise<void> {
-  await db.execute(sql`
-    insert into model_usage as kept
-      (project_id, day, dataset_id, model, purpose, calls, failures, input_tokens, output_tokens, ms)
-    select * from json_to_recordset(${JSON.stringify(rows)}::text::json) as used (
-      "projectId" uuid, day date, "datasetId" uuid, model text, purpose text,
-      calls bigint, failures bigint, "inputTokens" bigint, "outputTokens" bigint, ms float8)
-    where exists (select from projects where id = "projectId" for key share)
-      and ("datasetId" is null or exists (select from datasets where id = "datasetId" for key share))
-    order by 1, 2, 3, 4, 5
-    on conflict on constraint model_usage_key do update set
-      calls = kept.calls + excluded.calls,
-      failures = kept.failures + excluded.failures,
-      input_tokens = kept.input_tokens + excluded.input_tokens,
-      output_tokens = kept.output_tokens + excluded.output_tokens,
-      ms = kept.ms + excluded.ms`);
+// The locks keep a project or dataset from going between the check and the insert.
+function addToTotals(db: Database, rows: Row[]): Promise<void> {
+  return addUsage(
+    db,
+    sql`select "projectId", day, (select id from datasets where id = "datasetId" for key share), model, purpose,
+        calls, failures, "inputTokens", "outputTokens", ms
+      from json_to_recordset(${JSON.stringify(rows)}::text::json) as used (
+        "projectId" uuid, day date, "datasetId" uuid, model text, purpose text,
+        calls bigint, failures bigint, "inputTokens" bigint, "outputTokens" bigint, ms float8)
+      where exists (select from projects where id = "projectId" for key share)`,
+  );
 }
 
-/** Sums calls in memory and writes them a moment later, off the request path. A forgotten dataset's are dropped. */
+/** Sums calls in memory and writes them a moment later, off the request path. */
 export function createUsageRecorder({ db, log, now }: { db: Database; log: Logger; now(): Date }): UsageRecorder {
   const unwritten = new Map<string, Row>();
   let timer: NodeJS.Timeout | undefined;

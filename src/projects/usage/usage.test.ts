@@ -1,6 +1,5 @@
-import { eq } from "drizzle-orm";
 import { describe, expect, it } from "vitest";
-import { datasets } from "@/db/schema/datasets";
+import { eraseDataset } from "@/memory/datasets/erase-dataset";
 import { findOrCreateDataset } from "@/memory/datasets/find-dataset";
 import { setUpTestApp } from "@/testing/test-app";
 import { readUsage } from "./read-usage";
@@ -74,14 +73,15 @@ describe("usage", () => {
     expect((await read({ datasetId: ann.id, to: "2026-08-15" })).days).toMatchObject([{ calls: 2 }]);
   });
 
-  it("goes with a forgotten dataset, even if written late, and costs the others nothing", async () => {
+  it("of a forgotten dataset stays in its project's totals under no name, even if written late", async () => {
     const { db, ann, bob, use, read, flush } = await setUp();
     use(ann);
     await flush();
     use(ann);
     use(bob);
-    await db.delete(datasets).where(eq(datasets.id, ann.id));
+    use(null);
+    await db.transaction((tx) => eraseDataset(tx, ann.id));
     await flush();
-    expect(await read()).toMatchObject({ days: [{ calls: 1 }], datasets: [{ dataset: "bob" }] });
+    expect(await read()).toMatchObject({ days: [{ calls: 4 }], datasets: [{ dataset: "bob", calls: 1 }] });
   });
 });
