@@ -6,14 +6,23 @@ import { jobs, sweep, type Task } from "./jobs";
 
 /** Inngest allows a run 1,000 steps. Longer work goes on in a new run. */
 const STEPS_PER_RUN = 200;
+/** Inngest's free plan takes 256 kB in a request, and an event of Soda's is under 200 bytes. */
+const EVENTS_PER_REQUEST = 1000;
 
 /** Runs `work` with the services, and resolves once the wake-ups that it caused are sent. */
 export type WithServices = <T>(work: (services: Services) => Promise<T>) => Promise<T>;
 
 type EventData = Pick<Task, "id" | "group">;
 
-export function eventOf({ job, id, group, dueNow }: Task): { name: string; data: EventData } {
+function eventOf({ job, id, group, dueNow }: Task): { name: string; data: EventData } {
   return { name: eventName(job, dueNow), data: { id, group } };
+}
+
+/** The tasks' events, in lists that each fit one request. */
+export function requestsFor(tasks: Task[]): ReturnType<typeof eventOf>[][] {
+  return Array.from({ length: Math.ceil(tasks.length / EVENTS_PER_REQUEST) }, (_, index) =>
+    tasks.slice(index * EVENTS_PER_REQUEST, (index + 1) * EVENTS_PER_REQUEST).map(eventOf),
+  );
 }
 
 function eventName(job: string, dueNow: boolean): string {
@@ -43,7 +52,7 @@ export function inngestFunctions(client: Inngest, withServices: WithServices): I
     { id: "sweep", triggers: [{ cron: inngestConfig.sweepCron }], retries: 0, concurrency: 1 },
     async ({ step }) => {
       const due = await step.run("find", () => withServices(sweep));
-      if (due.length > 0) await step.sendEvent("wake", due.map(eventOf));
+      for (const events of requestsFor(due)) await step.sendEvent("wake", events);
       return { woken: due.length };
     },
   );

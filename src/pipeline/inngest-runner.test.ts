@@ -1,6 +1,8 @@
+import { InngestTestEngine } from "@inngest/test";
 import { pino } from "pino";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { createInngestRunner } from "./inngest-runner";
+import { jobs } from "./jobs";
 
 it.each(["GET", "POST", "PUT"])("refuses an unsigned %s, even if the environment asks for dev mode", async (method) => {
   vi.stubEnv("INNGEST_DEV", "1");
@@ -13,4 +15,16 @@ it.each(["GET", "POST", "PUT"])("refuses an unsigned %s, even if the environment
   const response = await runner.handle(new Request(url, { method, body, headers: { host: "localhost" } }));
   expect(response.status).toBe(401);
   expect(sent).not.toHaveBeenCalled();
+});
+
+it("wakes a full sweep's work in requests of at most 256 kB", async () => {
+  onTestFinished(() => vi.restoreAllMocks());
+  const backlog = (limit) => Array.from({ length: limit }, () => ({ id: crypto.randomUUID() }));
+  for (const job of jobs) vi.spyOn(job, "due").mockImplementation(async (_, limit) => backlog(limit));
+  const sent = vi.spyOn(globalThis, "fetch").mockImplementation(async () => Response.json({ ids: [], status: 200 }));
+  const runner = createInngestRunner({ log: pino({ level: "silent" }) }, { eventKey: "test", signingKey: "00" });
+  const { result } = await new InngestTestEngine({ function: runner.functions.at(-1) }).execute();
+  const bodies = sent.mock.calls.map(([, { body }]) => body);
+  expect([result, bodies.flatMap((body) => JSON.parse(body)).length]).toEqual([{ woken: 5000 }, 5000]);
+  expect(Math.max(...bodies.map((body) => body.length))).toBeLessThan(256 * 1024);
 });

@@ -3,12 +3,9 @@ import { serve } from "inngest/edge";
 import { describeError } from "@/db/describe-error";
 import type { Wake } from "@/memory/context";
 import { inngestConfig } from "../../inngest.config";
-import { eventOf, inngestFunctions, type WithServices } from "./inngest-functions";
+import { inngestFunctions, requestsFor, type WithServices } from "./inngest-functions";
 import { taskOf } from "./jobs";
 import type { Runner, RunnerServices } from "./runner";
-
-/** Inngest takes at most 5,000 events in a request. */
-const EVENTS_PER_REQUEST = 1000;
 
 export interface InngestOptions {
   eventKey: string;
@@ -43,9 +40,8 @@ export function createInngestRunner(base: RunnerServices, options: InngestOption
   });
 
   async function send(wakes: Wake[]): Promise<void> {
-    const events = wakes.map((wake) => eventOf(taskOf(wake)));
     try {
-      while (events.length > 0) await client.send(events.splice(0, EVENTS_PER_REQUEST));
+      for (const events of requestsFor(wakes.map(taskOf))) await client.send(events);
     } catch (error) {
       base.log.warn({ error: describeError(error) }, "Inngest took no event. The sweep will find the work.");
     }
