@@ -5,6 +5,7 @@ import { newId } from "@/db/columns";
 import { describeError } from "@/db/describe-error";
 import { dailyPasses } from "@/db/schema/daily-passes";
 import { projects } from "@/db/schema/projects";
+import { obstacleIn } from "@/models/waits";
 import { fullAccess } from "@/projects/projects";
 import type { Context, Due, Services } from "../context";
 import { leaseEnd, whileLeased } from "../lease";
@@ -70,6 +71,8 @@ async function advance(ctx: Context, pass: Pass, signal?: AbortSignal): Promise<
   } catch (error) {
     if (signal?.aborted) return goOn;
     ctx.log.warn({ datasetId, chore: chore.name, error: describeError(error) }, "A step of the daily pass failed.");
+    // The cap may be this dataset's alone, and asking for the next costs no call.
+    if (obstacleIn(error) === "capped") return { ...goOn, reached: datasetId };
     const askedMs = isSodaError(error) ? error.details.retryAfterMs : undefined;
     if (askedMs !== undefined && askedMs > LONGEST_WAIT_MS) return nextChore;
     const failures = pass.failures + 1;

@@ -1,6 +1,7 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { DAY_MS } from "@/contract/time";
 import { restorePieces } from "@/db/schema/restores";
+import { capReached } from "@/models/waits";
 import { everydayModel } from "@/testing/everyday-facts";
 import { DATASET, setUpPipelineApp } from "@/testing/pipeline-app";
 import { inProcessHost, testEngineHost } from "@/testing/runner-hosts";
@@ -117,6 +118,15 @@ describe("the daily pass", () => {
     expect(await runDailyStep(app.services, app.projectId)).toBe(false);
     app.clock.advance(DAY_MS);
     expect(await duePasses(app.services, 10)).toEqual([{ id: app.projectId }]);
+  });
+
+  it("consolidates the datasets after one that has used its tokens", async () => {
+    const capped = capReached("No tokens are left.", { retryAfterMs: DAY_MS / 2 });
+    const model = scriptedModel(() => (model.calls.length === 1 ? capped : sameClaim));
+    const app = await retaining({}, model);
+    for (const name of ["heavy", dataset]) await app.api.addFacts({ dataset: name, facts: duplicates });
+    await app.after(1.1);
+    expect(await app.claims()).toEqual(["user keeps bees"]);
   });
 
   it("deletes while the model is down, and leaves a failing dataset for the next day", async () => {
