@@ -36,13 +36,13 @@ function datasetNamedIn(input: unknown): string | null {
   return datasetRef.safeParse(input).data?.dataset ?? null;
 }
 
-/** The project that a request may act in: its API key's, or the one that an operator chose. */
-export async function authorizeProject(request: RequestContext, input: unknown): Promise<Context> {
+/** The project that a request may act in: its API key's, or the one that an operator chose. It counts as `calls`. */
+export async function authorizeProject(request: RequestContext, input: unknown, { calls = 1 } = {}): Promise<Context> {
   const { services, token } = request;
   if (!token) throw new SodaError("unauthorized", "Send an API key as `Authorization: Bearer ms_…`.");
   if (isSessionToken(token)) return asOperator(request);
   const check = { key: token, dataset: datasetNamedIn(input), now: services.now() };
   const { access, dataset, key } = await checkApiKey(services.db, check);
-  countCall(services, key, access.settings.quotas.callsPerMinute, services.now());
+  countCall(services, key, access.settings.quotas.callsPerMinute, services.now(), calls);
   return { ...services, access, namedDataset: dataset };
 }

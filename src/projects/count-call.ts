@@ -41,7 +41,13 @@ async function report(db: Database, keyId: string, minute: number, added: number
  * Counts a call against its key's limit for this minute, or refuses it. Other instances' calls arrive with the key's
  * row, and this one's are reported in the background, so a call waits for nothing.
  */
-export function countCall({ db, log }: { db: Database; log: Logger }, key: KeyCalls, limit: number, now: Date): void {
+export function countCall(
+  { db, log }: { db: Database; log: Logger },
+  key: KeyCalls,
+  limit: number,
+  now: Date,
+  calls = 1,
+): void {
   const minute = Math.floor(now.getTime() / MINUTE_MS);
   const tally = tallyOf(db, key.id, minute);
   if (key.callsMinute === minute) tally.made = Math.max(tally.made, key.calls + tally.unreported);
@@ -52,8 +58,9 @@ export function countCall({ db, log }: { db: Database; log: Logger }, key: KeyCa
       retryAfterMs,
     });
   }
-  tally.made++;
-  if (++tally.unreported < limit * REPORTED_SHARE) return;
+  tally.made += calls;
+  tally.unreported += calls;
+  if (tally.unreported < limit * REPORTED_SHARE) return;
   report(db, key.id, minute, tally.unreported).catch((error: unknown) => {
     log.warn({ error: describeError(error) }, "A key's calls could not be reported to other instances.");
   });

@@ -88,3 +88,11 @@ test("no key, a misspelt address and an oversized body are refused", async () =>
   ];
   expect(replies.map(({ status }) => status)).toEqual([401, 400, 413, 405]);
 });
+
+test("a recall counts once against the key's limit", async () => {
+  const { call } = await connect(await newApp({ settings: { quotas: { callsPerMinute: 2 } } }), {
+    query: "?dataset=ada",
+  });
+  for (const query of ["one", "two"]) expect(await call("recall", { query })).toMatchObject({ context: "" });
+  await expect(call("recall", { query: "three" })).rejects.toThrow("2 calls for this minute");
+});

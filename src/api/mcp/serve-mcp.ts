@@ -16,7 +16,8 @@ const address = z.strictObject({ dataset: datasetName.optional(), scope: scope.o
 const RPC_DEPTH = 2;
 
 async function callerOf(request: ApiRequest, ctx: Required<RequestContext>): Promise<McpCaller> {
-  const { access } = await authorizeProject(ctx, null);
+  // The procedures that a tool calls count against the key's limit, so the request itself does not.
+  const { access } = await authorizeProject(ctx, null, { calls: 0 });
   const { data, error } = address.safeParse(Object.fromEntries(new URLSearchParams(request.query)));
   if (error) throw new SodaError("invalid", `The address takes only ?dataset= and ?scope=. ${z.prettifyError(error)}`);
   const dataset = data.dataset ?? access.onlyDataset ?? undefined;
