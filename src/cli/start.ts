@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { isApiPath } from "@/api/http/handler";
 import { serveNode } from "@/api/http/node-bridge";
 import type { Server } from "@/server/boot";
@@ -7,6 +8,9 @@ import { localUrl } from "@/server/first-boot";
 import { getServer } from "@/server/get-server";
 import { listen } from "@/server/listen";
 import { servePages } from "./dashboard";
+
+/** On a machine with memory to spare, V8 lets garbage grow to three times what is live before it collects. */
+const HEAP_GROWTH = "--heap-growing-percent=40";
 
 function describeParts({ parts, services }: Server, config: Config): string {
   const { language, embedder } = services.models.status();
@@ -25,6 +29,7 @@ function stopSignal(): Promise<unknown> {
 
 /** One process and one port. API requests skip Next.js, whose routing costs several times what the API's own does. */
 export async function start(options: { dashboard: boolean }): Promise<void> {
+  setFlagsFromString(HEAP_GROWTH);
   const asked = readConfig(process.env);
   const distDir = options.dashboard ? (await import("./build")).holdBuild() : null;
   // The port comes first: a first boot must not print an address that it then cannot serve.

@@ -27,6 +27,8 @@ export interface Services {
   wake(wake: Wake): void;
   /** Without one, recalls are not logged. */
   recallLog?: RecallLog;
+  /** The room for small datasets' recall indexes, in place of the default. */
+  recallCacheMb?: number;
 }
 
 /** The services, acting in one project. */

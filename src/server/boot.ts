@@ -50,7 +50,7 @@ async function wire(config: Config, connection: Connection): Promise<Server> {
     eventsSent = Promise.allSettled([eventsSent, sending]).then(() => {});
   });
   const recallLog = createRecallLog(core);
-  const wired = { ...core, models, recallLog, wake: runner.wake };
+  const wired = { ...core, models, recallLog, recallCacheMb: config.RECALL_CACHE_MB, wake: runner.wake };
   services = wired;
   // Last, so that no failure of the boot can lose what is shown only once.
   const { authSecret: keptSecret, firstAccess } = await installFrom(config, core.db);

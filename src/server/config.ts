@@ -6,6 +6,7 @@ import { bootError } from "./boot-error";
 
 const PORT = "Use a port from 1 to 65535, such as 3004, or 0 for any that is free.";
 const ORIGINS = "Use origins such as https://app.example.com, with no path, separated by commas.";
+const MEGABYTES = "Use a whole number of megabytes from 1 to 100000, such as 100.";
 const SERVERLESS_SIGNS = ["VERCEL", "NETLIFY", "AWS_LAMBDA_FUNCTION_NAME"];
 
 const webUrl = z.url({ protocol: /^https?$/, error: "Use a URL that starts with http:// or https://." });
@@ -36,6 +37,7 @@ export const variables = z.object({
     .optional(),
   DATA_DIR: z.string().default(".data"),
   MIGRATE_ON_START: z.stringbool({ error: "Use true or false." }).default(true),
+  RECALL_CACHE_MB: z.coerce.number(MEGABYTES).int(MEGABYTES).min(1, MEGABYTES).max(100_000, MEGABYTES).optional(),
   ADMIN_USERNAME: name.default("admin"),
   ADMIN_PASSWORD: newPassword.optional(),
   AUTH_SECRET: z.string().min(32, "Use at least 32 characters, or unset it to have one generated.").optional(),

@@ -6,7 +6,7 @@ import { VectorIndex } from "./vector-index";
 export type RowVector = Float32Array | "awaited" | null;
 
 /** Measured on the heap: an item's objects, ids and map entries. */
-const BYTES_PER_ITEM = 600;
+export const ITEM_BYTES = { passage: 600, fact: 2000, entity: 400, episode: 3000 };
 
 /** The items of one kind, found by id, by keyword and by vector. */
 export class Collection<T extends Item> {
@@ -18,14 +18,17 @@ export class Collection<T extends Item> {
   private readonly byId = new Map<string, T>();
   private characters = 0;
 
-  constructor(private readonly textOf: (item: T) => string) {}
+  constructor(
+    private readonly itemBytes: number,
+    private readonly textOf: (item: T) => string,
+  ) {}
 
   get size(): number {
     return this.byId.size;
   }
 
   get bytes(): number {
-    return this.size * BYTES_PER_ITEM + this.characters * 2 + this.keywords.bytes + (this.vectors?.bytes ?? 0);
+    return this.size * this.itemBytes + this.characters * 2 + this.keywords.bytes + (this.vectors?.bytes ?? 0);
   }
 
   get(id: string | null): T | undefined {

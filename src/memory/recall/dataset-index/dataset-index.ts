@@ -1,4 +1,4 @@
-import { Collection } from "./collection";
+import { Collection, ITEM_BYTES } from "./collection";
 import { FactStore } from "./fact-store";
 import type { IndexedEntity, IndexedEpisode } from "./items";
 import { PassageStore } from "./passage-store";
@@ -11,8 +11,10 @@ const EMPTY_BYTES = 10_000;
 export class DatasetIndex {
   readonly passages = new PassageStore();
   readonly facts = new FactStore();
-  readonly entities = new Collection<IndexedEntity>(() => "");
-  readonly episodes = new Collection<IndexedEpisode>(({ row }) => [row.summary, ...row.keyLearnings].join("\n"));
+  readonly entities = new Collection<IndexedEntity>(ITEM_BYTES.entity, () => "");
+  readonly episodes = new Collection<IndexedEpisode>(ITEM_BYTES.episode, ({ row }) =>
+    [row.summary, ...row.keyLearnings].join("\n"),
+  );
   /** Every change up to this version is applied. */
   version: number = UNLOADED;
   /** False part of the way through catching up, when it shows a state that the dataset was never in. */

@@ -1,5 +1,5 @@
 import { factText } from "../../embeddings/embedded-text";
-import { Collection, type RowVector } from "./collection";
+import { Collection, ITEM_BYTES, type RowVector } from "./collection";
 import { Groups } from "./groups";
 import type { IndexedFact } from "./items";
 import { TimeOrder } from "./time-order";
@@ -13,7 +13,7 @@ export function compareFacts(a: IndexedFact, b: IndexedFact): number {
 
 /** A dataset's facts, and the ways to them from messages, entities and each other. */
 export class FactStore {
-  readonly all = new Collection<IndexedFact>(factText);
+  readonly all = new Collection<IndexedFact>(ITEM_BYTES.fact, factText);
   readonly timeline = new TimeOrder<IndexedFact>((fact) => fact.saidAt, compareFacts);
   readonly pinned = new Set<IndexedFact>();
   readonly byMessage = new Groups<IndexedFact>();

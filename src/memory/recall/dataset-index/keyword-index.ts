@@ -11,13 +11,11 @@ const MAX_COUNT = 2 ** COUNT_BITS - 1;
 const SHORTEST_RELATIVE = 4;
 const BYTES_PER_POSTING = 10;
 const BYTES_PER_TERM = 200;
+/** An array that is pushed to takes room for 16 more, so a shorter one is copied instead. Most terms are rare. */
+const COPIED_BELOW = 8;
 
-interface Postings {
-  /** By rising slot. Those of removed texts stay, and are skipped. */
-  entries: number[];
-  /** How many texts hold the term now. */
-  texts: number;
-}
+/** How many texts hold the term now, then its postings by rising slot. Those of removed texts stay, and are skipped. */
+type Postings = [texts: number, ...entries: number[]];
 
 /** What one query scored. It is valid until the index is next searched or changed. */
 export interface KeywordScores {
@@ -50,20 +48,25 @@ export class KeywordIndex {
     this.lengths[slot] = terms.length;
     this.texts++;
     this.totalLength += terms.length;
-    for (const term of terms) {
-      let postings = this.postings.get(term);
-      if (!postings) {
-        postings = { entries: [], texts: 0 };
-        this.postings.set(term, postings);
-        this.byStart.add(startOf(term), term);
-      }
-      const { entries } = postings;
-      const latest = entries.at(-1) ?? -1;
-      if (latest >> COUNT_BITS !== slot) {
-        entries.push((slot << COUNT_BITS) + 1);
-        postings.texts++;
-      } else if ((latest & MAX_COUNT) < MAX_COUNT) entries[entries.length - 1] = latest + 1;
+    for (const term of terms) this.post(term, slot);
+  }
+
+  private post(term: string, slot: number): void {
+    const postings = this.postings.get(term);
+    const entry = (slot << COUNT_BITS) + 1;
+    if (!postings) {
+      this.postings.set(term, [1, entry]);
+      this.byStart.add(startOf(term), term);
+      return;
     }
+    const latest = postings.at(-1) as number;
+    if (latest >> COUNT_BITS === slot) {
+      if ((latest & MAX_COUNT) < MAX_COUNT) postings[postings.length - 1] = latest + 1;
+      return;
+    }
+    postings[0]++;
+    if (postings.length < COPIED_BELOW) this.postings.set(term, postings.concat(entry) as Postings);
+    else postings.push(entry);
   }
 
   remove(slot: number, text: string): void {
@@ -72,7 +75,7 @@ export class KeywordIndex {
     this.lengths[slot] = 0;
     for (const term of new Set(termsOf(text))) {
       const postings = this.postings.get(term);
-      if (!postings || --postings.texts > 0) continue;
+      if (!postings || --postings[0] > 0) continue;
       this.postings.delete(term);
       this.byStart.delete(startOf(term), term);
     }
@@ -80,7 +83,7 @@ export class KeywordIndex {
 
   /** How many texts hold the term. */
   frequency(term: string): number {
-    return this.postings.get(term)?.texts ?? 0;
+    return this.postings.get(term)?.[0] ?? 0;
   }
 
   /** Takes up to 32 terms, and costs as much as they have postings. A term's relatives count for `relativeShare`. */
@@ -114,7 +117,9 @@ export class KeywordIndex {
     const { lengths } = this;
     const { slots, scores, held } = this.last;
     const perTerm = (K1 * B * this.texts) / this.totalLength;
-    for (const entry of this.postings.get(term)?.entries ?? []) {
+    const postings = this.postings.get(term) ?? [0];
+    for (let at = 1; at < postings.length; at++) {
+      const entry = postings[at] as number;
       const slot = entry >> COUNT_BITS;
       const length = lengths[slot] as number;
       if (length === 0) continue;

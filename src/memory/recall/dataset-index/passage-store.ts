@@ -1,7 +1,7 @@
 import { countTokens } from "@/models/tokens";
 import { wordsOf } from "../../text/keywords";
 import { speakerLabel } from "../block/lines";
-import { Collection, type RowVector } from "./collection";
+import { Collection, ITEM_BYTES, type RowVector } from "./collection";
 import { Groups } from "./groups";
 import type { IndexedMessage, IndexedPassage, IndexedThread, Speaker } from "./items";
 import { TimeOrder } from "./time-order";
@@ -35,7 +35,7 @@ export function comparePassages(a: IndexedPassage, b: IndexedPassage): number {
 
 /** A dataset's passages, with the messages, threads and speakers that they belong to. */
 export class PassageStore {
-  readonly all = new Collection<IndexedPassage>((passage) => passage.text);
+  readonly all = new Collection<IndexedPassage>(ITEM_BYTES.passage, (passage) => passage.text);
   readonly messages = new Map<string, IndexedMessage>();
   readonly timeline = new TimeOrder<IndexedMessage>((message) => message.saidAt, compareMessages);
   readonly speakersByWord = new Groups<Speaker>();
