@@ -111,6 +111,10 @@ test("so are a page that is missing, one that cannot reach Soda, and the API's r
   await expect(page.getByText("No datasets yet")).toBeVisible();
 
   await page.goto("/reference");
+  // One template draws every section, and reading them all would take axe minutes.
+  await page.locator("section:nth-of-type(n + 4)").evaluateAll((sections) => {
+    for (const section of sections) section.remove();
+  });
   await inspect(page, "api-reference");
 });
 

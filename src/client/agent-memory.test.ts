@@ -99,6 +99,12 @@ test("memoryKey resumes a conversation, streamed or not, and a resent history is
   expect((await generateText({ ...run("b"), prompt: "One" })).text).toBe("I see 1.");
 });
 
+test("memoryKey is agent_memory by default", async () => {
+  const client = await connect();
+  const threadId = await agentMemory({ client, dataset: "agent" }).threadId();
+  expect(await client.getThread(threadId)).toMatchObject({ key: "agent_memory" });
+});
+
 test("resumes after a tool's approval with each message stored once", async () => {
   const client = await connect();
   const memory = agentMemory({ client, dataset: "agent" });

@@ -45,6 +45,24 @@ test("gives the newer car alone, and each fact stands for its sentence", async (
   expect(JSON.stringify(then)).not.toMatch(/model 3/i);
 });
 
+test("gives Memory Soda's block for its car buyer", async () => {
+  const { tell, ask } = await withFacts();
+  await tell(car("honda civic", { validAt: "2026-03-01" }));
+  await tell({ predicate: "finds too big", object: "suvs" });
+  await tell({ predicate: "is interested in", object: "toyota corolla hybrid", objectType: "PRODUCT" });
+  expect((await ask()).context).toBe(`Known facts about the user, most relevant first.
+
+# FACTS  (format: fact (valid: from – to))
+- user is interested in toyota corolla hybrid  (valid: 2026-08-15 – present)
+- user finds too big suvs  (valid: 2026-08-15 – present)
+- user drives honda civic  (valid: 2026-03-01 – present)
+
+# ENTITIES
+- toyota corolla hybrid (PRODUCT)
+- honda civic (PRODUCT)
+`);
+});
+
 test("raw facts are the facts that lists give", async () => {
   const { api, ask } = await civicThenModel3();
   const { facts } = await api.listFacts({ dataset: DATASET });

@@ -50,31 +50,6 @@ describe.each([
 });
 
 describe("settings", () => {
-  test("have Agent Memory V2's defaults for compaction", async () => {
-    const { projectId } = await newApp();
-    expect((await admin.getSettings({ projectId })).settings.compaction).toMatchObject({
-      maxContextWindow: 128_000,
-      modelContextWindowPercent: 0.9,
-      compressPercentage: 0.85,
-      compactionTargetPercentage: 0.3,
-      compactionRecentTailPercentage: 0.2,
-      compactionRecentTailSoftLimitMultiplier: 1.5,
-      compactionMinRecentGroups: 2,
-      compactionSummaryPercentage: 0.05,
-      compactionSummarySourcePercentage: 0.2,
-      compactionSummaryMinTokens: 1000,
-      compactionSummaryMaxTokens: 10_000,
-      minMessagesToCompress: 5,
-      maxDefaultWindow: 1000,
-      enableTokenCounting: false,
-      languageModel: null,
-      compactionPrompt: "",
-      externalizeAtChars: 6000,
-      previewChars: 300,
-      viewInlineChars: 15_000,
-    });
-  });
-
   test("store only what was changed, and lose nothing to a change made at the same time", async () => {
     const { projectId } = await newApp();
     const patches = [

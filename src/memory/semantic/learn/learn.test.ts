@@ -158,6 +158,20 @@ describe("nomination", () => {
     expect(model.calls[1].input).not.toContain("similar");
   });
 
+  test.each([
+    [{}, { asked: 6, similar: 0 }],
+    [{ contradictionBandMin: 0.95 }, { asked: 4, similar: 0 }],
+    [{ factDedupThreshold: 0.85 }, { asked: 6, similar: 6 }],
+  ])("under %j, asks about six facts at a cosine of 0.9 as %j", async (semantic, expected) => {
+    const vectorOf = (text) => (/bees/.test(text) ? [1, 0] : [0.9, Math.sqrt(1 - 0.9 ** 2)]);
+    const app = await newApp({ embedder: scriptedEmbedder({ vectorOf }), settings: { semantic } });
+    await app.learn(Array.from({ length: 6 }, (_, n) => said(`tends ${n}`, "hives")));
+    const { model } = always("neither");
+    await app.learn([said("keeps", "bees")], { model });
+    const [{ candidates }] = JSON.parse(model.calls[0].input);
+    expect({ asked: candidates.length, similar: candidates.filter(({ similar }) => similar).length }).toEqual(expected);
+  });
+
   test("keeps the prompt within the model's budget", async () => {
     const app = await newApp();
     const model = scriptedModel(() => ({ verdicts: [] }), { inputBudget: 2000 });

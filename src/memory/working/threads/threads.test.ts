@@ -16,6 +16,15 @@ test("lays a thread's settings over its project's", async () => {
   });
 });
 
+test("compacts nothing by default, and takes an autoCompactThreshold from 2", async () => {
+  const { api } = await newApp();
+  expect((await api.createThread({})).settings).toMatchObject({ autoCompactThreshold: null });
+  expect((await api.createThread({ autoCompactThreshold: 2 })).settings).toMatchObject({ autoCompactThreshold: 2 });
+  for (const autoCompactThreshold of [1, 0, 2.5]) {
+    await expect(api.createThread({ autoCompactThreshold })).rejects.toMatchObject({ code: "BAD_REQUEST" });
+  }
+});
+
 test("gives a thread with no dataset one of its own, and refuses it a key", async () => {
   const { api } = await newApp();
   expect((await api.createThread({})).dataset).not.toBe((await api.createThread({})).dataset);
