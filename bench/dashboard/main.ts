@@ -84,7 +84,6 @@ try {
   const size = { facts: Number(options.facts), datasets: Number(options.datasets) };
   const sample = await openSite(browser, { facts: 0, datasets: 0 });
   const large = await openSite(browser, size);
-  console.error("Both servers are ready.");
   const rows: string[][] = [];
   for (const [index, { name }] of sample.pages.entries()) {
     const [small = 0, big = 0] = await compare([sample, large], index);

@@ -13,7 +13,10 @@ import type { Subject } from "./score";
 export async function askSoda(bench: Bench, embedder: SodaEnv, contents: Contents): Promise<Subject> {
   const { corpora, facts } = contents;
   const model = facts ? await startModelServer({ reply: replayObservations(corpora) }) : null;
-  const env = { ...embedder, ...(model && { ...model.openaiEnv, MODEL: "openai:replay" }) };
+  const env = {
+    ...embedder,
+    ...(model && { ...model.openaiEnv, MODEL: "openai:replay", MODEL_INPUT_TOKENS: "32000" }),
+  };
   const { client, stop } = await startSoda({ env, postgresUrl: bench.postgresUrl });
 
   const turnIds = new Map<string, string>();
