@@ -68,6 +68,14 @@ it("logs a turn once, under its thread, and finds recalls by thread, fact and qu
   expect(await found({ cursor: (await app.admin.listRecalls({ dataset, limit: 1 })).nextCursor })).toEqual(["First"]);
 });
 
+it("neither logs nor counts a turn that only stores", async () => {
+  const app = await told();
+  await app.ask("Asked");
+  await app.api.turn({ threadId: app.threadId, messages: [{ role: "assistant", content: "Noted." }], maxTokens: 0 });
+  expect(await app.queries()).toEqual(["Asked"]);
+  expect((await app.admin.getUsage({ days: 1 })).latency).toMatchObject({ recalls: 1 });
+});
+
 it("erases a query that names a deleted fact's object, written or not, and keeps later ones", async () => {
   const app = await told();
   await app.ask("Any pets?");

@@ -70,5 +70,7 @@ export async function turn(ctx: Context, input: TurnInput): Promise<TakenTurn> {
   const { found } = await (input.history
     ? syncHistory(ctx, before, input)
     : appendMessages(ctx, before, input.messages));
-  return readTurn(ctx, found, input, begun);
+  // A turn that asks for nothing back, as when a reply is stored, is no recall to log or count.
+  const onlyStores = input.maxTokens === 0 && !input.include?.length;
+  return readTurn(onlyStores ? { ...ctx, recallLog: undefined } : ctx, found, input, begun);
 }
