@@ -13,11 +13,7 @@ interface Conversation {
 }
 
 const FIRST: Conversation = { said: "I drive a Honda Civic.", reply: "A dependable choice.", car: "Honda Civic" };
-const SECOND: Conversation = {
-  said: "I switched to a Model 3 last month.",
-  reply: "How is the range?",
-  car: "Model 3",
-};
+const SECOND: Conversation = { said: "I switched to a Model 3.", reply: "How is the range?", car: "Model 3" };
 
 function show(heading: string, lines: string[]): void {
   console.log(`\n${heading}\n`);
