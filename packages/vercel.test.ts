@@ -9,6 +9,7 @@ import { createScratchDatabase } from "@/testing/test-database";
 import { run, serve, setUpProjects } from "./scratch";
 
 const FUNCTION_LIMIT_MB = 250;
+const PASSWORD = "the first admin's password";
 
 const newProject = setUpProjects();
 const { TEST_DATABASE_URL } = process.env;
@@ -25,7 +26,7 @@ beforeAll(async () => {
   env = { VERCEL: "1", DATABASE_URL: database.url, INNGEST_EVENT_KEY: "unused", INNGEST_SIGNING_KEY: "unused" };
   await run(`git clone --quiet "${REPOSITORY}" "${folder}"`, REPOSITORY);
   await run(installCommand, folder);
-  buildLog = await run(buildCommand, folder, env);
+  buildLog = await run(buildCommand, folder, { ...env, ADMIN_PASSWORD: PASSWORD });
   const traces = readdirSync(join(folder, ".next"), { recursive: true }).filter((file) => file.endsWith(".nft.json"));
   const files = traces.flatMap((trace) => {
     const path = join(folder, ".next", trace);
@@ -43,8 +44,9 @@ test("the traced files are under Vercel's limit, and hold no embedded database o
   expect(traced.map((file) => relative(folder, file)).filter((file) => unwanted.test(file))).toEqual([]);
 });
 
-test("the build migrates and makes the first key, and the app serves with only the traced packages", async () => {
-  const [, apiKey] = /API key: +(\S+)/.exec(buildLog);
+test("the build migrates and logs no secret, and the app serves with only the traced packages", async () => {
+  expect(buildLog).toContain("The database is up to date.");
+  expect(buildLog).not.toMatch(/password|ms_\w{64}/i);
   const [installed, kept] = [join(folder, "node_modules"), join(folder, "traced_modules")];
   for (const file of traced.filter((path) => path.startsWith(installed) && lstatSync(path).isFile())) {
     mkdirSync(dirname(file.replace(installed, kept)), { recursive: true });
@@ -67,6 +69,9 @@ test("the build migrates and makes the first key, and the app serves with only t
   });
   onTestFinished(app.stop);
   const [url] = await app.printed(/http:\/\/127\.0\.0\.1:\d+/);
+  const { token } = (await request(url, "POST /auth/login", { body: { username: "admin", password: PASSWORD } })).json;
+  const [{ id }] = (await request(url, "GET /dashboard/projects", { token })).json.projects;
+  const { key: apiKey } = (await request(url, `POST /dashboard/projects/${id}/api-keys`, { token, body: {} })).json;
   const memory = new MemorySoda({ baseUrl: url, apiKey });
   await memory.addFacts("ada", [{ predicate: "keeps", object: "bees" }]);
   expect((await memory.recall({ dataset: "ada", query: "bees" })).context).toContain("user keeps bees");

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { eq } from "drizzle-orm";
+import { SodaError } from "@/contract/errors";
 import type { Database } from "@/db/database";
 import { installation } from "@/db/schema/projects";
 import { createApiKey } from "./api-keys";
@@ -24,11 +25,12 @@ export interface Installation {
 
 /**
  * Makes the auth secret, the first operator, a project and its API key, unless that was done before. Of instances that
- * boot together, the one whose secret is stored makes the rest, in the same transaction.
+ * boot together, the one whose secret is stored makes the rest, in the same transaction. Where nothing can be shown in
+ * private, it needs the password, and makes no key.
  */
 export function install(
   db: Database,
-  admin: { username: string; password?: string },
+  admin: { username: string; password?: string; isLogShared?: boolean },
   now: Date,
 ): Promise<Installation> {
   return db.transaction(async (tx) => {
@@ -36,10 +38,13 @@ export function install(
     await tx.insert(installation).values({ key: AUTH_SECRET, value: authSecret }).onConflictDoNothing();
     const [stored] = await tx.select().from(installation).where(eq(installation.key, AUTH_SECRET));
     if (stored && stored.value !== authSecret) return { authSecret: stored.value, firstAccess: null };
+    if (admin.isLogShared && !admin.password)
+      throw new SodaError("invalid", "Set ADMIN_PASSWORD. Others may read this host's log, so none is generated.");
 
     const { username, password = randomBytes(12).toString("hex") } = admin;
     await createOperator(tx, { username, password }, now);
     const project = await createProject(tx, "Default", now);
+    if (admin.isLogShared) return { authSecret, firstAccess: null };
     const { key } = await createApiKey(tx, { projectId: project.id, name: "First key" }, now);
     return { authSecret, firstAccess: { username, generatedPassword: admin.password ? null : password, apiKey: key } };
   });

@@ -9,7 +9,8 @@ export function localUrl({ HOST, PORT }: Config): string {
 }
 
 export function installFrom(config: Config, db: Database): Promise<Installation> {
-  return install(db, { username: config.ADMIN_USERNAME, password: config.ADMIN_PASSWORD }, new Date());
+  const admin = { username: config.ADMIN_USERNAME, password: config.ADMIN_PASSWORD, isLogShared: config.serverless };
+  return install(db, admin, new Date());
 }
 
 /** Prints the ways in that a first boot made, and nothing after any other boot. */
