@@ -1,6 +1,7 @@
 // The socket's codes, postgres.js's own, and Postgres's classes for lost connections, no resources and shutting down.
+// 25P03 ends a connection that stayed silent in a transaction.
 const OUTAGE =
-  /^(ECONN\w+|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT(ION)?_\w+|(08|53)\w{3}|57P0\d)$/;
+  /^(ECONN\w+|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT(ION)?_\w+|(08|53)\w{3}|57P0\d|25P03)$/;
 
 /** The driver's own error, which Drizzle and tRPC wrap in theirs. */
 export function rootCause(error: unknown): unknown {

@@ -1,5 +1,8 @@
+import { sql } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { setUpTestApp } from "@/testing/test-app";
+import { rowsOf } from "./database";
+import { isOutage } from "./outage";
 
 const newApp = setUpTestApp();
 
@@ -13,3 +16,23 @@ test.skipIf(!process.env.TEST_DATABASE_URL)("more callers than connections each 
   });
   expect((await Promise.all(blocks)).map((block) => /I am (\w+)/.exec(block)[1])).toEqual(names);
 });
+
+test.runIf(process.env.TEST_DATABASE_URL)(
+  "an instance that falls silent loses its locks, and meets an outage",
+  async (t) => {
+    const { db } = (await newApp()).services;
+    t.skip(!db.$client.options.prepare, "A pooler has a timeout of its own.");
+    expect(await rowsOf(db, sql`select current_setting('idle_in_transaction_session_timeout') as after`)).toEqual([
+      { after: "1min" },
+    ]);
+    const lock = sql`select pg_advisory_xact_lock(1)`;
+    const silent = db.transaction(async (tx) => {
+      await tx.execute(
+        sql`select pg_advisory_xact_lock(1), set_config('idle_in_transaction_session_timeout', '50', true)`,
+      );
+      await db.execute(lock);
+      await tx.execute(lock);
+    });
+    await expect(silent).rejects.toSatisfy(isOutage);
+  },
+);

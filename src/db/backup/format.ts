@@ -13,6 +13,11 @@ export const backupHeader = z.object({
 });
 export type BackupHeader = z.output<typeof backupHeader>;
 
+/** The file may be a slow pipe, and the transaction stays open while it waits. */
+export async function allowPauses(tx: Database): Promise<void> {
+  await tx.execute(sql`set local idle_in_transaction_session_timeout = 0`);
+}
+
 export async function tablesIn(db: Database): Promise<string[]> {
   const tables = await rowsOf<{ name: string }>(
     db,

@@ -3,7 +3,7 @@ import { SodaError } from "@/contract/errors";
 import { linesOf } from "@/contract/lines-of";
 import { type Database, rowsOf } from "../database";
 import { migrate } from "../migrate";
-import { type BackupHeader, backupHeader, tablesIn } from "./format";
+import { allowPauses, type BackupHeader, backupHeader, tablesIn } from "./format";
 
 const BATCH_CHARS = 2 * 2 ** 20;
 
@@ -70,6 +70,7 @@ export async function restoreBackup(
   const lines = linesOf(text);
   const header = readHeader((await lines.next()).value ?? "");
   return db.transaction(async (tx) => {
+    await allowPauses(tx);
     if ((await tablesIn(tx)).length > 0) {
       throw refusal("The database is not empty. Name a new DATA_DIR or a new database, on which Soda has not started.");
     }
