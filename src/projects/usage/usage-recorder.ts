@@ -3,6 +3,7 @@ import type { Logger } from "pino";
 import { formatDay } from "@/contract/time";
 import type { Database } from "@/db/database";
 import { describeError } from "@/db/describe-error";
+import { isOutage } from "@/db/outage";
 import type { modelUsage } from "@/db/schema/usage";
 import type { RecordUsage } from "@/models/models";
 import { addUsage } from "./add-usage";
@@ -51,6 +52,8 @@ export function createUsageRecorder({ db, log, now }: { db: Database; log: Logge
     try {
       await addToTotals(db, rows);
     } catch (error) {
+      // The daily caps count these, so they wait for the database to come back.
+      if (isOutage(error)) return rows.forEach(add);
       log.warn(
         `The usage of ${rows.reduce((sum, row) => sum + row.calls, 0)} model calls was lost: ${describeError(error)}`,
       );
