@@ -14,6 +14,8 @@ type Action = (actor: Actor, dataset: Dataset) => Promise<void>;
 
 const TOWNS = ["Ghent", "Tartu", "Porto", "Graz", "Turku", "Split"];
 const SETTINGS = { episodic: { autoEpisodeIntervalMs: 1000, maxMessages: 10 } };
+/** Room for all that a dataset holds, so that ranking cannot be why recall leaves something out. */
+const WHOLE_DATASET_TOKENS = 32_000;
 const FIRST_DAY = Date.UTC(2020, 0, 1);
 
 /** Distinct, and in no order, so that the last to arrive is seldom the last said. */
@@ -87,18 +89,21 @@ const addFact: Action = async (actor, dataset) => {
 
 /** Whichever instance answers must already show every acknowledged write and deletion. */
 const recall: Action = async ({ ask, random, ledger }, dataset) => {
-  const notes = messagesOf([dataset]).filter((message) => message.stored && !message.fact);
-  const deleted = notes.filter(isGone);
-  const note = pick(random, (deleted.length > 0 && random() < 0.3 ? deleted : notes).slice(-5));
-  if (!note) return;
-  const wasGone = isGone(note);
-  const query = `${note.handle}: where do I live?`;
-  const recalled = await ask((client) => client.recall({ dataset: dataset.name, query, include: ["raw"], limit: 50 }));
-  const found = recalled?.context.includes(note.secret);
+  const stored = messagesOf([dataset]).filter((message) => message.stored);
+  const notes = stored.filter((message) => !message.fact);
+  const deleted = stored.filter(isGone);
+  const query = `${pick(random, notes)?.handle ?? "Hello"}: where do I live?`;
+  const options = { dataset: dataset.name, query, maxTokens: WHOLE_DATASET_TOKENS };
+  const recalled = await ask((client) => client.recall({ ...options, include: ["raw"] }));
+  const isServed = ({ secret }: Message): boolean => recalled?.context.includes(secret) ?? false;
   const homes = recalled?.facts?.filter((fact) => fact.predicate === LIVES_IN && fact.validUntil === null) ?? [];
   const { violations } = ledger;
-  if (!found && isLive(note)) violations.push({ invariant: "messages", detail: `Recall missed ${note.secret}.` });
-  if (found && wasGone) violations.push({ invariant: "erasure", detail: `Recall served ${note.secret}.` });
+  for (const { secret } of notes.filter((note) => isLive(note) && !isServed(note))) {
+    violations.push({ invariant: "messages", detail: `Recall missed ${secret}.` });
+  }
+  for (const { secret } of deleted.filter(isServed)) {
+    violations.push({ invariant: "erasure", detail: `Recall served ${secret}.` });
+  }
   if (homes.length > 1) violations.push({ invariant: "one value", detail: `Recall gave ${homes.length} homes.` });
 };
 

@@ -58,10 +58,12 @@ const oneValue: Check = async (sql, { datasets }) => {
   return [...pairs.map(({ name }) => `${name} had two homes at once.`), ...wrong];
 };
 
-/** No table holds a forgotten dataset's name, a deleted message's words, or a row whose dataset is gone. */
+/** No table holds a forgotten dataset's name or queries, a deleted message's words, or a row whose dataset is gone. */
 const erasure: Check = async (sql, { datasets }) => {
+  const forgotten = datasets.filter(isGone);
   const erased = new Set([
-    ...datasets.filter(isGone).map(({ name }) => name),
+    ...forgotten.map(({ name }) => name),
+    ...messagesOf(forgotten).map(({ handle }) => handle),
     ...messagesOf(datasets)
       .filter(isGone)
       .map(({ secret }) => secret),

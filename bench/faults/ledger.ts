@@ -37,7 +37,7 @@ export interface Dataset {
   homes: { town: string; saidAt: string }[];
 }
 
-export const SECRET = /secret\d+x|tenant\d+x/;
+export const SECRET = /secret\d+x|handle\d+x|tenant\d+x/;
 
 export const INVARIANTS = ["messages", "episodes", "one value", "erasure", "backlog", "answers"] as const;
 
