@@ -9,6 +9,8 @@ import { rateLimitError } from "./rate-limit";
 
 const TIMEOUT_MS = 120_000;
 const BAD_KEY = "API_KEY_INVALID";
+/** Gemini's 400 for a region that it does not serve, or serves only with billing on. */
+const NOT_SERVED = "FAILED_PRECONDITION";
 const TOO_LONG = /context.(length|size|window)|too (long|large)|exceeds the maximum/i;
 
 const VARIABLES = {
@@ -31,6 +33,9 @@ function causeOf(error: unknown, { provider }: ModelName): string {
   if (status === 401 || status === 403 || body.includes(BAD_KEY)) {
     return `refused the key (HTTP ${status}). Check ${key}.`;
   }
+  if (body.includes(NOT_SERVED)) {
+    return `does not serve this account from here (HTTP ${status}). Check the key's billing and the server's region.`;
+  }
   if (status === 404) return `was not found (HTTP 404). It may be retired: check its id and ${url}.`;
   if (status === 413 || TOO_LONG.test(body)) {
     return `refused an input as too long (HTTP ${status}). Lower MODEL_INPUT_TOKENS, or give the server more context.`;
@@ -41,11 +46,10 @@ function causeOf(error: unknown, { provider }: ModelName): string {
 /** Whether any other input would have failed alike. */
 function isDown(error: unknown): boolean {
   if (!APICallError.isInstance(error)) return false;
-  const { statusCode = 500, responseBody } = error;
-  if (TOO_LONG.test(responseBody ?? "")) return false;
-  return (
-    statusCode >= 500 || [401, 402, 403, 404, 408].includes(statusCode) || Boolean(responseBody?.includes(BAD_KEY))
-  );
+  const { statusCode = 500, responseBody = "" } = error;
+  if (statusCode < 300 || TOO_LONG.test(responseBody)) return false;
+  if ([BAD_KEY, NOT_SERVED].some((code) => responseBody.includes(code))) return true;
+  return statusCode >= 500 || [401, 402, 403, 404, 408].includes(statusCode);
 }
 
 /** Makes one request, within a deadline, and turns any failure into an error that is safe to store and show. */

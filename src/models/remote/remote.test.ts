@@ -160,6 +160,18 @@ describe("a provider's refusal", () => {
     });
   });
 
+  it.each([
+    [{ status: "FAILED_PRECONDITION" }, /billing and the server's region/],
+    [{ status: "INVALID_ARGUMENT", details: [{ reason: "API_KEY_INVALID" }] }, /refused the key/],
+  ])("is no fault of the input when Gemini's 400 is about the account (%#)", async (fields, message) => {
+    const error = { code: 400, message: "No.", ...fields };
+    const { model } = await setUp("google", { reply: () => Response.json({ error }, { status: 400 }) });
+    await expect(model.text(prompt, call)).rejects.toMatchObject({
+      obstacle: "model_down",
+      message: expect.stringMatching(message),
+    });
+  });
+
   it("is a failure when Gemini blocks the prompt itself", async () => {
     const { model } = await setUp("google", {
       reply: () => Response.json({ promptFeedback: { blockReason: "SAFETY" } }),
