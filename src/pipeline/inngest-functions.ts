@@ -8,6 +8,8 @@ import { jobs, sweep, type Task } from "./jobs";
 const STEPS_PER_RUN = 200;
 /** Inngest's free plan takes 256 kB in a request, and an event of Soda's is under 200 bytes. */
 const EVENTS_PER_REQUEST = 1000;
+/** Inngest counts a retry's wait from the start of the present second, and a step that came early would not be due. */
+const RETRY_MARGIN_MS = 1000;
 
 /** Runs `work` with the services, and resolves once the wake-ups that it caused are sent. */
 export type WithServices = <T>(work: (services: Services) => Promise<T>) => Promise<T>;
@@ -73,7 +75,7 @@ async function runJob(
   for (let count = 0; count < STEPS_PER_RUN; count++) {
     const outcome = await step.run(name, async () => {
       const result = await withServices((services) => runStep(services, job, id));
-      if (result.kind === "retry") throw new RetryAfterError(result.reason, result.ms);
+      if (result.kind === "retry") throw new RetryAfterError(result.reason, result.ms + RETRY_MARGIN_MS);
       return result;
     });
     if (outcome.kind === "stop") return;

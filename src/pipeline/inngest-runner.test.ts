@@ -28,3 +28,13 @@ it("wakes a full sweep's work in requests of at most 256 kB", async () => {
   expect([result, bodies.flatMap((body) => JSON.parse(body)).length]).toEqual([{ woken: 5000 }, 5000]);
   expect(Math.max(...bodies.map((body) => body.length))).toBeLessThan(256 * 1024);
 });
+
+it("asks for a retry that is not early, though Inngest counts from the start of the second", async () => {
+  onTestFinished(() => vi.restoreAllMocks());
+  vi.spyOn(jobs[0], "step").mockResolvedValue({ kind: "retry", ms: 2000, reason: "Busy." });
+  const runner = createInngestRunner({ log: pino({ level: "silent" }) }, { eventKey: "test", signingKey: "00" });
+  const step = { run: (_, work) => work() };
+  await expect(runner.functions[0].fn({ event: { data: { id: "x" } }, step })).rejects.toMatchObject({
+    retryAfter: "3",
+  });
+});
