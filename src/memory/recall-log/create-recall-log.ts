@@ -4,6 +4,7 @@ import { describeError } from "@/db/describe-error";
 import { insertMany, isAnyOf } from "@/db/many";
 import { datasets } from "@/db/schema/datasets";
 import { recalls } from "@/db/schema/recalls";
+import { writeBehind } from "@/db/write-behind";
 import { addRecallTimes } from "@/projects/usage/recall-times";
 import type { RecallEntry, RecallLog } from "./entry";
 
@@ -31,38 +32,19 @@ async function store(tx: Database, entries: RecallEntry[]): Promise<void> {
   await insertMany(tx, recalls, rows);
 }
 
-/** Holds recalls in memory and writes them a moment later, off the request path. A forgotten dataset's are dropped. */
+/** A forgotten dataset's recalls are dropped, and only their times are kept. */
 export function createRecallLog({ db, log }: { db: Database; log: Logger }): RecallLog {
-  const unwritten = new Map<string, RecallEntry>();
-  let timer: NodeJS.Timeout | undefined;
-  let writing = Promise.resolve();
-
-  async function write(): Promise<void> {
-    const entries = [...unwritten.values()];
-    unwritten.clear();
-    if (entries.length === 0) return;
-    try {
-      await db.transaction(async (tx) => {
+  const { add, flush } = writeBehind<RecallEntry>({
+    afterMs: FLUSH_AFTER_MS,
+    most: MOST_UNWRITTEN,
+    join: (_, later) => later,
+    write: (entries) =>
+      db.transaction(async (tx) => {
         await store(tx, entries);
         await addRecallTimes(tx, entries);
-      });
-    } catch (error) {
-      log.warn(`The log of ${entries.length} recalls was lost: ${describeError(error)}`);
-    }
-  }
-
-  function flush(): Promise<void> {
-    clearTimeout(timer);
-    timer = undefined;
-    writing = writing.then(write);
-    return writing;
-  }
-
-  return {
-    record(entry) {
-      timer ??= setTimeout(flush, FLUSH_AFTER_MS).unref();
-      if (unwritten.size < MOST_UNWRITTEN) unwritten.set(entry.id, entry);
-    },
-    flush,
-  };
+      }),
+    onRefused: ({ length }, error) =>
+      log.error({ recalls: length, error: describeError(error) }, "Recalls could not be logged."),
+  });
+  return { record: (entry) => add(entry.id, entry), flush };
 }

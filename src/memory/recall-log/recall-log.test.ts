@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { DAY_MS } from "@/contract/time";
 import { datasets } from "@/db/schema/datasets";
 import { recalls } from "@/db/schema/recalls";
@@ -131,4 +131,12 @@ it("holds nothing with recallDays at 0, and shows one project nothing of another
   expect(await unlogged.stored()).toEqual([]);
   const { recallId } = await other.latest();
   await expect(unlogged.admin.getRecall({ dataset, recallId })).rejects.toThrow(/No recall/);
+});
+
+it("keeps what it could not write while the database was away", async () => {
+  const app = await told();
+  await app.ask("Any pets?");
+  vi.spyOn(app.services.db, "transaction").mockRejectedValueOnce(Object.assign(new Error(), { code: "ECONNRESET" }));
+  await app.recallLog.flush();
+  expect(await app.queries()).toEqual(["Any pets?"]);
 });

@@ -3,8 +3,8 @@ import type { Logger } from "pino";
 import { formatDay } from "@/contract/time";
 import type { Database } from "@/db/database";
 import { describeError } from "@/db/describe-error";
-import { isOutage } from "@/db/outage";
 import type { modelUsage } from "@/db/schema/usage";
+import { writeBehind } from "@/db/write-behind";
 import type { RecordUsage } from "@/models/models";
 import { addUsage } from "./add-usage";
 
@@ -31,44 +31,25 @@ function addToTotals(db: Database, rows: Row[]): Promise<void> {
   );
 }
 
+function summed(earlier: Row, later: Row): Row {
+  const sum = { ...earlier };
+  for (const field of ["calls", "failures", "inputTokens", "outputTokens", "ms"] as const) sum[field] += later[field];
+  return sum;
+}
+
 /** Sums calls in memory and writes them a moment later, off the request path. */
 export function createUsageRecorder({ db, log, now }: { db: Database; log: Logger; now(): Date }): UsageRecorder {
-  const unwritten = new Map<string, Row>();
-  let timer: NodeJS.Timeout | undefined;
-  let writing = Promise.resolve();
-
-  function add(row: Row): void {
-    timer ??= setTimeout(flush, FLUSH_AFTER_MS).unref();
-    const key = JSON.stringify([row.projectId, row.day, row.datasetId, row.model, row.purpose]);
-    const sum = unwritten.get(key);
-    if (!sum) return void unwritten.set(key, row);
-    for (const field of ["calls", "failures", "inputTokens", "outputTokens", "ms"] as const) sum[field] += row[field];
-  }
-
-  async function write(): Promise<void> {
-    const rows = [...unwritten.values()];
-    unwritten.clear();
-    if (rows.length === 0) return;
-    try {
-      await addToTotals(db, rows);
-    } catch (error) {
-      // The daily caps count these, so they wait for the database to come back.
-      if (isOutage(error)) return rows.forEach(add);
-      log.warn(
-        `The usage of ${rows.reduce((sum, row) => sum + row.calls, 0)} model calls was lost: ${describeError(error)}`,
-      );
-    }
-  }
-
-  function flush(): Promise<void> {
-    clearTimeout(timer);
-    timer = undefined;
-    writing = writing.then(write);
-    return writing;
-  }
-
+  const { add, flush } = writeBehind<Row>({
+    afterMs: FLUSH_AFTER_MS,
+    join: summed,
+    write: (rows) => addToTotals(db, rows),
+    onRefused: (_, error) => log.error({ error: describeError(error) }, "Model usage could not be recorded."),
+  });
   return {
-    record: ({ failed, ...usage }) => add({ ...usage, day: formatDay(now()), calls: 1, failures: Number(failed) }),
+    record({ failed, ...usage }) {
+      const row = { ...usage, day: formatDay(now()), calls: 1, failures: Number(failed) };
+      add(JSON.stringify([row.projectId, row.day, row.datasetId, row.model, row.purpose]), row);
+    },
     flush,
   };
 }
