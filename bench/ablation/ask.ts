@@ -1,5 +1,5 @@
 import { defaultSettings } from "@/contract/settings/settings";
-import { factText } from "@/memory/embeddings/embedded-text";
+import { factText } from "@/memory/embeddings/fact-text";
 import type { Block as Filled } from "@/memory/recall/block/block";
 import { compose } from "@/memory/recall/compose";
 import type { DatasetIndex } from "@/memory/recall/dataset-index/dataset-index";

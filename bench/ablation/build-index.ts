@@ -1,5 +1,5 @@
 import { defaultSettings } from "@/contract/settings/settings";
-import { factText } from "@/memory/embeddings/embedded-text";
+import { factText } from "@/memory/embeddings/fact-text";
 import { quotedTokens } from "@/memory/recall/block/lines";
 import { DatasetIndex } from "@/memory/recall/dataset-index/dataset-index";
 import type { FactRecord } from "@/memory/recall/dataset-index/fact-store";

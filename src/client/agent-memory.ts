@@ -1,7 +1,7 @@
 import type { Tool } from "ai";
 import { z } from "zod";
 import type { CompactionSettings } from "@/contract/settings/compaction";
-import { type Chunk, isMemoryTool, memoryTools, type ThreadHits } from "@/contract/working-memory";
+import { type Chunk, isReadBackTool, readBackTools, type ThreadHits } from "@/contract/working-memory";
 import { Journal } from "./agent-memory-journal";
 import { type LoopHooks, loopHooks } from "./agent-memory-loop";
 import { MemorySodaError } from "./errors";
@@ -21,8 +21,8 @@ export interface AgentMemoryOptions extends Partial<Omit<CompactionSettings, "en
   client?: MemorySoda;
 }
 
-type ReadInput = z.output<typeof memoryTools.readReference.input>;
-type SearchInput = z.output<typeof memoryTools.searchThread.input>;
+type ReadInput = z.output<typeof readBackTools.readReference.input>;
+type SearchInput = z.output<typeof readBackTools.searchThread.input>;
 
 export interface ToolDefinition {
   name: string;
@@ -51,7 +51,7 @@ const PAGE = 100;
 const CHUNK_CHARS_PER_BUDGET_TOKEN = 0.5;
 
 function toolDefinitions(): ToolDefinition[] {
-  return Object.entries(memoryTools).map(([name, { description, input }]) => {
+  return Object.entries(readBackTools).map(([name, { description, input }]) => {
     const { $schema, ...parameters } = z.toJSONSchema(input, { io: "input" });
     return { name, description, parameters };
   });
@@ -92,13 +92,13 @@ export function agentMemory(options: AgentMemoryOptions): AgentMemory {
   }
 
   async function callTool(name: string, input: unknown): Promise<Chunk | ThreadHits> {
-    if (!isMemoryTool(name)) throw new MemorySodaError(`${name} is not a memory tool: see toolDefinitions.`);
-    const { data, error } = memoryTools[name].input.safeParse(input);
+    if (!isReadBackTool(name)) throw new MemorySodaError(`${name} is not a memory tool: see toolDefinitions.`);
+    const { data, error } = readBackTools[name].input.safeParse(input);
     if (error) throw new MemorySodaError(z.prettifyError(error));
     return "ref" in data ? read(data) : search(data);
   }
 
-  const { readReference, searchThread } = memoryTools;
+  const { readReference, searchThread } = readBackTools;
   return {
     ...loopHooks({
       append,

@@ -93,7 +93,7 @@ export const threadHits = z.object({
 export type ThreadHits = z.output<typeof threadHits>;
 
 /** The tools by which a model reads back what was set aside. Each bears the name of the operation behind it. */
-export const memoryTools = {
+export const readBackTools = {
   readReference: {
     description:
       "Read an earlier message or tool result of this conversation in full, by a reference such as m12. " +
@@ -108,6 +108,6 @@ export const memoryTools = {
   },
 } as const;
 
-export function isMemoryTool(toolName: string | null | undefined): toolName is keyof typeof memoryTools {
-  return toolName != null && Object.hasOwn(memoryTools, toolName);
+export function isReadBackTool(toolName: string | null | undefined): toolName is keyof typeof readBackTools {
+  return toolName != null && Object.hasOwn(readBackTools, toolName);
 }

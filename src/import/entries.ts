@@ -20,6 +20,9 @@ export interface Item {
   value: unknown;
 }
 
+/** A record that is an object, with whatever keys the file gave it. */
+export type FileRecord = Record<string, unknown>;
+
 /** A record that could not be parsed, while those after it can. */
 export interface Problem {
   kind: "problem";

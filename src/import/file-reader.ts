@@ -5,6 +5,7 @@ import { scope, name as threadKey } from "@/contract/fields";
 import { limits } from "@/contract/limits";
 import { newMessage } from "@/contract/messages/message";
 import { isRecord } from "@/contract/messages/pieces";
+import type { FileRecord } from "./entries";
 import {
   type Entry,
   type Item,
@@ -20,8 +21,6 @@ import { digestOf, MessageIds } from "./message-ids";
 import { TimeReader } from "./time-reader";
 import { fromMem0, fromMemorySoda } from "./to-fact";
 import { type Reading, speakersFrom, toMessage } from "./to-message";
-
-type Fields = Record<string, unknown>;
 
 /** With no times, a conversation is known by its first exchange. */
 const OPENING_MESSAGES = 2;
@@ -113,7 +112,7 @@ export class FileReader {
     return [];
   }
 
-  private conversation(about: Fields, messages: unknown[], line: string): Entry[] {
+  private conversation(about: FileRecord, messages: unknown[], line: string): Entry[] {
     const place = `${line}, conversation ${++this.conversations}`;
     if (!this.isUser(about.user_id ?? about.userId)) return [{ kind: "left out", what: "records of other users" }];
     const id = about.threadId ?? about.conversation_id ?? about.thread_id ?? about.session_id ?? about.id ?? about.uuid;
@@ -161,7 +160,7 @@ export class FileReader {
     return this.looseKey;
   }
 
-  private memory(memory: Fields, place: string): Entry[] {
+  private memory(memory: FileRecord, place: string): Entry[] {
     if (!this.isUser(memory.user_id ?? memory.userId)) return [{ kind: "left out", what: "records of other users" }];
     if (memory.state === "deleted") return [{ kind: "left out", what: "deleted memories" }];
     checked(newFact.shape.object, memory.memory ?? memory.content, "its memory");

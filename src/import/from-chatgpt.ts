@@ -1,22 +1,21 @@
 import { isRecord } from "@/contract/messages/pieces";
+import type { FileRecord } from "./entries";
 import { textOf, Unreadable } from "./entries";
-
-type Fields = Record<string, unknown>;
 
 const SPOKEN_TYPES = new Set<unknown>(["text", "multimodal_text"]);
 
-function fieldsOf(value: unknown): Fields {
+function fieldsOf(value: unknown): FileRecord {
   return isRecord(value) ? value : {};
 }
 
 /** Edits and regenerated replies make a conversation a tree. What its user last saw leads up from `current_node`. */
-function currentBranch({ mapping, current_node }: Fields): Fields[] {
+function currentBranch({ mapping, current_node }: FileRecord): FileRecord[] {
   const nodes = new Map(Object.entries(fieldsOf(mapping)).map(([id, node]) => [id as unknown, fieldsOf(node)]));
-  const timeOf = (node: Fields): number => Number(textOf(fieldsOf(node.message).create_time ?? 0));
+  const timeOf = (node: FileRecord): number => Number(textOf(fieldsOf(node.message).create_time ?? 0));
   const parents = new Set([...nodes.values()].map((node) => nodes.get(node.parent)));
   const leaves = [...nodes.values()].filter((node) => !parents.has(node));
   const last = nodes.get(current_node) ?? leaves.sort((a, b) => timeOf(a) - timeOf(b)).at(-1);
-  const branch = new Set<Fields>();
+  const branch = new Set<FileRecord>();
   for (let node = last; node; node = nodes.get(node.parent)) {
     if (branch.has(node)) throw new Unreadable("its messages form a loop.");
     branch.add(node);
@@ -25,7 +24,7 @@ function currentBranch({ mapping, current_node }: Fields): Fields[] {
 }
 
 /** What a person typed or spoke, or was shown as the reply. Reasoning, tool traffic and images are not. */
-function spokenIn(message: Fields): string {
+function spokenIn(message: FileRecord): string {
   const { content_type, parts } = fieldsOf(message.content);
   const isSpeaker = ["user", "assistant"].includes(textOf(fieldsOf(message.author).role));
   const isShown =
@@ -36,7 +35,7 @@ function spokenIn(message: Fields): string {
 }
 
 /** One conversation of ChatGPT's conversations.json as plain messages, and how many others it has. */
-export function fromChatGpt(conversation: Fields): { messages: Fields[]; others: number } {
+export function fromChatGpt(conversation: FileRecord): { messages: FileRecord[]; others: number } {
   let createdAt = conversation.create_time;
   const messages = currentBranch(conversation).flatMap((message) => {
     createdAt = message.create_time || createdAt;

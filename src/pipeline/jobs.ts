@@ -4,7 +4,7 @@ import { cutDueEpisodes } from "@/memory/episodic/cut-episodes";
 import { dueThreads } from "@/memory/episodic/due-threads";
 import { dueEpisodes } from "@/memory/episodic/queue";
 import { duePasses, runDailyStep } from "@/memory/retention/daily-pass";
-import { findDueCheckpoints } from "@/memory/working/checkpoints/due";
+import { dueCheckpoints } from "@/memory/working/checkpoints/due";
 import { runCheckpointStep } from "@/memory/working/checkpoints/run-step";
 import { runEmbeddingStep } from "./embedding-step";
 import { runEpisodeStep } from "./episode-step";
@@ -32,7 +32,7 @@ export const jobs: Job[] = [
     name: "checkpoint",
     firstStep: "summarise",
     concurrency: 2,
-    due: findDueCheckpoints,
+    due: dueCheckpoints,
     async step(services, threadId, signal) {
       const result = await runCheckpointStep(services, threadId, signal);
       if (result.status === "later") return sleepUntil(services, new Date(result.dueAt));

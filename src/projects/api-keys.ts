@@ -3,6 +3,7 @@ import type { ApiKey } from "@/contract/admin";
 import { SodaError } from "@/contract/errors";
 import { newId } from "@/db/columns";
 import type { Database } from "@/db/database";
+import { instant } from "@/db/instant";
 import { apiKeys } from "@/db/schema/projects";
 import { hashSecret, newSecret } from "./secrets";
 
@@ -57,7 +58,7 @@ export async function revokeApiKey(
 ): Promise<ApiKey> {
   const [row] = await db
     .update(apiKeys)
-    .set({ revokedAt: sql`coalesce(${apiKeys.revokedAt}, ${now.toISOString()}::timestamptz)` })
+    .set({ revokedAt: sql`coalesce(${apiKeys.revokedAt}, ${instant(now)})` })
     .where(and(eq(apiKeys.id, key.keyId), eq(apiKeys.projectId, key.projectId)))
     .returning();
   if (!row) throw new SodaError("not_found", `No API key ${key.keyId} in this project. Check the id.`);

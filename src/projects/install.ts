@@ -1,10 +1,10 @@
-import { randomBytes } from "node:crypto";
 import { eq } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import type { Database } from "@/db/database";
 import { installation } from "@/db/schema/projects";
 import { createApiKey } from "./api-keys";
 import { createOperator } from "./operators/operators";
+import { generatePassword } from "./operators/passwords";
 import { createProject } from "./projects";
 import { newSecret } from "./secrets";
 
@@ -41,7 +41,7 @@ export function install(
     if (admin.isLogShared && !admin.password)
       throw new SodaError("invalid", "Set ADMIN_PASSWORD. Others may read this host's log, so none is generated.");
 
-    const { username, password = randomBytes(12).toString("hex") } = admin;
+    const { username, password = generatePassword() } = admin;
     await createOperator(tx, { username, password }, now);
     const project = await createProject(tx, "Default", now);
     if (admin.isLogShared) return { authSecret, firstAccess: null };

@@ -10,7 +10,7 @@ import {
 } from "@/contract/episodes";
 import { deleteEpisode } from "@/memory/episodic/delete-episode";
 import { endThread, reextractThread } from "@/memory/episodic/end-thread";
-import { getEpisode } from "@/memory/episodic/find-episode";
+import { getEpisode } from "@/memory/episodic/get-episode";
 import { listEpisodes } from "@/memory/episodic/list-episodes";
 import { retryEpisode } from "@/memory/episodic/retry-episode";
 import { readProcedure, writeProcedure } from "../trpc";

@@ -29,7 +29,7 @@ import { editFact } from "@/memory/semantic/correct/edit-fact";
 import { mergeEntities } from "@/memory/semantic/correct/merge-entities";
 import { pinFact } from "@/memory/semantic/correct/pin-fact";
 import { restoreFact } from "@/memory/semantic/correct/restore-fact";
-import { retractFact } from "@/memory/semantic/correct/withdraw";
+import { retractFact } from "@/memory/semantic/correct/retract-fact";
 import { deleteFact, deleteFacts } from "@/memory/semantic/forget/delete-facts";
 import { getFactHistory } from "@/memory/semantic/read/get-fact-history";
 import { getNeighbourhood } from "@/memory/semantic/read/get-neighbourhood";

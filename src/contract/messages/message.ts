@@ -17,7 +17,7 @@ const parts = z.array(z.unknown()).superRefine((all, ctx) => {
 });
 
 const tokenAmount = z.int().min(0).optional();
-const tokens = z.object({ input: tokenAmount, output: tokenAmount, total: tokenAmount });
+export const messageTokenUse = z.object({ input: tokenAmount, output: tokenAmount, total: tokenAmount });
 
 const messageFields = {
   role,
@@ -29,7 +29,7 @@ const messageFields = {
   name: z.string().max(limits.nameChars).nullish().describe("On a user message, who is speaking."),
   id: name.nullish().describe("Your own id for the message. Sending it again stores nothing new."),
   createdAt: time.nullish().describe("When it was said, by default now. Its offset decides the user's day."),
-  tokens: tokens.nullish().describe("What the provider charged for it."),
+  tokens: messageTokenUse.nullish().describe("What the provider charged for it."),
   model: name.nullish().describe("The model that wrote it."),
   latencyMs: z.number().min(0).nullish().describe("How long the model took."),
   metadata: metadata.nullish(),
@@ -75,7 +75,7 @@ export const message = promptMessage.extend({
   sequenceNumber,
   id: z.string().optional(),
   name: messageFields.name,
-  tokens: tokens.nullable(),
+  tokens: messageTokenUse.nullable(),
   model: z.string().nullable(),
   latencyMs: z.number().nullable(),
   metadata: metadata.nullable(),

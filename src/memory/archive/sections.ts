@@ -3,7 +3,7 @@ import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { z } from "zod";
 import { stepRun } from "@/contract/episodes";
 import { name, plainText } from "@/contract/fields";
-import { newMessage } from "@/contract/messages/message";
+import { messageTokenUse, newMessage } from "@/contract/messages/message";
 import { isRecord } from "@/contract/messages/pieces";
 import { createThreadInput } from "@/contract/threads";
 import { reference } from "@/contract/working-memory";
@@ -18,7 +18,7 @@ import { restorePieces, restores } from "@/db/schema/restores";
 import { schedules } from "@/db/schema/schedules";
 import { messages, threads } from "@/db/schema/threads";
 import { modelUsage } from "@/db/schema/usage";
-import { subquery } from "../semantic/read/view";
+import { subquery } from "@/db/subquery";
 
 /** The rows of one table, as an archive holds them. Renaming or adding a column here needs a new archive version. */
 export interface Section {
@@ -61,7 +61,6 @@ const ofMessages = through(messages.threadId, threads);
 // Checked without being parsed, since parsing an object would reorder its keys.
 const object = z.unknown().refine(isRecord, "Must be an object.");
 const message = z.unknown().refine((body) => newMessage.safeParse(body).success, "Must be a message.");
-const amount = z.int().min(0).optional();
 
 /** A list of any length. Only its first wrong item is named, since a line can hold millions. */
 function listOf(item: z.ZodType): z.ZodType {
@@ -93,7 +92,7 @@ export const sections: Section[] = [
       shown: message,
       setAside: listOf(reference),
       metadata: object,
-      tokens: z.object({ input: amount, output: amount, total: amount }),
+      tokens: messageTokenUse,
     },
     plain: `id sequence clientId role shownTokens shownUnder isHuman systemHash model latencyMs memory createdAt
       utcOffset recordedAt retiredAt`,

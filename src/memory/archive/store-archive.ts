@@ -57,7 +57,7 @@ async function storeBatch(change: Change, batch: Batch, rename: Rename): Promise
 }
 
 /** What a step had worked out stayed behind, so it starts again. */
-async function requeueEpisodes(change: Change): Promise<void> {
+async function restartSteps(change: Change): Promise<void> {
   const ofDataset = eq(episodes.datasetId, change.datasetId);
   await change.tx
     .update(episodes)
@@ -95,7 +95,7 @@ export async function storeArchive(
     .where(eq(datasets.id, change.datasetId));
   // This project may ask for another confidence than the archive's did.
   if (counts.fact) await redraw(change, []);
-  await requeueEpisodes(change);
+  await restartSteps(change);
   change.wake({ kind: "embeddings" });
   return counts;
 }

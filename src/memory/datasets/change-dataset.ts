@@ -1,6 +1,7 @@
 import { eq, sql } from "drizzle-orm";
-import { SodaError } from "@/contract/errors";
+import { isSodaError, SodaError } from "@/contract/errors";
 import type { Database } from "@/db/database";
+import { instant } from "@/db/instant";
 import { datasets } from "@/db/schema/datasets";
 import type { Services, Wake } from "../context";
 
@@ -31,7 +32,7 @@ export async function changeDataset<T>(
       .update(datasets)
       .set({
         version: sql`${datasets.version} + 1`,
-        changedAt: sql`greatest(${datasets.changedAt}, ${services.now().toISOString()}::timestamptz)`,
+        changedAt: sql`greatest(${datasets.changedAt}, ${instant(services.now())})`,
       })
       .where(eq(datasets.id, datasetId))
       .returning({ version: datasets.version, at: datasets.changedAt });
@@ -40,4 +41,19 @@ export async function changeDataset<T>(
   });
   for (const wake of wakes) services.wake(wake);
   return result;
+}
+
+/** For work across datasets, which goes on to the next if this one was forgotten meanwhile. */
+export async function unlessForgotten<T>(work: Promise<T>): Promise<T | null> {
+  try {
+    return await work;
+  } catch (error) {
+    if (isSodaError(error) && error.code === "not_found") return null;
+    throw error;
+  }
+}
+
+/** Stronger than a change's own lock: it also waits for a write of usage or of the recall log that is under way. */
+export async function lockForErasure(tx: Database, datasetId: string): Promise<void> {
+  await tx.select({ id: datasets.id }).from(datasets).where(eq(datasets.id, datasetId)).for("update");
 }

@@ -3,11 +3,11 @@ import type { Database } from "@/db/database";
 import { datasets } from "@/db/schema/datasets";
 import { apiKeys } from "@/db/schema/projects";
 import { moveUsage } from "@/projects/usage/add-usage";
+import { lockForErasure } from "./change-dataset";
 
 /** Deletes a dataset whose lock the transaction holds, and every row that hangs on it. */
 export async function eraseDataset(tx: Database, datasetId: string): Promise<void> {
-  // Stronger than a change's own lock: it waits for a write of usage that is under way.
-  await tx.select({ id: datasets.id }).from(datasets).where(eq(datasets.id, datasetId)).for("update");
+  await lockForErasure(tx, datasetId);
   // The project has still spent it, and its daily cap must go on counting it.
   await moveUsage(tx, datasetId, null);
   const [erased] = await tx.delete(datasets).where(eq(datasets.id, datasetId)).returning();

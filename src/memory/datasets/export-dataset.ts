@@ -1,7 +1,7 @@
 import { and, eq } from "drizzle-orm";
 import type { DatasetExport } from "@/contract/datasets";
 import type { Fact } from "@/contract/facts";
-import { ROOT_SCOPE } from "@/contract/scope";
+import { shownScope } from "@/contract/scope";
 import { formatTime } from "@/contract/time";
 import type { Database } from "@/db/database";
 import { episodes } from "@/db/schema/episodes";
@@ -50,7 +50,7 @@ async function threadsOf(db: Database, datasetId: string): Promise<DatasetExport
     for await (const message of threadLog(db, thread.threadId)) messages.push(message);
     exported.push({
       ...thread,
-      scope: thread.scope === ROOT_SCOPE ? null : thread.scope,
+      scope: shownScope(thread.scope),
       createdAt: formatTime(thread.createdAt),
       messages,
     });

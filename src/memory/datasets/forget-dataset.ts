@@ -1,11 +1,11 @@
 import { and, eq, isNull } from "drizzle-orm";
 import type { ForgottenDataset } from "@/contract/datasets";
-import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import { entities, facts } from "@/db/schema/facts";
 import { threads } from "@/db/schema/threads";
 import type { Context } from "../context";
 import { dropIndex } from "../recall/dataset-index/index-cache";
+import { lockForErasure } from "./change-dataset";
 import { eraseDataset } from "./erase-dataset";
 import { findDataset } from "./find-dataset";
 
@@ -17,8 +17,8 @@ export async function forgetDataset(ctx: Context, name: string): Promise<Forgott
   if (!dataset) return { dataset: name, deleted: NOTHING };
   const { id } = dataset;
   const deleted = await ctx.db.transaction(async (tx) => {
-    // The lock that `changeDataset` takes. Of two calls at once, the second finds no row and counts nothing.
-    await tx.select({ id: datasets.id }).from(datasets).where(eq(datasets.id, id)).for("update");
+    // Of two calls at once, the second finds no row and counts nothing.
+    await lockForErasure(tx, id);
     const isFact = and(isNull(facts.deletedAt), isNull(facts.mergedInto), isNull(facts.editedInto));
     const counts = {
       threads: await tx.$count(threads, eq(threads.datasetId, id)),

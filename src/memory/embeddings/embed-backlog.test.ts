@@ -13,8 +13,8 @@ import { setUpTestApp } from "@/testing/test-app";
 import { testModels } from "@/testing/test-models";
 import { findOrCreateDataset } from "../datasets/find-dataset";
 import { embedBacklog } from "./embed-backlog";
-import { factText } from "./embedded-text";
 import { embeddingProgress } from "./embedding-progress";
+import { factText } from "./fact-text";
 
 const newApp = setUpTestApp();
 let app;

@@ -1,22 +1,14 @@
 import { and, count, eq, sql } from "drizzle-orm";
+import type { EmbeddingState } from "@/contract/embeddings";
 import { datasets } from "@/db/schema/datasets";
 import type { Services } from "../context";
 import { sources } from "./sources";
-
-export interface EmbeddingProgress {
-  model: string;
-  /** Rows that have a vector from the model. */
-  embedded: number;
-  remaining: number;
-  /** Rows whose text the model would not take. Keyword search still finds them. */
-  refused: number;
-}
 
 /** How far the current embedding model has got with a project, or with one of its datasets. Null with no embedder. */
 export async function embeddingProgress(
   { db, models }: Pick<Services, "db" | "models">,
   { projectId, datasetId }: { projectId: string; datasetId?: string },
-): Promise<EmbeddingProgress | null> {
+): Promise<EmbeddingState | null> {
   if (!models.embedder) return null;
   const progress = { model: models.embedder.name, embedded: 0, remaining: 0, refused: 0 };
   for (const { table, hasText } of sources) {

@@ -1,7 +1,6 @@
 import { and, eq, sql } from "drizzle-orm";
-import { isSodaError } from "@/contract/errors";
 import type { Services } from "../context";
-import { changeDataset } from "../datasets/change-dataset";
+import { changeDataset, unlessForgotten } from "../datasets/change-dataset";
 import { digestOf } from "./sources";
 import type { Batch } from "./walk-backlog";
 
@@ -22,16 +21,13 @@ export async function storeVectors(
 ): Promise<void> {
   const { table, hasText } = source;
   const made = JSON.stringify(rows.map(({ id, digest }, index) => ({ id, digest, vector: shortened(vectors[index]) })));
-  try {
-    await changeDataset(services, datasetId, ({ tx, version }) =>
+  await unlessForgotten(
+    changeDataset(services, datasetId, ({ tx, version }) =>
       tx
         .update(table)
         .set({ embedding: sql`made.vector::halfvec`, embeddingModel: model, version })
         .from(sql`json_to_recordset(${made}::text::json) as made (id uuid, digest text, vector text)`)
         .where(and(eq(table.id, sql`made.id`), eq(digestOf(source), sql`made.digest`), hasText)),
-    );
-  } catch (error) {
-    const wasForgotten = isSodaError(error) && error.code === "not_found";
-    if (!wasForgotten) throw error;
-  }
+    ),
+  );
 }

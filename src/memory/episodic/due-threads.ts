@@ -1,6 +1,7 @@
 import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import { defaultSettings, type Settings } from "@/contract/settings/settings";
 import { type Database, rowsOf } from "@/db/database";
+import { instant } from "@/db/instant";
 import { datasets } from "@/db/schema/datasets";
 import { projects } from "@/db/schema/projects";
 import { schedules } from "@/db/schema/schedules";
@@ -53,17 +54,13 @@ export async function findWaitingThread(db: Database, threadId: string): Promise
   return waiting ?? null;
 }
 
-function instantOf(time: Date): SQL {
-  return sql`${time.toISOString()}::timestamptz`;
-}
-
 /** The waiting threads that the sweep does not skip, from `from` to the end of a `where`. */
 function unskipped(now: Date): SQL {
   return sql`from ${schedules}
     join ${threads} on ${threads.id} = ${schedules.threadId}
     join ${datasets} on ${datasets.id} = ${schedules.datasetId}
     join ${projects} on ${projects.id} = ${datasets.projectId}
-    where ${schedules.waiting} > 0 and ${schedules.skippedUntil} <= ${instantOf(now)}`;
+    where ${schedules.waiting} > 0 and ${schedules.skippedUntil} <= ${instant(now)}`;
 }
 
 /** Since when some of the waiting messages are due, or will be. NULL if only ending the thread counts. */
@@ -77,8 +74,8 @@ async function skipUntilDue(db: Database, now: Date): Promise<void> {
   await db.execute(sql`
     update schedules noted set skipped_until = early.until
     from (
-      select ${schedules.threadId}, least(${dueAt}, ${instantOf(now)} + ${LONGEST_SKIP}::interval) as until
-      ${unskipped(now)} and coalesce(${dueAt} > ${instantOf(now)}, true)
+      select ${schedules.threadId}, least(${dueAt}, ${instant(now)} + ${LONGEST_SKIP}::interval) as until
+      ${unskipped(now)} and coalesce(${dueAt} > ${instant(now)}, true)
       for no key update of ${schedules} skip locked for share of ${projects} skip locked
     ) early
     where noted.thread_id = early.thread_id`);
@@ -95,7 +92,7 @@ export async function stopSkippingThreads(db: Database, projectId: string): Prom
 
 /** Whether any thread has been due since before `since`. */
 export async function hasOverdueThread({ db, now }: Services, since: Date): Promise<boolean> {
-  return (await rowsOf(db, sql`select 1 ${unskipped(now())} and ${dueAt} < ${instantOf(since)} limit 1`)).length > 0;
+  return (await rowsOf(db, sql`select 1 ${unskipped(now())} and ${dueAt} < ${instant(since)} limit 1`)).length > 0;
 }
 
 /** For the sweep. Every dataset's longest waiting thread comes before any dataset's second. */
@@ -105,7 +102,7 @@ export async function dueThreads({ db, now }: Services, limit: number): Promise<
   return rowsOf(
     db,
     sql`select ${schedules.threadId} as id, ${schedules.datasetId} as "datasetId"
-      ${unskipped(at)} and ${dueAt} <= ${instantOf(at)}
+      ${unskipped(at)} and ${dueAt} <= ${instant(at)}
       order by row_number() over (partition by ${schedules.datasetId} order by ${schedules.idleSince}), ${schedules.idleSince}
       limit ${limit}`,
   );

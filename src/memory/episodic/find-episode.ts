@@ -1,12 +1,10 @@
 import { and, eq, getTableColumns } from "drizzle-orm";
-import type { Episode } from "@/contract/episodes";
 import { SodaError } from "@/contract/errors";
 import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import type { Context } from "../context";
 import { reachable } from "../datasets/find-dataset";
 import type { EpisodeRow } from "./queue";
-import { toEpisode } from "./to-episode";
 
 const { embedding: _, ...columns } = getTableColumns(episodes);
 
@@ -25,9 +23,4 @@ export async function findEpisode(ctx: Context, episodeId: string): Promise<{ ro
     .where(and(eq(episodes.id, episodeId), reachable(ctx)));
   if (!found) throw episodeNotFound(episodeId);
   return found;
-}
-
-export async function getEpisode(ctx: Context, episodeId: string): Promise<{ episode: Episode }> {
-  const { row, dataset } = await findEpisode(ctx, episodeId);
-  return { episode: toEpisode(row, { dataset, projectId: ctx.access.projectId }) };
 }

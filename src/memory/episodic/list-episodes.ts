@@ -2,6 +2,7 @@ import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
 import type { EpisodeList, ListEpisodesInput } from "@/contract/episodes";
 import { id } from "@/contract/fields";
 import { visibleScopes } from "@/contract/scope";
+import { instant } from "@/db/instant";
 import { isAnyOf } from "@/db/many";
 import { episodes } from "@/db/schema/episodes";
 import type { Context } from "../context";
@@ -42,5 +43,5 @@ async function earlierThan(ctx: Context, datasetId: string, before: string): Pro
   if (!id.safeParse(before).success) return lt(episodes.endedAt, new Date(before));
   const { row } = await findEpisode(ctx, before);
   if (row.datasetId !== datasetId) throw episodeNotFound(before);
-  return sql`(${episodes.endedAt}, ${episodes.id}) < (${row.endedAt.toISOString()}::timestamptz, ${row.id}::uuid)`;
+  return sql`(${episodes.endedAt}, ${episodes.id}) < (${instant(row.endedAt)}, ${row.id}::uuid)`;
 }

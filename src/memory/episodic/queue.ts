@@ -1,7 +1,8 @@
 import { and, eq, gt, lte, ne, notExists, type SQL, sql } from "drizzle-orm";
-import { alias, QueryBuilder } from "drizzle-orm/pg-core";
+import { alias } from "drizzle-orm/pg-core";
 import type { EpisodeStep, StepRun } from "@/contract/episodes";
 import { episodes } from "@/db/schema/episodes";
+import { subquery } from "@/db/subquery";
 import type { Due, Services } from "../context";
 import type { Change } from "../datasets/change-dataset";
 
@@ -33,7 +34,7 @@ export function queuedAt(change: Change, step: EpisodeStep) {
 /** Due, and not kept waiting by another episode of its dataset. */
 export function runnable(now: Date): SQL | undefined {
   const other = alias(episodes, "other");
-  const holders = new QueryBuilder({ casing: "snake_case" })
+  const holders = subquery
     .select({ one: sql`1` })
     .from(other)
     .where(and(eq(other.datasetId, episodes.datasetId), ne(other.id, episodes.id), gt(other.heldUntil, now)));

@@ -1,9 +1,8 @@
 import { and, eq, isNotNull, type SQL } from "drizzle-orm";
-import { isSodaError } from "@/contract/errors";
 import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import type { Context } from "../context";
-import { changeDataset } from "../datasets/change-dataset";
+import { changeDataset, unlessForgotten } from "../datasets/change-dataset";
 import { reachable } from "../datasets/find-dataset";
 import { lastOutcome, queuedAt, wakeNextEpisode } from "./queue";
 
@@ -16,18 +15,17 @@ async function requeue(ctx: Context, which: SQL | undefined): Promise<number> {
     .where(and(reachable(ctx), which));
   let count = 0;
   for (const { id } of owners) {
-    await changeDataset(ctx, id, async (change) => {
-      const requeued = await change.tx
-        .update(episodes)
-        .set({ ...queuedAt(change, "summarise"), step: undefined })
-        .where(and(eq(episodes.datasetId, id), which))
-        .returning({ id: episodes.id });
-      await wakeNextEpisode(change);
-      count += requeued.length;
-    }).catch((error: unknown) => {
-      const wasForgotten = isSodaError(error) && error.code === "not_found";
-      if (!wasForgotten) throw error;
-    });
+    await unlessForgotten(
+      changeDataset(ctx, id, async (change) => {
+        const requeued = await change.tx
+          .update(episodes)
+          .set({ ...queuedAt(change, "summarise"), step: undefined })
+          .where(and(eq(episodes.datasetId, id), which))
+          .returning({ id: episodes.id });
+        await wakeNextEpisode(change);
+        count += requeued.length;
+      }),
+    );
   }
   return count;
 }

@@ -1,5 +1,5 @@
 import type { Episode } from "@/contract/episodes";
-import { ROOT_SCOPE } from "@/contract/scope";
+import { shownScope } from "@/contract/scope";
 import type { EpisodeRow } from "./queue";
 
 /** An episode as callers see it. */
@@ -10,7 +10,7 @@ export function toEpisode(row: EpisodeRow, owner: { dataset: string; projectId: 
     threadId: row.threadId,
     dataset: owner.dataset,
     projectId: owner.projectId,
-    scope: row.scope === ROOT_SCOPE ? null : row.scope,
+    scope: shownScope(row.scope),
     status: row.status,
     summary: row.summary,
     keyLearnings: row.keyLearnings,

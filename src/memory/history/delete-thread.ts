@@ -3,13 +3,13 @@ import type { DeletedThread } from "@/contract/history";
 import { episodes } from "@/db/schema/episodes";
 import { tellings } from "@/db/schema/facts";
 import { messages, threads } from "@/db/schema/threads";
+import { subquery } from "@/db/subquery";
 import type { Context } from "../context";
 import { changeDataset } from "../datasets/change-dataset";
 import { wakeNextEpisode } from "../episodic/queue";
 import { discardExtractions } from "../episodic/rebuild-summaries";
 import { eraseQueries } from "../recall-log/erase-queries";
 import { forgetTellings } from "../semantic/forget/forget-tellings";
-import { subquery } from "../semantic/read/view";
 import { currentThread, findThread } from "../working/find-thread";
 import { keepOutOfImports } from "./receipts";
 

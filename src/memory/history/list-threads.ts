@@ -1,13 +1,14 @@
-import { and, count, desc, eq, exists, gte, lt, or, type SQL, sql } from "drizzle-orm";
+import { and, count, desc, eq, exists, gte, lt, type SQL, sql } from "drizzle-orm";
 import { id } from "@/contract/fields";
 import type { ListThreadsInput, ThreadPage } from "@/contract/history";
 import { resolveSettings } from "@/contract/settings/settings";
 import { datasets } from "@/db/schema/datasets";
 import { messages, threads } from "@/db/schema/threads";
+import { subquery } from "@/db/subquery";
 import type { Context } from "../context";
 import { readCursor, toPage } from "../cursor";
 import { datasetState, findDataset, reachable } from "../datasets/find-dataset";
-import { subquery } from "../semantic/read/view";
+import { hasTags, isWithinScope } from "../filters";
 import { toThread } from "../working/threads/get-thread";
 
 /** By when things were said, as recall's filter is, so that an imported thread is found under its own dates. */
@@ -34,8 +35,8 @@ export async function listThreads(ctx: Context, input: ListThreadsInput): Promis
     reachable(ctx),
     dataset && eq(threads.datasetId, dataset.id),
     key ? eq(threads.key, key) : undefined,
-    scope ? or(eq(threads.scope, scope), sql`starts_with(${threads.scope}, ${`${scope}/`})`) : undefined,
-    tags?.length ? sql`${threads.tags} @> ${JSON.stringify(tags)}::text::jsonb` : undefined,
+    isWithinScope(threads.scope, scope),
+    hasTags(tags),
     saidBetween(input),
   );
   const [found, [counted]] = await Promise.all([

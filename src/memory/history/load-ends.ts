@@ -35,7 +35,7 @@ export async function loadEnds(db: Database, threadId: string, length: number): 
 }
 
 /** The thread's system messages. */
-export async function loadSystemMessages(
+export async function loadSystemLikenesses(
   db: Database,
   threadId: string,
 ): Promise<{ sequence: number; likeness: string }[]> {

@@ -1,21 +1,20 @@
 import { and, eq, exists, inArray, isNotNull } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import type { MergeDatasetInput, MergedDataset } from "@/contract/history";
-import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import { facts, tellings } from "@/db/schema/facts";
 import { passages } from "@/db/schema/passages";
 import { receipts } from "@/db/schema/receipts";
 import { schedules } from "@/db/schema/schedules";
 import { threads } from "@/db/schema/threads";
+import { subquery } from "@/db/subquery";
 import { moveUsage } from "@/projects/usage/add-usage";
 import type { Context } from "../context";
-import { type Change, changeDataset } from "../datasets/change-dataset";
+import { type Change, changeDataset, lockForErasure } from "../datasets/change-dataset";
 import { eraseDataset } from "../datasets/erase-dataset";
 import { findDataset, findOrCreateDataset } from "../datasets/find-dataset";
 import { queuedAt, wakeNextEpisode } from "../episodic/queue";
 import { dropIndex } from "../recall/dataset-index/index-cache";
-import { subquery } from "../semantic/read/view";
 import { moveFacts } from "./move-facts";
 
 /**
@@ -29,7 +28,7 @@ export async function mergeDataset(ctx: Context, input: MergeDatasetInput): Prom
   const target = await findOrCreateDataset(ctx, input.into);
 
   const merged = await changeDataset(ctx, target.id, async (change) => {
-    await change.tx.select({ id: datasets.id }).from(datasets).where(eq(datasets.id, source.id)).for("update");
+    await lockForErasure(change.tx, source.id);
     const lostKeys = await releaseTakenKeys(change, source.id);
     if (ctx.models.language()) await queueForJudge(change, source.id);
     const moved = {

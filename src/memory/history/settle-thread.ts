@@ -1,31 +1,26 @@
 import { and, between, eq, gt, inArray, isNull, notExists, sql } from "drizzle-orm";
 import { episodes } from "@/db/schema/episodes";
-import { facts, tellings } from "@/db/schema/facts";
+import { tellings } from "@/db/schema/facts";
 import { schedules } from "@/db/schema/schedules";
 import { messages } from "@/db/schema/threads";
+import { subquery } from "@/db/subquery";
 import type { Change } from "../datasets/change-dataset";
 import { memorable } from "../episodic/cut-episodes";
 import { wakeNextEpisode } from "../episodic/queue";
-import { subquery } from "../semantic/read/view";
+import { markUnlinked } from "../semantic/mark-unlinked";
 import { afterMessagesRemoved, type Removed } from "../working/after-removal";
 
 /** Deletes the thread's episodes that have neither a summary nor a message left to write one from. */
 async function dropEmptyEpisodes(change: Change, threadId: string): Promise<void> {
-  const { tx, version } = change;
   const isCovered = between(messages.sequence, episodes.fromSequence, episodes.toSequence);
   const covered = subquery
     .select({ id: messages.id })
     .from(messages)
     .where(and(memorable(threadId), isCovered));
   const isEmpty = and(eq(episodes.threadId, threadId), isNull(episodes.summary), notExists(covered));
-  const told = subquery
-    .select({ id: tellings.factId })
-    .from(tellings)
-    .innerJoin(episodes, eq(episodes.id, tellings.episodeId))
-    .where(isEmpty);
-  // Their tellings lose the link to the episode, which recall must see.
-  await tx.update(facts).set({ version }).where(inArray(facts.id, told));
-  const dropped = await tx.delete(episodes).where(isEmpty).returning({ id: episodes.id });
+  const empty = subquery.select({ id: episodes.id }).from(episodes).where(isEmpty);
+  await markUnlinked(change, inArray(tellings.episodeId, empty));
+  const dropped = await change.tx.delete(episodes).where(isEmpty).returning({ id: episodes.id });
   if (dropped.length > 0) await wakeNextEpisode(change);
 }
 

@@ -8,7 +8,7 @@ import type { FoundThread } from "../working/find-thread";
 import { type Appended, appendInChange } from "../working/messages/add-messages";
 import { alignHistory, type Sent } from "./align-history";
 import { likenessOf } from "./likeness";
-import { loadEnds, loadSystemMessages } from "./load-ends";
+import { loadEnds, loadSystemLikenesses } from "./load-ends";
 import { findReceipts, likenessDigest } from "./receipts";
 import { retireMessages } from "./rewind";
 
@@ -40,7 +40,7 @@ export function syncHistory(
   return changeDataset(ctx, found.dataset.id, async (change) => {
     const [ends, standing] = await Promise.all([
       loadEnds(change.tx, threadId, spoken.length),
-      system.length > 0 ? loadSystemMessages(change.tx, threadId) : [],
+      system.length > 0 ? loadSystemLikenesses(change.tx, threadId) : [],
     ]);
     const { newFrom, retireAfter } = alignHistory(spoken, ends, input);
     const newSystem = system.filter((sent) => !standing.some(({ likeness }) => likeness === sent.likeness));

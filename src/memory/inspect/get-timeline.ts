@@ -4,16 +4,16 @@ import { z } from "zod";
 import { id } from "@/contract/fields";
 import { groupBy } from "@/contract/group-by";
 import type { Belief, Lane, Timeline, TimelineInput } from "@/contract/inspect/timeline";
-import { ROOT_SCOPE } from "@/contract/scope";
+import { shownScope } from "@/contract/scope";
 import { formatTime } from "@/contract/time";
 import type { Database } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { facts, spans } from "@/db/schema/facts";
+import { subquery } from "@/db/subquery";
 import type { Context } from "../context";
 import { readCursor, toPage } from "../cursor";
 import { findDataset } from "../datasets/find-dataset";
 import { factCondition } from "../semantic/read/fact-filter";
-import { subquery } from "../semantic/read/view";
 
 /** How many values of a one-value predicate are drawn beside one that is on the page. */
 const MOST_RIVALS = 12;
@@ -69,7 +69,7 @@ async function lanesOf(db: Database, factIds: string[]): Promise<Lane[]> {
   return [...groupBy(rows, ({ fact }) => `${fact.slot}/${fact.scope}`)].flatMap(([key, inLane]) => {
     const beliefs = inLane.map(({ span, fact }) => toBelief(span, fact.object)).reverse();
     const fact = inLane[0]?.fact;
-    return fact ? [{ ...fact, key, scope: fact.scope === ROOT_SCOPE ? null : fact.scope, beliefs }] : [];
+    return fact ? [{ ...fact, key, scope: shownScope(fact.scope), beliefs }] : [];
   });
 }
 

@@ -12,7 +12,7 @@ export async function getUsage(ctx: Context, dayCount: number): Promise<Usage> {
   const from = formatDay(firstDay);
   await ctx.recallLog?.flush();
   const [report, buckets] = await Promise.all([
-    readUsage(ctx.db, { projectId, from }),
+    readUsage(ctx.db, projectId, from),
     readRecallTimes(ctx.db, projectId, from),
   ]);
   return {

@@ -12,7 +12,7 @@ import { messages, threads } from "@/db/schema/threads";
 import type { Context } from "../context";
 import { readCursor, toPage, writeCursor } from "../cursor";
 import { findDataset } from "../datasets/find-dataset";
-import { factText } from "../embeddings/embedded-text";
+import { factText } from "../embeddings/fact-text";
 import { listFacts } from "../semantic/read/list-facts";
 import { wholeText } from "../working/references/ref";
 

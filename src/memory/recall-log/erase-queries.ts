@@ -5,6 +5,7 @@ import { datasets } from "@/db/schema/datasets";
 import { recalls } from "@/db/schema/recalls";
 import { messages } from "@/db/schema/threads";
 import type { Change } from "../datasets/change-dataset";
+import { lockForErasure } from "../datasets/change-dataset";
 import type { ObjectFinder } from "../semantic/forget/object-finder";
 import { sentencesOf } from "../text/sentences";
 
@@ -23,10 +24,8 @@ function sentencesIn(text: string): string[] {
 
 /** Erases the logged queries that hold what is being deleted, and any that an instance has not written yet. */
 export async function eraseQueries({ tx, datasetId, version }: Change, erasure: Erasure): Promise<void> {
-  const isDataset = eq(datasets.id, datasetId);
-  // Stronger than a change's own lock: it waits for a write of the log that is under way.
-  await tx.select({ id: datasets.id }).from(datasets).where(isDataset).for("update");
-  await tx.update(datasets).set({ erasedVersion: version }).where(isDataset);
+  await lockForErasure(tx, datasetId);
+  await tx.update(datasets).set({ erasedVersion: version }).where(eq(datasets.id, datasetId));
 
   const logged = await tx
     .select({ id: recalls.id, query: recalls.query, threadId: recalls.threadId })

@@ -1,9 +1,9 @@
 import { and, eq, exists, inArray, lt, type SQL } from "drizzle-orm";
 import { datasets } from "@/db/schema/datasets";
 import { recalls } from "@/db/schema/recalls";
+import { subquery } from "@/db/subquery";
 import type { Context } from "../context";
 import { type Chore, cutoffOf } from "../retention/chore";
-import { subquery } from "../semantic/read/view";
 
 const RECALLS_PER_STEP = 10_000;
 

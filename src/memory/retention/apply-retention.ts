@@ -1,5 +1,6 @@
 import type { AppliedRetention } from "@/contract/retention";
 import type { Context } from "../context";
+import { unlessForgotten } from "../datasets/change-dataset";
 import { nextDataset } from "./chore";
 import { expireDatasets } from "./expire-datasets";
 import { expireFacts } from "./expire-facts";
@@ -20,7 +21,7 @@ export async function applyRetention(ctx: Context): Promise<AppliedRetention> {
   for (const [kind, chore] of expiries) {
     let datasetId = await nextDataset(ctx, chore, null);
     while (datasetId) {
-      const { count, more } = await chore.step(ctx, datasetId);
+      const { count, more } = (await unlessForgotten(chore.step(ctx, datasetId))) ?? { count: 0, more: false };
       deleted[kind] += count;
       if (performance.now() > deadline) return { deleted, more: true };
       if (!more) datasetId = await nextDataset(ctx, chore, datasetId);

@@ -3,6 +3,7 @@ import { isSodaError } from "@/contract/errors";
 import { DAY_MS, MINUTE_MS } from "@/contract/time";
 import { newId } from "@/db/columns";
 import { describeError } from "@/db/describe-error";
+import { instant } from "@/db/instant";
 import { dailyPasses } from "@/db/schema/daily-passes";
 import { projects } from "@/db/schema/projects";
 import { obstacleIn } from "@/models/waits";
@@ -30,7 +31,7 @@ export function duePasses({ db, now }: Services, limit: number): Promise<Due[]> 
     .select({ id: projects.id })
     .from(projects)
     .leftJoin(dailyPasses, eq(dailyPasses.projectId, projects.id))
-    .where(sql`${dueAt} <= ${now().toISOString()}::timestamptz`)
+    .where(sql`${dueAt} <= ${instant(now())}`)
     .orderBy(dueAt)
     .limit(limit);
 }

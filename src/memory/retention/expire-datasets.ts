@@ -3,11 +3,11 @@ import { datasets } from "@/db/schema/datasets";
 import { facts, tellings } from "@/db/schema/facts";
 import { restores } from "@/db/schema/restores";
 import { threads } from "@/db/schema/threads";
+import { subquery } from "@/db/subquery";
 import type { Context } from "../context";
 import { changeDataset } from "../datasets/change-dataset";
 import { eraseDataset } from "../datasets/erase-dataset";
 import { dropIndex } from "../recall/dataset-index/index-cache";
-import { subquery } from "../semantic/read/view";
 import { type Chore, cutoffOf } from "./chore";
 
 /** A condition on `datasets`. `changedAt` will not do, since upkeep and a new embedding model move it too. */

@@ -1,12 +1,13 @@
 import { and, eq, exists, gte, isNull, not, notExists, or, type SQL } from "drizzle-orm";
 import { datasets } from "@/db/schema/datasets";
 import { facts, spans } from "@/db/schema/facts";
+import { subquery } from "@/db/subquery";
 import type { Context } from "../context";
 import { type Change, changeDataset } from "../datasets/change-dataset";
 import { bury, withEarlierWordings } from "../semantic/forget/bury";
 import { sourcesOf } from "../semantic/forget/find-mentions";
 import { withhold } from "../semantic/forget/withhold";
-import { isBelievedFact, subquery } from "../semantic/read/view";
+import { isBelievedFact } from "../semantic/read/view";
 import { factColumns } from "../semantic/rows";
 import { redraw } from "../semantic/timeline/redraw";
 import { type Chore, cutoffOf } from "./chore";

@@ -3,13 +3,14 @@ import { groupBy } from "@/contract/group-by";
 import { isAnyOf } from "@/db/many";
 import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
-import { facts, tellings } from "@/db/schema/facts";
+import { tellings } from "@/db/schema/facts";
 import { schedules } from "@/db/schema/schedules";
 import { messages, threads } from "@/db/schema/threads";
+import { subquery } from "@/db/subquery";
 import type { Context } from "../context";
 import { type Change, changeDataset } from "../datasets/change-dataset";
 import { settleThread } from "../history/settle-thread";
-import { subquery } from "../semantic/read/view";
+import { markUnlinked } from "../semantic/mark-unlinked";
 import { type Chore, cutoffOf } from "./chore";
 
 const MESSAGES_PER_STEP = 1000;
@@ -49,16 +50,14 @@ function expiredIn(datasetId: string | typeof datasets.id, isExpired: SQL) {
 
 /** Facts and summaries stay. Quotes go with their messages, and so do the checkpoints, which preview them. */
 async function expire(change: Change, isExpired: SQL): Promise<number> {
-  const { tx, datasetId, version } = change;
+  const { tx, datasetId } = change;
   const batch = expiredIn(datasetId, isExpired).limit(MESSAGES_PER_STEP);
   const rows = await tx
     .select({ id: messages.id, threadId: messages.threadId, sequence: messages.sequence, role: messages.role })
     .from(messages)
     .where(inArray(messages.id, batch));
   const ids = rows.map(({ id }) => id);
-  // Their tellings lose the link to the message, which recall must see.
-  const told = subquery.select({ id: tellings.factId }).from(tellings).where(isAnyOf(tellings.messageId, ids));
-  await tx.update(facts).set({ version }).where(inArray(facts.id, told));
+  await markUnlinked(change, isAnyOf(tellings.messageId, ids));
   await tx.delete(messages).where(isAnyOf(messages.id, ids));
   for (const [threadId, gone] of groupBy(rows, (row) => row.threadId)) await settleThread(change, threadId, gone);
   return rows.length;

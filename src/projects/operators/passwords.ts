@@ -28,3 +28,7 @@ export async function matchesHash(password: string, hash: string): Promise<boole
   const [, cost = "", salt = "", key = ""] = hash.split("$");
   return timingSafeEqual(await derive(password, salt, cost.split(",").map(Number)), Buffer.from(key, "hex"));
 }
+
+export function generatePassword(): string {
+  return randomBytes(12).toString("hex");
+}

@@ -1,15 +1,14 @@
-import { randomBytes } from "node:crypto";
 import { eq } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import type { Database } from "@/db/database";
 import { operators, passwordTries, sessions } from "@/db/schema/operators";
 import { hashSecret } from "../secrets";
 import { listOperators } from "./operators";
-import { hashPassword } from "./passwords";
+import { generatePassword, hashPassword } from "./passwords";
 
 /** Gives an operator a new, random password, ends their sign-ins and lifts their throttle. */
 export async function resetPassword(db: Database, username: string): Promise<string> {
-  const password = randomBytes(12).toString("hex");
+  const password = generatePassword();
   const passwordHash = await hashPassword(password);
   await db.transaction(async (tx) => {
     const [operator] = await tx

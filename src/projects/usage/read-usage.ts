@@ -1,17 +1,9 @@
-import { and, asc, desc, eq, gte, lte, type SQL, sum } from "drizzle-orm";
+import { and, asc, desc, eq, gte, type SQL, sum } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { datasets } from "@/db/schema/datasets";
 import { modelUsage } from "@/db/schema/usage";
 
 const LISTED_DATASETS = 100;
-
-export interface UsageQuery {
-  projectId: string;
-  datasetId?: string;
-  /** UTC days as YYYY-MM-DD, both included. */
-  from?: string;
-  to?: string;
-}
 
 export interface UsageTotals {
   calls: number;
@@ -36,14 +28,10 @@ const totals: Record<keyof UsageTotals, SQL<number>> = {
   ms: sum(modelUsage.ms).mapWith(Number),
 };
 
-export async function readUsage(db: Database, { projectId, datasetId, from, to }: UsageQuery): Promise<UsageReport> {
+/** `fromDay` is a UTC day, as YYYY-MM-DD. */
+export async function readUsage(db: Database, projectId: string, fromDay: string): Promise<UsageReport> {
   const { day, model, purpose } = modelUsage;
-  const wanted = and(
-    eq(modelUsage.projectId, projectId),
-    datasetId ? eq(modelUsage.datasetId, datasetId) : undefined,
-    from ? gte(day, from) : undefined,
-    to ? lte(day, to) : undefined,
-  );
+  const wanted = and(eq(modelUsage.projectId, projectId), gte(day, fromDay));
   const [days, heaviest] = await Promise.all([
     db
       .select({ day, model, purpose, ...totals })

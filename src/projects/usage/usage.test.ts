@@ -22,7 +22,7 @@ async function setUp() {
     failed: false,
   };
   const use = (dataset, more) => recorder.record({ ...call, datasetId: dataset?.id ?? null, ...more });
-  const read = (query) => readUsage(services.db, { projectId, ...query });
+  const read = (from = "2026-01-01") => readUsage(services.db, projectId, from);
   return { db: services.db, clock, ann, bob, use, read, flush: recorder.flush };
 }
 
@@ -80,8 +80,19 @@ describe("usage", () => {
       ["bob", 1000],
       ["ann", 200],
     ]);
-    expect((await read({ from: "2026-08-16" })).days).toHaveLength(1);
-    expect((await read({ datasetId: ann.id, to: "2026-08-15" })).days).toMatchObject([{ calls: 2 }]);
+    expect((await read("2026-08-16")).days).toHaveLength(1);
+  });
+
+  it("waits for a database that is away, so that a daily cap misses no call", async () => {
+    const { db, ann, use, read, flush } = await setUp();
+    vi.spyOn(db, "execute").mockImplementationOnce(async () => {
+      use(ann);
+      throw Object.assign(new Error("terminating connection"), { code: "57P01" });
+    });
+    use(ann);
+    await flush();
+    await flush();
+    expect((await read()).days).toMatchObject([{ calls: 2, inputTokens: 200 }]);
   });
 
   it("of a forgotten dataset stays in its project's totals under no name, even if written late", async () => {

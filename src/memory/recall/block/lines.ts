@@ -1,7 +1,7 @@
 import { oneLine } from "@/contract/text";
 import { formatDay } from "@/contract/time";
 import { countTokens } from "@/models/tokens";
-import { factText } from "../../embeddings/embedded-text";
+import { factText } from "../../embeddings/fact-text";
 import type { IndexedEntity, IndexedFact, Span } from "../dataset-index/items";
 
 // Every piece of the block ends with a line break, and the next starts with a visible character other than "/".

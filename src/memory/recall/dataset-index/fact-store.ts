@@ -1,4 +1,4 @@
-import { factText } from "../../embeddings/embedded-text";
+import { factText } from "../../embeddings/fact-text";
 import { Collection, ITEM_BYTES, type RowVector } from "./collection";
 import { Groups } from "./groups";
 import type { IndexedFact } from "./items";

@@ -1,8 +1,8 @@
 import { count, eq, exists, max } from "drizzle-orm";
 import { datasets, removals } from "@/db/schema/datasets";
+import { subquery } from "@/db/subquery";
 import { changeDataset } from "../../datasets/change-dataset";
 import type { Chore } from "../../retention/chore";
-import { subquery } from "../../semantic/read/view";
 
 /** An index that is in use has long since seen them. One that has not is loaded afresh. */
 export const pruneRemovals: Chore = {

@@ -3,8 +3,8 @@ import { NOT_EMBEDDED } from "@/db/columns";
 import type { Database } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { entities, facts, spans, tellings } from "@/db/schema/facts";
+import { subquery } from "@/db/subquery";
 import type { Change } from "../../datasets/change-dataset";
-import { subquery } from "../read/view";
 import { type FactRow, factColumns } from "../rows";
 
 /** What a tombstone has in place of its words. */

@@ -1,4 +1,4 @@
-import { and, eq, isNull, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { DeletedFact, DeletedFacts, DeleteFactInput, DeleteFactsInput } from "@/contract/fact-writes";
 import type { Database } from "@/db/database";
 import { isAnyOf } from "@/db/many";
@@ -6,6 +6,7 @@ import { facts } from "@/db/schema/facts";
 import type { Context } from "../../context";
 import { type Change, changeDataset } from "../../datasets/change-dataset";
 import { findDataset } from "../../datasets/find-dataset";
+import { isWithinScope } from "../../filters";
 import { noFact } from "../find-fact";
 import { factCondition } from "../read/fact-filter";
 import { type FactRow, factColumns } from "../rows";
@@ -60,8 +61,7 @@ async function choose(db: Database, datasetId: string, input: DeleteFactsInput):
 
 async function selection(db: Database, datasetId: string, { factIds, filter }: DeleteFactsInput): Promise<SQL> {
   if (!filter) return isAnyOf(facts.id, factIds ?? []);
-  const { scope } = filter;
-  const inScope = scope ? or(eq(facts.scope, scope), sql`starts_with(${facts.scope}, ${`${scope}/`})`) : undefined;
+  const inScope = isWithinScope(facts.scope, filter.scope);
   return and(await factCondition(db, datasetId, filter), inScope) ?? sql`false`;
 }
 

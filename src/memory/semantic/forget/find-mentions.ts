@@ -5,13 +5,13 @@ import { spokenText } from "@/contract/messages/spoken-text";
 import { isAnyOf } from "@/db/many";
 import { tellings } from "@/db/schema/facts";
 import { messages } from "@/db/schema/threads";
+import { subquery } from "@/db/subquery";
 import type { Change } from "../../datasets/change-dataset";
 import { overlaps, type Stretch } from "../../text/sentences";
 import { splitPassages } from "../../text/split-passages";
 import { quotedStretch } from "../learn/still-remembered";
-import { subquery } from "../read/view";
 
-export interface Mention extends Stretch {
+export interface MessageStretch extends Stretch {
   messageId: string;
 }
 
@@ -19,7 +19,7 @@ export interface Mention extends Stretch {
 const WHOLE: Stretch = { start: 0, end: 2 ** 31 - 1 };
 
 /** The words that these facts cite. */
-export async function sourcesOf({ tx }: Change, factIds: string[]): Promise<Mention[]> {
+export async function sourcesOf({ tx }: Change, factIds: string[]): Promise<MessageStretch[]> {
   const told = await tx
     .select({ messageId: tellings.messageId, quote: tellings.quote, quoteStart: tellings.quoteStart })
     .from(tellings)
@@ -28,7 +28,7 @@ export async function sourcesOf({ tx }: Change, factIds: string[]): Promise<Ment
 }
 
 /** The whole passages that these stretches lie in. What stands beside a statement tends to go on about it. */
-export async function passagesAround({ tx }: Change, sources: Mention[]): Promise<Mention[]> {
+export async function passagesAround({ tx }: Change, sources: MessageStretch[]): Promise<MessageStretch[]> {
   const byMessage = groupBy(sources, (source) => source.messageId);
   const rows = await tx
     .select({ id: messages.id, body: messages.body })
@@ -42,7 +42,7 @@ export async function passagesAround({ tx }: Change, sources: Mention[]): Promis
 }
 
 /** The assistant's next message after each source, whole: it takes up what was said in words of its own. */
-export async function repliesTo({ tx }: Change, sources: Mention[]): Promise<Mention[]> {
+export async function repliesTo({ tx }: Change, sources: MessageStretch[]): Promise<MessageStretch[]> {
   const reply = alias(messages, "reply");
   const next = subquery
     .select({ id: reply.id })

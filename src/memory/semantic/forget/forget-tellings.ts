@@ -2,25 +2,25 @@ import { and, eq, isNotNull, isNull, lte, notExists, type SQL, sql } from "drizz
 import { newId } from "@/db/columns";
 import { insertMany, isAnyOf } from "@/db/many";
 import { facts, spans, tellings, verdicts } from "@/db/schema/facts";
+import { subquery } from "@/db/subquery";
 import type { Change } from "../../datasets/change-dataset";
 import { copyVerdicts } from "../copy-verdicts";
 import { pairOf } from "../learn/apply-rulings";
-import { subquery } from "../read/view";
 import { type FactRow, factColumns, type TellingRow } from "../rows";
 import { redraw } from "../timeline/redraw";
 import { bury, NO_WORDS, withEarlierWordings } from "./bury";
 
 /**
  * Erases the tellings that meet a condition, from `asOf` too. A fact that rested on them alone is deleted, any other
- * keeps its remaining sources, and what they superseded stays closed. Returns how many facts were deleted.
+ * keeps its remaining sources, and what they superseded stays closed.
  */
-export async function forgetTellings(change: Change, which: SQL): Promise<number> {
+export async function forgetTellings(change: Change, which: SQL): Promise<void> {
   const { tx, datasetId } = change;
   const erased = await tx
     .select()
     .from(tellings)
     .where(and(eq(tellings.datasetId, datasetId), which));
-  if (erased.length === 0) return 0;
+  if (erased.length === 0) return;
   const factIds = new Set(erased.map((telling) => telling.factId));
   const told = await tx.select(factColumns).from(facts).where(isAnyOf(facts.id, factIds));
   const otherwiseTold = await tx
@@ -35,7 +35,6 @@ export async function forgetTellings(change: Change, which: SQL): Promise<number
   if (kept.length > 0) await thinOut(change, kept, erased);
   await bury(change, buried);
   await redraw(change, [...factIds, ...buried.map((fact) => fact.id)]);
-  return unfounded.filter((fact) => fact.mergedInto === null && fact.editedInto === null).length;
 }
 
 /** Moves the erased tellings of facts that stay to tombstones of their own, which the facts do not conflict with. */

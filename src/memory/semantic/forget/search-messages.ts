@@ -5,7 +5,7 @@ import type { Database } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { messages, threads } from "@/db/schema/threads";
 import type { Wording } from "../claims/wording";
-import type { Mention } from "./find-mentions";
+import type { MessageStretch } from "./find-mentions";
 import { objectFinder } from "./object-finder";
 
 const BYTES_PER_READ = 256 * 1024;
@@ -17,7 +17,7 @@ export interface Search {
   sought: string;
   /** The last sequence number that was searched, by thread. */
   reached: Map<string, number>;
-  mentions: Mention[];
+  mentions: MessageStretch[];
 }
 
 /**
@@ -56,7 +56,7 @@ export async function searchMessages(
   return { sought, reached: new Map(ends.map(({ id, last }) => [id, last])), mentions };
 }
 
-async function stillStored(db: Database, mentions: Mention[]): Promise<Mention[]> {
+async function stillStored(db: Database, mentions: MessageStretch[]): Promise<MessageStretch[]> {
   const ids = new Set(mentions.map(({ messageId }) => messageId));
   const stored = await db.select({ id: messages.id }).from(messages).where(isAnyOf(messages.id, ids));
   const storedIds = new Set(stored.map(({ id }) => id));

@@ -12,14 +12,14 @@ import { eraseQueries } from "../../recall-log/erase-queries";
 import { overlaps } from "../../text/sentences";
 import { quotedStretch } from "../learn/still-remembered";
 import type { TellingRow } from "../rows";
-import type { Mention } from "./find-mentions";
+import type { MessageStretch } from "./find-mentions";
 import type { ObjectFinder } from "./object-finder";
 
 export interface Withholding {
   /** Words that show what was deleted. */
-  mentions: Mention[];
+  mentions: MessageStretch[];
   /** Words around them. Other facts may go on quoting these. */
-  context: Mention[];
+  context: MessageStretch[];
   find: ObjectFinder | null;
 }
 
@@ -51,7 +51,9 @@ export async function withhold(change: Change, { mentions, context, find }: With
   await rebuildSummaries(change, [...messageIds, ...summarised]);
 }
 
-function quotesAnyOf(stretches: Mention[]): (row: Pick<TellingRow, "messageId" | "quote" | "quoteStart">) => boolean {
+function quotesAnyOf(
+  stretches: MessageStretch[],
+): (row: Pick<TellingRow, "messageId" | "quote" | "quoteStart">) => boolean {
   const byMessage = groupBy(stretches, (stretch) => stretch.messageId);
   return (row) => byMessage.get(row.messageId ?? "")?.some((stretch) => overlaps(stretch, quotedStretch(row))) ?? false;
 }

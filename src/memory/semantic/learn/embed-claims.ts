@@ -2,7 +2,7 @@ import { describeError } from "@/db/describe-error";
 import type { Call } from "@/models/models";
 import { isNotLoaded } from "@/models/waits";
 import type { Services } from "../../context";
-import { factText } from "../../embeddings/embedded-text";
+import { factText } from "../../embeddings/fact-text";
 import type { Wording } from "../claims/wording";
 import type { Vectors } from "./find-candidates";
 

@@ -1,9 +1,9 @@
 import { and, eq, inArray, isNull } from "drizzle-orm";
 import { insertMany, isAnyOf } from "@/db/many";
 import { facts, tellings, verdicts } from "@/db/schema/facts";
+import { subquery } from "@/db/subquery";
 import { changeDataset } from "../../datasets/change-dataset";
 import { type Attempt, commitStep } from "../../episodic/attempt";
-import { subquery } from "../read/view";
 import { factColumns } from "../rows";
 import { redraw } from "../timeline/redraw";
 import { applyRulings } from "./apply-rulings";

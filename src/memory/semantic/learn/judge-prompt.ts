@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Settings } from "@/contract/settings/settings";
 import { safeCut } from "@/contract/text";
 import type { Prompt } from "@/models/models";
-import { factText } from "../../embeddings/embedded-text";
+import { factText } from "../../embeddings/fact-text";
 import type { Nomination } from "./nominate";
 
 const INSTRUCTIONS = `You compare claims about a person, to keep a memory of them consistent.

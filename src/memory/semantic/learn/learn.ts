@@ -42,7 +42,7 @@ export async function learn(ctx: Context, lesson: Lesson): Promise<Committed> {
   const rulings: Ruling[] = [];
 
   let version = await factsVersion(ctx.db, datasetId);
-  let batch = await prepare(ctx.db, lesson);
+  let batch = await draftBatch(ctx.db, lesson);
   const vectors = await embedClaims(ctx, newDrafts(batch), call);
   let nominations = await nominateNew(ctx.db, lesson, batch, vectors);
   let unjudged = nominations;
@@ -54,7 +54,7 @@ export async function learn(ctx: Context, lesson: Lesson): Promise<Committed> {
     const committed = await changeDataset(ctx, datasetId, async (change) => {
       const latest = await factsVersion(change.tx, datasetId);
       const seen = batch;
-      batch = await prepare(change.tx, lesson, latest === version ? seen : undefined);
+      batch = await draftBatch(change.tx, lesson, latest === version ? seen : undefined);
       if (batch !== seen) {
         version = latest;
         nominations = await nominateNew(change.tx, lesson, batch, vectors);
@@ -82,7 +82,7 @@ async function factsVersion(db: Database, datasetId: string): Promise<number | u
 }
 
 /** `earlier` is a batch drafted against the same facts. It is returned if it still has the right statements. */
-async function prepare(db: Database, { datasetId, statements }: Lesson, earlier?: Drafts): Promise<Drafts> {
+async function draftBatch(db: Database, { datasetId, statements }: Lesson, earlier?: Drafts): Promise<Drafts> {
   const remembered = await stillRemembered(db, datasetId, statements);
   if (earlier?.drafts.flatMap((draft) => draft.items).length === remembered.length) return earlier;
   return draftClaims(db, datasetId, remembered);

@@ -1,6 +1,6 @@
 import type { facts } from "@/db/schema/facts";
 import type { Context } from "../../context";
-import { factText } from "../../embeddings/embedded-text";
+import { factText } from "../../embeddings/fact-text";
 import type { Vectors } from "./find-candidates";
 
 /** The vectors that these facts already have, of the present model. */

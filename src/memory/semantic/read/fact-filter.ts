@@ -6,10 +6,11 @@ import type { Database } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { entities, facts, tellings } from "@/db/schema/facts";
 import { messages, threads } from "@/db/schema/threads";
+import { subquery } from "@/db/subquery";
+import { hasTags } from "../../filters";
 import { keywordsOf } from "../../text/keywords";
 import { keyOf } from "../claims/wording";
 import { normalName } from "../normal-name";
-import { subquery } from "./view";
 
 /** A filter as a condition on `facts`. `counts` says which tellings it may go by. */
 export async function factCondition(
@@ -55,7 +56,7 @@ function wasTold({ episodeId, threadId, threadTags, since, until }: FactFilter, 
   const passes = and(
     episodeId ? eq(tellings.episodeId, episodeId) : undefined,
     threadId ? eq(messages.threadId, threadId) : undefined,
-    threadTags?.length ? sql`${threads.tags} @> ${JSON.stringify(threadTags)}::text::jsonb` : undefined,
+    hasTags(threadTags),
     since ? gte(tellings.saidAt, new Date(since)) : undefined,
     until ? lt(tellings.saidAt, new Date(until)) : undefined,
   );

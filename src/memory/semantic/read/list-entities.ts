@@ -9,11 +9,12 @@ import { storableText } from "@/contract/text";
 import type { Database } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { entities, facts } from "@/db/schema/facts";
+import { subquery } from "@/db/subquery";
 import type { Context } from "../../context";
 import { countRows, readCursor, toPage } from "../../cursor";
 import { findDataset } from "../../datasets/find-dataset";
 import { normalName } from "../normal-name";
-import { isBelievedFact, subquery } from "./view";
+import { isBelievedFact } from "./view";
 
 export const entityFields = { entityId: entities.id, name: entities.name, type: entities.type };
 

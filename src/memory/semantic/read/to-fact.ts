@@ -1,5 +1,5 @@
 import type { Fact, FactSource } from "@/contract/facts";
-import { ROOT_SCOPE } from "@/contract/scope";
+import { shownScope } from "@/contract/scope";
 import { formatTime } from "@/contract/time";
 import type { FactRow, SpanRow, TellingRow } from "../rows";
 
@@ -33,6 +33,6 @@ export function toFact({ fact, span, tellings }: FactParts, now: Date): Fact {
     supersededBy: invalidAt && span.supersededBy,
     sources: [...sources.values()],
     pinned: fact.pinned,
-    scope: fact.scope === ROOT_SCOPE ? null : fact.scope,
+    scope: shownScope(fact.scope),
   };
 }

@@ -1,7 +1,9 @@
 import { and, eq, exists, gt, isNull, lte, notExists, or, type SQL, sql } from "drizzle-orm";
-import { alias, type PgColumn, QueryBuilder } from "drizzle-orm/pg-core";
+import { alias, type PgColumn } from "drizzle-orm/pg-core";
 import { DAY_END_MS } from "@/contract/time";
+import { instant } from "@/db/instant";
 import { facts, spans, tellings } from "@/db/schema/facts";
+import { subquery } from "@/db/subquery";
 
 /** From when a read looks at the timeline. */
 export interface View {
@@ -14,9 +16,6 @@ export interface View {
 }
 
 type SpanColumns = Record<"validAt" | "validUntil" | "utcOffset" | "recordedAt" | "replacedAt", PgColumn>;
-
-/** Builds subqueries that belong to no connection. */
-export const subquery = new QueryBuilder({ casing: "snake_case" });
 
 export function presentView(now: Date): View {
   return { asOf: null, now };
@@ -41,7 +40,6 @@ export function tellingCounts({ asOf }: Pick<View, "asOf">): SQL | undefined {
 }
 
 export function holds({ now, validAt }: View, span: SpanColumns = spans): SQL {
-  const instant = (time: number): SQL => sql`${new Date(time).toISOString()}::timestamptz`;
   const at =
     validAt && !validAt.includes("T")
       ? sql`(${instant(Date.parse(validAt) + DAY_END_MS)} - ${span.utcOffset} * interval '1 minute')`

@@ -2,7 +2,7 @@ import { and, eq, exists, ne } from "drizzle-orm";
 import { datasets } from "@/db/schema/datasets";
 import { facts, tellings } from "@/db/schema/facts";
 import type { Context } from "../../context";
-import { changeDataset } from "../../datasets/change-dataset";
+import { changeDataset, unlessForgotten } from "../../datasets/change-dataset";
 import { reachable } from "../../datasets/find-dataset";
 import { isBetweenThresholds, redraw } from "./redraw";
 
@@ -18,5 +18,5 @@ export async function applyMinConfidence(ctx: Context): Promise<void> {
     .select({ id: datasets.id })
     .from(datasets)
     .where(and(reachable(ctx), ne(datasets.timelineConfidence, minConfidence), exists(crossing)));
-  for (const { id } of stale) await changeDataset(ctx, id, (change) => redraw(change, []));
+  for (const { id } of stale) await unlessForgotten(changeDataset(ctx, id, (change) => redraw(change, [])));
 }

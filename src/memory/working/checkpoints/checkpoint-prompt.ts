@@ -32,7 +32,7 @@ export interface SummaryRequest {
   tokens: number;
 }
 
-export function summaryPrompt({ task, notes, excerptLines, tokens }: SummaryRequest): Prompt {
+export function checkpointPrompt({ task, notes, excerptLines, tokens }: SummaryRequest): Prompt {
   const length = `Write at most ${Math.ceil(tokens * WORDS_PER_TOKEN)} words.`;
   return {
     instructions: `${task.trim() || DEFAULT_TASK}\n\n${FORMAT} ${length}`,

@@ -14,7 +14,7 @@ import { promptFaults } from "@/testing/working/prompt-faults";
 import { chat, testThread, user } from "@/testing/working/test-thread";
 import { changeDataset } from "../../datasets/change-dataset";
 import { afterMessagesRemoved } from "../after-removal";
-import { findDueCheckpoints } from "./due";
+import { dueCheckpoints } from "./due";
 import { runCheckpointStep } from "./run-step";
 
 const newApp = setUpTestApp();
@@ -45,6 +45,22 @@ async function remove({ services, threadId }, sequence) {
   });
 }
 
+test("leaves no gap at a threshold of 30 and a messageLimit below it", async () => {
+  const thread = await newThread(
+    byCount(30),
+    scriptedModel(() => "Notes."),
+  );
+  await thread.add(...chat(29));
+  await thread.settle();
+  expect(await thread.prepare({ messageLimit: 5 })).toMatchObject({ compacted: false, messageCount: 29 });
+  await thread.add(...chat(1));
+  await thread.settle();
+  await thread.add(...chat(20));
+  const { lastCompactedSequence } = await state(thread);
+  const { messages } = await thread.prepare({ messageLimit: 5 });
+  expect([lastCompactedSequence, messages.length]).toEqual([28, 1 + 22]);
+});
+
 test("falls due at the threshold, is found by the sweep, and folds in the checkpoint before", async () => {
   const model = scriptedModel(() => `Notes ${model.calls.length}.`);
   const thread = await newThread(byCount(10), model);
@@ -64,7 +80,7 @@ test("falls due at the threshold, is found by the sweep, and folds in the checkp
   expect(model.calls[1].input).toMatch(/^\{"notes":"Notes 1\."\}\n\{"ref":"m9"/);
   expect(model.calls[1].instructions).toMatch(/Goal:.*Constraints:.*Decisions:.*Progress:.*Open work:/s);
   expect(await checkpointOf(thread)).toMatch(/m1 to m16\..*\nNotes 2\.$/);
-  expect(await findDueCheckpoints(services)).not.toContainEqual(expect.objectContaining({ id: threadId }));
+  expect(await dueCheckpoints(services)).not.toContainEqual(expect.objectContaining({ id: threadId }));
 });
 
 test("loses no message that is appended while the summariser runs, and waits for it nowhere", async () => {
@@ -185,7 +201,9 @@ test("keeps a step from other processes for as long as the model takes", async (
   await called;
   thread.clock.advance(10 * MINUTE_MS);
   vi.advanceTimersByTime(15_000);
-  await vi.waitFor(async () => expect(await findDueCheckpoints(thread.services)).not.toContain(thread.threadId));
+  await vi.waitFor(async () =>
+    expect(await dueCheckpoints(thread.services)).not.toContainEqual(expect.objectContaining({ id: thread.threadId })),
+  );
   release();
   await settling;
   expect(await checkpointOf(thread)).toMatch(/\nNotes\.$/);

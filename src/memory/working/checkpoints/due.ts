@@ -21,7 +21,7 @@ export async function hasCheckpointJob(db: Database, threadId: string): Promise<
 }
 
 /** For the sweep. Every dataset's longest waiting thread comes before any dataset's second. */
-export function findDueCheckpoints(services: Services, limit = 100): Promise<Due[]> {
+export function dueCheckpoints(services: Services, limit = 100): Promise<Due[]> {
   const { threadId, dueAt } = checkpointJobs;
   return services.db
     .select({ id: threadId, datasetId: threads.datasetId })

@@ -12,9 +12,9 @@ import { liveMessages } from "../messages/live-messages";
 import { bodiesOf } from "../messages/pages";
 import { budgetOf, checkpointBudget } from "../prompt/budget";
 import { headAndTail } from "../references/ref";
+import { checkpointPrompt } from "./checkpoint-prompt";
 import { excerptsOf } from "./excerpts";
 import { longestFit } from "./longest-fit";
-import { summaryPrompt } from "./summary-prompt";
 
 /** The notes so far may take this much of a request, so that each request has room to make headway. */
 const NOTES_SHARE = 1 / 3;
@@ -80,7 +80,7 @@ export async function summariseNext(
     notes: notesAt(longestFit(draft.summary.length, notesRoom, (chars) => cost(JSON.stringify(notesAt(chars))))),
     tokens: Math.min(allowed, notesRoom),
   };
-  const { instructions, input } = summaryPrompt({ ...request, excerptLines: [] });
+  const { instructions, input } = checkpointPrompt({ ...request, excerptLines: [] });
   const room = model.inputBudget - cost(instructions) - cost(input);
   const { lines, ...place } = await nextExcerpts(ctx.db, found.thread.id, draft, Math.max(0, room));
   const next = { ...draft, ...place };
@@ -97,6 +97,6 @@ export async function summariseNext(
     purpose: "checkpoint",
     abortSignal,
   } as const;
-  const reply = await model.text(summaryPrompt({ ...request, excerptLines: lines }), call);
+  const reply = await model.text(checkpointPrompt({ ...request, excerptLines: lines }), call);
   return { ...next, summary: storableText(reply).trim() };
 }

@@ -5,7 +5,7 @@ import type { FoundThread } from "../find-thread";
 import { exchangesOf } from "./exchanges";
 import { groupsOf, type Layout } from "./lay-out";
 import { loadHumanMessage, loadSystemMessages, loadTail } from "./load-messages";
-import { tokensOf, wordsOf } from "./window";
+import { tokensOf, withoutResults } from "./window";
 
 /** Read with the first page, since a tail often starts with a result or holds system messages. */
 const SPARE_MESSAGES = 4;
@@ -34,7 +34,7 @@ export async function recentMessages(db: Database, found: FoundThread, messageLi
   // Gemini refuses a call that follows no user turn, and a model at work needs its task.
   const opensWithCall = tail[0] !== undefined && piecesOf(tail[0]).some((piece) => piece.kind === "call");
   const task = opensWithCall && !tail.some(isHuman) ? await loadHumanMessage(db, found, "desc", tailStart) : undefined;
-  const head = [...system, wordsOf(task, settings.compaction)].filter((message) => message !== undefined);
+  const head = [...system, withoutResults(task, settings.compaction)].filter((message) => message !== undefined);
 
   const leftOut = all.filter((exchange) => exchange.last < tailStart && exchange.first !== task?.sequence);
   return {

@@ -1,7 +1,7 @@
 import { type MessageBody, type Piece, piecesOf } from "@/contract/messages/pieces";
 import { withPieceText } from "@/contract/messages/rewrite";
 import type { CompactionSettings } from "@/contract/settings/compaction";
-import { chunk, isMemoryTool, type Reference, threadHits } from "@/contract/working-memory";
+import { chunk, isReadBackTool, type Reference, threadHits } from "@/contract/working-memory";
 import { headAndTail, pieceRef } from "../references/ref";
 import { messageTokens } from "./message-tokens";
 
@@ -84,7 +84,7 @@ export function messageShower(settings: CompactionSettings): (sequence: number, 
   function isTooLong({ kind, text, link }: Piece): boolean {
     if (kind === "call" && link) toolNames.set(link.id, link.toolName);
     if (!settings.enabled || kind !== "result" || text.length <= settings.externalizeAtChars) return false;
-    const isNamed = link && isMemoryTool(link.toolName ?? toolNames.get(link.id));
+    const isNamed = link && isReadBackTool(link.toolName ?? toolNames.get(link.id));
     const readBack = charsReadBack(text) ?? (isNamed ? text.length : Infinity);
     return readBack > settings.viewInlineChars + ENVELOPE_CHARS;
   }

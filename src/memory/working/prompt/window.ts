@@ -36,7 +36,7 @@ export function tokensOf(items: { tokens: number }[]): number {
 }
 
 /** A human message without the tool results that it may carry, which belong with their calls. */
-export function wordsOf(message: Shown | undefined, settings: CompactionSettings): Shown | undefined {
+export function withoutResults(message: Shown | undefined, settings: CompactionSettings): Shown | undefined {
   const pieces = message ? piecesOf(message.body) : [];
   const words = pieces.filter((piece) => piece.kind !== "result");
   if (!message || words.length === pieces.length) return message;
@@ -96,13 +96,13 @@ export async function loadWindow(db: Database, found: FoundThread): Promise<Wind
     human("desc", inTail || isWhole ? null : thread.lastSequence),
     human("asc", isWhole || checkpoint ? null : (tail[0]?.sequence ?? 1) - 1),
   ]);
-  const latestHuman = wordsOf(inTail ?? unreadLatest ?? kept, settings);
+  const latestHuman = withoutResults(inTail ?? unreadLatest ?? kept, settings);
   return {
     found,
     budget,
     system,
     checkpoint,
-    kept: wordsOf(kept, settings),
+    kept: withoutResults(kept, settings),
     tail,
     isWhole,
     latestHuman,

@@ -1,7 +1,7 @@
 import { or, type SQL, sql } from "drizzle-orm";
 import { piecesOf } from "@/contract/messages/pieces";
 import { safeCut } from "@/contract/text";
-import { isMemoryTool, type SearchThreadInput, type ThreadHits } from "@/contract/working-memory";
+import { isReadBackTool, type SearchThreadInput, type ThreadHits } from "@/contract/working-memory";
 import { messages } from "@/db/schema/threads";
 import type { Context } from "../../context";
 import { findThread } from "../find-thread";
@@ -45,7 +45,7 @@ export async function searchThread(ctx: Context, { threadId, q, cursor }: Search
     const pieces = piecesOf(body);
     for (const [index, { text, link }] of pieces.entries()) {
       // A search would otherwise find itself.
-      if (isMemoryTool(link?.toolName) || (sequence === first && index < firstPiece)) continue;
+      if (isReadBackTool(link?.toolName) || (sequence === first && index < firstPiece)) continue;
       let offset = text.indexOf(q, sequence === first && index === firstPiece ? firstOffset : 0);
       while (offset !== -1) {
         const { start, end } = around(text, offset, q.length, Math.min(maxDefaultWindow, viewInlineChars));

@@ -1,4 +1,4 @@
-import { ROOT_SCOPE } from "@/contract/scope";
+import { shownScope } from "@/contract/scope";
 import type { Thread } from "@/contract/threads";
 import type { Context } from "../../context";
 import { type FoundThread, findThread } from "../find-thread";
@@ -8,7 +8,7 @@ export function toThread({ thread, dataset, settings }: FoundThread): Thread {
     threadId: thread.id,
     dataset: dataset.name,
     key: thread.key,
-    scope: thread.scope === ROOT_SCOPE ? null : thread.scope,
+    scope: shownScope(thread.scope),
     tags: thread.tags,
     metadata: thread.metadata,
     createdAt: thread.createdAt.toISOString(),

@@ -1,0 +1,80 @@
+import { describe, expect, it } from "vitest";
+import { everydayModel } from "@/testing/everyday-facts";
+import { DATASET, setUpPipelineApp } from "@/testing/pipeline-app";
+import { pipelineScript } from "@/testing/pipeline-script";
+import { scriptedModel } from "@/testing/scripted-models";
+
+const createApp = setUpPipelineApp();
+const newApp = () => createApp({ model: everydayModel() });
+
+describe("merging a visitor's dataset", () => {
+  const visitor = { dataset: "visitor" };
+
+  it("joins equal facts and entities, lets the later said win, and leaves asOf as it was", async () => {
+    const app = await newApp();
+    await app.converse(["I live in Ghent.", "I keep bees."], { key: "main" });
+    const threadId = await app.converse(["I live in Tartu.", "I keep bees.", "The roof leaks."], {
+      ...visitor,
+      key: "main",
+    });
+    const asOf = app.clock.now().toISOString();
+    const before = await app.api.recall({ dataset: DATASET, asOf, include: ["episodes"] });
+
+    const merged = await app.api.mergeDataset({ ...visitor, into: DATASET });
+    expect(merged).toMatchObject({ moved: { threads: 1, episodes: 1, facts: 2 }, lostKeys: [threadId] });
+    expect(await app.claims()).toEqual(["user keeps bees", "user lives in Tartu"]);
+    expect((await app.api.listFacts({ dataset: DATASET, q: "bees" })).facts[0].sources).toHaveLength(2);
+    const { entities } = await app.api.listEntities({ dataset: DATASET });
+    expect(entities.map(({ name }) => name).sort()).toEqual(["Ghent", "Tartu", "bees"]);
+    expect((await app.api.recall({ dataset: DATASET, query: "roof" })).context).toContain("The roof leaks.");
+    expect(await app.api.recall({ dataset: DATASET, asOf, include: ["episodes"] })).toEqual(before);
+    expect((await app.api.getThread({ threadId })).dataset).toBe(DATASET);
+    expect((await app.api.listDatasets({})).datasets.map(({ dataset }) => dataset)).toEqual([DATASET]);
+  });
+
+  it("has the judge find the conflicts between the two, in the background and through an outage", async () => {
+    const olives = (predicate) => ({ predicate, object: "olives" });
+    const script = pipelineScript({ "I love olives": olives("loves"), "I hate olives": olives("hates") });
+    const conflict = { verdicts: [{ statement: 1, candidate: 1, verdict: "conflict" }] };
+    let isDown = true;
+    const model = scriptedModel((call) => {
+      if (call.purpose === "judge" && isDown) throw new Error("No answer.");
+      return call.purpose === "judge" ? conflict : script(call);
+    });
+    const app = await createApp({ model });
+    await app.converse(["I love olives."]);
+    await app.converse(["I hate olives now."], visitor);
+    await app.api.mergeDataset({ ...visitor, into: DATASET });
+    await app.drain();
+    expect(await app.claims()).toEqual(["user hates olives", "user loves olives"]);
+
+    isDown = false;
+    app.clock.advance(60_000);
+    await app.drain();
+    expect(await app.claims()).toEqual(["user hates olives"]);
+    expect((await app.episodes()).map(({ status }) => status)).toEqual(["completed", "completed"]);
+  });
+
+  it("extracts what the visitor had waiting, into a dataset that is new", async () => {
+    const app = await newApp();
+    const threadId = await app.chat(["I play cello."], visitor);
+    await app.api.endThread({ threadId });
+    await app.api.mergeDataset({ ...visitor, into: DATASET });
+    await app.drain();
+    expect(await app.claims()).toEqual(["user plays cello"]);
+  });
+
+  it("follows a merge of entities that the other dataset has made", async () => {
+    const app = await newApp();
+    const knows = (object) => ({ predicate: "knows", object, objectType: "PERSON" });
+    await app.api.addFacts({ dataset: DATASET, facts: [knows("Bob"), knows("Robert")] });
+    const [bob, robert] = (await app.api.listEntities({ dataset: DATASET })).entities;
+    await app.api.mergeEntities({ dataset: DATASET, entityId: bob.entityId, intoEntityId: robert.entityId });
+    await app.api.addFacts({
+      ...visitor,
+      facts: [knows("Bob"), { subject: "Bob", predicate: "plays", object: "oboe" }],
+    });
+    await app.api.mergeDataset({ ...visitor, into: DATASET });
+    expect(await app.claims()).toEqual(["Robert plays oboe", "user knows Robert"]);
+  });
+});
