@@ -82,7 +82,7 @@ export const conversations: Conversation[] = [
     days: -45,
     exchanges: [
       [
-        "I switched to a Model 3 last month. Which winter tyres suit it?",
+        "My new car is a Model 3, bought a month ago. Which winter tyres suit it?",
         "Look for a low rolling resistance, to keep your range in the cold.",
         [one("drives", "Model 3", "PRODUCT", -75)],
       ],

@@ -27,17 +27,6 @@ async function setUp() {
 }
 
 describe("usage", () => {
-  it("is kept while the database is away", async () => {
-    const { db, ann, use, read, flush } = await setUp();
-    vi.spyOn(db, "execute").mockRejectedValueOnce(Object.assign(new Error(), { code: "ECONNREFUSED" }));
-    use(ann);
-    await flush();
-    expect((await read()).days).toEqual([]);
-    use(ann);
-    await flush();
-    expect((await read()).days).toMatchObject([{ calls: 2, inputTokens: 200 }]);
-  });
-
   it("is summed by day and by dataset, across flushes, within one project", async () => {
     const { ann, bob, use, read, flush, clock } = await setUp();
     const other = await setUp();

@@ -21,8 +21,8 @@ export interface Consolidation extends Pick<Call, "abortSignal" | "onUsage"> {
 const FACTS_PER_STEP = 50;
 
 /**
- * One step of the daily pass: looks for duplicates of the facts that it has not seen yet, in at most one judge call,
- * and merges each into the older wording with its sources. Safe to run twice. Call it again while `more`.
+ * One step of the daily pass: looks for duplicates of the facts that it has not seen yet, through the judge, and
+ * merges each into the older wording with its sources. Safe to run twice. Call it again while `more`.
  */
 export async function consolidateFacts(ctx: Context, step: Consolidation): Promise<{ merged: number; more: boolean }> {
   const { datasetId, model, abortSignal, onUsage } = step;

@@ -18,23 +18,24 @@ export interface Judging {
 }
 
 /**
- * Asks the model about all pairs in one call. A failed call throws: it is never read as "neither". An answer about a
- * pair that was not asked, and a "duplicate" that cannot be one, are left out.
+ * Asks the model about every statement, in one call if they fit. A failed call throws: it is never read as "neither".
+ * An answer about a pair that was not asked, and a "duplicate" that cannot be one, are left out.
  */
 export async function judge(nominations: Nomination[], { model, settings, call }: Judging): Promise<Ruling[]> {
   if (nominations.length === 0) return [];
   const asked = withinBudget(nominations, settings, model.inputBudget);
   const { verdicts } = await model.object(judgePrompt(asked, settings), judgeReply, call);
-  return verdicts.flatMap(({ statement, candidate, verdict }) => {
+  const rulings = verdicts.flatMap(({ statement, candidate, verdict }) => {
     const nomination = asked[statement - 1];
     const other = nomination?.candidates[candidate - 1];
     if (!nomination || !other || verdict === "neither") return [];
     if (verdict === "duplicate" && !mayBeDuplicates(nomination.fact, other.fact, other.cosine, settings)) return [];
     return [{ fact: nomination.fact, other: other.fact, verdict }];
   });
+  return [...rulings, ...(await judge(nominations.slice(asked.length), { model, settings, call }))];
 }
 
-/** Drops the least likely candidates, and then the last statements, until the prompt fits. */
+/** Drops the least likely candidates until the prompt fits, and then leaves the last statements for another call. */
 function withinBudget(nominations: Nomination[], settings: Settings, budget: number): Nomination[] {
   const { instructions, input } = judgePrompt(nominations, settings);
   const share = budget / estimateTokens(instructions + input);

@@ -172,14 +172,17 @@ describe("nomination", () => {
     expect({ asked: candidates.length, similar: candidates.filter(({ similar }) => similar).length }).toEqual(expected);
   });
 
-  test("keeps the prompt within the model's budget", async () => {
+  test("keeps each prompt within the model's budget, and still asks about every statement", async () => {
     const app = await newApp();
-    const model = scriptedModel(() => ({ verdicts: [] }), { inputBudget: 2000 });
+    const model = scriptedModel(() => ({ verdicts: [] }), { inputBudget: 1000 });
     await app.learn(
       Array.from({ length: 40 }, (_, n) => said("likes", `song ${n}`)),
       { model },
     );
-    expect(estimateTokens(model.calls[0].instructions + model.calls[0].input)).toBeLessThanOrEqual(2000);
+    for (const { instructions, input } of model.calls)
+      expect(estimateTokens(instructions + input)).toBeLessThanOrEqual(1000);
+    // The first has nothing to be compared with.
+    expect(model.calls.flatMap(({ input }) => JSON.parse(input))).toHaveLength(39);
     expect(await app.objects()).toHaveLength(40);
   });
 });
