@@ -2,10 +2,11 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { runSoda } from "@/testing/launch-server";
+import { createScratchDatabase } from "@/testing/test-database";
 import { writeChatFile } from "../import/chat-file";
 import { timed } from "../latency/timing";
 import { newName, newQuery } from "./invent";
-import { DATASET, type Site, UNIT } from "./site";
+import { DATASET, type Env, type Site, UNIT } from "./site";
 
 const IMPORTED_MESSAGES = 200;
 
@@ -15,9 +16,9 @@ export async function timeCommands(site: Site): Promise<Map<string, number>> {
   const env = { ...site.env, PORT: "0", MEMORY_SODA_BASE_URL: site.url, MEMORY_SODA_API_KEY: site.apiKey };
   const times = new Map<string, number>();
 
-  async function time(label: string, args: string[] = label.split(" ")): Promise<void> {
+  async function time(label: string, args: string[] = label.split(" "), more: Env = {}): Promise<void> {
     const ms = await timed(async () => {
-      const soda = runSoda(args, folder, env);
+      const soda = runSoda(args, folder, { ...env, ...more });
       if ((await soda.exited) !== 0) throw new Error(`soda ${label} failed:\n${soda.output()}`);
     });
     times.set(label, ms);
@@ -41,6 +42,10 @@ export async function timeCommands(site: Site): Promise<Map<string, number>> {
   await time("import, chat history", ["import", "--dataset", newName("user"), "chat.jsonl"]);
   await site.server.kill();
   await time("migrate");
+  await time("backup", ["backup", "backup.gz"]);
+  const scratch = site.postgres ? await createScratchDatabase(site.postgres) : null;
+  await time("restore", ["restore", "backup.gz"], { DATABASE_URL: scratch?.url, DATA_DIR: join(folder, "restored") });
+  await scratch?.drop();
   await time("reset-password");
   await time("demo");
   await time("eval", ["eval", "--limit", "2"]);

@@ -14,6 +14,8 @@ export type Env = Record<string, string | undefined>;
 /** A server with a database of its own, so that a large one cannot slow a small one. */
 export interface Site extends Access {
   scale: number;
+  /** The Postgres server that holds its database, or null for the embedded one. */
+  postgres: string | null;
   server: LaunchedServer;
   env: Env;
   trpc: Call;
@@ -62,7 +64,16 @@ export async function openSite(scale: number, postgres: string | null, models: E
   access.projectId = (await trpc("admin.listProjects")).projects[0].id;
   const { threadId } = await trpc("createThread", { dataset: DATASET, settings: { compaction: { enabled: true } } });
   const calls = { trpc, rest: throughRest(access), mcp: await throughMcp(access) };
-  const site = { ...access, ...calls, scale, server, env: { ...models, ...server.database }, threadId, copies: [] };
+  const site = {
+    ...access,
+    ...calls,
+    scale,
+    postgres,
+    server,
+    env: { ...models, ...server.database },
+    threadId,
+    copies: [],
+  };
   await fill(site);
   return site;
 }

@@ -21,11 +21,17 @@ export function printRecall(
     meanOf(headline(row), "wholeRecall").toFixed(3),
     ...categories.map((name) => recallOf(headline(row).filter((score) => score.category === name))),
   ];
-  const missRatio = (peer: Row): string => (reference ? (missesOf(reference) / missesOf(peer)).toFixed(2) : "");
+  const missRatios = (peer: Row): string[] =>
+    (["recall", "wholeRecall"] as const).map((measure) =>
+      reference ? (missesOf(reference, measure) / missesOf(peer, measure)).toFixed(2) : "",
+    );
   printTable(
     `${title}, ${headline(first).length} questions. Columns after the budgets are at ${HEADLINE_BUDGET} tokens.`,
-    ["System", ...budgets.map(budgetName), "No passages", ...categories, "Soda's misses ÷ its"],
-    [...rows.soda.map((row) => [...cells(row), ""]), ...rows.peers.map((row) => [...cells(row), missRatio(row)])],
+    ["System", ...budgets.map(budgetName), "No passages", ...categories, "Soda's misses ÷ its", "With no passages"],
+    [
+      ...rows.soda.map((row) => [...cells(row), "", ""]),
+      ...rows.peers.map((row) => [...cells(row), ...missRatios(row)]),
+    ],
   );
 }
 
@@ -47,6 +53,6 @@ function recallOf(scores: QuestionScore[]): string {
   return meanOf(scores, "recall").toFixed(3);
 }
 
-function missesOf(row: Row): number {
-  return 1 - meanOf(headline(row), "recall");
+function missesOf(row: Row, measure: "recall" | "wholeRecall"): number {
+  return 1 - meanOf(headline(row), measure);
 }
