@@ -53,7 +53,7 @@ export function compose(
   weights: Weights = WEIGHTS,
 ): Composition {
   const { text, vector, options, viewpoint, settings } = request;
-  const query = readQuery(index, text, vector, viewpoint.validAt?.(0) ?? viewpoint.now);
+  const query = readQuery(index, text, vector, viewpoint);
   stopwatch.lap("query");
   const room = roomFor(request);
   const ranking: Ranking = {

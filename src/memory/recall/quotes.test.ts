@@ -93,6 +93,15 @@ test("finds an answer by the question before it, by who is named, and by the day
   expect(await quoted("what happened yesterday?")).toContain("Got soaked.");
 });
 
+test("reads a query's dates on the user's clock", async () => {
+  const { say, ask } = await newApp();
+  await say([saidAt("2026-01-01T08:00:00+13:00", "Happy new year.")]);
+  const startOf = async (query, options = {}) =>
+    Date.parse((await ask(query, { ...options, include: ["trace"] })).trace!.periods[0].from);
+  expect(await startOf("on 1 January")).toBe(Date.parse("2026-01-01T00:00:00+13:00"));
+  expect(await startOf("yesterday", { validAt: "2026-03-10" })).toBe(Date.parse("2026-03-09T00:00:00+13:00"));
+});
+
 test("finds one speaker's words under hundreds of better matches from others", async () => {
   const { say, quoted } = await newApp();
   await say([saidAt("2026-01-01T00:00:00Z", "I have come round to eating figs with my breakfast", "Ana")]);

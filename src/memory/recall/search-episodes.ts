@@ -23,7 +23,7 @@ export async function searchEpisodes(ctx: Context, input: SearchEpisodesInput): 
     const viewpoint = viewpointOf({ scope: input.scope }, { settings, now: ctx.now() });
     if (input.scope === undefined)
       viewpoint.scopes = [...new Set([...index.episodes.values()].map(({ row }) => row.scope))];
-    const ranked = rankEpisodes(index, readQuery(index, text, vector, viewpoint.now), viewpoint, settings.episodic);
+    const ranked = rankEpisodes(index, readQuery(index, text, vector, viewpoint), viewpoint, settings.episodic);
     const best = ranked.filter(({ relevance }) => relevance > 0).slice(0, input.limit);
     return { episodes: best.map((scored) => toRankedEpisode(scored, { dataset: dataset.name, projectId })) };
   });

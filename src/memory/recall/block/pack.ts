@@ -26,8 +26,12 @@ export function pack(view: View, ranked: Candidate[], room: Room): Packed {
   const packer = new Packer(view, room);
   packer.fill(pinnedFacts(view, ranked));
   packer.fill(ranked);
-  packer.fill(newest(view, packer.block));
+  packer.fill(newest(view, packer.block, ranked));
   return { block: packer.block, outcomes: packer.outcomes };
+}
+
+function itemOf(candidate: Candidate): IndexedFact | IndexedPassage {
+  return candidate.kind === "fact" ? candidate.fact : candidate.passage;
 }
 
 class Packer {
@@ -38,7 +42,7 @@ class Packer {
 
   constructor(
     private readonly view: View,
-    room: Room,
+    private readonly room: Room,
   ) {
     this.block = new Block(view, room);
   }
@@ -57,10 +61,14 @@ class Packer {
   }
 
   private offer(candidate: Candidate, reason: Candidate["reason"]): Outcome {
-    const item = candidate.kind === "fact" ? candidate.fact : candidate.passage;
+    const item = itemOf(candidate);
     const known = this.byItem.get(item);
     if (known) return known;
-    const isUpdateLeftOut = candidate.updates.some((update) => this.offer(update, "update") === "no_room");
+    // A fact can be dated apart from its source, so updates may lead back here.
+    this.byItem.set(item, reason);
+    const isUpdateLeftOut = candidate.updates.some(
+      (update) => (update.kind === "fact" || this.room.quotes > 0) && this.offer(update, "update") === "no_room",
+    );
     const outcome = isUpdateLeftOut ? "no_room" : this.add(candidate, reason);
     this.byItem.set(item, outcome);
     this.outcomes.set(candidate, outcome);
@@ -100,8 +108,12 @@ function isCurrent(view: View, fact: IndexedFact): boolean {
   return hiding === null && !outdated;
 }
 
-/** Facts and quotes from the newest back. A fact comes before the words that it stands for. */
-function* newest(view: View, block: Block): Generator<Candidate> {
+/**
+ * Facts and quotes from the newest back. A fact comes before the words that it stands for. What has updates gets in by
+ * rank or not at all.
+ */
+function* newest(view: View, block: Block, ranked: Candidate[]): Generator<Candidate> {
+  const updated = new Set(ranked.filter(({ updates }) => updates.length > 0).map(itemOf));
   const { index, viewpoint } = view;
   const facts = index.facts.timeline.newestFirst();
   const messages = index.passages.timeline.newestFirst(viewpoint.since, viewpoint.until);
@@ -109,11 +121,11 @@ function* newest(view: View, block: Block): Generator<Candidate> {
   let message = messages.next().value;
   while (fact || message) {
     if (fact && (!message || fact.saidAt >= message.saidAt)) {
-      if (view.standing(fact).hiding === null) yield factCandidate(fact, "newest");
+      if (view.standing(fact).hiding === null && !updated.has(fact)) yield factCandidate(fact, "newest");
       fact = block.hasRoomFor("fact", 0) ? facts.next().value : undefined;
     } else if (message) {
       if (!messageHiding(viewpoint, message)) {
-        for (const passage of message.passages) yield quoteCandidate(passage, "newest");
+        for (const passage of message.passages) if (!updated.has(passage)) yield quoteCandidate(passage, "newest");
       }
       message = block.hasRoomFor("quote", 0) ? messages.next().value : undefined;
     }

@@ -48,12 +48,12 @@ function periodOf({ start, end, text }: ParsedResult, calendar: Calendar): Perio
 }
 
 /** The day, month or year that is meant. A time of day by itself names none. */
-function stretchOf(date: ParsedResult["start"], { latest }: Calendar): Period | null {
+function stretchOf(date: ParsedResult["start"], { latest, utcOffset }: Calendar): Period | null {
   const month = (date.get("month") ?? 1) - 1;
   const day = date.get("day") ?? 1;
   let year = date.get("year") ?? 0;
   if (date.isCertain("month") && !date.isCertain("year")) {
-    year = new Date(latest).getUTCFullYear();
+    year = new Date(latest + utcOffset * MINUTE_MS).getUTCFullYear();
     if (Date.UTC(year, month, date.isCertain("day") ? day : 1) > latest + DAY_MS) year--;
   }
   if (date.isCertain("day") || date.isCertain("weekday")) {

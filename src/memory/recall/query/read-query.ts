@@ -2,6 +2,7 @@ import { termOf, wordsOf } from "../../text/keywords";
 import type { DatasetIndex } from "../dataset-index/dataset-index";
 import type { Speaker } from "../dataset-index/items";
 import { type Probe, probeOf } from "../dataset-index/vector-index";
+import type { Viewpoint } from "../view/viewpoint";
 import { FUNCTION_WORDS } from "./function-words";
 import { namedPeriods, type Period } from "./named-periods";
 
@@ -20,8 +21,13 @@ export interface Query {
   vector: Probe | null;
 }
 
-/** What a query asks of this dataset. Its dates are counted from `now`. */
-export function readQuery(index: DatasetIndex, text: string, vector: Float32Array | null, now: number): Query {
+/** What a query asks of this dataset. Its dates are counted from `validAt`, or else from now. */
+export function readQuery(
+  index: DatasetIndex,
+  text: string,
+  vector: Float32Array | null,
+  { validAt, now }: Viewpoint,
+): Query {
   const words = wordsOf(text);
   const telling = words.filter((word) => !FUNCTION_WORDS.has(word));
   const chosen = telling.length > 0 ? telling : words;
@@ -30,14 +36,16 @@ export function readQuery(index: DatasetIndex, text: string, vector: Float32Arra
   const topic = chosen.filter((word) => speakersOf(word).length === 0);
   const topicTerms = rarest(index, topic.length > 0 ? topic : chosen);
   const speakers = chosen.flatMap(speakersOf);
-  const [newest] = index.passages.timeline.newestFirst(-Infinity, now);
+  const [newest] = index.passages.timeline.newestFirst(-Infinity, validAt?.(0) ?? now);
+  const utcOffset = newest?.utcOffset ?? 0;
+  const today = validAt?.(utcOffset) ?? now;
   return {
     terms: [...new Set([...topicTerms, ...rarest(index, chosen)])].slice(0, MAX_TERMS),
     topicTerms,
     speakers: new Map(
       speakers.map(({ name, messageCount }) => [name, Math.log2(index.passages.messages.size / messageCount)]),
     ),
-    periods: namedPeriods(text, { now, latest: newest?.saidAt ?? now, utcOffset: newest?.utcOffset ?? 0 }),
+    periods: namedPeriods(text, { now: today, latest: newest?.saidAt ?? today, utcOffset }),
     vector: vector && probeOf(vector),
   };
 }
