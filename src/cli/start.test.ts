@@ -31,7 +31,7 @@ describe("a running server", () => {
   let server: LaunchedServer;
   let memory: MemorySoda;
   beforeAll(async () => {
-    server = await launchServer();
+    server = await launchServer({ env: { CORS_ORIGIN: "https://a.example,https://b.example" } });
     vi.stubEnv("MEMORY_SODA_BASE_URL", server.url);
     vi.stubEnv("MEMORY_SODA_API_KEY", server.apiKey);
     memory = new MemorySoda();
@@ -64,6 +64,14 @@ describe("a running server", () => {
     const patched = await request(server.url, `PATCH /dashboard/projects/${project.id}/settings`, { token, body });
     expect(patched.json.settings.semantic).toMatchObject({ factsInContext: 12, retrievalMinConfidence: 0.5 });
     expect((await memory.recall({ dataset: "fan" })).factCount).toBe(12);
+  });
+
+  test.each([
+    ["https://b.example", "https://b.example"],
+    ["http://localhost:3000", null],
+  ])("answers a page from %s as CORS_ORIGIN says", async (origin, allowed) => {
+    const { headers } = await fetch(`${server.url}/health`, { headers: { origin } });
+    expect(headers.get("access-control-allow-origin")).toBe(allowed);
   });
 
   test("keeps its port from another", async () => {
