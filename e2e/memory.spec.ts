@@ -89,23 +89,31 @@ test("a wrong answer is traced from its recall to its message, and retracted", a
   await expect(page.getByRole("dialog")).toContainText("Withdrawn");
 });
 
+test("a fact with no source leads to the messages that have its words", async ({ page, project: { memory, open } }) => {
+  await memory.turn({ dataset, messages: [{ role: "user", content: "In my novel I live in Atlantis." }] });
+  const { facts } = await memory.addFacts(dataset, [{ predicate: "lives in", object: "Atlantis" }]);
+  await open("/datasets/facts", { dataset, fact: facts[0]!.factId });
+  await page.getByRole("link", { name: "Search the messages" }).click();
+  await expect(page.getByRole("link", { name: "In my novel I live in Atlantis." })).toBeVisible();
+});
+
 test("a failed episode shows its error, and is retried", async ({ page, project, model, soda, admin: { token } }) => {
   const body = { episodic: { maxRetries: 0 } };
   await request(soda.url, `PATCH /dashboard/projects/${project.id}/settings`, { token, body });
   const { threadId } = await project.memory.createThread({ dataset });
   await project.memory.addMessage(threadId, { role: "user", content: "I keep bees." });
-  model.isDown = true;
+  model.isRefusing = true;
   await project.open("/pipeline", { status: "waiting" });
   await button(page, "Extract now").click();
   await page.getByRole("radio", { name: "Failed 1" }).click();
-  model.isDown = false;
+  model.isRefusing = false;
 
-  await page.getByRole("button", { name: "HTTP 500" }).click();
+  await page.getByRole("button", { name: "HTTP 400" }).click();
   const panel = page.getByRole("dialog");
   await panel.getByRole("button", { name: "Retry" }).click();
   await expect(panel.getByRole("region", { name: "Facts" })).toContainText("user keeps bees");
   await expect(panel.getByRole("region", { name: "Steps" }).getByRole("listitem")).toHaveText([
-    /summarise.*Failed.*HTTP 500/,
+    /summarise.*Failed.*HTTP 400/,
     /summarise.*Done.*100 tokens in, 10 out/,
     /extract.*Done/,
     /judge.*Done/,

@@ -10,8 +10,8 @@ const pipeline = pipelineScript({
 });
 
 export interface ScriptedModel extends ModelServer {
-  /** While true, every call fails. */
-  isDown: boolean;
+  /** While true, every call is refused. An outage would make an episode wait, and never fail. */
+  isRefusing: boolean;
   /** Each streamed reply stops after its first word until this settles. */
   hold: Promise<unknown>;
 }
@@ -34,13 +34,13 @@ async function* chat({ instructions }: ServedCall, hold: Promise<unknown>) {
 export async function startScriptedModel(): Promise<ScriptedModel> {
   const server = await startModelServer({
     reply(call) {
-      if (model.isDown) return new Response("{}", { status: 500 });
+      if (model.isRefusing) return new Response("{}", { status: 400 });
       if (call.schema) return pipeline(call);
       if (!call.instructions.includes("EARLIER MESSAGES")) return "The agent looked up the chargers from Tartu on.";
       const events = ReadableStream.from(chat(call, model.hold)).pipeThrough(new TextEncoderStream());
       return new Response(events, { headers: { "content-type": "text/event-stream" } });
     },
   });
-  const model: ScriptedModel = { ...server, isDown: false, hold: Promise.resolve() };
+  const model: ScriptedModel = { ...server, isRefusing: false, hold: Promise.resolve() };
   return model;
 }

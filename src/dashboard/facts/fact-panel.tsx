@@ -136,7 +136,7 @@ function FactDetails({ dataset, history }: Props): ReactNode {
       {withdrawal && <Notice tone="warning">{WITHDRAWALS[withdrawal]}</Notice>}
       <Details items={items} />
       <Section title="Where it was said">
-        <FactSources dataset={dataset} tellings={history.tellings} />
+        <FactSources dataset={dataset} history={history} />
       </Section>
       <Relatives dataset={dataset} history={history} />
       <Section title="What Soda believed">

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { FactHistory } from "@/contract/fact-reads";
+import { safeCut } from "@/contract/text";
 import { trpc } from "../data/trpc";
 import { MessageView } from "../threads/message-view";
 import { Muted } from "../ui/card";
@@ -10,6 +11,7 @@ import { Loaded } from "../ui/states";
 type Telling = FactHistory["tellings"][number];
 
 const MOST_SHOWN = 5;
+const SEARCH_CHARS = 100;
 
 function Conversation({
   dataset,
@@ -61,7 +63,13 @@ function Source({ dataset, telling: { messageId, quote, saidAt } }: { dataset: s
 }
 
 /** The latest times that a fact was stated, each in its conversation. */
-export function FactSources({ dataset, tellings }: { dataset: string; tellings: Telling[] }): ReactNode {
+export function FactSources({
+  dataset,
+  history: { fact, tellings },
+}: {
+  dataset: string;
+  history: FactHistory;
+}): ReactNode {
   const distinct = [...new Map(tellings.map((telling) => [telling.messageId ?? telling.saidAt, telling]))].reverse();
   return (
     <>
@@ -71,6 +79,14 @@ export function FactSources({ dataset, tellings }: { dataset: string; tellings: 
         </div>
       ))}
       {distinct.length > MOST_SHOWN && <Muted>And {showCount(distinct.length - MOST_SHOWN, "earlier time")}.</Muted>}
+      {!tellings.some(({ messageId }) => messageId) && (
+        <Link
+          to="/datasets/search"
+          params={{ dataset, search: fact.object.slice(0, safeCut(fact.object, SEARCH_CHARS)) }}
+        >
+          Search the messages for its words
+        </Link>
+      )}
     </>
   );
 }

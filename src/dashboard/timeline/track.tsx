@@ -6,6 +6,8 @@ import { cn } from "../ui/cn";
 import { type Bar, rowsOf, type Scale, standingAt } from "./geometry";
 
 export const TICKS = 6;
+/** Past this percentage of the track, a tick's label would be cut off. */
+const LAST_LABEL = 91;
 /** A label, and the track beside it. On a phone the label goes above. */
 export const LINE = "grid sm:grid-cols-[13rem_minmax(0,1fr)]";
 
@@ -77,11 +79,12 @@ export function Track({ beliefs, axis, none }: { beliefs: Belief[]; axis: Axis; 
 export function Ruler({ heading, axis: { scale, trueAt } }: { heading: string; axis: Axis }): ReactNode {
   const isMonthly = scale.ticks(TICKS).every((tick) => tick.getUTCDate() === 1);
   const format = scale.tickFormat(TICKS, isMonthly ? "%b %Y" : "%-d %b");
+  const labelled = scale.ticks(TICKS).filter((tick) => scale(tick) < LAST_LABEL);
   return (
     <div className={cn(LINE, "bg-sidebar text-muted-foreground text-xs leading-8")}>
       <span className="px-4 font-medium max-sm:hidden">{heading}</span>
       <div className="relative h-8 overflow-hidden sm:border-l">
-        {scale.ticks(TICKS).map((tick) => (
+        {labelled.map((tick) => (
           <span
             key={Number(tick)}
             className="absolute whitespace-nowrap pl-1.5 max-sm:even:hidden"

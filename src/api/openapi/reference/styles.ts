@@ -2,7 +2,7 @@ import { html } from "./html";
 
 export const styles = html`<style>
   :root { color-scheme: light dark; --quiet: light-dark(#565d68, #a4abb6); --line: light-dark(#e1e4e9, #30353d);
-    --accent: light-dark(#0b5cad, #82b8f5); }
+    --accent: light-dark(#0b5cad, #82b8f5); background: Canvas; color: CanvasText; }
   body { margin: 0; display: grid; grid-template-columns: 16rem minmax(0, 1fr); font: 15px/1.5 system-ui, sans-serif; }
   nav { position: sticky; top: 0; box-sizing: border-box; height: 100vh; overflow-y: auto; padding: 1rem 1.5rem;
     border-right: 1px solid var(--line); }
