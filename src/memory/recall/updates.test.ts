@@ -24,14 +24,16 @@ async function withOldStatement(options?) {
   return { ...app, sayOn, tell, expectBeside };
 }
 
-test.each(["What is my favourite colour today?", "Pick my favourite colour for tomorrow"])(
-  "a present or coming date in the query leaves an update with its statement: %s",
-  async (query) => {
-    const { sayOn, expectBeside } = await withOldStatement();
-    await sayOn("2026-01-01", UPDATE);
-    await expectBeside("green", query);
-  },
-);
+test.each([
+  "What is my favourite colour today?",
+  "Pick my favourite colour for tomorrow",
+  "I painted a lot last month. Which was my favourite colour?",
+  "A bike in my favourite colour for 2000 dollars",
+])("a date in the query leaves an update with its statement: %s", async (query) => {
+  const { sayOn, expectBeside } = await withOldStatement();
+  await sayOn("2026-01-01", UPDATE);
+  await expectBeside("green", query);
+});
 
 test("a query about a past period gets what was said then, without what came after", async () => {
   const { sayOn, quoted } = await withOldStatement({ settings: { semantic: { quotesInContext: 1 } } });
@@ -43,6 +45,20 @@ test("a question asked since does not pass for the update", async () => {
   const { sayOn, expectBeside } = await withOldStatement();
   await sayOn("2026-01-01", UPDATE);
   await sayOn("2026-02-01", QUERY);
+  await expectBeside("green");
+});
+
+test("nor does a later match on another part of the query", async () => {
+  const { sayOn, expectBeside } = await withOldStatement();
+  await sayOn("2026-01-01", UPDATE);
+  await sayOn("2026-02-01", "Shoe size: nine.");
+  await expectBeside("green", "My favourite colour and shoe size");
+});
+
+test("nor does a fact from another sentence of the update's message", async () => {
+  const { sayOn, tell, expectBeside } = await withOldStatement();
+  const messageId = await sayOn("2026-01-01", `I own a dog. ${UPDATE}`);
+  await tell({ predicate: "owns", object: "dog", sources: [{ messageId }] });
   await expectBeside("green");
 });
 
@@ -75,3 +91,15 @@ test("answers when a fact and a quote each come after the other", async () => {
   await tell({ predicate: "likes", object: "green", saidAt: "2025-06-01", sources: [{ messageId }] });
   expect((await ask("green")).context).toContain("user likes green");
 });
+
+test.each(["I drive a Civic with the plate KX12.", "I drive a Civic. Its plate is KX12."])(
+  "a fact does not stand for words that the query asks about and it lacks: %s",
+  async (text) => {
+    const { say, tell, ask } = await withOldStatement({ settings: { semantic: { quotesInContext: 2 } } });
+    const { ids } = await say([text, "Anyway.", "Lovely day.", "See you."]);
+    await tell({ predicate: "drives", object: "civic", sources: [{ messageId: ids[0] }] });
+    expect((await ask("What is my plate?")).context).toContain("KX12");
+    expect((await ask("What is the plate of my Civic?")).context).toContain("KX12");
+    expect((await ask("What do I drive?")).context).not.toContain("I drive");
+  },
+);

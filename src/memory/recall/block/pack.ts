@@ -81,7 +81,7 @@ class Packer {
   }
 
   private addQuote(candidate: QuoteCandidate, reason: Candidate["reason"]): Outcome {
-    const text = this.view.quotable(candidate.passage, this.block.stated);
+    const text = this.view.quotable(candidate.passage, candidate.saysMore ? undefined : this.block.stated);
     if (text === "") return this.view.quotable(candidate.passage) === "" ? "superseded" : "stated_by_fact";
     const { message } = candidate.passage;
     const saying = `${dayOf(message)} ${message.speaker.name}\n${text}`;

@@ -102,6 +102,11 @@ export class KeywordIndex {
     return this.last;
   }
 
+  /** A bit for each term of the last search that a slot's text holds. */
+  heldBy(slot: number): number {
+    return this.last.held[slot] ?? 0;
+  }
+
   /** Inverse document frequency. */
   private rarity(term: string): number {
     const texts = this.frequency(term);

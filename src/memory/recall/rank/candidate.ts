@@ -50,8 +50,10 @@ export interface FactCandidate extends Ranked {
 export interface QuoteCandidate extends Ranked {
   kind: "quote";
   passage: IndexedPassage;
-  /** The best of the facts that rest on it. */
+  /** The best of the facts that rest on it, if that takes its place. */
   statedBy: FactCandidate | null;
+  /** Whether it holds a term of the query that those facts lack. It is then quoted beside them. */
+  saysMore: boolean;
 }
 
 export type Candidate = FactCandidate | QuoteCandidate;
@@ -61,7 +63,8 @@ export function factCandidate(fact: IndexedFact, reason: Candidate["reason"] = "
 }
 
 export function quoteCandidate(passage: IndexedPassage, reason: Candidate["reason"] = "matched"): QuoteCandidate {
-  return { kind: "quote", passage, statedBy: null, score: 0, signals: noSignals(), held: 0, reason, updates: [] };
+  const signals = noSignals();
+  return { kind: "quote", passage, statedBy: null, saysMore: false, score: 0, signals, held: 0, reason, updates: [] };
 }
 
 /** How well it matches by its own words. */

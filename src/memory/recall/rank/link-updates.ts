@@ -1,10 +1,10 @@
-import { sentencesOf } from "../../text/sentences";
 import { compareMessages, comparePassages } from "../dataset-index/passage-store";
 import { countBits } from "../dataset-index/sign-planes";
 import { type Candidate, type FactCandidate, matchOf, type QuoteCandidate } from "./candidate";
 import type { Ranking } from "./ranking";
+import type { Weights } from "./weights";
 
-/** A statement counts as a match from this share of the best match. */
+/** A statement with less than this share of the best match needs two terms, and its update must hold them all. */
 const MATCHING = 0.5;
 /** An update is often long and sidelong, so it needs only this share. */
 const UPDATE_MATCH = 0.25;
@@ -28,32 +28,37 @@ function isUnsourced({ fact }: FactCandidate): boolean {
   return fact.tellings.at(-1)?.messageId === null;
 }
 
-function onlyAsks(said: Candidate): boolean {
-  return said.kind === "quote" && said.signals.question !== 0 && sentencesOf(said.passage.text).length === 1;
+function holdsTermsOf(later: Candidate, earlier: Candidate): boolean {
+  return (earlier.held & ~later.held) === 0;
 }
 
 /** Asking after something matches it well and tells nothing of it, so a question outdoes only questions. */
 function outdoes(later: Candidate, earlier: Candidate): boolean {
   if (matchOf(later) < matchOf(earlier)) return false;
   if (later.kind === "fact") return earlier.kind === "fact";
-  return !onlyAsks(later) || onlyAsks(earlier);
+  return later.signals.question === 0 || earlier.signals.question !== 0;
 }
 
-/** For each speaker, newest first, the matches that no later one outdoes. There are only a few. */
+/** For each speaker, newest first, the matches that no later one on the same words outdoes. There are only a few. */
 function lastWords(matches: Candidate[]): Map<string, Candidate[]> {
   const bySpeaker = new Map<string, Candidate[]>();
   for (const match of matches.sort(newestFirst)) {
     const speaker = speakerOf(match);
     const later = bySpeaker.get(speaker) ?? [];
-    if (!later.some((other) => outdoes(other, match))) bySpeaker.set(speaker, [...later, match]);
+    const isOutdone = later.some((other) => holdsTermsOf(other, match) && outdoes(other, match));
+    if (!isOutdone) bySpeaker.set(speaker, [...later, match]);
   }
   return bySpeaker;
 }
 
-function mayUpdate(later: Candidate, statement: Candidate): boolean {
+function nearnessOf({ kind, signals }: Candidate, weights: Weights): number {
+  return signals.vector / (kind === "fact" ? weights.factVector : weights.vector);
+}
+
+function mayUpdate(later: Candidate, statement: Candidate, weights: Weights): boolean {
   const sharesTerms =
     statement.held !== 0 && countBits(later.held & statement.held) >= SHARED.terms * countBits(statement.held);
-  if (!sharesTerms && later.signals.vector <= SHARED.nearness * statement.signals.vector) return false;
+  if (!sharesTerms && nearnessOf(later, weights) <= SHARED.nearness * nearnessOf(statement, weights)) return false;
   if (later.kind === "quote" && statement.kind === "quote") {
     return compareMessages(later.passage.message, statement.passage.message) > 0;
   }
@@ -64,17 +69,24 @@ function mayUpdate(later: Candidate, statement: Candidate): boolean {
 
 /**
  * No model has read the quotes, so any later match from the same speaker might be an update. A statement is tied to
- * each of them that is not outdone by one both later and better. A query that names a past period asks about then.
+ * each of them that is not outdone by one both later and better. Where the query names a past period, what bears on
+ * that period is wanted as it was.
  */
 export function linkUpdates({ view, query, weights }: Ranking, ranked: Candidate[], quotes: QuoteCandidate[]): void {
-  if (!weights.updates || query.periods.some(({ until }) => until <= view.viewpoint.now)) return;
+  if (!weights.updates) return;
+  const asksAboutThen = query.periods.some(({ until }) => until <= view.viewpoint.now);
   const top = ranked.reduce((highest, candidate) => Math.max(highest, matchOf(candidate)), Number.MIN_VALUE);
   const unsourced = ranked.filter((candidate) => candidate.kind === "fact" && isUnsourced(candidate));
   const last = lastWords(unsourced.concat(quotes).filter((match) => matchOf(match) >= UPDATE_MATCH * top));
   for (const statement of ranked) {
-    if (matchOf(statement) < MATCHING * top) continue;
+    const isWeak = matchOf(statement) < MATCHING * top;
+    if ((isWeak && countBits(statement.held) < 2) || (asksAboutThen && statement.signals.period > 0)) continue;
+    const tied: Candidate[] = [];
     for (const later of last.get(speakerOf(statement)) ?? []) {
-      if (mayUpdate(later, statement)) statement.updates.push((later.kind === "quote" && later.statedBy) || later);
+      if (isWeak && !holdsTermsOf(later, statement)) continue;
+      if (!mayUpdate(later, statement, weights) || tied.some((other) => outdoes(other, later))) continue;
+      tied.push(later);
+      statement.updates.push((later.kind === "quote" && later.statedBy) || later);
     }
   }
 }

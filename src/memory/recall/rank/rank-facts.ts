@@ -1,5 +1,6 @@
 import { compareFacts } from "../dataset-index/fact-store";
 import type { IndexedEntity, IndexedFact } from "../dataset-index/items";
+import { countBits } from "../dataset-index/sign-planes";
 import { shortlistSize } from "../dataset-index/vector-index";
 import { type FactCandidate, factCandidate, matchOf, Pool, type QuoteCandidate } from "./candidate";
 import { findMatches } from "./find-matches";
@@ -9,6 +10,8 @@ import { admit, isInPeriod, type Ranking, speakerBoost } from "./ranking";
 const SIBLING_SHARE = 0.5;
 /** The share of its own score that a fact adds to what it takes from its source. */
 const OWN_SHARE = 0.25;
+/** A source keeps its own place if it has this share of the best keyword match from words that its facts lack. */
+const UNSTATED_MATCH = 0.5;
 
 type Facts = Pool<IndexedFact, FactCandidate>;
 
@@ -104,6 +107,11 @@ function standFor(ranking: Ranking, facts: Facts, quote: QuoteCandidate): void {
       quote.score * (candidate === top ? 1 : SIBLING_SHARE),
     );
   }
+  const { keywords } = view.index.facts.all;
+  const unstated = citing.reduce((terms, { fact }) => terms & ~keywords.heldBy(fact.slot), quote.held);
+  const unstatedMatch = unstated && (quote.signals.keyword * countBits(unstated)) / countBits(quote.held);
+  quote.saysMore = unstated !== 0;
+  if (unstatedMatch >= UNSTATED_MATCH) return;
   if (view.standing(top.fact).hiding === null) quote.statedBy = top;
   quote.score *= weights.restOfSource;
 }
