@@ -34,6 +34,23 @@ test("the printed password signs in, and signing out ends the cookie's use, even
   expect(await projectsStatus(page, { [DASHBOARD_HEADER]: "1" })).toBe(401);
 });
 
+test("a sign-in leaves alone that of another next-auth app on the same host", async ({ page, context, soda }) => {
+  const theirs = { name: "authjs.session-token", value: "theirs" };
+  await context.addCookies([{ ...theirs, url: soda.url }]);
+  await signIn(page, "admin", soda.password);
+  await expect(page.getByRole("heading", { name: "Default" })).toBeVisible();
+  expect(await context.cookies()).toContainEqual(expect.objectContaining(theirs));
+});
+
+test("behind TLS, the sign-in cookie is a secure one", async ({ page, context, soda }) => {
+  // Chromium keeps a secure cookie from localhost.
+  await context.setExtraHTTPHeaders({ "x-forwarded-proto": "https" });
+  await signIn(page, "admin", soda.password);
+  await expect(page.getByRole("heading", { name: "Default" })).toBeVisible();
+  const cookie = { name: "__Secure-soda.session-token", secure: true, httpOnly: true };
+  expect(await context.cookies()).toContainEqual(expect.objectContaining(cookie));
+});
+
 test("a wrong password is refused, and many are throttled", async ({ page, soda }) => {
   const alert = page.getByRole("main").getByRole("alert");
   await signIn(page, "mallory", "a guess");

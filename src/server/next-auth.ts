@@ -1,7 +1,8 @@
-import { cookies } from "next/headers";
+import { cookies, headers } from "next/headers";
 import NextAuth, { CredentialsSignin, type NextAuthConfig } from "next-auth";
 import Credentials from "next-auth/providers/credentials";
 import { refusalIn } from "@/api/errors";
+import { sessionCookieName } from "@/api/http/read-token";
 import { credentials } from "@/contract/admin";
 import type { ErrorCode } from "@/contract/errors";
 import { DAY_MS } from "@/contract/time";
@@ -22,6 +23,7 @@ class SignInRefused extends CredentialsSignin {
 // The cookie holds only the token of a row in `sessions`, as its subject, so it is revoked like any other sign-in.
 async function authConfig(): Promise<NextAuthConfig> {
   const { authSecret, caller, services } = await getServer();
+  const isSecure = (await headers()).get("x-forwarded-proto") === "https";
   const password = Credentials({
     async authorize({ username = "", password = "" }) {
       const jar = await cookies();
@@ -41,6 +43,7 @@ async function authConfig(): Promise<NextAuthConfig> {
     providers: [password],
     pages: { signIn: "/sign-in" },
     session: { maxAge: SESSION_MS / 1000 },
+    cookies: { sessionToken: { name: sessionCookieName(isSecure) } },
     callbacks: {
       jwt: async ({ token }) => (await nullIfSignedOut(caller(token.sub ?? null).admin.me())) && token,
     },

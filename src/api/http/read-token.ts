@@ -1,14 +1,16 @@
 import { DASHBOARD_HEADER } from "@/contract/headers";
 import type { ApiRequest } from "./exchange";
 
-/** The name of next-auth's cookie, without the prefix that it gets over HTTPS. */
-const COOKIE = "authjs.session-token";
+/** A host's ports share cookies, so under next-auth's own name Soda and an app beside it would sign each other out. */
+export function sessionCookieName(isSecure: boolean): string {
+  return `${isSecure ? "__Secure-" : ""}soda.session-token`;
+}
 
 /** The operator's token, which next-auth keeps encrypted in its cookie. */
 export async function tokenInCookie(cookie: string, secret: string): Promise<string | null> {
   const { getToken } = await import("next-auth/jwt");
-  const secureCookie = cookie.includes(`__Secure-${COOKIE}`);
-  const claims = await getToken({ req: { headers: { cookie } }, secret, secureCookie });
+  const cookieName = sessionCookieName(cookie.includes(sessionCookieName(true)));
+  const claims = await getToken({ req: { headers: { cookie } }, secret, cookieName });
   return claims?.sub ?? null;
 }
 

@@ -77,7 +77,7 @@ describe("signing in", () => {
     expect(stored).not.toContain(token.slice(-64));
   });
 
-  test.each(["authjs.session-token", "__Secure-authjs.session-token"])(
+  test.each(["soda.session-token", "__Secure-soda.session-token"])(
     "counts the cookie %s only beside a header that another site cannot send",
     async (name) => {
       const { url, token } = await serve();
