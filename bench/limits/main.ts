@@ -41,10 +41,12 @@ const soda = await startSoda({
 });
 const post = <Reply>(path: string, body: object): Promise<Reply> => postJson(soda.url + path, body, soda.apiKey);
 
-async function timed(run: () => Promise<unknown>): Promise<number> {
-  const began = performance.now();
+/** The server's CPU time in milliseconds, which other work on the machine hardly changes. */
+async function cpuMsOf(run: () => Promise<unknown>): Promise<number> {
+  const spentMs = (): number => Number(spentBy(soda.pid)?.cpuSeconds) * 1000;
+  const before = spentMs();
   await run();
-  return performance.now() - began;
+  return spentMs() - before;
 }
 
 async function finishPipeline(threadId: string): Promise<void> {
@@ -53,7 +55,7 @@ async function finishPipeline(threadId: string): Promise<void> {
   while ((await soda.client.trpc.getEmbeddingProgress.query({})).remaining > 0) await setTimeout(50);
 }
 
-/** Milliseconds for each stage, in a dataset of its own. The recall is its first, and so loads its index. */
+/** CPU time for each stage, in a dataset of its own. The recall is its first, and so loads its index. */
 async function runStages({ messages, facts, query = "Where do I live?" }: Accepted): Promise<number[]> {
   const { threadId, dataset } = await soda.client.createThread();
   const thread = `/v1/memory/working/threads/${threadId}`;
@@ -67,7 +69,7 @@ async function runStages({ messages, facts, query = "Where do I live?" }: Accept
     prepare: () => post(`${thread}/prepare`, {}),
   };
   const times = [];
-  for (const stage of STAGES) times.push(await timed(stages[stage]));
+  for (const stage of STAGES) times.push(await cpuMsOf(stages[stage]));
   await soda.client.forgetDataset(dataset);
   model.calls.length = model.requests.length = 0;
   return times;
@@ -78,10 +80,14 @@ async function refusals(): Promise<string[][]> {
   for (const { name, path, body } of refusedInputs().filter(({ name }) => name.match(flags.only))) {
     const request = { method: "POST", headers: { authorization: `Bearer ${soda.apiKey}` }, body: Buffer.from(body) };
     const began = performance.now();
-    const response = await fetch(soda.url + path, request);
-    await response.text();
-    if (![400, 413].includes(response.status)) throw new Error(`${name} got ${response.status}.`);
-    rows.push([name, String(response.status), (performance.now() - began).toFixed(0)]);
+    let status = 0;
+    const cpuMs = await cpuMsOf(async () => {
+      const response = await fetch(soda.url + path, request);
+      await response.text();
+      status = response.status;
+    });
+    if (![400, 413].includes(status)) throw new Error(`${name} got ${status}.`);
+    rows.push([name, ...[status, performance.now() - began, cpuMs].map((figure) => figure.toFixed(0))]);
   }
   return rows;
 }
@@ -101,9 +107,9 @@ async function growth(): Promise<string[][]> {
 
 try {
   await runStages({ messages: [{ role: "user", content: "Warming up." }] });
-  printTable("Past a limit, under a 512 MB heap", ["Input", "Status", "ms"], await refusals());
+  printTable("Past a limit, under a 512 MB heap", ["Input", "Status", "ms", "CPU ms"], await refusals());
   printTable(
-    "Below the limits: ms at a quarter of the size / at all of it",
+    "Below the limits: CPU ms at a quarter of the size / at all of it",
     ["Input", ...STAGES, "Growth"],
     await growth(),
   );
