@@ -2,7 +2,7 @@ import { SodaError } from "@/contract/errors";
 import { datasetRef, id } from "@/contract/fields";
 import { PROJECT_HEADER } from "@/contract/headers";
 import type { Context, Services } from "@/memory/context";
-import { checkApiKey } from "@/projects/check-api-key";
+import { type CheckedKey, checkApiKey } from "@/projects/check-api-key";
 import { countCall } from "@/projects/count-call";
 import { checkSession, isSessionToken, type Session } from "@/projects/operators/sessions";
 import { fullAccess } from "@/projects/projects";
@@ -36,13 +36,32 @@ function datasetNamedIn(input: unknown): string | null {
   return datasetRef.safeParse(input).data?.dataset ?? null;
 }
 
-/** The project that a request may act in: its API key's, or the one that an operator chose. It counts as `calls`. */
-export async function authorizeProject(request: RequestContext, input: unknown, { calls = 1 } = {}): Promise<Context> {
+/** The request's next call uses one up, if it names the same dataset. */
+const checkedAhead = new WeakMap<RequestContext, { dataset: string | null; checked: CheckedKey }>();
+
+function checkKey(request: RequestContext, key: string, dataset: string | null): CheckedKey | Promise<CheckedKey> {
+  const { services } = request;
+  const ahead = checkedAhead.get(request);
+  checkedAhead.delete(request);
+  return ahead?.dataset === dataset ? ahead.checked : checkApiKey(services.db, { key, dataset, now: services.now() });
+}
+
+/**
+ * The project that a request may act in: its API key's, or the one that an operator chose. With `ahead`, no call is
+ * counted, and the key's check is kept for the call that follows.
+ */
+export async function authorizeProject(
+  request: RequestContext,
+  input: unknown,
+  { ahead = false } = {},
+): Promise<Context> {
   const { services, token } = request;
   if (!token) throw new SodaError("unauthorized", "Send an API key as `Authorization: Bearer ms_…`.");
   if (isSessionToken(token)) return asOperator(request);
-  const check = { key: token, dataset: datasetNamedIn(input), now: services.now() };
-  const { access, dataset, key } = await checkApiKey(services.db, check);
-  countCall(services, key, access.settings.quotas.callsPerMinute, services.now(), calls);
+  const named = datasetNamedIn(input);
+  const checked = await checkKey(request, token, named);
+  const { access, dataset, key } = checked;
+  countCall(services, key, access.settings.quotas.callsPerMinute, services.now(), ahead ? 0 : 1);
+  if (ahead) checkedAhead.set(request, { dataset: named, checked });
   return { ...services, access, namedDataset: dataset };
 }

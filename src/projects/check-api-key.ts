@@ -28,11 +28,17 @@ const keyQuery = preparedOnce((db) =>
     .prepare("check_api_key"),
 );
 
+export interface CheckedKey {
+  access: Access;
+  dataset: DatasetState | null;
+  key: KeyCalls;
+}
+
 /** Checks a key against the database. The dataset that the request names comes back in the same round trip. */
 export async function checkApiKey(
   db: Database,
   request: { key: string; dataset: string | null; now: Date },
-): Promise<{ access: Access; dataset: DatasetState | null; key: KeyCalls }> {
+): Promise<CheckedKey> {
   const [row] = await keyQuery(db).execute({ hash: hashSecret(request.key), dataset: request.dataset });
   if (!row) throw new SodaError("unauthorized", "This API key is not known. Check it, or make one in the dashboard.");
   if (row.revokedAt) throw new SodaError("unauthorized", "This API key was revoked. Make a new one in the dashboard.");

@@ -26,5 +26,8 @@ export async function askFetchHandler(handler: FetchHandler, request: ApiRequest
   const origin = `${request.header("x-forwarded-proto") === "https" ? "https" : "http"}://${request.header("host")}`;
   const init = { method: request.method, headers: request.headers(), body: body || undefined };
   const response = await handler(new Request(`${origin}${request.path}?${request.query}`, init));
-  return { status: response.status, headers: Object.fromEntries(response.headers), body: response.body ?? "" };
+  const headers = Object.fromEntries(response.headers);
+  // Text goes out in one write, with its length. tRPC streams under the same type, and marks that as chunked.
+  const isWhole = headers["content-type"]?.startsWith("application/json") && !headers["transfer-encoding"];
+  return { status: response.status, headers, body: isWhole ? await response.text() : (response.body ?? "") };
 }

@@ -1,4 +1,4 @@
-import { type CallToolResult, McpServer } from "@modelcontextprotocol/server";
+import { type CallToolResult, McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import type { z } from "zod";
 import { datasetRef } from "@/contract/fields";
 import { type Binding, type LongTermTool, longTermTools } from "@/contract/long-term-tools";
@@ -33,19 +33,33 @@ async function callTool(tool: AnyTool, caller: McpCaller, input: Record<string, 
   }
 }
 
+/** A server lasts for one request, and would make the JSON Schema again in each. */
+function withJsonSchema(schema: z.ZodObject): StandardSchemaWithJSON<unknown, Record<string, unknown>> {
+  const standard = schema["~standard"];
+  const json = standard.jsonSchema.input({ target: "draft-2020-12" });
+  return { "~standard": { ...standard, jsonSchema: { ...standard.jsonSchema, input: () => json } } };
+}
+
+const TOOLS = Object.entries<AnyTool>(longTermTools).map(([name, tool]) => ({
+  name,
+  tool,
+  bound: withJsonSchema(tool.input),
+  unbound: withJsonSchema(tool.input.extend(datasetRef.shape)),
+  annotations: {
+    readOnlyHint: tool.effect === "reads",
+    destructiveHint: tool.effect === "deletes",
+    openWorldHint: false,
+  },
+}));
+
 export function createMcpServer(caller: McpCaller): McpServer {
   const capabilities = { tools: { listChanged: false } };
   const server = new McpServer({ name: "soda", version }, { instructions: INSTRUCTIONS, capabilities });
-  for (const [name, tool] of Object.entries<AnyTool>(longTermTools)) {
-    const { description, effect, input } = tool;
-    if (caller.readOnly && effect !== "reads") continue;
-    const inputSchema = caller.dataset === undefined ? input.extend(datasetRef.shape) : input;
-    const annotations = {
-      readOnlyHint: effect === "reads",
-      destructiveHint: effect === "deletes",
-      openWorldHint: false,
-    };
-    server.registerTool(name, { description, inputSchema, annotations }, (args) => callTool(tool, caller, args));
+  for (const { name, tool, bound, unbound, annotations } of TOOLS) {
+    if (caller.readOnly && tool.effect !== "reads") continue;
+    const inputSchema = caller.dataset === undefined ? unbound : bound;
+    const config = { description: tool.description, inputSchema, annotations };
+    server.registerTool(name, config, (args) => callTool(tool, caller, args));
   }
   return server;
 }

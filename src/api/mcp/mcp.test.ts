@@ -1,9 +1,13 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { eq } from "drizzle-orm";
 import { expect, onTestFinished, test } from "vitest";
+import { apiKeys } from "@/db/schema/projects";
 import { createApiKey } from "@/projects/api-keys";
 import { request } from "@/testing/request";
 import { serveApi } from "@/testing/serve-api";
 import { setUpTestApp } from "@/testing/test-app";
+import { authorizeProject } from "../authorize";
+import { appRouter } from "../router";
 
 const newApp = setUpTestApp();
 
@@ -95,4 +99,28 @@ test("a recall counts once against the key's limit", async () => {
   });
   for (const query of ["one", "two"]) expect(await call("recall", { query })).toMatchObject({ context: "" });
   await expect(call("recall", { query: "three" })).rejects.toThrow("2 calls for this minute");
+});
+
+test("a request with no body is told so", async () => {
+  const { services, apiKey: token } = await newApp();
+  const headers = { authorization: `Bearer ${token}`, accept: "application/json, text/event-stream" };
+  const reply = await fetch(`${await serveApi(services)}/mcp`, {
+    method: "POST",
+    headers: { ...headers, "content-type": "application/json" },
+  });
+  expect([reply.status, (await reply.json()).error.code]).toEqual([400, -32700]);
+});
+
+test("a key's check serves one call, so a key that is revoked meanwhile stops the next", async () => {
+  const app = await newApp();
+  const made = await createApiKey(app.services.db, { projectId: app.projectId, name: "MCP" }, new Date(0));
+  const ctx = { services: app.services, token: made.key };
+  await authorizeProject(ctx, { dataset: "ada" }, { ahead: true });
+  await app.services.db
+    .update(apiKeys)
+    .set({ revokedAt: new Date(0) })
+    .where(eq(apiKeys.projectId, app.projectId));
+  const caller = appRouter.createCaller(ctx);
+  await expect(caller.recall({ dataset: "ada" })).resolves.toMatchObject({ context: "" });
+  await expect(caller.recall({ dataset: "ada" })).rejects.toThrow("revoked");
 });

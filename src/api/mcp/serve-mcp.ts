@@ -1,4 +1,8 @@
-import { createMcpHandler } from "@modelcontextprotocol/server";
+import {
+  createMcpHandler,
+  isLegacyRequest,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { SodaError } from "@/contract/errors";
 import { datasetName, scope } from "@/contract/fields";
@@ -15,22 +19,33 @@ const address = z.strictObject({ dataset: datasetName.optional(), scope: scope.o
 /** The levels that JSON-RPC puts around a tool's arguments. */
 const RPC_DEPTH = 2;
 
-async function callerOf(request: ApiRequest, ctx: Required<RequestContext>): Promise<McpCaller> {
-  // The procedures that a tool calls count against the key's limit, so the request itself does not.
-  const { access } = await authorizeProject(ctx, null, { calls: 0 });
+const toolCall = z.object({ params: z.object({ arguments: z.looseObject({}) }) });
+
+async function callerOf(request: ApiRequest, ctx: Required<RequestContext>, body: unknown): Promise<McpCaller> {
   const { data, error } = address.safeParse(Object.fromEntries(new URLSearchParams(request.query)));
+  // The procedures that a tool calls count against the key's limit, so the request itself does not.
+  const naming = data?.dataset ? data : toolCall.safeParse(body).data?.params.arguments;
+  const { access } = await authorizeProject(ctx, naming, { ahead: true });
   if (error) throw new SodaError("invalid", `The address takes only ?dataset= and ?scope=. ${z.prettifyError(error)}`);
   const dataset = data.dataset ?? access.onlyDataset ?? undefined;
   return { ctx, readOnly: access.readOnly, dataset, scope: data.scope };
 }
 
+/** Nothing is ever pushed to a client, so a reply is plain JSON, and no stream is held open. */
+async function answer(request: Request, parsedBody: unknown, caller: McpCaller): Promise<Response> {
+  if (!(await isLegacyRequest(request, parsedBody))) {
+    return createMcpHandler(() => createMcpServer(caller), { maxSubscriptions: 0 }).fetch(request, { parsedBody });
+  }
+  // The SDK's handler would answer these clients with an event stream, which costs both sides more.
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+  await createMcpServer(caller).connect(transport);
+  return transport.handleRequest(request, { parsedBody });
+}
+
 /** MCP over streamable HTTP. It keeps no session, so any instance can take any request, and each is authorised anew. */
 export async function serveMcp(request: ApiRequest, ctx: Required<RequestContext>): Promise<ApiReply> {
-  const caller = await callerOf(request, ctx);
+  const parsedBody = parseJson(await readText(request), RPC_DEPTH);
+  const caller = await callerOf(request, ctx, parsedBody);
   if (request.method !== "POST") return wrongMethod(["POST"], ctx.requestId);
-  const body = await readText(request);
-  const parsedBody = parseJson(body, RPC_DEPTH);
-  // Nothing is ever pushed to a client, so no stream is held open for one.
-  const handler = createMcpHandler(() => createMcpServer(caller), { maxSubscriptions: 0 });
-  return askFetchHandler((fetchRequest) => handler.fetch(fetchRequest, { parsedBody }), request, body);
+  return askFetchHandler((fetchRequest) => answer(fetchRequest, parsedBody, caller), request, "");
 }
