@@ -1,4 +1,4 @@
-import { and, eq, exists, isNull, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { BrowseEntitiesInput, EntityList, EntityPage, ListEntitiesInput } from "@/contract/fact-reads";
 import { type Entity, entityType } from "@/contract/facts";
@@ -26,12 +26,14 @@ function isBelievedIn(scope: string | undefined): SQL | undefined {
 
 /** An entity is listed where one of its facts is. */
 function isListed(datasetId: string, scope: string | undefined): SQL | undefined {
+  // Not `exists`, for which Postgres would read all the dataset's facts to give one page.
   const hasFact = [facts.objectEntityId, facts.subjectEntityId].map((end) =>
-    exists(
+    isNotNull(
       subquery
         .select({ id: facts.id })
         .from(facts)
-        .where(and(eq(facts.datasetId, datasetId), eq(end, entities.id), isBelievedIn(scope))),
+        .where(and(eq(end, entities.id), isBelievedIn(scope)))
+        .limit(1),
     ),
   );
   return and(eq(entities.datasetId, datasetId), isNull(entities.mergedInto), or(...hasFact));
