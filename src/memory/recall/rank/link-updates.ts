@@ -58,7 +58,9 @@ function nearnessOf({ kind, signals }: Candidate, weights: Weights): number {
 function mayUpdate(later: Candidate, statement: Candidate, weights: Weights): boolean {
   const sharesTerms =
     statement.held !== 0 && countBits(later.held & statement.held) >= SHARED.terms * countBits(statement.held);
-  if (!sharesTerms && nearnessOf(later, weights) <= SHARED.nearness * nearnessOf(statement, weights)) return false;
+  // Anything is as near as a statement that matches by its words alone.
+  const nearness = Math.max(MATCHING, nearnessOf(statement, weights));
+  if (!sharesTerms && nearnessOf(later, weights) <= SHARED.nearness * nearness) return false;
   if (later.kind === "quote" && statement.kind === "quote") {
     return compareMessages(later.passage.message, statement.passage.message) > 0;
   }
