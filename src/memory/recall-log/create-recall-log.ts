@@ -15,11 +15,13 @@ const MOST_UNWRITTEN = 10_000;
 /** The lock makes a deletion either wait for these rows and erase from them, or be seen in `erasedVersion`. */
 async function store(tx: Database, entries: RecallEntry[]): Promise<void> {
   const datasetIds = new Set(entries.flatMap(({ dataset }) => dataset?.id ?? []));
+  const named = isAnyOf(datasets.id, datasetIds);
+  // Two statements, since one that waited for this lock may give the row as it was before the wait.
+  await tx.select({ id: datasets.id }).from(datasets).where(named).for("key share");
   const standing = await tx
     .select({ id: datasets.id, erasedVersion: datasets.erasedVersion })
     .from(datasets)
-    .where(isAnyOf(datasets.id, datasetIds))
-    .for("key share");
+    .where(named);
   const erasedVersions = new Map(standing.map(({ id, erasedVersion }) => [id, erasedVersion]));
   const rows = entries.flatMap(({ dataset, projectId: _, at, ...entry }) => {
     const erasedVersion = dataset && erasedVersions.get(dataset.id);

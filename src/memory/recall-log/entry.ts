@@ -10,7 +10,8 @@ export interface RecallEntry {
   /** As it was when the recall began. Null if only the recall's time is to be kept. */
   dataset: DatasetState | null;
   threadId: string | null;
-  query: string;
+  /** Null if it holds what a deletion took. */
+  query: string | null;
   options: LoggedOptions;
   served: Served;
   degraded: Degradation[];

@@ -1,10 +1,12 @@
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { expect, it, vi } from "vitest";
 import { DAY_MS } from "@/contract/time";
 import { datasets } from "@/db/schema/datasets";
 import { recalls } from "@/db/schema/recalls";
 import { drainPipeline } from "@/testing/drain-pipeline";
 import { setUpInspectedApp } from "@/testing/inspected-app";
+import { changeDataset } from "../datasets/change-dataset";
+import { deleteMessages } from "../semantic/forget/delete-messages";
 
 const createApp = setUpInspectedApp();
 const dataset = "user_1";
@@ -42,10 +44,10 @@ async function told(options = {}) {
 
 it("keeps the query, its options and exactly what was served, and stores the items by id alone", async () => {
   const app = await told();
-  const { context, tokenCount } = await app.ask("Any pets or leaks?", { maxTokens: 500 });
+  const { context, tokenCount } = await app.ask("Any pets?", { maxTokens: 500 });
   expect(context).toContain("user: The roof leaks.");
   expect(await app.latest()).toMatchObject({
-    query: "Any pets or leaks?",
+    query: "Any pets?",
     options: { maxTokens: 500 },
     tokenCount,
     facts: [{ fact: { object: "quokka" }, isWithdrawn: false }],
@@ -96,6 +98,45 @@ it.each(["deleteMessage", "deleteThread"])("erases a query that repeats what %s 
   await app.recallLog.flush();
   await app.api[procedure]({ threadId: app.threadId, messageId: app.messageId });
   expect(await app.queries()).toEqual(["Any pets?", null]);
+});
+
+// The embedded database runs one transaction at a time.
+it.skipIf(!process.env.TEST_DATABASE_URL)("erases a query whose write waits for the deletion", async () => {
+  const app = await told();
+  const { db } = app.services;
+  const [{ id }] = await db.select().from(datasets).where(eq(datasets.projectId, app.projectId));
+  await app.ask("The roof leaks.");
+  const referTo = (tx) => tx.select().from(datasets).where(eq(datasets.id, id)).for("key share");
+  const waiting = sql`datname = current_database() and wait_event_type = 'Lock'`;
+  const untilOneWaits = () => vi.waitUntil(() => db.$count(sql`pg_stat_activity`, waiting), { timeout: 30_000 });
+  // Postgres gives the row from before the wait only if the deletion and another write both refer to it.
+  let deleting: Promise<void> | undefined;
+  await db.transaction(async (other) => {
+    await referTo(other);
+    deleting = changeDataset(app.services, id, async (change) => {
+      await referTo(change.tx);
+      await deleteMessages(change, [app.messageId]);
+      void app.recallLog.flush();
+      await untilOneWaits();
+    });
+    await untilOneWaits();
+  });
+  await deleting;
+  expect(await app.queries()).toEqual([null]);
+});
+
+it("logs no query for a turn that recalls with a withheld message", async () => {
+  const app = await told();
+  const said = { role: "user", content: "I keep a quokka. The roof leaks." };
+  const reply = (content) => ({ role: "assistant", content });
+  await app.api.turn({ threadId: app.threadId, messages: [] });
+  expect(await app.queries()).toEqual([said.content]);
+  await app.api.deleteFact({ dataset, factId: app.factId });
+  await app.api.turn({ threadId: app.threadId, messages: [said], history: true });
+  await app.api.turn({ threadId: app.threadId, messages: [reply("Forgotten.")] });
+  await app.api.turn({ threadId: app.threadId, messages: [{ role: "user", content: "Thanks." }] });
+  await app.api.turn({ threadId: app.threadId, messages: [reply("Any time.")] });
+  expect(await app.queries()).toEqual([null, null, null, "Thanks.", "Thanks."]);
 });
 
 it("goes with its dataset, though the recalls stay counted", async () => {

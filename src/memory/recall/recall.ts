@@ -26,6 +26,8 @@ export interface Begun {
   dataset: DatasetState | null;
   input: RecallInput;
   text: string;
+  /** The query is a message that a deletion has taken words from, so it is kept out of the log. */
+  isWithheld?: boolean;
   embedding: EmbeddingWait;
   stopwatch: Stopwatch;
 }
@@ -69,7 +71,7 @@ export async function finishRecall(ctx: Context, begun: Begun, setting: Setting)
     projectId: owner.projectId,
     dataset: settings.retention.recallDays > 0 ? dataset : null,
     threadId: tail?.threadId ?? null,
-    query: text,
+    query: begun.isWithheld ? null : text,
     options: loggedOptionsIn(input),
     served: servedIn(block, recalled),
     degraded: recalled.degraded,

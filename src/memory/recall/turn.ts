@@ -1,11 +1,15 @@
+import { desc, eq } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import { isHuman, spokenText } from "@/contract/messages/spoken-text";
 import type { Recall, TakenTurn, TurnInput } from "@/contract/recall";
 import type { Prepared } from "@/contract/working-memory";
+import { withheld } from "@/db/schema/facts";
+import { messages } from "@/db/schema/threads";
 import type { Context } from "../context";
 import { syncHistory } from "../history/sync-history";
 import type { FoundThread } from "../working/find-thread";
 import { appendMessages } from "../working/messages/add-messages";
+import { liveMessages } from "../working/messages/live-messages";
 import { bodyOf } from "../working/messages/message-row";
 import { budgetOf, isCompacted } from "../working/prompt/budget";
 import { loadHumanMessage } from "../working/prompt/load-messages";
@@ -33,6 +37,26 @@ async function queryOf(ctx: Context, found: FoundThread, input: TurnInput): Prom
   const sent = input.messages.map(bodyOf).findLast(isHuman);
   const body = sent ?? (await loadHumanMessage(ctx.db, found, "desc", found.thread.lastSequence))?.body;
   return body ? spokenText(body) : "";
+}
+
+/** Whether the query is an earlier message's text, of which a deletion has since taken some or all. */
+async function asksWithheld(
+  ctx: Context,
+  before: FoundThread,
+  found: FoundThread,
+  input: TurnInput,
+  query: string,
+): Promise<boolean> {
+  const last = input.messages.at(-1);
+  const isNew = last && isHuman(bodyOf(last)) && found.thread.lastSequence > before.thread.lastSequence;
+  if (input.query !== undefined || isNew) return false;
+  const [latest] = await ctx.db
+    .select({ body: messages.body, withheld: ctx.db.$count(withheld, eq(withheld.messageId, messages.id)) })
+    .from(messages)
+    .where(liveMessages(found.thread.id, eq(messages.isHuman, true)))
+    .orderBy(desc(messages.sequence))
+    .limit(1);
+  return !latest || latest.withheld > 0 || spokenText(latest.body) !== query;
 }
 
 /** Prepares and recalls for a thread that has just been written to. Together they keep within its budget. */
@@ -72,5 +96,7 @@ export async function turn(ctx: Context, input: TurnInput): Promise<TakenTurn> {
     : appendMessages(ctx, before, input.messages));
   // A turn that asks for nothing back, as when a reply is stored, is no recall to log or count.
   const onlyStores = input.maxTokens === 0 && !input.include?.length;
-  return readTurn(onlyStores ? { ...ctx, recallLog: undefined } : ctx, found, input, begun);
+  if (onlyStores) return readTurn({ ...ctx, recallLog: undefined }, found, input, begun);
+  const isWithheld = query !== "" && (await asksWithheld(ctx, before, found, input, query));
+  return readTurn(ctx, found, input, { ...begun, isWithheld });
 }
