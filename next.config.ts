@@ -28,6 +28,8 @@ const config: NextConfig = {
   typescript: { ignoreBuildErrors: true, tsconfigPath: "tsconfig.next.json" },
   experimental: { preloadEntriesOnStart: false, turbopackSourceMaps: false, turbopackFileSystemCacheForBuild: false },
   poweredByHeader: false,
+  // A browser asks for this one when it has not yet seen the page's own.
+  rewrites: async () => [{ source: "/favicon.ico", destination: "/icon.svg" }],
   headers: async () => [{ source: "/:path*", headers: [{ key: "x-frame-options", value: "DENY" }] }],
 };
 

@@ -34,6 +34,11 @@ test("the printed password signs in, and signing out ends the cookie's use, even
   expect(await projectsStatus(page, { [DASHBOARD_HEADER]: "1" })).toBe(401);
 });
 
+test("the icon is also where a browser looks by itself", async ({ request: signedOut, soda }) => {
+  const icon = await signedOut.get(`${soda.url}/favicon.ico`);
+  expect([icon.status(), icon.headers()["content-type"]]).toEqual([200, "image/svg+xml"]);
+});
+
 test("a sign-in leaves alone that of another next-auth app on the same host", async ({ page, context, soda }) => {
   const theirs = { name: "authjs.session-token", value: "theirs" };
   await context.addCookies([{ ...theirs, url: soda.url }]);
