@@ -29,6 +29,8 @@ export interface Services {
   recallLog?: RecallLog;
   /** The room for small datasets' recall indexes, in place of the default. */
   recallCacheMb?: number;
+  /** Whether the database runs on the thread that serves requests. */
+  isEmbedded?: boolean;
 }
 
 /** The services, acting in one project. */

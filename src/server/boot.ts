@@ -33,7 +33,8 @@ export interface Server {
 }
 
 async function wire(config: Config, connection: Connection): Promise<Server> {
-  const core = { db: connection.db, log: createLog(config.LOG_LEVEL), now: () => new Date() };
+  const isEmbedded = connection.kind === "embedded";
+  const core = { db: connection.db, isEmbedded, log: createLog(config.LOG_LEVEL), now: () => new Date() };
   const usage = createUsageRecorder(core);
   let services: Server["services"] | undefined;
   const models = await createModels({

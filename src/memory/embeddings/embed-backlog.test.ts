@@ -83,6 +83,18 @@ describe("the embedding backlog", () => {
     expect(await embedBacklog(using(embedder))).toEqual({ embedded: 0, more: false });
   });
 
+  it("stores a batch in parts on the embedded database, each vector with its own row", async () => {
+    await addEntities("ann", numbered(25));
+    const embedder = scriptedEmbedder();
+    expect(await embedBacklog({ ...using(embedder), isEmbedded: true })).toEqual({ embedded: 25, more: false });
+    const rows = await db.select().from(entities);
+    expect(new Set(rows.map(({ version }) => version)).size).toBe(3);
+    for (const { name, embedding } of rows) {
+      const [expected] = await embedder.embed([name], "document", embedder.calls[0].call);
+      for (const [index, value] of expected.entries()) expect(embedding[index]).toBeCloseTo(value, 3);
+    }
+  });
+
   it.each([64, 32])("moves to another model of %i dimensions, with each vector naming its own", async (dimensions) => {
     await addEntities("ann", numbered(230));
     await embedBacklog(using(scriptedEmbedder({ name: "m", vectorOf: () => Array(64).fill(1) })));

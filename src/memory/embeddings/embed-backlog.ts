@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { holdEmbeddingModel } from "@/models/embedding/remembered-model";
 import type { Embedder } from "@/models/models";
 import type { Services } from "../context";
@@ -7,6 +8,8 @@ import { type Batch, walkBacklog } from "./walk-backlog";
 
 const BUDGET_MS = 10_000;
 const CALLS_AT_ONCE = 4;
+/** The embedded database holds up every request while it writes, at half a millisecond a vector. */
+const EMBEDDED_WRITE = { rows: 10, pauseMs: 8 };
 
 export interface BacklogRun {
   /** How many rows were dealt with. */
@@ -22,7 +25,12 @@ async function embedBatch(services: Services, embedder: Embedder, batch: Batch):
   const { projectId, datasetId, rows } = batch;
   const texts = rows.map((row) => row.text);
   const vectors = await embedWhatCanBe(embedder, texts, { projectId, datasetId, purpose: "embed", background: true });
-  await storeVectors(services, batch, embedder.name, vectors);
+  const size = services.isEmbedded ? EMBEDDED_WRITE.rows : rows.length;
+  for (let from = 0; from < rows.length; from += size) {
+    if (from > 0) await sleep(EMBEDDED_WRITE.pauseMs);
+    const part = { ...batch, rows: rows.slice(from, from + size) };
+    await storeVectors(services, part, embedder.name, vectors.slice(from, from + size));
+  }
   const refused = vectors.filter((vector) => vector === null).length;
   if (refused > 0)
     services.log.warn({ datasetId, refused }, `${embedder.name} refused texts. Only keywords will find them.`);
