@@ -1,8 +1,8 @@
 import { defaultSettings } from "@/contract/settings/settings";
-import { factText } from "@/memory/embeddings/fact-text";
+import { factText } from "@/memory/facts/fact-text";
+import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { Block as Filled } from "@/memory/recall/block/block";
 import { compose } from "@/memory/recall/compose";
-import type { DatasetIndex } from "@/memory/recall/dataset-index/dataset-index";
 import { WEIGHTS, type Weights } from "@/memory/recall/rank/weights";
 import { Stopwatch } from "@/memory/recall/stopwatch";
 import { viewpointOf } from "@/memory/recall/view/viewpoint";

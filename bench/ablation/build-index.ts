@@ -1,10 +1,10 @@
 import { defaultSettings } from "@/contract/settings/settings";
-import { factText } from "@/memory/embeddings/fact-text";
-import { quotedTokens } from "@/memory/recall/block/lines";
-import { DatasetIndex } from "@/memory/recall/dataset-index/dataset-index";
-import type { FactRecord } from "@/memory/recall/dataset-index/fact-store";
-import type { PassageRecord } from "@/memory/recall/dataset-index/passage-store";
-import { splitPassages } from "@/memory/text/split-passages";
+import { factText } from "@/memory/facts/fact-text";
+import { DatasetIndex } from "@/memory/index/dataset-index";
+import type { FactRecord } from "@/memory/index/fact-store";
+import type { PassageRecord } from "@/memory/index/passage-store";
+import { quotedTokens } from "@/memory/passages/quote-line";
+import { splitPassages } from "@/memory/passages/split-passages";
 import type { Conversation, Corpus } from "../data/corpus";
 import { toFact } from "../soda/replay";
 

@@ -1,4 +1,4 @@
-import { probeOf, shortlistSize, VectorIndex } from "@/memory/recall/dataset-index/vector-index";
+import { probeOf, shortlistSize, VectorIndex } from "@/memory/index/vector-index";
 
 const TOP = 10;
 

@@ -1,4 +1,4 @@
-import type { DatasetIndex } from "@/memory/recall/dataset-index/dataset-index";
+import type { DatasetIndex } from "@/memory/index/dataset-index";
 import { WEIGHTS, type Weights } from "@/memory/recall/rank/weights";
 import { type Corpus, turnsById } from "../data/corpus";
 import { evidenceRecall } from "../data/evidence-recall";

@@ -1,6 +1,6 @@
 import { type SQL, sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
-import { keyOf } from "@/memory/semantic/claims/wording";
+import { keyOf } from "@/memory/facts/claims/wording";
 
 const VERBS = "{likes,owns,has read,has visited,collects,avoids,recommends}";
 const PEOPLE = 2000;

@@ -1,7 +1,7 @@
 import { oneLine } from "@/contract/text";
-import type { ExtractedFact } from "@/memory/semantic/extraction/extraction-prompt";
-import { keywordsOf } from "@/memory/text/keywords";
-import { sentencesOf } from "@/memory/text/sentences";
+import { keywordsOf } from "@/memory/core/text/keywords";
+import { sentencesOf } from "@/memory/core/text/sentences";
+import type { ExtractedFact } from "@/memory/extraction/extraction-reply";
 import type { ServedCall } from "@/testing/model-server";
 import type { Corpus, Observation } from "../data/corpus";
 

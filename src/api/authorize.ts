@@ -1,7 +1,7 @@
 import { SodaError } from "@/contract/errors";
 import { datasetRef, id } from "@/contract/fields";
 import { PROJECT_HEADER } from "@/contract/headers";
-import type { Context, Services } from "@/memory/context";
+import type { Context, Services } from "@/memory/core/context";
 import { type CheckedKey, checkApiKey } from "@/projects/check-api-key";
 import { countCall } from "@/projects/count-call";
 import { checkSession, isSessionToken, type Session } from "@/projects/operators/sessions";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
-import { isApiPath } from "@/api/http/handler";
+import { isApiPath } from "@/api/handler";
 import { serveNode } from "@/api/http/node-bridge";
 import type { Server } from "@/server/boot";
 import { type Config, readConfig } from "@/server/config";

@@ -1,7 +1,7 @@
 import { isSodaError } from "@/contract/errors";
 import { describeError } from "@/db/describe-error";
-import type { Services } from "@/memory/context";
-import { embedBacklog } from "@/memory/embeddings/embed-backlog";
+import type { Services } from "@/memory/core/context";
+import { embedBacklog } from "@/memory/index/embeddings/embed-backlog";
 import type { Models } from "@/models/models";
 import { type Outcome, STOP } from "./job";
 

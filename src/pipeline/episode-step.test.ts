@@ -4,7 +4,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { SodaError } from "@/contract/errors";
 import { DAY_MS, MINUTE_MS } from "@/contract/time";
 import { rowsOf } from "@/db/database";
-import { dueEpisodes } from "@/memory/episodic/queue";
+import { dueEpisodes } from "@/memory/episodes/queue";
 import { geminiRateLimit, geminiReply, startModelServer } from "@/testing/model-server";
 import { DATASET, setUpPipelineApp } from "@/testing/pipeline-app";
 import { pipelineScript, purposeOf } from "@/testing/pipeline-script";

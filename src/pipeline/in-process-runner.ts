@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout } from "node:timers/promises";
-import type { Services } from "@/memory/context";
+import type { Services } from "@/memory/core/context";
 import { runStep } from "./job";
 import { jobs, sweep, type Task, taskOf } from "./jobs";
 import { createLane } from "./lane";

@@ -1,5 +1,5 @@
 import { type GetStepTools, type Inngest, type InngestFunction, RetryAfterError } from "inngest";
-import type { Services } from "@/memory/context";
+import type { Services } from "@/memory/core/context";
 import { inngestConfig } from "../../inngest.config";
 import { type Job, LONGEST_SLEEP_MS, runStep } from "./job";
 import { jobs, sweep, type Task } from "./jobs";

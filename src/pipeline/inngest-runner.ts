@@ -1,7 +1,7 @@
 import { Inngest, type InngestFunction } from "inngest";
 import { serve } from "inngest/edge";
 import { describeError } from "@/db/describe-error";
-import type { Wake } from "@/memory/context";
+import type { Wake } from "@/memory/core/context";
 import { inngestConfig } from "../../inngest.config";
 import { inngestFunctions, requestsFor, type WithServices } from "./inngest-functions";
 import { taskOf } from "./jobs";

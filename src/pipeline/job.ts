@@ -1,6 +1,6 @@
 import { MINUTE_MS } from "@/contract/time";
 import { describeError } from "@/db/describe-error";
-import type { Due, Services } from "@/memory/context";
+import type { Due, Services } from "@/memory/core/context";
 
 /** What a runner does after a step. It goes to Inngest, so it holds no users' text. */
 export type Outcome =

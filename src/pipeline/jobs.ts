@@ -1,9 +1,9 @@
 import { describeError } from "@/db/describe-error";
-import type { Services, Wake } from "@/memory/context";
-import { cutDueEpisodes } from "@/memory/episodic/cut-episodes";
-import { dueThreads } from "@/memory/episodic/due-threads";
-import { dueEpisodes } from "@/memory/episodic/queue";
-import { duePasses, runDailyStep } from "@/memory/retention/daily-pass";
+import type { Services, Wake } from "@/memory/core/context";
+import { cutDueEpisodes } from "@/memory/episodes/cut-episodes";
+import { dueThreads } from "@/memory/episodes/due-threads";
+import { dueEpisodes } from "@/memory/episodes/queue";
+import { duePasses, runDailyStep } from "@/memory/operations/retention/daily-pass";
 import { dueCheckpoints } from "@/memory/working/checkpoints/due";
 import { runCheckpointStep } from "@/memory/working/checkpoints/run-step";
 import { runEmbeddingStep } from "./embedding-step";

@@ -1,6 +1,6 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { DAY_MS, MINUTE_MS } from "@/contract/time";
-import { retryFailedEpisodes } from "@/memory/episodic/requeue-episodes";
+import { retryFailedEpisodes } from "@/memory/episodes/requeue-episodes";
 import { fullAccess } from "@/projects/projects";
 import { startModelServer } from "@/testing/model-server";
 import { setUpPipelineApp } from "@/testing/pipeline-app";

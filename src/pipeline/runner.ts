@@ -1,4 +1,4 @@
-import type { Services, Wake } from "@/memory/context";
+import type { Services, Wake } from "@/memory/core/context";
 
 /** A runner supplies `wake` itself. */
 export type RunnerServices = Omit<Services, "wake">;

@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished } from "vitest";
-import { embeddingProgress } from "@/memory/embeddings/embedding-progress";
+import { embeddingProgress } from "@/memory/index/embeddings/embedding-progress";
 import { geminiRateLimit, geminiReply, startModelServer } from "@/testing/model-server";
 import { DATASET, setUpPipelineApp } from "@/testing/pipeline-app";
 import { pipelineScript, purposeOf } from "@/testing/pipeline-script";

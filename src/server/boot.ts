@@ -1,9 +1,9 @@
+import { createApiHandler } from "@/api/handler";
 import type { ApiHandler } from "@/api/http/exchange";
-import { createApiHandler } from "@/api/http/handler";
 import { type AppRouter, appRouter } from "@/api/router";
 import type { Connection } from "@/db/database";
-import type { Services } from "@/memory/context";
-import { createRecallLog } from "@/memory/recall-log/create-recall-log";
+import type { Services } from "@/memory/core/context";
+import { createRecallLog } from "@/memory/recall/log/create-recall-log";
 import { createModels, type RunningModels } from "@/models/create-models";
 import type { FirstAccess } from "@/projects/install";
 import { dailyCaps } from "@/projects/usage/daily-caps";

@@ -1,5 +1,5 @@
 import type { FetchHandler } from "@/api/http/fetch-bridge";
-import type { Services } from "@/memory/context";
+import type { Services } from "@/memory/core/context";
 import type { Runner } from "@/pipeline/runner";
 import type { Config } from "./config";
 

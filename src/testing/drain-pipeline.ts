@@ -1,4 +1,4 @@
-import type { Services } from "@/memory/context";
+import type { Services } from "@/memory/core/context";
 import { runStep } from "@/pipeline/job";
 import { jobs, sweep, taskOf } from "@/pipeline/jobs";
 

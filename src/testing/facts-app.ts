@@ -1,10 +1,10 @@
 import { sql } from "drizzle-orm";
 import type { EntityType } from "@/contract/facts";
 import { type Database, rowsOf } from "@/db/database";
-import type { Context } from "@/memory/context";
-import { findOrCreateDataset } from "@/memory/datasets/find-dataset";
-import { type Lesson, learn } from "@/memory/semantic/learn/learn";
-import type { Statement } from "@/memory/semantic/statement";
+import type { Context } from "@/memory/core/context";
+import { findOrCreateDataset } from "@/memory/core/find-dataset";
+import { type Lesson, learn } from "@/memory/extraction/judge/learn";
+import type { Statement } from "@/memory/facts/statement";
 import { fullAccess } from "@/projects/projects";
 import { type ScriptedModel, scriptedModel } from "./scripted-models";
 import { setUpTestApp, type TestApp, type TestOptions } from "./test-app";

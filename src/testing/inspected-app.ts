@@ -1,6 +1,6 @@
 import { appRouter } from "@/api/router";
-import { createRecallLog } from "@/memory/recall-log/create-recall-log";
-import type { RecallLog } from "@/memory/recall-log/entry";
+import type { RecallLog } from "@/memory/core/recall-entry";
+import { createRecallLog } from "@/memory/recall/log/create-recall-log";
 import { setUpTestApp, type TestApp, type TestOptions } from "./test-app";
 import { signInOperator } from "./test-operator";
 

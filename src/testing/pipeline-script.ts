@@ -1,4 +1,4 @@
-import type { ExtractedFact } from "@/memory/semantic/extraction/extraction-prompt";
+import type { ExtractedFact } from "@/memory/extraction/extraction-reply";
 import type { Purpose } from "@/models/models";
 import type { ServedCall } from "./model-server";
 import type { ScriptedCall } from "./scripted-models";

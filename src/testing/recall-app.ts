@@ -1,7 +1,7 @@
 import type { NewMessage } from "@/contract/messages/message";
 import type { Recall, RecallInput } from "@/contract/recall";
 import type { CreateThreadInput } from "@/contract/threads";
-import { embedBacklog } from "@/memory/embeddings/embed-backlog";
+import { embedBacklog } from "@/memory/index/embeddings/embed-backlog";
 import { setUpTestApp, type TestApp, type TestOptions } from "./test-app";
 
 export const DATASET = "u_1";

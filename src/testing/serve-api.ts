@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
-import { type ApiOptions, createApiHandler } from "@/api/http/handler";
+import { type ApiOptions, createApiHandler } from "@/api/handler";
 import { serveNode } from "@/api/http/node-bridge";
-import type { Services } from "@/memory/context";
+import type { Services } from "@/memory/core/context";
 import { listen } from "@/server/listen";
 
 export const TEST_AUTH_SECRET = "a secret that only tests use, of 32 characters or more";

@@ -5,7 +5,7 @@ import { type AppRouter, appRouter } from "@/api/router";
 import type { SettingsOverrides } from "@/contract/settings/settings";
 import type { Connection } from "@/db/database";
 import { projects } from "@/db/schema/projects";
-import type { Services, Wake } from "@/memory/context";
+import type { Services, Wake } from "@/memory/core/context";
 import type { Embedder, LanguageModel } from "@/models/models";
 import { createApiKey } from "@/projects/api-keys";
 import { createProject } from "@/projects/projects";

@@ -1,5 +1,5 @@
 import { type AppRouter, appRouter } from "@/api/router";
-import type { Services } from "@/memory/context";
+import type { Services } from "@/memory/core/context";
 import { createOperator } from "@/projects/operators/operators";
 import { signIn } from "@/projects/operators/sessions";
 

@@ -1,6 +1,6 @@
 import { archiveInput, archiveRecord, restoreInput, restoreState } from "@/contract/archive";
-import { archiveDataset } from "@/memory/archive/archive-dataset";
-import { restoreArchive } from "@/memory/archive/restore-archive";
+import { archiveDataset } from "@/memory/operations/archive/archive-dataset";
+import { restoreArchive } from "@/memory/operations/archive/restore-archive";
 import { readProcedure, writeProcedure } from "../trpc";
 
 const path = "/v1/memory/recall/datasets/{dataset}/archive";

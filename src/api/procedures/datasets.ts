@@ -1,8 +1,8 @@
 import { datasetExport, datasetPage, forgottenDataset, listDatasetsInput } from "@/contract/datasets";
 import { datasetRef } from "@/contract/fields";
-import { exportDataset } from "@/memory/datasets/export-dataset";
-import { forgetDataset } from "@/memory/datasets/forget-dataset";
-import { listDatasets } from "@/memory/datasets/list-datasets";
+import { forgetDataset } from "@/memory/erasure/forget-dataset";
+import { exportDataset } from "@/memory/operations/datasets/export-dataset";
+import { listDatasets } from "@/memory/operations/datasets/list-datasets";
 import { readProcedure, writeProcedure } from "../trpc";
 
 const path = "/v1/memory/recall/datasets";

@@ -8,11 +8,11 @@ import {
   listEpisodesInput,
   retriedEpisode,
 } from "@/contract/episodes";
-import { deleteEpisode } from "@/memory/episodic/delete-episode";
-import { endThread, reextractThread } from "@/memory/episodic/end-thread";
-import { getEpisode } from "@/memory/episodic/get-episode";
-import { listEpisodes } from "@/memory/episodic/list-episodes";
-import { retryEpisode } from "@/memory/episodic/retry-episode";
+import { endThread, reextractThread } from "@/memory/episodes/end-thread";
+import { getEpisode } from "@/memory/episodes/get-episode";
+import { listEpisodes } from "@/memory/episodes/list-episodes";
+import { retryEpisode } from "@/memory/episodes/retry-episode";
+import { deleteEpisode } from "@/memory/erasure/delete-episode";
 import { readProcedure, writeProcedure } from "../trpc";
 
 const EPISODE = "/v1/memory/episodic/episodes/{episodeId}";

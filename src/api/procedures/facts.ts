@@ -24,17 +24,17 @@ import {
   pinFactInput,
   retractedFact,
 } from "@/contract/fact-writes";
-import { addFacts } from "@/memory/semantic/add-facts";
-import { editFact } from "@/memory/semantic/correct/edit-fact";
-import { mergeEntities } from "@/memory/semantic/correct/merge-entities";
-import { pinFact } from "@/memory/semantic/correct/pin-fact";
-import { restoreFact } from "@/memory/semantic/correct/restore-fact";
-import { retractFact } from "@/memory/semantic/correct/retract-fact";
-import { deleteFact, deleteFacts } from "@/memory/semantic/forget/delete-facts";
-import { getFactHistory } from "@/memory/semantic/read/get-fact-history";
-import { getNeighbourhood } from "@/memory/semantic/read/get-neighbourhood";
-import { browseEntities, listEntities } from "@/memory/semantic/read/list-entities";
-import { listFacts } from "@/memory/semantic/read/list-facts";
+import { deleteFact, deleteFacts } from "@/memory/erasure/delete-facts";
+import { addFacts } from "@/memory/facts/add-facts";
+import { editFact } from "@/memory/facts/correct/edit-fact";
+import { mergeEntities } from "@/memory/facts/correct/merge-entities";
+import { pinFact } from "@/memory/facts/correct/pin-fact";
+import { restoreFact } from "@/memory/facts/correct/restore-fact";
+import { retractFact } from "@/memory/facts/correct/retract-fact";
+import { getFactHistory } from "@/memory/facts/read/get-fact-history";
+import { getNeighbourhood } from "@/memory/facts/read/get-neighbourhood";
+import { browseEntities, listEntities } from "@/memory/facts/read/list-entities";
+import { listFacts } from "@/memory/facts/read/list-facts";
 import { readProcedure, writeProcedure } from "../trpc";
 
 const path = "/v1/memory/semantic/datasets/{dataset}";

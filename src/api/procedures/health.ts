@@ -1,5 +1,5 @@
+import { checkHealth } from "@/admin/health/check-health";
 import { health } from "@/contract/health";
-import { checkHealth } from "@/memory/health/check-health";
 import { publicProcedure } from "../trpc";
 
 export const healthProcedures = {

@@ -12,12 +12,12 @@ import {
   threadPage,
 } from "@/contract/history";
 import { threadRef } from "@/contract/threads";
-import { deleteMessage } from "@/memory/history/delete-message";
-import { deleteThread } from "@/memory/history/delete-thread";
-import { importThreads } from "@/memory/history/import-threads";
-import { listThreads } from "@/memory/history/list-threads";
-import { mergeDataset } from "@/memory/history/merge-dataset";
-import { rewind } from "@/memory/history/rewind";
+import { deleteMessage } from "@/memory/erasure/delete-message";
+import { deleteThread } from "@/memory/erasure/delete-thread";
+import { rewind } from "@/memory/erasure/rewind";
+import { listThreads } from "@/memory/log/list-threads";
+import { mergeDataset } from "@/memory/operations/datasets/merge-dataset";
+import { importThreads } from "@/memory/operations/history/import-threads";
 import { readProcedure, writeProcedure } from "../trpc";
 
 const WORKING = "/v1/memory/working/threads/{threadId}";

@@ -1,7 +1,7 @@
 import { foundEpisodes, recalled, recallInput, searchEpisodesInput, takenTurn, turnInput } from "@/contract/recall";
+import { turn } from "@/memory/operations/turn";
 import { recall } from "@/memory/recall/recall";
 import { searchEpisodes } from "@/memory/recall/search-episodes";
-import { turn } from "@/memory/recall/turn";
 import { readProcedure, writeProcedure } from "../trpc";
 
 export const recallProcedures = {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { appliedRetention, previewRetentionInput, retentionPreview } from "@/contract/retention";
-import { applyRetention } from "@/memory/retention/apply-retention";
-import { previewRetention } from "@/memory/retention/preview-retention";
+import { applyRetention } from "@/memory/operations/retention/apply-retention";
+import { previewRetention } from "@/memory/operations/retention/preview-retention";
 import { readProcedure, writeProcedure } from "../trpc";
 
 const path = "/v1/memory/retention";

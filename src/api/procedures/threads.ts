@@ -1,7 +1,7 @@
 import { createdThread, createThreadInput, thread, threadRef, updateThreadInput } from "@/contract/threads";
-import { createThread } from "@/memory/working/threads/create-thread";
-import { getThread } from "@/memory/working/threads/get-thread";
-import { updateThread } from "@/memory/working/threads/update-thread";
+import { getThread } from "@/memory/log/get-thread";
+import { updateThread } from "@/memory/log/update-thread";
+import { createThread } from "@/memory/operations/threads/create-thread";
 import { readProcedure, writeProcedure } from "../trpc";
 
 const path = "/v1/threads/{threadId}";

@@ -17,14 +17,14 @@ import {
   searchThreadInput,
   threadHits,
 } from "@/contract/working-memory";
+import { exportThread } from "@/memory/log/export-thread";
+import { getThreadStats } from "@/memory/log/get-thread-stats";
+import { listMessages } from "@/memory/log/list-messages";
+import { addMessage, addMessages } from "@/memory/operations/threads/add-messages";
 import { compact } from "@/memory/working/checkpoints/compact";
-import { addMessage, addMessages } from "@/memory/working/messages/add-messages";
-import { exportThread } from "@/memory/working/messages/export-thread";
-import { listMessages } from "@/memory/working/messages/list-messages";
-import { prepare } from "@/memory/working/prompt/prepare";
+import { prepare } from "@/memory/working/prepare";
 import { readReference } from "@/memory/working/references/read-reference";
 import { searchThread } from "@/memory/working/references/search-thread";
-import { getThreadStats } from "@/memory/working/threads/get-thread-stats";
 import { readProcedure, writeProcedure } from "../trpc";
 
 const THREAD = "/v1/memory/working/threads/{threadId}";

@@ -1,8 +1,8 @@
 import type { RecallInput } from "@/contract/recall";
 import type { Settings } from "@/contract/settings/settings";
+import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { Room } from "./block/block";
 import { type Packed, pack } from "./block/pack";
-import type { DatasetIndex } from "./dataset-index/dataset-index";
 import { readQuery } from "./query/read-query";
 import type { Candidate } from "./rank/candidate";
 import { rank } from "./rank/rank";

@@ -1,8 +1,8 @@
 import type { FoundEpisodes, SearchEpisodesInput } from "@/contract/recall";
-import type { Context } from "../context";
-import { findDataset } from "../datasets/find-dataset";
+import type { Context } from "@/memory/core/context";
+import { findDataset } from "@/memory/core/find-dataset";
+import { readIndex } from "@/memory/index/index-cache";
 import { toRankedEpisode } from "./answer/answer";
-import { readIndex } from "./dataset-index/index-cache";
 import { embedQuery } from "./query/embed-query";
 import { readQuery } from "./query/read-query";
 import { trimQuery } from "./query/trim-query";

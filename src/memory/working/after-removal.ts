@@ -1,10 +1,10 @@
 import { and, desc, eq, gte, sql } from "drizzle-orm";
 import { checkpointJobs, checkpoints } from "@/db/schema/checkpoints";
 import { type MessageRow, messages, threads } from "@/db/schema/threads";
-import type { Change } from "../datasets/change-dataset";
+import type { Change } from "@/memory/core/change-dataset";
+import { liveMessages } from "@/memory/log/live-messages";
 import { markCheckpointDue } from "./checkpoints/due";
 import { standingOn } from "./checkpoints/standing-on";
-import { liveMessages } from "./messages/live-messages";
 
 export type Removed = Pick<MessageRow, "sequence" | "role">;
 

@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished } from "vitest";
+import { getPipeline } from "@/admin/inspect/inspect-pipeline";
 import { DAY_MS, MINUTE_MS } from "@/contract/time";
-import { changeSettings } from "@/memory/change-settings";
-import { getPipeline } from "@/memory/inspect/inspect-pipeline";
+import { changeSettings } from "@/memory/operations/change-settings";
 import { startModelServer } from "@/testing/model-server";
 import { DATASET, setUpPipelineApp } from "@/testing/pipeline-app";
 import { pipelineScript } from "@/testing/pipeline-script";

@@ -1,4 +1,11 @@
 import { z } from "zod";
+import { chat } from "@/admin/inspect/chat";
+import { getTimeline } from "@/admin/inspect/get-timeline";
+import { getUsage } from "@/admin/inspect/get-usage";
+import { getPipeline, listRuns, listWaiting } from "@/admin/inspect/inspect-pipeline";
+import { getMessageContext, listCheckpoints, previewPrompt } from "@/admin/inspect/inspect-thread";
+import { searchDataset } from "@/admin/inspect/search-dataset";
+import { addSampleData } from "@/admin/sample/add-sample-data";
 import { datasetRef, id } from "@/contract/fields";
 import { chatInput } from "@/contract/inspect/chat";
 import { listRunsInput, listWaitingInput, pipelineState, runPage, waitingPage } from "@/contract/inspect/pipeline";
@@ -8,16 +15,9 @@ import { checkpointPage, listCheckpointsInput, messageContext, promptPreview } f
 import { timeline, timelineInput } from "@/contract/inspect/timeline";
 import { usage, usageInput } from "@/contract/inspect/usage";
 import { threadRef } from "@/contract/threads";
-import { retryFailedEpisodes } from "@/memory/episodic/requeue-episodes";
-import { chat } from "@/memory/inspect/chat";
-import { getTimeline } from "@/memory/inspect/get-timeline";
-import { getUsage } from "@/memory/inspect/get-usage";
-import { getPipeline, listRuns, listWaiting } from "@/memory/inspect/inspect-pipeline";
-import { getMessageContext, listCheckpoints, previewPrompt } from "@/memory/inspect/inspect-thread";
-import { searchDataset } from "@/memory/inspect/search-dataset";
-import { getRecall } from "@/memory/recall-log/get-recall";
-import { listRecalls } from "@/memory/recall-log/list-recalls";
-import { addSampleData } from "@/memory/sample/add-sample-data";
+import { retryFailedEpisodes } from "@/memory/episodes/requeue-episodes";
+import { getRecall } from "@/memory/recall/log/get-recall";
+import { listRecalls } from "@/memory/recall/log/list-recalls";
 import { inspectProcedure } from "../../trpc";
 
 /** What the dashboard reads besides the memory procedures. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { apiKey, newApiKey, project, projectRef, projectSettings, settingsPatch } from "@/contract/admin";
 import { id, name } from "@/contract/fields";
-import { changeSettings } from "@/memory/change-settings";
+import { changeSettings } from "@/memory/operations/change-settings";
 import { createApiKey, listApiKeys, revokeApiKey } from "@/projects/api-keys";
 import { createProject, fullAccess, listProjects } from "@/projects/projects";
 import { renameProject } from "@/projects/rename-project";

@@ -1,8 +1,8 @@
 import type { RankedEpisode, Recall } from "@/contract/recall";
-import { toEpisode } from "../../episodic/to-episode";
+import { toEpisode } from "@/memory/episodes/to-episode";
+import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { Block } from "../block/block";
 import { compose, type Request } from "../compose";
-import type { DatasetIndex } from "../dataset-index/dataset-index";
 import { rankEpisodes, type ScoredEpisode } from "../rank/rank-episodes";
 import type { Stopwatch } from "../stopwatch";
 import type { View } from "../view/view";

@@ -2,7 +2,7 @@ import type { Degradation, Recall } from "@/contract/recall";
 import { oneLine } from "@/contract/text";
 import { formatDay } from "@/contract/time";
 import { describeError } from "@/db/describe-error";
-import type { Context } from "../../context";
+import type { Context } from "@/memory/core/context";
 
 const INSTRUCTIONS = `You brief an assistant on what is remembered about the person it is talking to.
 The input is JSON: today's date, the query that the assistant must deal with (it may be empty), the memory, and \

@@ -1,21 +1,11 @@
 import { DAY_MS, formatDay, MINUTE_MS } from "@/contract/time";
+import type { IndexedEntity, IndexedFact, IndexedMessage, Span } from "@/memory/index/items";
+import { comparePassages } from "@/memory/index/passage-store";
+import { quotedText, quotedTokens, speakerLabel } from "@/memory/passages/quote-line";
 import { countTokens } from "@/models/tokens";
-import type { IndexedEntity, IndexedFact, IndexedMessage, Span } from "../dataset-index/items";
-import { comparePassages } from "../dataset-index/passage-store";
 import type { FactCandidate, QuoteCandidate } from "../rank/candidate";
 import type { View } from "../view/view";
-import {
-  dayLine,
-  ENTITIES_HEADING,
-  entityLine,
-  FACTS_HEADING,
-  factLine,
-  planLine,
-  QUOTES_HEADING,
-  quotedText,
-  quotedTokens,
-  speakerLabel,
-} from "./lines";
+import { dayLine, ENTITIES_HEADING, entityLine, FACTS_HEADING, factLine, planLine, QUOTES_HEADING } from "./lines";
 
 /** How much a block may hold. */
 export interface Room {

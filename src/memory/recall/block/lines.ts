@@ -1,8 +1,7 @@
 import { oneLine } from "@/contract/text";
 import { formatDay } from "@/contract/time";
-import { countTokens } from "@/models/tokens";
-import { factText } from "../../embeddings/fact-text";
-import type { IndexedEntity, IndexedFact, Span } from "../dataset-index/items";
+import { factText } from "@/memory/facts/fact-text";
+import type { IndexedEntity, IndexedFact, Span } from "@/memory/index/items";
 
 // Every piece of the block ends with a line break, and the next starts with a visible character other than "/".
 // o200k_base never makes a token across such a joint, so the block's count is exactly the sum of its pieces' counts.
@@ -31,19 +30,4 @@ export function entityLine(entity: Pick<IndexedEntity, "name" | "type">): string
 
 export function dayLine(day: string): string {
   return `${day}\n`;
-}
-
-/** The start of a quote's line. A name that holds a colon is put in quotes, or it could pass for someone else's words. */
-export function speakerLabel(speaker: string): string {
-  const name = oneLine(speaker);
-  return `- ${name.includes(":") ? JSON.stringify(name) : name}:`;
-}
-
-/** The rest of a quote's line. It starts with a space, which also starts a token. */
-export function quotedText(text: string): string {
-  return ` ${oneLine(text)}\n`;
-}
-
-export function quotedTokens(text: string): number {
-  return countTokens(quotedText(text));
 }

@@ -1,6 +1,6 @@
 import type { Outcome } from "@/contract/recall";
-import { compareFacts } from "../dataset-index/fact-store";
-import type { IndexedFact, IndexedPassage } from "../dataset-index/items";
+import { compareFacts } from "@/memory/index/fact-store";
+import type { IndexedFact, IndexedPassage } from "@/memory/index/items";
 import { type Candidate, factCandidate, type QuoteCandidate, quoteCandidate } from "../rank/candidate";
 import type { View } from "../view/view";
 import { messageHiding } from "../view/viewpoint";

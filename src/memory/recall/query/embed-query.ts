@@ -1,7 +1,7 @@
 import { isSodaError } from "@/contract/errors";
 import type { Degradation } from "@/contract/recall";
 import { describeError } from "@/db/describe-error";
-import type { Context } from "../../context";
+import type { Context } from "@/memory/core/context";
 
 export interface QueryEmbedding {
   vector: Float32Array | null;

@@ -1,11 +1,6 @@
 import { casual, type ParsedResult } from "chrono-node/en";
 import { DAY_MS, MINUTE_MS } from "@/contract/time";
-
-/** From `from` up to but not including `until`, in milliseconds. */
-export interface Period {
-  from: number;
-  until: number;
-}
+import type { Period } from "../view/viewpoint";
 
 export interface Calendar {
   /** What "yesterday" and "last month" are counted from. */

@@ -1,10 +1,10 @@
-import { termOf, wordsOf } from "../../text/keywords";
-import type { DatasetIndex } from "../dataset-index/dataset-index";
-import type { Speaker } from "../dataset-index/items";
-import { type Probe, probeOf } from "../dataset-index/vector-index";
-import type { Viewpoint } from "../view/viewpoint";
+import { termOf, wordsOf } from "@/memory/core/text/keywords";
+import type { DatasetIndex } from "@/memory/index/dataset-index";
+import type { Speaker } from "@/memory/index/items";
+import { type Probe, probeOf } from "@/memory/index/vector-index";
+import type { Period, Viewpoint } from "../view/viewpoint";
 import { FUNCTION_WORDS } from "./function-words";
-import { namedPeriods, type Period } from "./named-periods";
+import { namedPeriods } from "./named-periods";
 
 /** One bit of a word marks each term that a text holds. */
 const MAX_TERMS = 32;

@@ -1,5 +1,5 @@
 import type { Outcome } from "@/contract/recall";
-import type { IndexedFact, IndexedPassage } from "../dataset-index/items";
+import type { IndexedFact, IndexedPassage } from "@/memory/index/items";
 
 /** What a score is made of. Each is already weighted. */
 export type Signals = {

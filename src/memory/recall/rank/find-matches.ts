@@ -1,7 +1,7 @@
-import type { Collection } from "../dataset-index/collection";
-import type { Item } from "../dataset-index/items";
-import type { KeywordScores } from "../dataset-index/keyword-index";
-import { type Probe, shortlistSize } from "../dataset-index/vector-index";
+import type { Collection } from "@/memory/index/collection";
+import type { Item } from "@/memory/index/items";
+import type { KeywordScores } from "@/memory/index/keyword-index";
+import { type Probe, shortlistSize } from "@/memory/index/vector-index";
 import { leastOfBest } from "./best";
 
 /** How an item matches by itself. Both signals run from 0 to 1, which the best match gets. */

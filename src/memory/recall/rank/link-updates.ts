@@ -1,5 +1,5 @@
-import { compareMessages, comparePassages } from "../dataset-index/passage-store";
-import { countBits } from "../dataset-index/sign-planes";
+import { compareMessages, comparePassages } from "@/memory/index/passage-store";
+import { countBits } from "@/memory/index/sign-planes";
 import { type Candidate, type FactCandidate, matchOf, type QuoteCandidate } from "./candidate";
 import type { Ranking } from "./ranking";
 import type { Weights } from "./weights";

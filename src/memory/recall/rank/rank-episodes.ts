@@ -1,7 +1,7 @@
 import type { Settings } from "@/contract/settings/settings";
 import { DAY_MS } from "@/contract/time";
-import type { DatasetIndex } from "../dataset-index/dataset-index";
-import type { IndexedEpisode } from "../dataset-index/items";
+import type { DatasetIndex } from "@/memory/index/dataset-index";
+import type { IndexedEpisode } from "@/memory/index/items";
 import type { Query } from "../query/read-query";
 import { seesEpisode, type Viewpoint } from "../view/viewpoint";
 import { findMatches } from "./find-matches";

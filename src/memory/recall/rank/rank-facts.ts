@@ -1,7 +1,7 @@
-import { compareFacts } from "../dataset-index/fact-store";
-import type { IndexedEntity, IndexedFact } from "../dataset-index/items";
-import { countBits } from "../dataset-index/sign-planes";
-import { shortlistSize } from "../dataset-index/vector-index";
+import { compareFacts } from "@/memory/index/fact-store";
+import type { IndexedEntity, IndexedFact } from "@/memory/index/items";
+import { countBits } from "@/memory/index/sign-planes";
+import { shortlistSize } from "@/memory/index/vector-index";
 import { type FactCandidate, factCandidate, matchOf, Pool, type QuoteCandidate } from "./candidate";
 import { findMatches } from "./find-matches";
 import { admit, isInPeriod, type Ranking, speakerBoost } from "./ranking";

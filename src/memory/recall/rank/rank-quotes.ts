@@ -1,5 +1,5 @@
-import type { IndexedMessage, IndexedPassage, IndexedThread } from "../dataset-index/items";
-import { comparePassages } from "../dataset-index/passage-store";
+import type { IndexedMessage, IndexedPassage, IndexedThread } from "@/memory/index/items";
+import { comparePassages } from "@/memory/index/passage-store";
 import { messageHiding } from "../view/viewpoint";
 import { best } from "./best";
 import { type FactCandidate, matchOf, Pool, type QuoteCandidate, quoteCandidate } from "./candidate";

@@ -1,5 +1,5 @@
-import { compareFacts } from "../dataset-index/fact-store";
-import { comparePassages } from "../dataset-index/passage-store";
+import { compareFacts } from "@/memory/index/fact-store";
+import { comparePassages } from "@/memory/index/passage-store";
 import { best } from "./best";
 import type { Candidate } from "./candidate";
 import { linkUpdates } from "./link-updates";

@@ -1,7 +1,6 @@
-import type { FactStore } from "../dataset-index/fact-store";
-import type { IndexedFact, Span, Telling } from "../dataset-index/items";
-import type { Period } from "../query/named-periods";
-import { type Hiding, passesFilters, type Viewpoint } from "./viewpoint";
+import type { FactStore } from "@/memory/index/fact-store";
+import type { IndexedFact, Span, Telling } from "@/memory/index/items";
+import { type Hiding, type Period, passesFilters, type Viewpoint } from "./viewpoint";
 
 /** How a fact stands, from one viewpoint. */
 export interface Standing {

@@ -1,6 +1,6 @@
-import { termsOf } from "../../semantic/claims/terms";
-import { sentencesOf } from "../../text/sentences";
-import type { IndexedFact, Telling } from "../dataset-index/items";
+import { sentencesOf } from "@/memory/core/text/sentences";
+import { termsOf } from "@/memory/facts/claims/terms";
+import type { IndexedFact, Telling } from "@/memory/index/items";
 
 /** A telling is replaced when its fact's row changes, so its answer is worked out once. */
 const answers = new WeakMap<Telling, boolean>();

@@ -1,11 +1,10 @@
 import { DAY_MS } from "@/contract/time";
-import { overlaps, type Stretch, sentencesOf } from "../../text/sentences";
-import type { DatasetIndex } from "../dataset-index/dataset-index";
-import type { IndexedFact, IndexedPassage, Telling } from "../dataset-index/items";
-import type { Period } from "../query/named-periods";
+import { overlaps, type Stretch, sentencesOf } from "@/memory/core/text/sentences";
+import type { DatasetIndex } from "@/memory/index/dataset-index";
+import type { IndexedFact, IndexedPassage, Telling } from "@/memory/index/items";
 import { countedTellings, type Standing, standingOf, wasEnded } from "./standing";
 import { standsForQuote } from "./stands-for";
-import type { Viewpoint } from "./viewpoint";
+import type { Period, Viewpoint } from "./viewpoint";
 
 /** Marks where sentences were left out of a quote. */
 const GAP = " … ";

@@ -2,7 +2,7 @@ import type { RecallInput } from "@/contract/recall";
 import { ROOT_SCOPE, visibleScopes } from "@/contract/scope";
 import type { Settings } from "@/contract/settings/settings";
 import { DAY_END_MS, MINUTE_MS } from "@/contract/time";
-import type { IndexedEpisode, IndexedMessage } from "../dataset-index/items";
+import type { IndexedEpisode, IndexedMessage } from "@/memory/index/items";
 
 /** The part of a thread that the app's prompt already holds. */
 export interface Tail {
@@ -90,4 +90,10 @@ export function seesEpisode(viewpoint: Viewpoint, { row, tags }: IndexedEpisode)
     passesFilters(viewpoint, earliestInRange, tags) &&
     (!viewpoint.validAt || startedAt <= viewpoint.validAt(0))
   );
+}
+
+/** From `from` up to but not including `until`, in milliseconds. */
+export interface Period {
+  from: number;
+  until: number;
 }

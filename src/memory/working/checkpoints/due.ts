@@ -2,8 +2,8 @@ import { eq, lte, sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { checkpointJobs } from "@/db/schema/checkpoints";
 import { threads } from "@/db/schema/threads";
-import type { Due, Services } from "../../context";
-import type { Change } from "../../datasets/change-dataset";
+import type { Change } from "@/memory/core/change-dataset";
+import type { Due, Services } from "@/memory/core/context";
 
 /** Notes that a thread may need a checkpoint, and wakes the pipeline. False if that was already known. */
 export async function markCheckpointDue(change: Change, threadId: string): Promise<boolean> {

@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { and, eq, lte, type SQL } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { checkpointJobs, type Draft } from "@/db/schema/checkpoints";
-import type { Services } from "../../context";
-import { leaseEnd, whileLeased } from "../../lease";
+import type { Services } from "@/memory/core/context";
+import { leaseEnd, whileLeased } from "@/memory/core/lease";
 
 /** The right to work on a thread's checkpoint. It ends when another takes the job, or messages are removed. */
 export interface Claim {

@@ -1,6 +1,6 @@
-import type { Services } from "../../context";
-import { changeDataset } from "../../datasets/change-dataset";
-import type { FoundThread } from "../find-thread";
+import { changeDataset } from "@/memory/core/change-dataset";
+import type { Services } from "@/memory/core/context";
+import type { FoundThread } from "@/memory/log/find-thread";
 import { reachedTrigger, type Trigger } from "../prompt/budget";
 import { type Layout, layOut } from "../prompt/lay-out";
 import { loadWindow, type Window } from "../prompt/window";

@@ -1,7 +1,7 @@
 import { gt, ne, sql } from "drizzle-orm";
 import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
 import { messages, threads } from "@/db/schema/threads";
-import { liveMessages } from "../messages/live-messages";
+import { liveMessages } from "@/memory/log/live-messages";
 
 /** The columns of a thread whose prompt starts anew from `checkpoint`, with `headTokens` ahead of the tail. */
 export function standingOn(

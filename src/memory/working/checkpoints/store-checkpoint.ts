@@ -1,8 +1,8 @@
 import { and, eq } from "drizzle-orm";
 import { checkpoints } from "@/db/schema/checkpoints";
 import { threads } from "@/db/schema/threads";
-import type { Change } from "../../datasets/change-dataset";
-import type { ThreadRow } from "../find-thread";
+import type { Change } from "@/memory/core/change-dataset";
+import type { ThreadRow } from "@/memory/log/find-thread";
 import { tokensOf } from "../prompt/window";
 import type { CutWindow } from "./apply-cut";
 import { standingOn } from "./standing-on";

@@ -1,5 +1,5 @@
 import type { CompactionSettings } from "@/contract/settings/compaction";
-import type { FoundThread } from "../find-thread";
+import type { FoundThread } from "@/memory/log/find-thread";
 
 /** Whether every message must be in the checkpoint or the tail. It stays so once a thread has a checkpoint. */
 export function isCompacted({ thread, settings }: FoundThread): boolean {

@@ -2,8 +2,8 @@ import { type SQL, sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { preparedOnce } from "@/db/prepared";
 import { messages } from "@/db/schema/threads";
-import type { FoundThread } from "../find-thread";
-import { bytesBefore, type Order, pagesOf } from "../messages/pages";
+import type { FoundThread } from "@/memory/log/find-thread";
+import { bytesBefore, type Order, pagesOf } from "@/memory/log/pages";
 import { exchangesOf } from "./exchanges";
 import { messageShower, type Shown, showingKey } from "./show-message";
 

@@ -1,7 +1,7 @@
 import { piecesOf } from "@/contract/messages/pieces";
 import { isHuman } from "@/contract/messages/spoken-text";
 import type { Database } from "@/db/database";
-import type { FoundThread } from "../find-thread";
+import type { FoundThread } from "@/memory/log/find-thread";
 import { exchangesOf } from "./exchanges";
 import { groupsOf, type Layout } from "./lay-out";
 import { loadHumanMessage, loadSystemMessages, loadTail } from "./load-messages";

@@ -6,7 +6,7 @@ import type { CompactionSettings } from "@/contract/settings/compaction";
 import type { Database } from "@/db/database";
 import { preparedOnce } from "@/db/prepared";
 import { type CheckpointRow, checkpoints } from "@/db/schema/checkpoints";
-import type { FoundThread } from "../find-thread";
+import type { FoundThread } from "@/memory/log/find-thread";
 import { budgetOf } from "./budget";
 import { loadHumanMessage, loadSystemMessages, loadTail } from "./load-messages";
 import { messageTokens } from "./message-tokens";

@@ -3,9 +3,9 @@ import { SodaError } from "@/contract/errors";
 import { safeCut } from "@/contract/text";
 import type { Chunk, ReadReferenceInput } from "@/contract/working-memory";
 import { messages } from "@/db/schema/threads";
-import type { Context } from "../../context";
-import { findThread } from "../find-thread";
-import { liveMessages } from "../messages/live-messages";
+import type { Context } from "@/memory/core/context";
+import { findThread } from "@/memory/log/find-thread";
+import { liveMessages } from "@/memory/log/live-messages";
 import { parseRef, referredText } from "./ref";
 
 /** No chunk splits a character, so one may be a unit shorter than `limit`, or be a single character of two units. */

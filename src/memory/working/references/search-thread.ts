@@ -3,10 +3,10 @@ import { piecesOf } from "@/contract/messages/pieces";
 import { safeCut } from "@/contract/text";
 import { isReadBackTool, type SearchThreadInput, type ThreadHits } from "@/contract/working-memory";
 import { messages } from "@/db/schema/threads";
-import type { Context } from "../../context";
-import { findThread } from "../find-thread";
-import { liveMessages } from "../messages/live-messages";
-import { bodiesOf } from "../messages/pages";
+import type { Context } from "@/memory/core/context";
+import { findThread } from "@/memory/log/find-thread";
+import { liveMessages } from "@/memory/log/live-messages";
+import { bodiesOf } from "@/memory/log/pages";
 import { pieceRef } from "./ref";
 
 const MOST_HITS = 50;

@@ -1,0 +1,89 @@
+import { and, count, desc, eq, gt, isNotNull, lt, sql } from "drizzle-orm";
+import { id } from "@/contract/fields";
+import type { ListRunsInput, ListWaitingInput, PipelineState, RunPage, WaitingPage } from "@/contract/inspect/pipeline";
+import { datasets } from "@/db/schema/datasets";
+import { episodes } from "@/db/schema/episodes";
+import { projects } from "@/db/schema/projects";
+import { schedules } from "@/db/schema/schedules";
+import { threads } from "@/db/schema/threads";
+import type { Context } from "@/memory/core/context";
+import { readCursor, toPage } from "@/memory/core/cursor";
+import { reachable } from "@/memory/core/find-dataset";
+import { idleAt } from "@/memory/episodes/due-threads";
+import { episodeColumns } from "@/memory/episodes/find-episode";
+import { toEpisode } from "@/memory/episodes/to-episode";
+import { countCappedDatasets, tokensToday } from "@/projects/usage/daily-caps";
+import { recentlyStuck } from "../health/check-health";
+
+const FAILED_CHECKPOINTS_SHOWN = 10;
+
+async function tokensAgainstCaps({ db, now, access }: Context): Promise<PipelineState["tokens"]> {
+  const { projectDailyTokens: projectCap, datasetDailyTokens: datasetCap } = access.settings.quotas;
+  const cappedDatasets = datasetCap ? await countCappedDatasets(db, access.projectId, now(), datasetCap) : 0;
+  return { today: await tokensToday(db, access.projectId, now()), projectCap, datasetCap, cappedDatasets };
+}
+
+export async function getPipeline(ctx: Context): Promise<PipelineState> {
+  const { db } = ctx;
+  const [byStatus, [waiting], failedCheckpoints, stuck, tokens] = await Promise.all([
+    db
+      .select({ status: episodes.status, rows: count() })
+      .from(episodes)
+      .innerJoin(datasets, eq(datasets.id, episodes.datasetId))
+      .where(reachable(ctx))
+      .groupBy(episodes.status),
+    db
+      .select({ rows: count() })
+      .from(schedules)
+      .innerJoin(datasets, eq(datasets.id, schedules.datasetId))
+      .where(and(reachable(ctx), gt(schedules.waiting, 0))),
+    db
+      .select({ threadId: threads.id, dataset: datasets.name, error: sql<string>`${threads.compactionError}` })
+      .from(threads)
+      .innerJoin(datasets, eq(datasets.id, threads.datasetId))
+      .where(and(reachable(ctx), isNotNull(threads.compactionError)))
+      .orderBy(desc(threads.lastActivityAt))
+      .limit(FAILED_CHECKPOINTS_SHOWN),
+    recentlyStuck(ctx),
+    tokensAgainstCaps(ctx),
+  ]);
+  const counts = { pending: 0, processing: 0, completed: 0, failed: 0 };
+  for (const { status, rows } of byStatus) counts[status] = rows;
+  return { episodes: counts, waitingThreads: waiting?.rows ?? 0, failedCheckpoints, stuck, tokens };
+}
+
+/** The episodes of all the project's datasets, the last made first. */
+export async function listRuns(ctx: Context, { status, limit, cursor }: ListRunsInput): Promise<RunPage> {
+  const before = readCursor(cursor, id);
+  const found = await ctx.db
+    .select({ row: episodeColumns, dataset: datasets.name })
+    .from(episodes)
+    .innerJoin(datasets, eq(datasets.id, episodes.datasetId))
+    .where(and(reachable(ctx), status && eq(episodes.status, status), before ? lt(episodes.id, before) : undefined))
+    .orderBy(desc(episodes.id))
+    .limit(limit + 1);
+  const { rows, nextCursor } = toPage(found, limit, (last) => last.row.id);
+  const { projectId } = ctx.access;
+  return { episodes: rows.map(({ row, dataset }) => toEpisode(row, { dataset, projectId })), nextCursor };
+}
+
+/** The threads that have messages in no episode yet, the last created first. */
+export async function listWaiting(ctx: Context, { limit, cursor }: ListWaitingInput): Promise<WaitingPage> {
+  const before = readCursor(cursor, id);
+  const found = await ctx.db
+    .select({
+      threadId: schedules.threadId,
+      dataset: datasets.name,
+      messageCount: schedules.waiting,
+      dueAt: sql`${idleAt}`.mapWith(schedules.idleSince),
+    })
+    .from(schedules)
+    .innerJoin(threads, eq(threads.id, schedules.threadId))
+    .innerJoin(datasets, eq(datasets.id, schedules.datasetId))
+    .innerJoin(projects, eq(projects.id, datasets.projectId))
+    .where(and(reachable(ctx), gt(schedules.waiting, 0), before ? lt(schedules.threadId, before) : undefined))
+    .orderBy(desc(schedules.threadId))
+    .limit(limit + 1);
+  const { rows, nextCursor } = toPage(found, limit, (last) => last.threadId);
+  return { threads: rows.map((row) => ({ ...row, dueAt: row.dueAt?.toISOString() ?? null })), nextCursor };
+}

@@ -1,0 +1,67 @@
+import { SodaError } from "@/contract/errors";
+import { PROJECT_HEADER } from "@/contract/headers";
+import type { Services } from "@/memory/core/context";
+import { reportError } from "./errors";
+import { corsHeaders, preflightReply } from "./http/cors";
+import type { ApiHandler, ApiReply, ApiRequest } from "./http/exchange";
+import { askFetchHandler, type FetchHandler } from "./http/fetch-bridge";
+import { logRequest } from "./http/log-request";
+import { readText } from "./http/read-body";
+import { readToken } from "./http/read-token";
+import { errorReply, serveRest } from "./http/rest";
+import { serveTrpc, TRPC_PATH } from "./http/serve-trpc";
+
+export interface ApiOptions {
+  services: Services;
+  authSecret: string;
+  corsOrigins: string[];
+  /** Null without Inngest's keys, which closes the route. */
+  inngest: FetchHandler | null;
+}
+
+const INNGEST_PATH = "/api/inngest";
+const MCP_PATH = /^\/mcp\/?$/;
+const DOCUMENT_PATH = /^\/(openapi\.json|reference\/?)$/;
+
+/** The paths that the API answers. Each has a route in app/ too. The rest are pages and next-auth's. */
+export function isApiPath(path: string): boolean {
+  return /^\/(v1|health|auth|mcp|openapi\.json|reference|dashboard\/\w+|api\/(trpc|inngest))([/?]|$)/.test(path);
+}
+
+async function serveInngest(request: ApiRequest, inngest: FetchHandler | null): Promise<ApiReply> {
+  if (!inngest)
+    throw new SodaError("not_found", "Inngest is not in use. Set INNGEST_EVENT_KEY and INNGEST_SIGNING_KEY.");
+  return askFetchHandler(inngest, request, request.method === "GET" ? "" : await readText(request));
+}
+
+async function route(request: ApiRequest, options: ApiOptions, requestId: string): Promise<ApiReply> {
+  if (request.method === "OPTIONS") return preflightReply();
+  if (request.path === INNGEST_PATH) return serveInngest(request, options.inngest);
+  // These two load on first use, so that they add nothing to a start.
+  if (DOCUMENT_PATH.test(request.path))
+    return (await import("./openapi/serve-document")).serveDocument(request, requestId);
+  const token = await readToken(request, options.authSecret);
+  const ctx = { services: options.services, token, chosenProject: request.header(PROJECT_HEADER), requestId };
+  if (MCP_PATH.test(request.path)) return (await import("./mcp/serve-mcp")).serveMcp(request, ctx);
+  return request.path.startsWith(`${TRPC_PATH}/`) ? serveTrpc(request, ctx) : serveRest(request, ctx);
+}
+
+/** Everything that Soda serves but pages. It never throws. */
+export function createApiHandler(options: ApiOptions): ApiHandler {
+  return async (request) => {
+    const requestId = crypto.randomUUID();
+    const began = performance.now();
+    const log = options.services.log.child({ requestId });
+    const ofRequest = { ...options, services: { ...options.services, log } };
+    const reply = await route(request, ofRequest, requestId).catch((error: unknown) =>
+      errorReply(reportError(error, requestId, log)),
+    );
+    logRequest(log, request, reply.status, performance.now() - began);
+    Object.assign(reply.headers, corsHeaders(request, options.corsOrigins), {
+      "x-request-id": requestId,
+      "cache-control": "no-store",
+      "x-content-type-options": "nosniff",
+    });
+    return reply;
+  };
+}

@@ -1,0 +1,59 @@
+import { eq, sql } from "drizzle-orm";
+import { isSodaError, SodaError } from "@/contract/errors";
+import type { Database } from "@/db/database";
+import { instant } from "@/db/instant";
+import { datasets } from "@/db/schema/datasets";
+import type { Services, Wake } from "./context";
+
+/** One transaction that holds a dataset's lock. */
+export interface Change {
+  tx: Database;
+  datasetId: string;
+  /** Goes on every row that recall must see again. */
+  version: number;
+  /** When the change is recorded. It never runs backwards within a dataset, whatever the instances' clocks say. */
+  at: Date;
+  /** Wakes the pipeline once the change has committed. */
+  wake(wake: Wake): void;
+}
+
+/**
+ * Every write to a dataset's memory goes through here. One lock, taken first, means no deadlocks and no lost updates,
+ * and work in flight for a forgotten dataset commits nothing. Call no model while holding it.
+ */
+export async function changeDataset<T>(
+  services: Services,
+  datasetId: string,
+  apply: (change: Change) => Promise<T>,
+): Promise<T> {
+  const wakes: Wake[] = [];
+  const result = await services.db.transaction(async (tx) => {
+    const [locked] = await tx
+      .update(datasets)
+      .set({
+        version: sql`${datasets.version} + 1`,
+        changedAt: sql`greatest(${datasets.changedAt}, ${instant(services.now())})`,
+      })
+      .where(eq(datasets.id, datasetId))
+      .returning({ version: datasets.version, at: datasets.changedAt });
+    if (!locked) throw new SodaError("not_found", "The dataset was forgotten while this was under way.");
+    return apply({ tx, datasetId, ...locked, wake: (wake) => wakes.push(wake) });
+  });
+  for (const wake of wakes) services.wake(wake);
+  return result;
+}
+
+/** For work across datasets, which goes on to the next if this one was forgotten meanwhile. */
+export async function unlessForgotten<T>(work: Promise<T>): Promise<T | null> {
+  try {
+    return await work;
+  } catch (error) {
+    if (isSodaError(error) && error.code === "not_found") return null;
+    throw error;
+  }
+}
+
+/** Stronger than a change's own lock: it also waits for a write of usage or of the recall log that is under way. */
+export async function lockForErasure(tx: Database, datasetId: string): Promise<void> {
+  await tx.select({ id: datasets.id }).from(datasets).where(eq(datasets.id, datasetId)).for("update");
+}

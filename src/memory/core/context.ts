@@ -1,0 +1,41 @@
+import type { Logger } from "pino";
+import type { Database } from "@/db/database";
+import type { Models } from "@/models/models";
+import type { Access, DatasetState } from "@/projects/access";
+import type { RecallLog } from "./recall-entry";
+
+/** Tells the pipeline where to look. Postgres holds what is due, so a lost or doubled wake-up costs only time. */
+export type Wake =
+  | { kind: "thread"; threadId: string; datasetId: string; dueNow: boolean }
+  | { kind: "episode"; episodeId: string }
+  | { kind: "checkpoint"; threadId: string; datasetId: string }
+  | { kind: "embeddings" };
+
+/** A thing that has work due. Where one dataset can have many, it is named, so that datasets take turns. */
+export interface Due {
+  id: string;
+  datasetId?: string;
+}
+
+/** What a server wires once. Tests wire their own. */
+export interface Services {
+  db: Database;
+  models: Models;
+  log: Logger;
+  now(): Date;
+  /** Returns at once and never throws. */
+  wake(wake: Wake): void;
+  /** Without one, recalls are not logged. */
+  recallLog?: RecallLog;
+  /** The room for small datasets' recall indexes, in place of the default. */
+  recallCacheMb?: number;
+  /** Whether the database runs on the thread that serves requests. */
+  isEmbedded?: boolean;
+}
+
+/** The services, acting in one project. */
+export interface Context extends Services {
+  access: Access;
+  /** The dataset that the request names, if the key check found it. */
+  namedDataset?: DatasetState | null;
+}

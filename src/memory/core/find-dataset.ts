@@ -1,0 +1,41 @@
+import { and, eq, type SQL } from "drizzle-orm";
+import { SodaError } from "@/contract/errors";
+import { datasets } from "@/db/schema/datasets";
+import type { DatasetState } from "@/projects/access";
+import type { Context } from "./context";
+
+/** The tenant check. Every row that a caller names by id is loaded through a join on `datasets` with this condition. */
+export function reachable({ access }: Context): SQL | undefined {
+  return and(
+    eq(datasets.projectId, access.projectId),
+    access.onlyDataset === null ? undefined : eq(datasets.name, access.onlyDataset),
+  );
+}
+
+export const datasetState = { id: datasets.id, name: datasets.name, version: datasets.version };
+
+/** Null for a dataset that nothing was written to, which reads as empty. */
+export async function findDataset(ctx: Context, name: string): Promise<DatasetState | null> {
+  if (ctx.access.onlyDataset !== null && ctx.access.onlyDataset !== name) {
+    throw new SodaError("forbidden", "This API key is bound to another dataset.");
+  }
+  if (ctx.namedDataset?.name === name) return ctx.namedDataset;
+  const [dataset] = await ctx.db
+    .select(datasetState)
+    .from(datasets)
+    .where(and(reachable(ctx), eq(datasets.name, name)));
+  return dataset ?? null;
+}
+
+export async function findOrCreateDataset(ctx: Context, name: string): Promise<DatasetState> {
+  const known = await findDataset(ctx, name);
+  if (known) return known;
+  const now = ctx.now();
+  const [created] = await ctx.db
+    .insert(datasets)
+    .values({ projectId: ctx.access.projectId, name, createdAt: now, changedAt: now })
+    .onConflictDoNothing()
+    .returning(datasetState);
+  // With no row, another request created it first.
+  return created ?? findOrCreateDataset(ctx, name);
+}

@@ -1,0 +1,32 @@
+import { and, gt, type SQL } from "drizzle-orm";
+import { DAY_MS } from "@/contract/time";
+import { datasets } from "@/db/schema/datasets";
+import type { Context } from "./context";
+import { reachable } from "./find-dataset";
+
+/** One kind of upkeep, done a dataset at a time. */
+export interface Chore {
+  name: string;
+  /** The condition on `datasets` for having some to do. Null if the project has none of this kind. */
+  needed(ctx: Context): SQL | null;
+  /** Does a bounded part of it, and is safe to run twice. `more` asks for another step on the same dataset. */
+  step(ctx: Context, datasetId: string, signal?: AbortSignal): Promise<{ count: number; more: boolean }>;
+}
+
+/** What happened before this has outlived the period. Null if there is no period. */
+export function cutoffOf(ctx: Context, days: number | null): Date | null {
+  return days === null ? null : new Date(ctx.now().getTime() - days * DAY_MS);
+}
+
+/** The first dataset after the one given that needs the chore. */
+export async function nextDataset(ctx: Context, chore: Chore, after: string | null): Promise<string | null> {
+  const needed = chore.needed(ctx);
+  if (!needed) return null;
+  const [next] = await ctx.db
+    .select({ id: datasets.id })
+    .from(datasets)
+    .where(and(reachable(ctx), after ? gt(datasets.id, after) : undefined, needed))
+    .orderBy(datasets.id)
+    .limit(1);
+  return next?.id ?? null;
+}

@@ -1,0 +1,76 @@
+import { and, eq, gt, sql } from "drizzle-orm";
+import { episodes } from "@/db/schema/episodes";
+import { schedules } from "@/db/schema/schedules";
+import { messages, threads } from "@/db/schema/threads";
+import { type Change, changeDataset } from "@/memory/core/change-dataset";
+import type { Services } from "@/memory/core/context";
+import { memorable } from "@/memory/log/live-messages";
+import { findWaitingThread } from "./due-threads";
+import { queuedAt, wakeNextEpisode } from "./queue";
+import { extentOf, windowsOf } from "./windows";
+
+/** A step holds an episode's messages in memory, inline images included. */
+const EPISODE_BYTES = 8 * 1024 * 1024;
+/** Messages read at once. It is above the highest `maxMessages`, so every page completes an episode. */
+const PAGE = 5000;
+
+export interface Cut {
+  threadId: string;
+  maxMessages: number;
+  /** Whether a last, short window becomes an episode too, or goes on waiting. */
+  all: boolean;
+}
+
+/** Turns a thread's waiting messages into pending episodes, reading no message's text. Returns how many it made. */
+export async function cutEpisodes(change: Change, { threadId, maxMessages, all }: Cut): Promise<number> {
+  const { tx } = change;
+  const [schedule] = await tx
+    .select({ covered: schedules.coveredSequence, scope: threads.scope })
+    .from(schedules)
+    .innerJoin(threads, eq(threads.id, schedules.threadId))
+    .where(eq(schedules.threadId, threadId));
+  if (!schedule) return 0;
+
+  const shared = { datasetId: change.datasetId, threadId, scope: schedule.scope, tokenCount: 0, createdAt: change.at };
+  let coveredSequence = schedule.covered;
+  let waiting = 0;
+  let made = 0;
+  for (let more = true; more; ) {
+    const page = await tx
+      .select({
+        sequence: messages.sequence,
+        createdAt: messages.createdAt,
+        bytes: sql<number>`octet_length(${messages.body})`,
+      })
+      .from(messages)
+      .where(and(memorable(threadId), gt(messages.sequence, coveredSequence)))
+      .orderBy(messages.sequence)
+      .limit(PAGE);
+    more = page.length === PAGE;
+    const windows = windowsOf(page, { maxItems: maxMessages, maxSize: EPISODE_BYTES, sizeOf: ({ bytes }) => bytes });
+    const leavesShortWindow = (more || !all) && windows.at(-1)?.length !== maxMessages;
+    waiting = leavesShortWindow ? (windows.pop()?.length ?? 0) : 0;
+    const rows = windows.map((window) => ({ ...shared, ...extentOf(window), ...queuedAt(change, "summarise") }));
+    if (rows.length > 0) await tx.insert(episodes).values(rows);
+    coveredSequence = rows.at(-1)?.toSequence ?? coveredSequence;
+    made += rows.length;
+  }
+  await tx.update(schedules).set({ coveredSequence, waiting, joined: false }).where(eq(schedules.threadId, threadId));
+  if (made > 0) await wakeNextEpisode(change);
+  return made;
+}
+
+/** Cuts what is due of a thread. Returns when the rest falls due, or null if it never will by itself. */
+export async function cutDueEpisodes(services: Services, threadId: string): Promise<Date | null> {
+  const seen = await findWaitingThread(services.db, threadId);
+  if (!seen?.idleAt) return null;
+  if (!seen.full && seen.idleAt > services.now()) return seen.idleAt;
+  return changeDataset(services, seen.datasetId, async (change) => {
+    // A message may have come while this waited for the lock.
+    const waiting = await findWaitingThread(change.tx, threadId);
+    if (!waiting?.idleAt) return null;
+    const all = waiting.idleAt <= change.at;
+    await cutEpisodes(change, { threadId, maxMessages: waiting.maxMessages, all });
+    return all ? null : waiting.idleAt;
+  });
+}

@@ -1,0 +1,40 @@
+import { and, eq, isNotNull, type SQL } from "drizzle-orm";
+import { datasets } from "@/db/schema/datasets";
+import { episodes } from "@/db/schema/episodes";
+import { changeDataset, unlessForgotten } from "@/memory/core/change-dataset";
+import type { Context } from "@/memory/core/context";
+import { reachable } from "@/memory/core/find-dataset";
+import { lastOutcome, queuedAt, wakeNextEpisode } from "./queue";
+
+/** Runs those of the project's episodes now, each from the step that it had reached. Returns how many they are. */
+async function requeue(ctx: Context, which: SQL | undefined): Promise<number> {
+  const owners = await ctx.db
+    .selectDistinct({ id: datasets.id })
+    .from(episodes)
+    .innerJoin(datasets, eq(datasets.id, episodes.datasetId))
+    .where(and(reachable(ctx), which));
+  let count = 0;
+  for (const { id } of owners) {
+    await unlessForgotten(
+      changeDataset(ctx, id, async (change) => {
+        const requeued = await change.tx
+          .update(episodes)
+          .set({ ...queuedAt(change, "summarise"), step: undefined })
+          .where(and(eq(episodes.datasetId, id), which))
+          .returning({ id: episodes.id });
+        await wakeNextEpisode(change);
+        count += requeued.length;
+      }),
+    );
+  }
+  return count;
+}
+
+export async function retryFailedEpisodes(ctx: Context): Promise<{ retried: number }> {
+  return { retried: await requeue(ctx, eq(episodes.status, "failed")) };
+}
+
+/** For when a cap has changed. An episode that is still past it goes back to waiting, with no call made. */
+export async function resumeCappedEpisodes(ctx: Context): Promise<void> {
+  await requeue(ctx, and(isNotNull(episodes.heldUntil), eq(episodes.status, "pending"), eq(lastOutcome, "capped")));
+}

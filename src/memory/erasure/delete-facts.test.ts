@@ -1,0 +1,175 @@
+import { describe, expect, test } from "vitest";
+import { changeDataset } from "@/memory/core/change-dataset";
+import { dataset, setUpFactsApp, tablesHolding } from "@/testing/facts-app";
+import { deleteMessages } from "./delete-messages";
+import { objectFinder } from "./object-finder";
+import { searchMessages } from "./search-messages";
+
+const newApp = setUpFactsApp();
+const from = (...messageIds) => ({ sources: messageIds.map((messageId) => ({ messageId })) });
+const livesIn = (object, fields = {}) => ({ predicate: "lives in", object, exclusive: true, ...fields });
+
+async function quotes(app) {
+  const recalled = await app.api.recall({ dataset, include: ["raw", "history"] });
+  return recalled.quotes.map((quote) => quote.text).sort();
+}
+
+describe("deleting a fact", () => {
+  test("leaves its words in the transcript alone, even as of before", async () => {
+    const app = await newApp();
+    const [source, , other] = await app.chat(["I moved to Zwolle.", "Lovely!", "I cycle all over zwolle.", "Ok", "Hi"]);
+    const { facts } = await app.add(livesIn("Zwolle", { objectType: "PLACE", ...from(source) }), {
+      predicate: "rides",
+      object: "a bicycle",
+      ...from(other),
+    });
+    const asOf = app.clock.now().toISOString();
+    const ref = { dataset, factId: facts[0].factId };
+    expect(await app.api.deleteFact(ref)).toEqual({ factId: ref.factId, deleted: true });
+
+    expect(await tablesHolding(app.ctx.db, "zwoll")).toEqual(["messages"]);
+    const { facts: left } = await app.api.listFacts({ dataset, asOf, includeInvalidated: true });
+    expect(left).toMatchObject([{ object: "a bicycle", sources: [{ messageId: other, quote: null }] }]);
+    expect(await quotes(app)).toEqual(["Hi"]);
+    await expect(app.api.deleteFact(ref)).rejects.toThrow("No fact");
+    await expect(app.api.getFactHistory(ref)).rejects.toThrow("No fact");
+  });
+
+  test("keeps closed what it superseded, and lets it return when it is said again", async () => {
+    const app = await newApp();
+    const { facts } = await app.add(
+      livesIn("Ghent", { saidAt: "2019-01-01" }),
+      livesIn("Tartu", { saidAt: "2025-01-01" }),
+    );
+    await app.api.deleteFact({ dataset, factId: facts[1].factId });
+    await app.add(livesIn("Oslo", { saidAt: "2020-01-01" }));
+    expect(await app.objects()).toEqual([]);
+    const { facts: history } = await app.api.listFacts({ dataset, includeInvalidated: true });
+    expect(history[0]).toMatchObject({ object: "Oslo", invalidAt: "2025-01-01T00:00:00.000Z", supersededBy: null });
+    await app.add(livesIn("Tartu"));
+    expect(await app.objects()).toEqual(["Tartu"]);
+  });
+
+  test("that is only a plan leaves the present value open", async () => {
+    const app = await newApp();
+    const { facts } = await app.add(livesIn("Ghent"), livesIn("Tartu", { validAt: "2027-03-01" }));
+    await app.api.deleteFact({ dataset, factId: facts[1].factId });
+    expect(await app.objects({ validAt: "2028-01-01" })).toEqual(["Ghent"]);
+  });
+
+  test("takes its earlier wordings along, and keeps entities that other facts name", async () => {
+    const app = await newApp();
+    const { facts } = await app.add(
+      { subject: "Anna", predicate: "takes", object: "Quetiapin", objectType: "PRODUCT" },
+      { subject: "Anna", predicate: "likes", object: "tea" },
+    );
+    const { fact } = await app.api.editFact({ dataset, factId: facts[0].factId, object: "Quetiapine" });
+    await app.api.deleteFact({ dataset, factId: fact.factId });
+    expect(await tablesHolding(app.ctx.db, "quetiap")).toEqual([]);
+    expect((await app.api.listEntities({ dataset })).entities).toMatchObject([{ name: "Anna" }]);
+  });
+
+  test("with its sources deletes those messages and what rested on them alone", async () => {
+    const app = await newApp();
+    const [first, , second] = await app.chat(["I breed axolotls, like tea and sing.", "Nice.", "I like tea."]);
+    const { facts } = await app.add(
+      { predicate: "breeds", object: "axolotls", ...from(first) },
+      { predicate: "does", object: "singing", ...from(first) },
+      { predicate: "likes", object: "tea", ...from(first, second) },
+    );
+    await app.api.deleteFact({ dataset, factId: facts[0].factId, withSources: true });
+    expect(await tablesHolding(app.ctx.db, "axolotl")).toEqual([]);
+    const { facts: left } = await app.api.listFacts({ dataset, includeInvalidated: true });
+    expect(left).toMatchObject([{ object: "tea", sources: [{ messageId: second, quote: "I like tea." }] }]);
+  });
+
+  test("does not reach another dataset's fact", async () => {
+    const app = await newApp();
+    const { facts } = await app.api.addFacts({ dataset: "other", facts: [livesIn("Ghent")] });
+    await expect(app.api.deleteFact({ dataset, factId: facts[0].factId })).rejects.toThrow("No fact");
+    expect(await app.api.deleteFacts({ dataset, factIds: [facts[0].factId] })).toEqual({ deleted: 0 });
+    expect(await app.objects({ dataset: "other" })).toEqual(["Ghent"]);
+  });
+});
+
+describe("text names an object", () => {
+  test.each([
+    ["smokes", "cigars", ["One CIGAR a day."], ["I like cigarettes.", "Smoke alarms beep."]],
+    ["visited", "Café Müller", ["We met at cafe muller."], ["A café is near."]],
+    ["对过敏", "花生", ["我不吃花生。"], ["我喜欢花。"]],
+    ["has phone", "555 0142", ["Call 555-0142."], ["Room 555."]],
+    ["has children", "2", ["My two children swim."], ["I need 2 tickets.", "Children are loud."]],
+    ["is vegan", "yes", ["Being vegan is easy."], ["Yes.", "Yes, please."]],
+    ["codes in", "Go", ["I code in Go."], ["Let's go."]],
+    ["exercises", "daily", ["I exercise daily."], ["I read the daily news."]],
+    ["is", "true", [], ["That is true."]],
+  ])("%s %s", (predicate, object, naming, unrelated) => {
+    const find = objectFinder([{ subject: "user", predicate, object }]);
+    const text = [...unrelated, ...naming].join("\n");
+    expect((find?.(text) ?? []).map(({ start, end }) => text.slice(start, end))).toEqual(naming);
+  });
+});
+
+describe("deleting by a filter", () => {
+  test("takes history too, and in a scope nothing from outside it", async () => {
+    const app = await newApp();
+    const likes = (object, scope) => ({ predicate: "likes", object, scope });
+    await app.add(livesIn("Ghent"), livesIn("Tartu"), likes("tea"), likes("figs", "a/b"), likes("plums", "ab"));
+    expect(await app.api.deleteFacts({ dataset, filter: { predicate: "lives_in" } })).toEqual({ deleted: 2 });
+    expect(await app.api.deleteFacts({ dataset, filter: { scope: "a" } })).toEqual({ deleted: 1 });
+    expect(await app.api.deleteFacts({ dataset, filter: { q: "%" } })).toEqual({ deleted: 0 });
+    expect(await app.objects({ includeInvalidated: true })).toEqual(["plums", "tea"]);
+  });
+
+  test.each([
+    {},
+    { filter: {} },
+    { filter: { q: " " } },
+    { filter: { threadTags: [] } },
+    { filter: { q: "a", scop: "b" } },
+  ])("refuses %j", async (which) => {
+    const app = await newApp();
+    await expect(app.api.deleteFacts({ dataset, ...which })).rejects.toMatchObject({ code: "BAD_REQUEST" });
+  });
+});
+
+test("deleting one of a fact's messages takes that telling out of its past, and reopens nothing", async () => {
+  const app = await newApp();
+  const [early, , late] = await app.chat(["Tartu is home.", "Ok.", "Still in Tartu."]);
+  await app.add(livesIn("Ghent", { saidAt: "2019-01-01" }), livesIn("Tartu", { saidAt: "2022-01-01", ...from(early) }));
+  const asOf = app.clock.now().toISOString();
+  await app.add(livesIn("Tartu", { saidAt: "2025-01-01", ...from(late) }));
+  await changeDataset(app.ctx, app.datasetId, (change) => deleteMessages(change, [early]));
+
+  expect((await app.api.listFacts({ dataset, includeInvalidated: true })).facts).toMatchObject([
+    { object: "Tartu", validAt: "2025-01-01T00:00:00.000Z", validUntil: null, sources: [{ messageId: late }] },
+    { object: "Ghent", validUntil: "2022-01-01T00:00:00.000Z" },
+  ]);
+  expect(await app.objects({ asOf, includeInvalidated: true })).toEqual(["Ghent"]);
+});
+
+test("deleting a fact's latest message does not end the fact", async () => {
+  const app = await newApp();
+  const [early, , late] = await app.chat(["Tartu is home.", "Ok.", "Still in Tartu."]);
+  await app.add(livesIn("Tartu", from(early)), livesIn("Tartu", from(late)));
+  await changeDataset(app.ctx, app.datasetId, (change) => deleteMessages(change, [late]));
+  expect(await app.objects()).toEqual(["Tartu"]);
+});
+
+test("a search of messages catches up with what was added, merged in and deleted since an earlier one", async () => {
+  const app = await newApp();
+  const search = (object, earlier) =>
+    searchMessages(app.ctx.db, app.datasetId, [{ subject: "user", predicate: "likes", object }], earlier);
+  const found = ({ mentions }) => mentions.map(({ messageId }) => messageId).sort();
+  const [merged] = await app.chat(["Figs, please."], { dataset: "visitor" });
+  const [kept, plums, gone] = await app.chat(["I like figs.", "And plums?", "Only figs."], { key: "main" });
+  const earlier = await search("figs");
+  expect(found(earlier)).toEqual([kept, gone]);
+
+  const [added] = await app.chat(["One more fig."], { key: "main" });
+  await app.api.mergeDataset({ dataset: "visitor", into: dataset });
+  await changeDataset(app.ctx, app.datasetId, (change) => deleteMessages(change, [gone]));
+  expect(found(await search("figs", earlier))).toEqual([merged, kept, added]);
+  expect(found(await search("figs", { ...earlier, mentions: [] }))).toEqual([merged, added]);
+  expect(found(await search("plums", earlier))).toEqual([plums]);
+});

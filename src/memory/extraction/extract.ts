@@ -1,0 +1,56 @@
+import { changeDataset } from "@/memory/core/change-dataset";
+import { type Attempt, commitStep } from "@/memory/episodes/attempt";
+import type { Statement } from "@/memory/facts/statement";
+import { type Line, loadEarlier, loadTranscript } from "@/memory/log/transcript";
+import { isCutOff } from "@/models/language/checked-language-model";
+import { extractionPrompt, promptBudget } from "./extraction-prompt";
+import { extractionReply } from "./extraction-reply";
+import { knownEntities, knownPredicates } from "./known";
+import { lineTokens } from "./render-lines";
+import { type Part, takePart } from "./take-part";
+import { toStatements } from "./to-statements";
+
+/** A reply about less than this is too long only because the model rambles. */
+const SMALLEST_SPLIT_TOKENS = 160;
+
+/** The second step: statements from the raw messages, in one call. They wait on the episode's row for the judge. */
+export async function extract(attempt: Attempt): Promise<void> {
+  const { ctx, episode, settings, model } = attempt;
+  const budget = promptBudget(model, settings);
+  const transcript = await loadTranscript(ctx.db, episode, settings);
+
+  // Facts take many more tokens than the words that state them, so a dense part is halved until its reply fits.
+  async function read(tokens: number): Promise<{ statements: Statement[]; next: Part["next"] }> {
+    const { lines, next } = takePart(transcript, episode.resumeAt, tokens);
+    try {
+      return { statements: await statementsIn(attempt, lines, budget.context), next };
+    } catch (error) {
+      const taken = Math.min(
+        lines.reduce((sum, line) => sum + lineTokens(line), 0),
+        tokens,
+      );
+      if (!isCutOff(error) || taken < SMALLEST_SPLIT_TOKENS) throw error;
+      return read(Math.floor(taken / 2));
+    }
+  }
+
+  const { statements, next } = await read(budget.messages);
+  await changeDataset(ctx, episode.datasetId, (change) =>
+    commitStep(change, attempt, "judge", { statements, resumeAt: next }),
+  );
+}
+
+async function statementsIn(attempt: Attempt, lines: Line[], contextTokens: number): Promise<Statement[]> {
+  const { ctx, episode, settings, model } = attempt;
+  const [first] = lines;
+  const citable = lines.filter((line) => line.citable);
+  if (!first || citable.length === 0) return [];
+  const [earlier, entities, predicates] = await Promise.all([
+    loadEarlier(ctx.db, episode, first, settings),
+    knownEntities(attempt, citable.map((line) => line.text).join("\n")),
+    knownPredicates(attempt),
+  ]);
+  const prompt = extractionPrompt({ lines, earlier, entities, predicates, contextTokens, settings });
+  const { facts } = await model.object(prompt, extractionReply, attempt.call("extract"));
+  return toStatements(facts, lines, episode.scope);
+}

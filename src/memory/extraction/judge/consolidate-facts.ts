@@ -1,0 +1,77 @@
+import { and, eq, not } from "drizzle-orm";
+import { isAnyOf } from "@/db/many";
+import { facts, verdicts } from "@/db/schema/facts";
+import { type Change, changeDataset } from "@/memory/core/change-dataset";
+import type { Context } from "@/memory/core/context";
+import { mayBeDuplicates } from "@/memory/facts/claims/guards";
+import { handOver } from "@/memory/facts/correct/hand-over";
+import { isBelievedFact } from "@/memory/facts/read/view";
+import { pairOf } from "@/memory/facts/verdicts";
+import type { Call, LanguageModel } from "@/models/models";
+import { findCandidates } from "./find-candidates";
+import { judge, type Ruling } from "./judge";
+import { only } from "./nominate";
+import { storedVectors } from "./stored-vectors";
+
+export interface Consolidation extends Pick<Call, "abortSignal" | "onUsage"> {
+  datasetId: string;
+  model: LanguageModel;
+}
+
+const FACTS_PER_STEP = 50;
+
+/**
+ * One step of the daily pass: looks for duplicates of the facts that it has not seen yet, through the judge, and
+ * merges each into the older wording with its sources. Safe to run twice. Call it again while `more`.
+ */
+export async function consolidateFacts(ctx: Context, step: Consolidation): Promise<{ merged: number; more: boolean }> {
+  const { datasetId, model, abortSignal, onUsage } = step;
+  const { projectId, settings } = ctx.access;
+  const unseen = await ctx.db
+    .select()
+    .from(facts)
+    .where(and(eq(facts.datasetId, datasetId), not(facts.consolidated)))
+    .orderBy(facts.id)
+    .limit(FACTS_PER_STEP);
+  if (unseen.length === 0) return { merged: 0, more: false };
+
+  const batch = unseen.filter((fact) => fact.mergedInto === null && fact.editedInto === null);
+  const nominations = await findCandidates(ctx.db, { datasetId, batch, settings, vectors: storedVectors(ctx, batch) });
+  const possible = only(nominations, (fact, other) => mayBeDuplicates(fact, other.fact, other.cosine, settings));
+  const call: Call = { projectId, datasetId, purpose: "judge", abortSignal, onUsage };
+  const rulings = await judge(possible, { model, settings, call });
+
+  return changeDataset(ctx, datasetId, async (change) => {
+    const heirs = await heirsOf(change, rulings);
+    if (heirs.size > 0) await handOver(change, heirs, "merged");
+    const seenIds = unseen.map((fact) => fact.id);
+    await change.tx.update(facts).set({ consolidated: true }).where(isAnyOf(facts.id, seenIds));
+    return { merged: heirs.size, more: unseen.length === FACTS_PER_STEP };
+  });
+}
+
+/** Two facts are left apart if either is no longer believed, or if a verdict already tells them apart. */
+async function heirsOf({ tx }: Change, rulings: Ruling[]): Promise<Map<string, string>> {
+  const pairs = rulings.filter(({ verdict }) => verdict === "duplicate").map(({ fact, other }) => [fact.id, other.id]);
+  const ids = pairs.flat();
+  const believed = await tx
+    .select({ id: facts.id })
+    .from(facts)
+    .where(and(isAnyOf(facts.id, ids), isBelievedFact()));
+  const believedIds = new Set(believed.map((fact) => fact.id));
+  const judged = await tx.select().from(verdicts).where(isAnyOf(verdicts.factId, ids));
+  const apart = new Set(judged.map(({ factId, otherFactId }) => factId + otherFactId));
+
+  const heirs = new Map<string, string>();
+  function oldest(id: string): string {
+    const heirId = heirs.get(id);
+    return heirId ? oldest(heirId) : id;
+  }
+  for (const [a = "", b = ""] of pairs) {
+    if (!believedIds.has(a) || !believedIds.has(b)) continue;
+    // Ids rise with time, so the lower is the older fact.
+    const { factId: older, otherFactId: newer } = pairOf(oldest(a), oldest(b));
+    if (older !== newer && !apart.has(older + newer)) heirs.set(newer, older);
+  }
+  return new Map([...heirs.keys()].map((id) => [id, oldest(id)]));
+}

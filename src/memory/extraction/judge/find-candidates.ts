@@ -1,0 +1,86 @@
+import { and, desc, eq, isNull, type SQL, sql } from "drizzle-orm";
+import type { Settings } from "@/contract/settings/settings";
+import { type Database, rowsOf } from "@/db/database";
+import { isAnyOf } from "@/db/many";
+import { facts } from "@/db/schema/facts";
+import type { Wording } from "@/memory/facts/claims/wording";
+import { factColumns } from "@/memory/facts/rows";
+import { MOST_CLOSE, NEAREST_FEW, type Nomination, type Nominee, nominate } from "./nominate";
+
+/** The vectors of a batch, all of one model. */
+export interface Vectors {
+  model: string;
+  of(claim: Wording): Float32Array | undefined;
+}
+
+export interface CandidateSearch {
+  datasetId: string;
+  batch: Nominee[];
+  vectors: Vectors | null;
+  settings: Settings;
+}
+
+/** How many stored facts a batch is compared with: those alike in vector, object or predicate, then the newest. */
+const POOL_SIZE = 2000;
+
+export async function findCandidates(db: Database, search: CandidateSearch): Promise<Nomination[]> {
+  const { batch, vectors, settings } = search;
+  if (batch.length === 0) return [];
+  const keys = (key: "subjectKey" | "scope" | "objectKey" | "slot"): Set<string> =>
+    new Set(batch.map((fact) => fact[key]));
+  const inBatch = new Map(batch.map((fact) => [fact.id, vectors?.of(fact)]));
+  const standing = and(
+    eq(facts.datasetId, search.datasetId),
+    isNull(facts.deletedAt),
+    isNull(facts.mergedInto),
+    isNull(facts.editedInto),
+    sql`not ${isAnyOf(facts.id, inBatch.keys())}`,
+  );
+
+  const near = vectors ? await nearestByVector(db, standing, batch, vectors) : [];
+  const nearIds = near.map((row) => row.otherId);
+  const known = await db
+    .select(factColumns)
+    .from(facts)
+    .where(and(standing, isAnyOf(facts.subjectKey, keys("subjectKey")), isAnyOf(facts.scope, keys("scope"))))
+    .orderBy(
+      desc(sql`(${isAnyOf(facts.id, nearIds)} or ${isAnyOf(facts.objectKey, keys("objectKey"))})`),
+      desc(sql`(${isAnyOf(facts.slot, keys("slot"))} and not ${facts.exclusive})`),
+      desc(facts.id),
+    )
+    .limit(POOL_SIZE + near.length);
+
+  const cosines = new Map(batch.map((fact) => [fact.id, new Map<string, number>()]));
+  for (const { id, otherId, cosine } of near) cosines.get(id)?.set(otherId, cosine);
+  const cosineOf = (fact: Nominee, other: Nominee): number =>
+    cosines.get(fact.id)?.get(other.id) ?? dot(inBatch.get(fact.id), inBatch.get(other.id));
+  return nominate(batch, known, cosineOf, settings);
+}
+
+function nearestByVector(
+  db: Database,
+  standing: SQL | undefined,
+  batch: Nominee[],
+  vectors: Vectors,
+): Promise<{ id: string; otherId: string; cosine: number }[]> {
+  const probes = batch.flatMap((fact) => {
+    const vector = vectors.of(fact);
+    return vector ? [{ id: fact.id, subject: fact.subjectKey, scope: fact.scope, vector: `[${vector}]` }] : [];
+  });
+  return rowsOf(
+    db,
+    sql`select probe.id, near.id as "otherId", near.cosine
+      from json_to_recordset(${JSON.stringify(probes)}::text::json)
+        as probe(id uuid, subject text, scope text, vector halfvec)
+      cross join lateral (
+        select ${facts.id}, 1 - (${facts.embedding} <=> probe.vector) as cosine from ${facts}
+        where ${standing} and ${facts.subjectKey} = probe.subject and ${facts.scope} = probe.scope
+          and ${facts.embeddingModel} = ${vectors.model} and ${facts.embedding} is not null
+        order by cosine desc limit ${MOST_CLOSE + NEAREST_FEW}
+      ) near`,
+  );
+}
+
+function dot(a: Float32Array | undefined, b: Float32Array | undefined): number {
+  return a && b ? a.reduce((sum, value, index) => sum + value * (b[index] ?? 0), 0) : 0;
+}

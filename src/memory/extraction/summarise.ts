@@ -1,0 +1,78 @@
+import { oneLine, safeCut } from "@/contract/text";
+import { NOT_EMBEDDED } from "@/db/columns";
+import { episodes } from "@/db/schema/episodes";
+import { changeDataset } from "@/memory/core/change-dataset";
+import { type Attempt, commitStep, updateOwn } from "@/memory/episodes/attempt";
+import { type EpisodeUpdate, queuedAt } from "@/memory/episodes/queue";
+import { extentOf, windowsOf } from "@/memory/episodes/windows";
+import { isSpoken, type Line, loadTranscript } from "@/memory/log/transcript";
+import { estimateTokens } from "@/models/tokens";
+import { promptBudget } from "./extraction-prompt";
+import { lineTokens } from "./render-lines";
+import { type Summary, summaryPrompt, summaryReply } from "./summary-prompt";
+import { takePart } from "./take-part";
+
+const SUMMARY_CHARS = 2000;
+const LEARNING_CHARS = 400;
+const MOST_LEARNINGS = 12;
+
+/** The first step: a summary and key learnings, from one call. */
+export async function summarise(attempt: Attempt): Promise<void> {
+  const { ctx, episode, settings, model } = attempt;
+  const budget = promptBudget(model, settings);
+  const transcript = await fitToBudget(attempt, await loadTranscript(ctx.db, episode, settings), budget.messages);
+  const { lines, next } = takePart(transcript, episode.resumeAt, budget.messages);
+
+  const { resumeAt, summary, keyLearnings } = episode;
+  let written = resumeAt && summary ? { summary, keyLearnings } : null;
+  if (lines.length > 0) {
+    const language = settings.semantic.factLanguage;
+    const prompt = summaryPrompt({ lines, soFar: written, contextTokens: budget.context, language });
+    written = bounded(await model.object(prompt, summaryReply, attempt.call("summarise")));
+  }
+
+  const partTokens = lines.reduce((sum, line) => sum + estimateTokens(line.text), 0);
+  const extracts = !episode.learnt && transcript.some((line) => line.citable && isSpoken(line));
+  const afterSummary = extracts ? "extract" : null;
+  const update: EpisodeUpdate = {
+    // With nothing left to read, a summary that no deletion blanked is all that remains of its messages.
+    ...written,
+    embedding: null,
+    embeddingModel: NOT_EMBEDDED,
+    messageCount: transcript.length,
+    tokenCount: (resumeAt ? episode.tokenCount : 0) + partTokens,
+    resumeAt: next,
+  };
+  await changeDataset(ctx, episode.datasetId, async (change) => {
+    await commitStep(change, attempt, next ? "summarise" : afterSummary, update);
+    if (written && !next) change.wake({ kind: "embeddings" });
+  });
+}
+
+/**
+ * Episodes are cut before the model that will read them is known. So one that is too long for it is split now, and
+ * this returns the lines that it keeps. One that was completed before keeps its extent, and is read in parts.
+ */
+async function fitToBudget(attempt: Attempt, transcript: Line[], tokens: number): Promise<Line[]> {
+  const { ctx, episode } = attempt;
+  if (episode.resumeAt || episode.processingCompletedAt) return transcript;
+  const [first, ...rest] = windowsOf(transcript, {
+    maxItems: transcript.length,
+    maxSize: tokens,
+    sizeOf: (line) => (isSpoken(line) ? lineTokens(line) : 0),
+  });
+  if (!first || rest.length === 0) return transcript;
+  const { datasetId, threadId, scope, createdAt } = episode;
+  await changeDataset(ctx, datasetId, async (change) => {
+    await updateOwn(change.tx, attempt, extentOf(first));
+    const shared = { datasetId, threadId, scope, createdAt, tokenCount: 0, ...queuedAt(change, "summarise") };
+    await change.tx.insert(episodes).values(rest.map((window) => ({ ...shared, ...extentOf(window) })));
+  });
+  return first;
+}
+
+function bounded({ summary, keyLearnings }: Summary): Summary {
+  const clip = (text: string, chars: number): string => oneLine(text.slice(0, safeCut(text, chars)));
+  const learnings = keyLearnings.map((learning) => clip(learning, LEARNING_CHARS)).filter(Boolean);
+  return { summary: clip(summary, SUMMARY_CHARS), keyLearnings: learnings.slice(0, MOST_LEARNINGS) };
+}

@@ -1,0 +1,46 @@
+import { eq } from "drizzle-orm";
+import { NOT_EMBEDDED } from "@/db/columns";
+import { insertMany } from "@/db/many";
+import { entities, facts } from "@/db/schema/facts";
+import type { Change } from "@/memory/core/change-dataset";
+import type { Claimed, Drafts } from "./draft-claims";
+
+/** Stores the new facts of a batch, and the entities that they name. They have no tellings yet. */
+export async function storeClaims(change: Change, batch: Drafts<Claimed>): Promise<void> {
+  const { tx, datasetId, version } = change;
+  const written = batch.drafts.filter((draft) => draft.state !== "stored");
+  if (written.length === 0) return;
+
+  const standing = written.filter((draft) => draft.mergedInto === null);
+  const named = new Set(standing.flatMap((draft) => [draft.subjectEntityId, draft.objectEntityId]));
+  const unused = new Set<string | null>(batch.entities.map(({ id }) => id).filter((id) => !named.has(id)));
+  const newEntities = batch.entities.filter(({ id }) => named.has(id));
+  await insertMany(
+    tx,
+    entities,
+    newEntities.map((entity) => ({ ...entity, datasetId, version })),
+  );
+
+  const rows = written
+    .filter((draft) => draft.state === "new")
+    .map((draft) => ({
+      ...draft,
+      datasetId,
+      subjectEntityId: unused.has(draft.subjectEntityId) ? null : draft.subjectEntityId,
+      objectEntityId: unused.has(draft.objectEntityId) ? null : draft.objectEntityId,
+      recordedAt: change.at,
+      version,
+      embedding: draft.embedding?.vector ?? null,
+      embeddingModel: draft.embedding?.model ?? NOT_EMBEDDED,
+    }));
+  await insertMany(tx, facts, rows);
+
+  for (const draft of standing.filter(({ state }) => state === "relinked")) {
+    const { id, subjectEntityId, objectEntityId, objectType, mergedInto } = draft;
+    await tx
+      .update(facts)
+      .set({ subjectEntityId, objectEntityId, objectType, mergedInto, version })
+      .where(eq(facts.id, id));
+  }
+  change.wake({ kind: "embeddings" });
+}

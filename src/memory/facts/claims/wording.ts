@@ -1,0 +1,39 @@
+import { createHash } from "node:crypto";
+import { keywordsOf } from "@/memory/core/text/keywords";
+import { normalName } from "../normal-name";
+import type { FactRow } from "../rows";
+
+export type Wording = Pick<FactRow, "subject" | "predicate" | "object">;
+type Keys = Pick<FactRow, "subjectKey" | "predicateKey" | "objectKey" | "slot" | "words">;
+
+const KEY_BYTES = 12;
+
+function hash(text: string): string {
+  return createHash("sha256").update(text).digest().toString("base64url", 0, KEY_BYTES);
+}
+
+/** Equal for two spellings of one name. */
+export function keyOf(name: string): string {
+  return hash(normalName(name));
+}
+
+export function slotOf(subjectKey: string, predicateKey: string): string {
+  return hash(subjectKey + predicateKey);
+}
+
+export function keysOf({ subject, predicate, object }: Wording): Keys {
+  const subjectKey = keyOf(subject);
+  const predicateKey = keyOf(predicate);
+  return {
+    subjectKey,
+    predicateKey,
+    objectKey: keyOf(object),
+    slot: slotOf(subjectKey, predicateKey),
+    words: ` ${keywordsOf(`${subject} ${predicate} ${object}`).join(" ")} `,
+  };
+}
+
+/** Few enough bits that a deleted fact cannot be told from them. */
+export function tiebreakOf({ slot, objectKey }: Keys): number {
+  return Buffer.from(hash(slot + objectKey), "base64url").readInt16BE();
+}

@@ -1,0 +1,96 @@
+import { and, eq } from "drizzle-orm";
+import { SodaError } from "@/contract/errors";
+import type { EditFactInput, OneFact } from "@/contract/fact-writes";
+import { oneLine } from "@/contract/text";
+import { parseEnd, parseTime } from "@/contract/time";
+import { facts, tellings } from "@/db/schema/facts";
+import type { Change } from "@/memory/core/change-dataset";
+import type { Context } from "@/memory/core/context";
+import { keyOf, keysOf, type Wording } from "../claims/wording";
+import { changeFact } from "../find-fact";
+import { loadFact } from "../read/load-facts";
+import type { FactRow, TellingRow } from "../rows";
+import type { Span } from "../timeline/types";
+import { claimedBy, handOver, reword } from "./hand-over";
+import { believedTimeline } from "./refusals";
+
+/**
+ * Corrects a fact as if it had been told so all along, keeping its sources and its place in the order of what was said.
+ * Other words make another fact, with an id of its own; the old one stays in history.
+ */
+export function editFact(ctx: Context, input: EditFactInput): Promise<OneFact> {
+  return changeFact(ctx, input, async (change, fact) => {
+    const { spans } = await believedTimeline(change, fact);
+    const redate = redating(input, spans, change.at);
+    const heirs = await reword(change, [editedClaim(fact, input)]);
+    const heirId = heirs.get(fact.id) ?? fact.id;
+    if (heirId === fact.id) await respell(change, fact, input);
+
+    const predicateKey = keyOf(input.predicate ?? fact.predicate);
+    if (input.exclusive === false) await unlearnExclusivity(change, predicateKey);
+    const wasExclusive = (telling: TellingRow): boolean => telling.exclusiveKey === predicateKey;
+    await handOver(change, heirs, "edited", (telling) => ({
+      ...redate(telling),
+      confidence: input.confidence ?? telling.confidence,
+      exclusiveKey: (input.exclusive ?? wasExclusive(telling)) ? predicateKey : null,
+    }));
+    return { fact: await loadFact(change.tx, heirId, change.at) };
+  });
+}
+
+function editedClaim(fact: FactRow, edit: EditFactInput): ReturnType<typeof claimedBy> {
+  const claimed = claimedBy(fact);
+  if (edit.subject || edit.subjectType)
+    claimed.subject = { name: edit.subject ?? fact.subject, type: edit.subjectType };
+  if (edit.object || edit.objectType !== undefined) {
+    const type = edit.objectType === undefined ? fact.objectType : edit.objectType;
+    claimed.object = { name: edit.object ?? fact.object, type };
+  }
+  return { ...claimed, predicate: edit.predicate ?? fact.predicate };
+}
+
+/** Other case or punctuation makes no other claim, so it is changed in place. */
+async function respell({ tx }: Change, fact: FactRow, edit: Partial<Wording>): Promise<void> {
+  const { subject = fact.subject, predicate = fact.predicate, object = fact.object } = edit;
+  const wording = { subject: oneLine(subject), predicate: oneLine(predicate), object: oneLine(object) };
+  const { slot, objectKey, words } = keysOf(wording);
+  if (slot !== fact.slot || objectKey !== fact.objectKey) return;
+  await tx
+    .update(facts)
+    .set({ ...wording, words })
+    .where(eq(facts.id, fact.id));
+}
+
+async function unlearnExclusivity({ tx, datasetId }: Change, predicateKey: string): Promise<void> {
+  await tx
+    .update(tellings)
+    .set({ exclusiveKey: null })
+    .where(and(eq(tellings.datasetId, datasetId), eq(tellings.exclusiveKey, predicateKey)));
+}
+
+/** New dates go to the stretch that lists show, the one that holds or else the latest, and leave the fact's others alone. */
+function redating(edit: EditFactInput, spans: Span[], now: Date): (telling: TellingRow) => TellingRow {
+  const shown = spans.find(({ from, until }) => from <= Number(now) && Number(now) < until) ?? spans.at(-1);
+  if (!shown || (edit.validAt === undefined && edit.validUntil === undefined)) return (telling) => telling;
+
+  const start = edit.validAt ? parseTime(edit.validAt, shown.utcOffset) : null;
+  const end = edit.validUntil ? parseEnd(edit.validUntil, edit.validAt, (start ?? shown).utcOffset).at : null;
+  const validAt = start?.at ?? new Date(shown.from);
+  const keptEnd = edit.validUntil === undefined && shown.cut === null ? shown.until : Infinity;
+  if (Number(end ?? keptEnd) < Number(validAt)) {
+    throw new SodaError("invalid", "The fact would end before it begins. Give both validAt and validUntil.");
+  }
+  const others = spans.filter((span) => span !== shown);
+  return (telling) => {
+    const began = Number(telling.validAt ?? Math.min(Number(telling.saidAt), Number(telling.validUntil ?? Infinity)));
+    if (others.some(({ from, until }) => from <= began && began <= until)) return telling;
+    const reopened = edit.validUntil === null && telling.validUntil !== null;
+    return {
+      ...telling,
+      validAt,
+      validUntil: edit.validUntil === undefined ? telling.validUntil : end,
+      utcOffset: (start ?? shown).utcOffset,
+      ends: telling.ends && !reopened,
+    };
+  };
+}

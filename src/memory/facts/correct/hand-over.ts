@@ -1,0 +1,73 @@
+import { sql } from "drizzle-orm";
+import { newId } from "@/db/columns";
+import { insertMany, isAnyOf } from "@/db/many";
+import { facts, tellings } from "@/db/schema/facts";
+import type { Change } from "@/memory/core/change-dataset";
+import { type Claimed, draftClaims } from "../claims/draft-claims";
+import { storeClaims } from "../claims/store-claims";
+import { factIdOf, standAgain } from "../commit";
+import type { FactRow, TellingRow } from "../rows";
+import { redraw } from "../timeline/redraw";
+import { copyVerdicts } from "../verdicts";
+import { withdraw } from "./withdraw";
+
+/** A stored fact's claim, as a statement would name it. */
+export function claimedBy(fact: FactRow): Claimed & { factId: string } {
+  return {
+    factId: fact.id,
+    subject: { name: fact.subject, entityId: fact.subjectEntityId },
+    predicate: fact.predicate,
+    object: { name: fact.object, entityId: fact.objectEntityId },
+    scope: fact.scope,
+  };
+}
+
+/** Finds or stores the fact for each new wording. Returns its id by that of the old fact, which may be the same. */
+export async function reword(change: Change, wordings: ReturnType<typeof claimedBy>[]): Promise<Map<string, string>> {
+  const batch = await draftClaims(change.tx, change.datasetId, wordings);
+  const leaving = new Set(wordings.map((wording) => wording.factId));
+  for (const draft of batch.drafts) {
+    if (draft.state === "new" || !leaving.has(factIdOf(draft))) continue;
+    // It is one of the old facts, or was filed as a duplicate of one, and now stands by itself.
+    Object.assign(draft, { state: "relinked", mergedInto: null });
+  }
+  await storeClaims(change, batch);
+  return new Map(batch.drafts.flatMap((draft) => draft.items.map((item) => [item.factId, factIdOf(draft)] as const)));
+}
+
+/**
+ * Passes the tellings, verdicts and pins of facts to their heirs. The old tellings are withdrawn and copied, never
+ * changed, so `asOf` an earlier time answers as it did.
+ */
+export async function handOver(
+  change: Change,
+  heirs: Map<string, string>,
+  reason: "edited" | "merged",
+  amend: (telling: TellingRow) => TellingRow = (telling) => telling,
+): Promise<void> {
+  const { tx, at, version } = change;
+  const withdrawn = await withdraw(change, isAnyOf(tellings.factId, heirs.keys()), reason);
+  const copies = withdrawn.map((telling) => ({
+    ...amend(telling),
+    id: newId(),
+    factId: heirs.get(telling.factId) ?? telling.factId,
+    recordedAt: at,
+    withdrawnAt: null,
+    withdrawal: null,
+  }));
+  await insertMany(tx, tellings, copies);
+
+  const moves = new Map([...heirs].filter(([id, heirId]) => id !== heirId));
+  const heirOf = sql`json_each_text(${JSON.stringify(Object.fromEntries(moves))}::text::json) heir`;
+  await copyVerdicts(change, moves);
+  await standAgain(change, [...moves.values()]);
+  await tx.execute(sql`
+    update facts set pinned = true, version = ${version} from ${heirOf} join facts old on old.id = heir.key::uuid
+    where facts.id = heir.value::uuid and old.pinned`);
+  const link = reason === "merged" ? { mergedInto: sql`heir.value::uuid` } : { editedInto: sql`heir.value::uuid` };
+  const isMoved = sql`${facts.id} = heir.key::uuid`;
+  await tx.update(facts).set(link).from(heirOf).where(isMoved);
+  if (reason === "merged")
+    await tx.update(facts).set(link).from(heirOf).where(sql`${facts.mergedInto} = heir.key::uuid`);
+  await redraw(change, [...heirs].flat());
+}

@@ -1,0 +1,90 @@
+import { and, eq, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
+import { z } from "zod";
+import type { BrowseEntitiesInput, EntityList, EntityPage, ListEntitiesInput } from "@/contract/fact-reads";
+import { type Entity, entityType } from "@/contract/facts";
+import { plainText } from "@/contract/fields";
+import { groupBy } from "@/contract/group-by";
+import { visibleScopes } from "@/contract/scope";
+import { storableText } from "@/contract/text";
+import type { Database } from "@/db/database";
+import { isAnyOf } from "@/db/many";
+import { entities, facts } from "@/db/schema/facts";
+import { subquery } from "@/db/subquery";
+import type { Context } from "@/memory/core/context";
+import { countRows, readCursor, toPage } from "@/memory/core/cursor";
+import { findDataset } from "@/memory/core/find-dataset";
+import { normalName } from "../normal-name";
+import { isBelievedFact } from "./view";
+
+export const entityFields = { entityId: entities.id, name: entities.name, type: entities.type };
+
+const position = z.tuple([plainText, entityType]);
+
+function isBelievedIn(scope: string | undefined): SQL | undefined {
+  return and(scope ? isAnyOf(facts.scope, visibleScopes(scope)) : undefined, isBelievedFact());
+}
+
+/** An entity is listed where one of its facts is. */
+function isListed(datasetId: string, scope: string | undefined): SQL | undefined {
+  // Not `exists`, for which Postgres would read all the dataset's facts to give one page.
+  const hasFact = [facts.objectEntityId, facts.subjectEntityId].map((end) =>
+    isNotNull(
+      subquery
+        .select({ id: facts.id })
+        .from(facts)
+        .where(and(eq(end, entities.id), isBelievedIn(scope)))
+        .limit(1),
+    ),
+  );
+  return and(eq(entities.datasetId, datasetId), isNull(entities.mergedInto), or(...hasFact));
+}
+
+export function entitiesOf(db: Database, datasetId: string, scope?: string): Promise<Entity[]> {
+  return db
+    .select(entityFields)
+    .from(entities)
+    .where(isListed(datasetId, scope))
+    .orderBy(entities.normalName, entities.type);
+}
+
+export async function listEntities(ctx: Context, input: ListEntitiesInput): Promise<EntityList> {
+  const dataset = await findDataset(ctx, input.dataset);
+  return { entities: dataset ? await entitiesOf(ctx.db, dataset.id, input.scope) : [] };
+}
+
+/** Entities by name, a page at a time. */
+export async function browseEntities(ctx: Context, input: BrowseEntitiesInput): Promise<EntityPage> {
+  const after = readCursor(input.cursor, position);
+  const dataset = await findDataset(ctx, input.dataset);
+  if (!dataset) return { entities: [], total: 0, nextCursor: null };
+  const matches = and(
+    isListed(dataset.id, input.scope),
+    input.type ? eq(entities.type, input.type) : undefined,
+    input.q ? sql`strpos(${entities.normalName}, ${normalName(storableText(input.q))}) > 0` : undefined,
+  );
+  const names = or(eq(facts.subjectEntityId, entities.id), eq(facts.objectEntityId, entities.id));
+  const factCount = ctx.db.$count(facts, and(names, isBelievedIn(input.scope)));
+  const follows = after ? sql`(${entities.normalName}, ${entities.type}) > (${after[0]}, ${after[1]})` : undefined;
+  const [found, total] = await Promise.all([
+    ctx.db
+      .select({ ...entityFields, normalName: entities.normalName, factCount })
+      .from(entities)
+      .where(and(matches, follows))
+      .orderBy(entities.normalName, entities.type)
+      .limit(input.limit + 1),
+    countRows(ctx.db, ctx.db.select({ one: sql`1` }).from(entities).where(matches).$dynamic(), input.countUpTo),
+  ]);
+  const { rows, nextCursor } = toPage(found, input.limit, (last) => [last.normalName, last.type]);
+
+  const ids = rows.map((row) => row.entityId);
+  const merged = await ctx.db
+    .select({ name: entities.name, into: entities.mergedInto })
+    .from(entities)
+    .where(isAnyOf(entities.mergedInto, ids));
+  const aliases = groupBy(merged, (alias) => alias.into);
+  return {
+    entities: rows.map((row) => ({ ...row, aliases: (aliases.get(row.entityId) ?? []).map(({ name }) => name) })),
+    total,
+    nextCursor,
+  };
+}

@@ -1,0 +1,94 @@
+import { and, desc, eq, gte, not, type SQL, sql } from "drizzle-orm";
+import { z } from "zod";
+import type { FactPage, ListFactsInput } from "@/contract/fact-reads";
+import { id, time } from "@/contract/fields";
+import { visibleScopes } from "@/contract/scope";
+import { isAnyOf } from "@/db/many";
+import { datasets } from "@/db/schema/datasets";
+import { facts, spans } from "@/db/schema/facts";
+import type { Context } from "@/memory/core/context";
+import { countRows, readCursor, toPage } from "@/memory/core/cursor";
+import { findDataset } from "@/memory/core/find-dataset";
+import { factCondition } from "./fact-filter";
+import { type FactAndSpan, factAndSpan, withSources } from "./load-facts";
+import { holds, isBelieved, standsForFact, tellingCounts, type View } from "./view";
+
+/** Later pages read the timeline as the first one did, so a fact whose dates change meanwhile still comes once. */
+const position = z.object({ asOf: time, now: time, validAt: z.iso.datetime(), factId: id });
+
+export async function listFacts(ctx: Context, input: ListFactsInput): Promise<FactPage> {
+  const { rows: _rows, ...page } = await readFactPage(ctx, input);
+  return page;
+}
+
+/** One row for each fact, the latest to begin first. */
+export async function readFactPage(ctx: Context, input: ListFactsInput): Promise<FactPage & { rows: FactAndSpan[] }> {
+  const after = readCursor(input.cursor, position);
+  const dataset = await findDataset(ctx, input.dataset);
+  if (!dataset) return { facts: [], rows: [], total: 0, nextCursor: null };
+  const times = after
+    ? { asOf: new Date(after.asOf), now: new Date(after.now) }
+    : await timesOf(ctx, dataset.id, input);
+  const view = { ...times, validAt: input.validAt };
+  const onlyHolding = !input.includeInvalidated || input.validAt !== undefined;
+
+  const matches = and(
+    eq(spans.datasetId, dataset.id),
+    onlyHolding ? and(isBelieved(view), holds(view)) : standsForFact(view),
+    await factCondition(ctx.db, dataset.id, input, tellingCounts(view)),
+    input.scope ? isAnyOf(facts.scope, visibleScopes(input.scope)) : undefined,
+    input.scope && !input.includeInvalidated ? await hasNoNearerValue(ctx, dataset.id, input.scope, view) : undefined,
+  );
+  const follows = after && sql`(${spans.validAt}, ${spans.factId}) < (${after.validAt}::timestamptz, ${after.factId})`;
+  const [found, total] = await Promise.all([
+    ctx.db
+      .select(factAndSpan)
+      .from(spans)
+      .innerJoin(facts, eq(facts.id, spans.factId))
+      .where(and(matches, follows ?? undefined))
+      .orderBy(desc(spans.validAt), desc(spans.factId))
+      .limit(input.limit + 1),
+    // Postgres skips a left join that no condition needs.
+    countRows(
+      ctx.db,
+      ctx.db.select({ one: sql`1` }).from(spans).leftJoin(facts, eq(facts.id, spans.factId)).where(matches).$dynamic(),
+      input.countUpTo,
+    ),
+  ]);
+  const page = toPage(found, input.limit, ({ fact, span }) => ({ ...times, validAt: span.validAt, factId: fact.id }));
+  return { ...page, facts: await withSources(ctx.db, page.rows, view), total };
+}
+
+/** The dataset's own clock may run ahead of this instance's, and what was just written must be listed. */
+async function timesOf(ctx: Context, datasetId: string, { asOf }: ListFactsInput): Promise<View> {
+  const [dataset] = await ctx.db.select({ at: datasets.changedAt }).from(datasets).where(eq(datasets.id, datasetId));
+  const changedAt = Number(dataset?.at ?? 0);
+  if (asOf) return { asOf: new Date(Math.min(Date.parse(asOf), changedAt)), now: new Date(asOf) };
+  return { asOf: new Date(changedAt), now: new Date(Math.max(ctx.now().getTime(), changedAt)) };
+}
+
+/**
+ * A scope nearer to the request hides an outer value with its own, without ending it. The nearer values are read first:
+ * as an anti-join, this is quadratic whenever the planner has no statistics.
+ */
+async function hasNoNearerValue(ctx: Context, datasetId: string, scope: string, view: View): Promise<SQL | undefined> {
+  const scopes = visibleScopes(scope);
+  const isFirm = gte(spans.confidence, ctx.access.settings.semantic.retrievalMinConfidence);
+  const scoped = await ctx.db
+    .select({ scope: facts.scope, slot: facts.slot, objectKey: facts.objectKey })
+    .from(facts)
+    .innerJoin(spans, eq(spans.factId, facts.id))
+    .where(
+      and(eq(facts.datasetId, datasetId), isAnyOf(facts.scope, scopes.slice(1)), isFirm, isBelieved(view), holds(view)),
+    );
+
+  const hidden = scopes.flatMap((outer) => {
+    const nearer = scoped.filter((fact) => fact.scope.length > outer.length);
+    if (nearer.length === 0) return [];
+    const slots = nearer.map((fact) => fact.slot);
+    const claims = nearer.map((fact) => fact.slot + fact.objectKey);
+    const isSameClaim = sql`${facts.slot} || ${facts.objectKey} = any(${sql.param(claims)}::text[])`;
+    return sql`(${facts.scope} = ${outer} and (${facts.exclusive} and ${isAnyOf(facts.slot, slots)} or ${isSameClaim}))`;
+  });
+  return and(...hidden.map(not));
+}

@@ -1,0 +1,104 @@
+import { and, eq, gte, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
+import type { PgColumn } from "drizzle-orm/pg-core";
+import { isAnyOf } from "@/db/many";
+import { facts, spans, tellings, verdicts } from "@/db/schema/facts";
+import type { Change } from "@/memory/core/change-dataset";
+import type { Claim, Evidence, Telling, Verdict } from "./types";
+
+export interface StoredClaim extends Claim {
+  deleted: boolean;
+}
+
+export interface StoredEvidence extends Omit<Evidence, "minConfidence"> {
+  claims: StoredClaim[];
+  tellings: (Telling & { id: string })[];
+  /** Whether values that were long over are left out. */
+  partial: boolean;
+}
+
+/** A slot with fewer values is quicker read whole. */
+export const LONG_SLOT = 100;
+
+/** A time as a number, which spares the driver parsing thousands of dates. */
+export function epochMs<Value extends number | null>(column: PgColumn): SQL<Value> {
+  return sql`round(date_part('epoch', ${column}) * 1000)`;
+}
+
+/**
+ * The evidence on these facts and on all that they can reach through one-value slots and verdicts. With `since`, a
+ * long slot gives only the values that held or were told since then.
+ */
+export async function loadEvidence(change: Change, factIds: Iterable<string>, since?: Date): Promise<StoredEvidence> {
+  let partial = false;
+  const claims = new Map<string, StoredClaim>();
+  const found = new Map<string, Verdict>();
+  let frontier = [...factIds];
+  while (frontier.length > 0) {
+    const reached = await withSlotMates(change, frontier, since);
+    partial ||= reached.partial;
+    const added = reached.claims.filter((claim) => !claims.has(claim.id));
+    for (const claim of added) claims.set(claim.id, claim);
+    const ids = added.map((claim) => claim.id);
+    const linked = await change.tx
+      .select()
+      .from(verdicts)
+      .where(or(isAnyOf(verdicts.factId, ids), isAnyOf(verdicts.otherFactId, ids)));
+    for (const verdict of linked) found.set(verdict.factId + verdict.otherFactId, verdict);
+    frontier = linked.flatMap((verdict) => [verdict.factId, verdict.otherFactId]).filter((id) => !claims.has(id));
+  }
+
+  const told = await change.tx
+    .select({
+      id: tellings.id,
+      factId: tellings.factId,
+      saidAt: epochMs<number>(tellings.saidAt),
+      validAt: epochMs(tellings.validAt),
+      validUntil: epochMs(tellings.validUntil),
+      utcOffset: tellings.utcOffset,
+      sequence: tellings.sequence,
+      position: tellings.position,
+      tiebreak: tellings.tiebreak,
+      ends: tellings.ends,
+      confidence: tellings.confidence,
+    })
+    .from(tellings)
+    .where(and(isAnyOf(tellings.factId, claims.keys()), isNull(tellings.withdrawnAt)));
+  return { claims: [...claims.values()], tellings: told, verdicts: [...found.values()], partial };
+}
+
+async function withSlotMates(
+  { tx, datasetId }: Change,
+  factIds: string[],
+  since?: Date,
+): Promise<Pick<StoredEvidence, "claims" | "partial">> {
+  const claimsWhere = (condition: SQL | undefined) =>
+    tx
+      .select({ id: facts.id, slot: facts.slot, scope: facts.scope, exclusive: facts.exclusive, at: facts.deletedAt })
+      .from(facts)
+      .where(condition);
+  const named = await claimsWhere(isAnyOf(facts.id, factIds));
+  const oneValue = named.filter((fact) => fact.exclusive);
+  const slots = new Set(oneValue.map((fact) => fact.slot));
+  const scopes = new Set(oneValue.map((fact) => fact.scope));
+  const inSlots = and(eq(facts.datasetId, datasetId), isAnyOf(facts.slot, slots), isAnyOf(facts.scope, scopes));
+
+  const most = since ? oneValue.length + slots.size * LONG_SLOT : 2 ** 31;
+  const some = slots.size === 0 ? [] : await claimsWhere(inSlots).limit(most + 1);
+  const recent = since && some.length > most ? await claimsWhere(and(inSlots, mattersSince(since))) : null;
+  const claims = [...named, ...(recent ?? some)].map(({ id, slot, scope, exclusive, at }) => ({
+    id,
+    oneValueSlot: exclusive ? slot + scope : null,
+    deleted: at !== null,
+  }));
+  return { claims, partial: recent !== null };
+}
+
+/** A tombstone has no span to tell by, so it always may. */
+function mattersSince(since: Date): SQL | undefined {
+  const reaches = and(isNull(spans.replacedAt), or(isNull(spans.validUntil), gte(spans.validUntil, since)));
+  return or(
+    isNotNull(facts.deletedAt),
+    sql`exists (select from ${spans} where ${spans.factId} = ${facts.id} and ${reaches})`,
+    sql`exists (select from ${tellings} where ${tellings.factId} = ${facts.id} and ${gte(tellings.saidAt, since)})`,
+  );
+}

@@ -1,0 +1,113 @@
+import { and, isNull } from "drizzle-orm";
+import { newId } from "@/db/columns";
+import { insertMany, isAnyOf } from "@/db/many";
+import { spans } from "@/db/schema/facts";
+import type { Change } from "@/memory/core/change-dataset";
+import type { SpanRow } from "../rows";
+import type { FactTimeline } from "./draw-timeline";
+import { epochMs, type StoredClaim } from "./load-evidence";
+
+interface Belief extends Pick<SpanRow, "factId" | "utcOffset" | "confidence" | "supersededBy" | "reason"> {
+  validAt: number;
+  validUntil: number | null;
+  invalidAt: number | null;
+}
+
+export interface Redrawn {
+  /** The facts whose spans changed. */
+  changed: Set<string>;
+  /** Those of them that lost time to another fact. */
+  superseded: Set<string>;
+}
+
+export type StoredSpan = Belief & { id: string };
+
+type Timeline = Map<string, FactTimeline>;
+
+function differences(stored: StoredSpan[], beliefs: Belief[]): { stale: StoredSpan[]; fresh: Belief[] } {
+  const unmatched = new Map(stored.map((span) => [keyOf(span), span]));
+  const fresh = beliefs.filter((belief) => !unmatched.delete(keyOf(belief)));
+  return { stale: [...unmatched.values()], fresh };
+}
+
+export function isStoredAs(claims: StoredClaim[], timeline: Timeline, stored: StoredSpan[]): boolean {
+  const { stale, fresh } = differences(stored, beliefsOf(claims, timeline));
+  return stale.length === 0 && fresh.length === 0;
+}
+
+/** Brings the stored spans of these claims into line with their timeline, and writes only where they differ. */
+export async function storeSpans(
+  change: Change,
+  claims: StoredClaim[],
+  timeline: Timeline,
+  stored: StoredSpan[],
+): Promise<Redrawn> {
+  const { stale, fresh } = differences(stored, beliefsOf(claims, timeline));
+  if (stale.length > 0) {
+    const ids = stale.map((span) => span.id);
+    await change.tx.update(spans).set({ replacedAt: change.at }).where(isAnyOf(spans.id, ids));
+  }
+  await insertMany(
+    change.tx,
+    spans,
+    fresh.map((belief) => ({
+      ...belief,
+      id: newId(),
+      datasetId: change.datasetId,
+      validAt: new Date(belief.validAt),
+      validUntil: belief.validUntil === null ? null : new Date(belief.validUntil),
+      invalidAt: belief.invalidAt === null ? null : new Date(belief.invalidAt),
+      recordedAt: change.at,
+    })),
+  );
+
+  const oldCuts = new Set(stale.map(cutOf));
+  const newlyCut = fresh.filter((belief) => belief.reason !== null && !oldCuts.has(cutOf(belief)));
+  return {
+    changed: new Set([...fresh, ...stale].map((span) => span.factId)),
+    superseded: new Set(newlyCut.map((span) => span.factId)),
+  };
+}
+
+export function loadSpans({ tx }: Change, claims: StoredClaim[]): Promise<StoredSpan[]> {
+  const ids = claims.map((claim) => claim.id);
+  return tx
+    .select({
+      id: spans.id,
+      factId: spans.factId,
+      validAt: epochMs<number>(spans.validAt),
+      validUntil: epochMs(spans.validUntil),
+      utcOffset: spans.utcOffset,
+      confidence: spans.confidence,
+      supersededBy: spans.supersededBy,
+      reason: spans.reason,
+      invalidAt: epochMs(spans.invalidAt),
+    })
+    .from(spans)
+    .where(and(isAnyOf(spans.factId, ids), isNull(spans.replacedAt)));
+}
+
+/** A deleted fact keeps its place on the timeline, but has no span and is named by none. */
+function beliefsOf(claims: StoredClaim[], timeline: Timeline): Belief[] {
+  const deleted = new Set(claims.filter((claim) => claim.deleted).map((claim) => claim.id));
+  return [...timeline].flatMap(([factId, { confidence, spans: drawn }]) =>
+    (deleted.has(factId) ? [] : drawn).map(({ from, until, utcOffset, cut }) => ({
+      factId,
+      validAt: from,
+      validUntil: until === Infinity ? null : until,
+      utcOffset,
+      confidence,
+      supersededBy: cut?.by && !deleted.has(cut.by) ? cut.by : null,
+      reason: cut?.reason ?? null,
+      invalidAt: cut?.at ?? null,
+    })),
+  );
+}
+
+function cutOf({ factId, validUntil, supersededBy }: Belief): string {
+  return `${factId} ${validUntil} ${supersededBy}`;
+}
+
+function keyOf(belief: Belief): string {
+  return `${cutOf(belief)} ${belief.validAt} ${belief.utcOffset} ${belief.confidence} ${belief.reason} ${belief.invalidAt}`;
+}

@@ -1,0 +1,73 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Services } from "@/memory/core/context";
+import { holdEmbeddingModel } from "@/models/embedding/remembered-model";
+import type { Embedder } from "@/models/models";
+import { embedWhatCanBe } from "./embed-what-can-be";
+import { storeVectors } from "./store-vectors";
+import { type Batch, walkBacklog } from "./walk-backlog";
+
+const BUDGET_MS = 10_000;
+const CALLS_AT_ONCE = 4;
+/** The embedded database holds up every request while it writes, at half a millisecond a vector. */
+const EMBEDDED_WRITE = { rows: 10, pauseMs: 8 };
+
+export interface BacklogRun {
+  /** How many rows were dealt with. */
+  embedded: number;
+  /** Whether the budget ran out first. */
+  more: boolean;
+}
+
+/** Kept between runs, so that each goes on round the datasets from where the last one stopped. */
+const walks = new WeakMap<Embedder, () => Promise<Batch[]>>();
+
+async function embedBatch(services: Services, embedder: Embedder, batch: Batch): Promise<void> {
+  const { projectId, datasetId, rows } = batch;
+  const texts = rows.map((row) => row.text);
+  const vectors = await embedWhatCanBe(embedder, texts, { projectId, datasetId, purpose: "embed", background: true });
+  const size = services.isEmbedded ? EMBEDDED_WRITE.rows : rows.length;
+  for (let from = 0; from < rows.length; from += size) {
+    if (from > 0) await sleep(EMBEDDED_WRITE.pauseMs);
+    const part = { ...batch, rows: rows.slice(from, from + size) };
+    await storeVectors(services, part, embedder.name, vectors.slice(from, from + size));
+  }
+  const refused = vectors.filter((vector) => vector === null).length;
+  if (refused > 0)
+    services.log.warn({ datasetId, refused }, `${embedder.name} refused texts. Only keywords will find them.`);
+}
+
+/** After a failure, the calls under way are finished and stored, and no more are begun. */
+async function embedBatches(services: Services, embedder: Embedder, batches: Batch[]): Promise<void> {
+  const queue = [...batches];
+  const errors: unknown[] = [];
+  async function work(): Promise<void> {
+    for (let batch = queue.shift(); batch && errors.length === 0; batch = queue.shift()) {
+      await embedBatch(services, embedder, batch).catch((error) => errors.push(error));
+    }
+  }
+  await Promise.all(Array.from({ length: CALLS_AT_ONCE }, work));
+  if (errors.length > 0) throw errors[0];
+}
+
+/**
+ * Gives a vector from the current model to each passage, fact, entity and episode that lacks one, in every project.
+ * That covers new rows and a change of model alike. It makes one round, and more while its budget lasts. It is safe to
+ * stop or repeat, and throws if the model is down.
+ */
+export async function embedBacklog(services: Services, { budgetMs = BUDGET_MS } = {}): Promise<BacklogRun> {
+  const { db, models } = services;
+  const { embedder } = models;
+  if (!embedder || !(await holdEmbeddingModel(db, embedder.name, services.now()))) return { embedded: 0, more: false };
+  const nextBatches = walks.get(embedder) ?? walkBacklog(db, embedder.name);
+  walks.set(embedder, nextBatches);
+
+  const deadline = performance.now() + budgetMs;
+  let embedded = 0;
+  do {
+    const batches = await nextBatches();
+    if (batches.length === 0) return { embedded, more: false };
+    await embedBatches(services, embedder, batches);
+    embedded += batches.reduce((sum, batch) => sum + batch.rows.length, 0);
+  } while (performance.now() < deadline);
+  return { embedded, more: true };
+}

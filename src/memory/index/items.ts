@@ -1,0 +1,105 @@
+import type { EntityType, SupersessionReason, WithdrawalReason } from "@/contract/facts";
+import type { EpisodeRow } from "@/memory/episodes/queue";
+
+// What the index holds of each row. Times are milliseconds since 1970.
+
+export interface Item {
+  id: string;
+  /** Its place in its collection's arrays. It depends on the order of arrival, so no result may depend on it. */
+  slot: number;
+}
+
+export interface IndexedThread {
+  id: string;
+  scope: string;
+  tags: string[];
+  /** By sequence number. */
+  messages: Map<number, IndexedMessage>;
+}
+
+export interface IndexedMessage {
+  id: string;
+  thread: IndexedThread;
+  sequence: number;
+  speaker: Speaker;
+  saidAt: number;
+  utcOffset: number;
+  recordedAt: number;
+  /** In the order of the text. Never empty. */
+  passages: IndexedPassage[];
+}
+
+export interface Speaker {
+  name: string;
+  /** The words by which a query names them. */
+  words: string[];
+  /** What the start of their line costs in the block. */
+  tokens: number;
+  messageCount: number;
+}
+
+export interface IndexedPassage extends Item {
+  message: IndexedMessage;
+  start: number;
+  text: string;
+  tokens: number;
+}
+
+export interface Span {
+  validAt: number;
+  validUntil: number | null;
+  utcOffset: number;
+  confidence: number;
+  supersededBy: string | null;
+  reason: SupersessionReason | null;
+  invalidAt: number | null;
+  recordedAt: number;
+  replacedAt: number | null;
+}
+
+export interface Telling {
+  saidAt: number;
+  /** Whether it told of something already over, which stays true whatever comes after. */
+  ofThePast: boolean;
+  messageId: string | null;
+  /** Of the message's thread. */
+  tags: string[] | null;
+  episodeId: string | null;
+  quote: string | null;
+  quoteStart: number | null;
+  recordedAt: number;
+  withdrawnAt: number | null;
+  withdrawal: WithdrawalReason | null;
+}
+
+export interface IndexedFact extends Item {
+  scope: string;
+  subject: string;
+  predicate: string;
+  object: string;
+  subjectEntityId: string | null;
+  objectEntityId: string | null;
+  /** Facts that share it are values of one thing. */
+  topic: string;
+  objectKey: string;
+  exclusive: boolean;
+  pinned: boolean;
+  recordedAt: number;
+  /** When it was last told. */
+  saidAt: number;
+  /** Those believed now and those once believed, by when they begin. */
+  spans: Span[];
+  /** Oldest first. */
+  tellings: Telling[];
+}
+
+export interface IndexedEntity extends Item {
+  name: string;
+  type: EntityType;
+  mergedInto: string | null;
+}
+
+export interface IndexedEpisode extends Item {
+  row: Omit<EpisodeRow, "embedding">;
+  tags: string[];
+}

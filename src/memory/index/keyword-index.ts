@@ -1,0 +1,153 @@
+import { keywordsOf } from "@/memory/core/text/keywords";
+import { Groups } from "./groups";
+import { grown } from "./grown";
+
+/** BM25's saturation and length normalisation. */
+const K1 = 1.2;
+const B = 0.75;
+/** A posting is a slot, shifted by this many bits, plus the term's count in that text. */
+const COUNT_BITS = 4;
+const MAX_COUNT = 2 ** COUNT_BITS - 1;
+const SHORTEST_RELATIVE = 4;
+const BYTES_PER_POSTING = 10;
+const BYTES_PER_TERM = 200;
+/** An array that is pushed to takes room for 16 more, so a shorter one is copied instead. Most terms are rare. */
+const COPIED_BELOW = 8;
+
+/** How many texts hold the term now, then its postings by rising slot. Those of removed texts stay, and are skipped. */
+type Postings = [texts: number, ...entries: number[]];
+
+/** What one query scored. It is valid until the index is next searched or changed. */
+export interface KeywordScores {
+  /** The slots that hold any of the terms. */
+  slots: number[];
+  /** By slot. */
+  scores: Float32Array;
+  /** By slot: a bit for each of the query's terms that the text holds. */
+  held: Int32Array;
+}
+
+/** BM25 over the texts of one dataset, with that dataset's own statistics. */
+export class KeywordIndex {
+  private readonly postings = new Map<string, Postings>();
+  private readonly byStart = new Groups<string>();
+  /** Terms in each slot's text, or 0 once it is removed. */
+  private lengths = new Uint16Array(0);
+  private texts = 0;
+  private totalLength = 0;
+  private last: KeywordScores = { slots: [], scores: new Float32Array(0), held: new Int32Array(0) };
+
+  get bytes(): number {
+    return this.totalLength * BYTES_PER_POSTING + this.postings.size * BYTES_PER_TERM;
+  }
+
+  /** Slots must rise, and none is used twice. */
+  add(slot: number, text: string): void {
+    const terms = termsOf(text);
+    this.lengths = grown(this.lengths, slot + 1);
+    this.lengths[slot] = terms.length;
+    this.texts++;
+    this.totalLength += terms.length;
+    for (const term of terms) this.post(term, slot);
+  }
+
+  private post(term: string, slot: number): void {
+    const postings = this.postings.get(term);
+    const entry = (slot << COUNT_BITS) + 1;
+    if (!postings) {
+      this.postings.set(term, [1, entry]);
+      this.byStart.add(startOf(term), term);
+      return;
+    }
+    const latest = postings.at(-1) as number;
+    if (latest >> COUNT_BITS === slot) {
+      if ((latest & MAX_COUNT) < MAX_COUNT) postings[postings.length - 1] = latest + 1;
+      return;
+    }
+    postings[0]++;
+    if (postings.length < COPIED_BELOW) this.postings.set(term, postings.concat(entry) as Postings);
+    else postings.push(entry);
+  }
+
+  remove(slot: number, text: string): void {
+    this.texts--;
+    this.totalLength -= this.lengths[slot] as number;
+    this.lengths[slot] = 0;
+    for (const term of new Set(termsOf(text))) {
+      const postings = this.postings.get(term);
+      if (!postings || --postings[0] > 0) continue;
+      this.postings.delete(term);
+      this.byStart.delete(startOf(term), term);
+    }
+  }
+
+  /** How many texts hold the term. */
+  frequency(term: string): number {
+    return this.postings.get(term)?.[0] ?? 0;
+  }
+
+  /** Takes up to 32 terms, and costs as much as they have postings. A term's relatives count for `relativeShare`. */
+  search(terms: string[], relativeShare: number): KeywordScores {
+    const scores = grown(this.last.scores, this.lengths.length);
+    const held = grown(this.last.held, this.lengths.length);
+    for (const slot of this.last.slots) scores[slot] = held[slot] = 0;
+    this.last = { slots: [], scores, held };
+    for (const [position, term] of terms.entries()) {
+      const rarity = this.rarity(term);
+      this.score(term, rarity, 1 << position);
+      for (const relative of relativeShare > 0 ? this.relativesOf(term) : []) {
+        this.score(relative, relativeShare * Math.min(rarity, this.rarity(relative)), 1 << position);
+      }
+    }
+    return this.last;
+  }
+
+  /** A bit for each term of the last search that a slot's text holds. */
+  heldBy(slot: number): number {
+    return this.last.held[slot] ?? 0;
+  }
+
+  /** Inverse document frequency. */
+  private rarity(term: string): number {
+    const texts = this.frequency(term);
+    return Math.log(1 + (this.texts - texts + 0.5) / (texts + 0.5));
+  }
+
+  private relativesOf(term: string): string[] {
+    const others = [...this.byStart.get(startOf(term) ?? "")];
+    return others.filter((other) => other !== term && areRelated(term, other)).sort();
+  }
+
+  private score(term: string, weight: number, bit: number): void {
+    const { lengths } = this;
+    const { slots, scores, held } = this.last;
+    const perTerm = (K1 * B * this.texts) / this.totalLength;
+    const postings = this.postings.get(term) ?? [0];
+    for (let at = 1; at < postings.length; at++) {
+      const entry = postings[at] as number;
+      const slot = entry >> COUNT_BITS;
+      const length = lengths[slot] as number;
+      if (length === 0) continue;
+      const count = entry & MAX_COUNT;
+      if (held[slot] === 0) slots.push(slot);
+      held[slot] = (held[slot] as number) | bit;
+      scores[slot] = (scores[slot] as number) + (weight * count * (K1 + 1)) / (count + K1 * (1 - B) + perTerm * length);
+    }
+  }
+}
+
+function termsOf(text: string): string[] {
+  return keywordsOf(text).slice(0, 0xffff);
+}
+
+/** What a term shares with all its relatives. A number or a code has none. */
+function startOf(term: string): string | null {
+  return term.length < SHORTEST_RELATIVE || /\d/.test(term) ? null : term.slice(0, SHORTEST_RELATIVE);
+}
+
+/** One starts with the other, or they differ only in the last letter of the shorter: a compound, or another ending. */
+function areRelated(a: string, b: string): boolean {
+  const shorter = Math.min(a.length, b.length);
+  const shared = shorter > SHORTEST_RELATIVE + 1 ? shorter - 1 : shorter;
+  return a.startsWith(b.slice(0, shared));
+}

@@ -1,0 +1,99 @@
+import { wordsOf } from "@/memory/core/text/keywords";
+import { speakerLabel } from "@/memory/passages/quote-line";
+import { countTokens } from "@/models/tokens";
+import { Collection, ITEM_BYTES, type RowVector } from "./collection";
+import { Groups } from "./groups";
+import type { IndexedMessage, IndexedPassage, IndexedThread, Speaker } from "./items";
+import { TimeOrder } from "./time-order";
+
+export interface PassageRecord {
+  id: string;
+  messageId: string;
+  threadId: string;
+  sequence: number;
+  start: number;
+  text: string;
+  tokens: number;
+  speaker: string;
+  scope: string;
+  tags: string[];
+  saidAt: number;
+  utcOffset: number;
+  recordedAt: number;
+}
+
+/** Oldest first, and in the order of their thread where times are equal. */
+export function compareMessages(a: IndexedMessage, b: IndexedMessage): number {
+  if (a.saidAt !== b.saidAt) return a.saidAt - b.saidAt;
+  if (a.thread === b.thread) return a.sequence - b.sequence;
+  return a.thread.id < b.thread.id ? -1 : 1;
+}
+
+export function comparePassages(a: IndexedPassage, b: IndexedPassage): number {
+  return compareMessages(a.message, b.message) || a.start - b.start;
+}
+
+/** A dataset's passages, with the messages, threads and speakers that they belong to. */
+export class PassageStore {
+  readonly all = new Collection<IndexedPassage>(ITEM_BYTES.passage, (passage) => passage.text);
+  readonly messages = new Map<string, IndexedMessage>();
+  readonly timeline = new TimeOrder<IndexedMessage>((message) => message.saidAt, compareMessages);
+  readonly speakersByWord = new Groups<Speaker>();
+  private readonly speakers = new Map<string, Speaker>();
+  private readonly threads = new Map<string, IndexedThread>();
+
+  put(record: PassageRecord, vector: RowVector): void {
+    const { id, start, text, tokens } = record;
+    const known = this.all.get(id);
+    if (known?.text === text && known.start === start) {
+      Object.assign(known.message.thread, { scope: record.scope, tags: record.tags });
+      this.all.setVector(known, vector);
+      return;
+    }
+    this.remove(id);
+    const message = this.messages.get(record.messageId) ?? this.addMessage(record);
+    const passage = this.all.put({ id, message, start, text, tokens }, vector);
+    const { passages } = message;
+    if (passages.length === 0) message.passages = [passage];
+    else passages.splice(passages.findLastIndex((other) => other.start < start) + 1, 0, passage);
+  }
+
+  remove(id: string): void {
+    const passage = this.all.remove(id);
+    if (!passage) return;
+    const { passages } = passage.message;
+    passages.splice(passages.indexOf(passage), 1);
+    if (passages.length === 0) this.removeMessage(passage.message);
+  }
+
+  private addMessage(record: PassageRecord): IndexedMessage {
+    const { messageId: id, threadId, scope, tags, sequence, saidAt, utcOffset, recordedAt } = record;
+    const thread = this.threads.get(threadId) ?? { id: threadId, scope, tags, messages: new Map() };
+    this.threads.set(threadId, thread);
+    const speaker = this.speakers.get(record.speaker) ?? this.addSpeaker(record.speaker);
+    speaker.messageCount++;
+    const message: IndexedMessage = { id, thread, sequence, speaker, saidAt, utcOffset, recordedAt, passages: [] };
+    thread.messages.set(sequence, message);
+    this.messages.set(id, message);
+    this.timeline.add(message);
+    return message;
+  }
+
+  private addSpeaker(name: string): Speaker {
+    const speaker = { name, words: wordsOf(name), tokens: countTokens(speakerLabel(name)), messageCount: 0 };
+    this.speakers.set(name, speaker);
+    for (const word of speaker.words) this.speakersByWord.add(word, speaker);
+    return speaker;
+  }
+
+  private removeMessage(message: IndexedMessage): void {
+    const { thread, speaker } = message;
+    this.messages.delete(message.id);
+    this.timeline.remove(message);
+    thread.messages.delete(message.sequence);
+    if (thread.messages.size === 0) this.threads.delete(thread.id);
+    if (--speaker.messageCount > 0) return;
+    this.speakers.delete(speaker.name);
+    for (const word of speaker.words) this.speakersByWord.delete(word, speaker);
+  }
+}

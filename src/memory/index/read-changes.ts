@@ -1,0 +1,154 @@
+import { eq, getTableColumns, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import type { PgColumn } from "drizzle-orm/pg-core";
+import type { Database } from "@/db/database";
+import { preparedOnce } from "@/db/prepared";
+import { datasets, removals } from "@/db/schema/datasets";
+import { episodes } from "@/db/schema/episodes";
+import { entities, facts, spans, tellings } from "@/db/schema/facts";
+import { passages } from "@/db/schema/passages";
+import { messages, threads } from "@/db/schema/threads";
+import { pendingCount } from "@/memory/episodes/count-pending";
+
+/** A page ends at the version that takes any table past this many rows. One version is never split. */
+export const PAGE_ROWS = 4000;
+
+/** One table's changed rows as JSON, and their vectors in pgvector's binary form, as hex, in the same order. */
+export interface ChangedRows {
+  rows: string | null;
+  vectors: string | null;
+}
+
+export interface Changes {
+  /** The dataset's version in this snapshot. */
+  version: number;
+  /** The version up to which this page holds every change. */
+  upTo: number;
+  /** Removals up to this version are no longer listed. */
+  prunedVersion: number;
+  pending: number;
+  removed: string | null;
+  passages: ChangedRows;
+  facts: ChangedRows;
+  entities: ChangedRows;
+  episodes: ChangedRows;
+}
+
+type Versioned = typeof passages | typeof facts | typeof entities | typeof episodes;
+
+const datasetId = sql`${sql.placeholder("datasetId")}::uuid`;
+const after = sql`${sql.placeholder("after")}::bigint`;
+const space = sql`${sql.placeholder("space")}::text`;
+
+/** A JSON object of the given fields, with times as milliseconds. */
+function record(fields: Record<string, SQLWrapper>): SQL {
+  const pairs = Object.entries(fields).map(([key, field]) => {
+    const isTime = (field as PgColumn).dataType === "date";
+    return sql`${isTime ? sql`(date_part('epoch', ${field}) * 1000)::bigint` : field} as ${sql.identifier(key)}`;
+  });
+  return sql`(select to_json(fields) from (select ${sql.join(pairs, sql`, `)}) fields)`;
+}
+
+function pick<Table, Key extends keyof Table>(table: Table, ...keys: Key[]): Pick<Table, Key> {
+  return Object.fromEntries(keys.map((key) => [key, table[key]])) as Pick<Table, Key>;
+}
+
+function tagsOf(threadId: PgColumn): SQL {
+  return sql`(select ${threads.tags} from ${threads} where ${threads.id} = ${threadId})`;
+}
+
+const passageFields = {
+  ...pick(passages, "id", "messageId", "threadId", "sequence", "start", "text", "tokens", "speaker", "scope"),
+  ...pick(passages, "saidAt", "utcOffset", "recordedAt"),
+  tags: tagsOf(passages.threadId),
+};
+
+const spanRecord = record({
+  ...pick(spans, "validAt", "validUntil", "utcOffset", "confidence"),
+  ...pick(spans, "supersededBy", "reason", "invalidAt", "recordedAt", "replacedAt"),
+});
+
+const tellingRecord = record({
+  ...pick(tellings, "saidAt", "messageId", "episodeId", "quote", "quoteStart"),
+  ...pick(tellings, "recordedAt", "withdrawnAt", "withdrawal"),
+  ofThePast: sql`${tellings.validUntil} is not null and (${tellings.ends} or ${tellings.validUntil} <= ${tellings.saidAt})`,
+  tags: sql`(select ${tagsOf(messages.threadId)} from ${messages} where ${messages.id} = ${tellings.messageId})`,
+});
+
+const factFields = {
+  ...pick(facts, "id", "scope", "subject", "predicate", "object", "subjectEntityId", "objectEntityId", "objectKey"),
+  ...pick(facts, "exclusive", "pinned", "recordedAt", "deletedAt"),
+  topic: facts.slot,
+  spans: sql`(select coalesce(json_agg(${spanRecord} order by ${spans.validAt}, ${spans.id}), '[]')
+    from ${spans} where ${spans.factId} = ${facts.id})`,
+  tellings: sql`(select coalesce(json_agg(${tellingRecord}
+      order by ${tellings.saidAt}, ${tellings.sequence}, ${tellings.position}, ${tellings.id}), '[]')
+    from ${tellings} where ${tellings.factId} = ${facts.id})`,
+};
+
+const { embedding: _vector, statements: _uncommitted, ...episodeFields } = getTableColumns(episodes);
+
+function above(table: Versioned | typeof removals): SQL {
+  return sql`${table.datasetId} = ${datasetId} and ${table.version} > ${after}`;
+}
+
+function pageEnd(table: Versioned): SQL {
+  return sql`(select ${table.version} from ${table} where ${above(table)}
+    order by ${table.version} offset ${sql.raw(String(PAGE_ROWS))} limit 1)`;
+}
+
+function changedRows(table: Versioned, fields: Record<string, SQLWrapper>, name: string): SQL {
+  const inSpace = sql`${table.embeddingModel} = ${space}`;
+  const vector = sql`case when ${inSpace} and ${table.embedding} is not null then 'given'
+    when not ${inSpace} then 'awaited' end`;
+  return sql`(
+    select json_agg(${record({ ...fields, vector })})::text as rows,
+      encode(string_agg(halfvec_send(${table.embedding}), '') filter (where ${inSpace}), 'hex') as vectors
+    from ${table} where ${above(table)} and ${table.version} <= page.up_to
+  ) ${sql.raw(name)}`;
+}
+
+function columnsOf(name: string): Record<keyof ChangedRows, SQL<string | null>> {
+  return { rows: sql`${sql.raw(name)}.rows`, vectors: sql`${sql.raw(name)}.vectors` };
+}
+
+const changesQuery = preparedOnce((db) => {
+  const pageEnds = sql.join([passages, facts, entities, episodes].map(pageEnd), sql`, `);
+  return db
+    .select({
+      version: datasets.version,
+      upTo: sql`page.up_to`.mapWith(Number),
+      prunedVersion: datasets.prunedVersion,
+      pending: pendingCount(datasetId),
+      removed: sql<string | null>`(select string_agg(${removals.itemId}::text, ',') from ${removals}
+        where ${above(removals)} and ${removals.version} > ${sql.placeholder("removedAfter")}::bigint
+          and ${removals.version} <= page.up_to)`,
+      passages: columnsOf("p"),
+      facts: columnsOf("f"),
+      entities: columnsOf("n"),
+      episodes: columnsOf("e"),
+    })
+    .from(datasets)
+    .crossJoinLateral(sql`(select least(${datasets.version}, ${pageEnds}) as up_to offset 0) page`)
+    .crossJoinLateral(changedRows(passages, passageFields, "p"))
+    .crossJoinLateral(changedRows(facts, factFields, "f"))
+    .crossJoinLateral(changedRows(entities, pick(entities, "id", "name", "type", "mergedInto"), "n"))
+    .crossJoinLateral(changedRows(episodes, { ...episodeFields, tags: tagsOf(episodes.threadId) }, "e"))
+    .where(eq(datasets.id, datasetId))
+    .prepare("read_changes");
+});
+
+export type ChangesRequest = {
+  datasetId: string;
+  /** The version that the index is at. */
+  after: number;
+  /** Rows removed up to this version were never in the index. */
+  removedAfter: number;
+  /** The embedder whose vectors are wanted. */
+  space: string | null;
+};
+
+/** A page of what changed after a version, in one statement and so from one snapshot. Null once the dataset is gone. */
+export async function readChanges(db: Database, request: ChangesRequest): Promise<Changes | null> {
+  const [changes] = await changesQuery(db).execute(request);
+  return changes ?? null;
+}

@@ -1,0 +1,60 @@
+import { and, count, desc, eq, exists, gte, lt, type SQL, sql } from "drizzle-orm";
+import { id } from "@/contract/fields";
+import type { ListThreadsInput, ThreadPage } from "@/contract/history";
+import { resolveSettings } from "@/contract/settings/settings";
+import { datasets } from "@/db/schema/datasets";
+import { messages, threads } from "@/db/schema/threads";
+import { subquery } from "@/db/subquery";
+import type { Context } from "@/memory/core/context";
+import { readCursor, toPage } from "@/memory/core/cursor";
+import { hasTags, isWithinScope } from "@/memory/core/filters";
+import { datasetState, findDataset, reachable } from "@/memory/core/find-dataset";
+import { toThread } from "./get-thread";
+
+/** By when things were said, as recall's filter is, so that an imported thread is found under its own dates. */
+function saidBetween({ since, until }: ListThreadsInput): SQL | undefined {
+  if (!since && !until) return undefined;
+  const inPeriod = and(
+    eq(messages.threadId, threads.id),
+    sql`${messages.retiredAt} is null`,
+    since ? gte(messages.createdAt, new Date(since)) : undefined,
+    until ? lt(messages.createdAt, new Date(until)) : undefined,
+  );
+  return exists(subquery.select({ id: messages.id }).from(messages).where(inPeriod));
+}
+
+/** Threads, the last created first. Ids rise with time and never change, so writing between pages repeats no row. */
+export async function listThreads(ctx: Context, input: ListThreadsInput): Promise<ThreadPage> {
+  const { key, scope, tags, limit } = input;
+  const before = readCursor(input.cursor, id);
+  const dataset = input.dataset === undefined ? undefined : await findDataset(ctx, input.dataset);
+  if (dataset === null) return { threads: [], total: 0, nextCursor: null };
+
+  const ofDataset = eq(datasets.id, threads.datasetId);
+  const matches = and(
+    reachable(ctx),
+    dataset && eq(threads.datasetId, dataset.id),
+    key ? eq(threads.key, key) : undefined,
+    isWithinScope(threads.scope, scope),
+    hasTags(tags),
+    saidBetween(input),
+  );
+  const [found, [counted]] = await Promise.all([
+    ctx.db
+      .select({ thread: threads, dataset: datasetState })
+      .from(threads)
+      .innerJoin(datasets, ofDataset)
+      .where(and(matches, before ? lt(threads.id, before) : undefined))
+      .orderBy(desc(threads.id))
+      .limit(limit + 1),
+    ctx.db.select({ total: count() }).from(threads).innerJoin(datasets, ofDataset).where(matches),
+  ]);
+  const { rows, nextCursor } = toPage(found, limit, (last) => last.thread.id);
+  return {
+    threads: rows.map((row) =>
+      toThread({ ...row, settings: resolveSettings(ctx.access.settings, row.thread.settings) }),
+    ),
+    total: counted?.total ?? 0,
+    nextCursor,
+  };
+}

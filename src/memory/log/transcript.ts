@@ -1,0 +1,76 @@
+import { and, between, inArray, lt } from "drizzle-orm";
+import type { Settings } from "@/contract/settings/settings";
+import type { Database } from "@/db/database";
+import { messages } from "@/db/schema/threads";
+import { memorable } from "./live-messages";
+import { loadSaid, type SaidMessage } from "./load-said";
+import { loadWithheld, rememberedText } from "./remembered-text";
+
+const EARLIER_MESSAGES = 6;
+
+/** A message, or a stretch of a long one, as long-term memory may see it. */
+export interface Line {
+  messageId: string;
+  sequence: number;
+  role: string;
+  /** A group chat's name for the user, else the role. */
+  speaker: string;
+  createdAt: Date;
+  utcOffset: number;
+  /** Blank for a message that holds nothing a person or the assistant said. */
+  text: string;
+  /** Where `text` starts in the message's spoken text. */
+  start: number;
+  /** Whether a fact may rest on it. */
+  citable: boolean;
+}
+
+/** The messages that an episode covers, both ends included. */
+interface MessageRange {
+  datasetId: string;
+  threadId: string;
+  fromSequence: number;
+  toSequence: number;
+}
+
+/** One line for each message of the episode. */
+export async function loadTranscript(db: Database, episode: MessageRange, settings: Settings): Promise<Line[]> {
+  const { datasetId, threadId, fromSequence, toSequence } = episode;
+  // The message before tells whether the first one replies to something deleted.
+  const where = and(memorable(threadId), between(messages.sequence, fromSequence - 1, toSequence));
+  const lines = await toLines(db, await loadSaid(db, datasetId, where, toSequence - fromSequence + 2), settings);
+  return lines.filter((line) => line.sequence >= fromSequence);
+}
+
+/** The last few things said before a message, which say what "yes" or "she" refers to. */
+export async function loadEarlier(
+  db: Database,
+  episode: MessageRange,
+  before: Line,
+  settings: Settings,
+): Promise<Line[]> {
+  const spoken = inArray(messages.role, ["user", "assistant"]);
+  const where = and(memorable(episode.threadId), spoken, lt(messages.sequence, before.sequence));
+  const lines = await toLines(db, await loadSaid(db, episode.datasetId, where, EARLIER_MESSAGES + 1), settings);
+  return lines.slice(-EARLIER_MESSAGES).filter(isSpoken);
+}
+
+export function isSpoken(line: Line): boolean {
+  return /\S/.test(line.text);
+}
+
+async function toLines(db: Database, rows: SaidMessage[], settings: Settings): Promise<Line[]> {
+  const withheld = await loadWithheld(
+    db,
+    rows.map((row) => row.id),
+  );
+  let answersWithheld = false;
+  return rows.map(({ id, sequence, role, speaker, spoken, memory, createdAt, utcOffset }) => {
+    if (role === "user" && spoken !== "") answersWithheld = withheld.has(id);
+    const citable = memory === "semantic" && settings.semantic.extractRoles.some((extracted) => extracted === role);
+    // A reply tends to repeat what it answers, so it would bring deleted words back into a summary.
+    const hidden = role === "assistant" && answersWithheld;
+    const text = hidden ? "" : rememberedText(spoken, withheld.get(id));
+    return { messageId: id, sequence, role, speaker, createdAt, utcOffset, text, start: 0, citable };
+  });
+}

@@ -1,0 +1,131 @@
+import { and, eq, isNull } from "drizzle-orm";
+import type { RestoreInput, RestoreState } from "@/contract/archive";
+import { isSodaError, SodaError } from "@/contract/errors";
+import type { Database } from "@/db/database";
+import { facts } from "@/db/schema/facts";
+import { restorePieces, restores } from "@/db/schema/restores";
+import { threads } from "@/db/schema/threads";
+import { type Change, changeDataset } from "@/memory/core/change-dataset";
+import type { Context } from "@/memory/core/context";
+import { findDataset, findOrCreateDataset } from "@/memory/core/find-dataset";
+import { readHeader, refusal } from "./read-archive";
+import { freshNames, type Rename, storeArchive } from "./store-archive";
+
+type Restore = typeof restores.$inferSelect;
+
+const UNIQUE_VIOLATION = "23505";
+
+function notUnderWay(): SodaError {
+  return new SodaError(
+    "conflict",
+    "This archive is not being restored into this dataset. Send it again from offset 0.",
+  );
+}
+
+async function refuseUnlessEmpty({ tx, datasetId }: Change): Promise<void> {
+  for (const table of [threads, facts]) {
+    const [row] = await tx.select({ id: table.id }).from(table).where(eq(table.datasetId, datasetId)).limit(1);
+    if (!row) continue;
+    throw new SodaError("conflict", "The dataset is not empty. Restore under another name, then merge or forget one.");
+  }
+}
+
+async function currentRestore({ tx, datasetId }: Change, archiveId: string | undefined): Promise<Restore | undefined> {
+  const [restore] = await tx.select().from(restores).where(eq(restores.datasetId, datasetId));
+  return restore?.archiveId === archiveId?.toLowerCase() ? restore : undefined;
+}
+
+async function begin(change: Change, archiveId: string): Promise<Restore> {
+  const { tx, datasetId, at } = change;
+  await refuseUnlessEmpty(change);
+  await tx.delete(restores).where(eq(restores.datasetId, datasetId));
+  const restore = { datasetId, archiveId, received: 0, changedAt: at, restoredAt: null };
+  await tx.insert(restores).values(restore);
+  return restore;
+}
+
+/** Keeps the part of a piece that is new, so a piece may come twice and a second try may cut the text elsewhere. */
+async function receive(change: Change, { offset, text }: RestoreInput, archiveId?: string): Promise<Restore> {
+  const known = await currentRestore(change, archiveId);
+  const restore = known ?? (offset === 0 && archiveId ? await begin(change, archiveId) : null);
+  if (!restore) throw notUnderWay();
+  if (restore.restoredAt) return restore;
+  const { datasetId, received } = restore;
+  if (offset > received) throw new SodaError("conflict", `A piece is missing. Go on from offset ${received}.`);
+  const fresh = text.slice(received - offset);
+  if (fresh === "") return restore;
+  const progress = { received: received + fresh.length, changedAt: change.at };
+  await change.tx.insert(restorePieces).values({ datasetId, start: received, text: fresh });
+  await change.tx.update(restores).set(progress).where(eq(restores.datasetId, datasetId));
+  return { ...restore, ...progress };
+}
+
+async function* receivedText(db: Database, datasetId: string): AsyncGenerator<string> {
+  for (let start = 0; ; ) {
+    const [piece] = await db
+      .select({ text: restorePieces.text })
+      .from(restorePieces)
+      .where(and(eq(restorePieces.datasetId, datasetId), eq(restorePieces.start, start)));
+    if (!piece) return;
+    start += piece.text.length;
+    yield piece.text;
+  }
+}
+
+/** Null if another request finished it first. */
+function finish(ctx: Context, restore: Restore, rename: Rename): Promise<Record<string, number> | null> {
+  return changeDataset(ctx, restore.datasetId, async (change) => {
+    const { tx, datasetId } = change;
+    const current = await currentRestore(change, restore.archiveId);
+    if (!current) throw notUnderWay();
+    if (current.restoredAt) return null;
+    await refuseUnlessEmpty(change);
+    const header = readHeader((await receivedText(tx, datasetId).next()).value ?? "");
+    const counts = await storeArchive(change, { header, text: receivedText(tx, datasetId), rename });
+    await tx.delete(restorePieces).where(eq(restorePieces.datasetId, datasetId));
+    await tx.update(restores).set({ restoredAt: change.at }).where(eq(restores.datasetId, datasetId));
+    return counts;
+  });
+}
+
+function isTaken(error: unknown): boolean {
+  return error instanceof Error && (error.cause as { code?: string } | undefined)?.code === UNIQUE_VIOLATION;
+}
+
+/** Apps hold thread ids, so a move keeps every id. If any is in use here, as beside the original, all are changed. */
+async function finishWithFreeIds(ctx: Context, restore: Restore): Promise<Pick<RestoreState, "keptIds" | "records">> {
+  for (const keptIds of [true, false]) {
+    try {
+      return { keptIds, records: await finish(ctx, restore, keptIds ? (id) => id : freshNames()) };
+    } catch (error) {
+      if (!isTaken(error)) throw error;
+    }
+  }
+  throw refusal("The archive holds one row twice.");
+}
+
+/** Takes an archive's next piece. After the last it restores all of it in one transaction, or none. */
+export async function restoreArchive(ctx: Context, input: RestoreInput): Promise<RestoreState> {
+  const known = await findDataset(ctx, input.dataset);
+  const archiveId = input.offset === 0 ? readHeader(input.text).archiveId : input.archiveId;
+  const dataset = known ?? (input.offset === 0 ? await findOrCreateDataset(ctx, input.dataset) : null);
+  if (!dataset) throw notUnderWay();
+  const restore = await changeDataset(ctx, dataset.id, (change) => receive(change, input, archiveId));
+  const state = { ...restore, dataset: input.dataset, keptIds: null, records: null };
+  if (restore.restoredAt) return { ...state, status: "already_restored" };
+  if (!input.last) return { ...state, status: "receiving" };
+
+  try {
+    const { keptIds, records } = await finishWithFreeIds(ctx, restore);
+    return records ? { ...state, status: "restored", keptIds, records } : { ...state, status: "already_restored" };
+  } catch (error) {
+    // A sound copy has the same archive id, and must not be joined to this one's text.
+    if (isSodaError(error)) await discard(ctx, restore);
+    throw error;
+  }
+}
+
+async function discard({ db }: Context, { datasetId, archiveId }: Restore): Promise<void> {
+  const isIt = and(eq(restores.datasetId, datasetId), eq(restores.archiveId, archiveId), isNull(restores.restoredAt));
+  await db.delete(restores).where(isIt);
+}

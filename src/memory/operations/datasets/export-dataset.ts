@@ -1,0 +1,70 @@
+import { and, eq } from "drizzle-orm";
+import type { DatasetExport } from "@/contract/datasets";
+import type { Fact } from "@/contract/facts";
+import { shownScope } from "@/contract/scope";
+import { formatTime } from "@/contract/time";
+import type { Database } from "@/db/database";
+import { episodes } from "@/db/schema/episodes";
+import { facts, spans } from "@/db/schema/facts";
+import { threads } from "@/db/schema/threads";
+import type { Context } from "@/memory/core/context";
+import { findDataset } from "@/memory/core/find-dataset";
+import { toEpisode } from "@/memory/episodes/to-episode";
+import { entitiesOf } from "@/memory/facts/read/list-entities";
+import { factAndSpan, withSources } from "@/memory/facts/read/load-facts";
+import { presentView, standsForFact } from "@/memory/facts/read/view";
+import { threadLog } from "@/memory/log/export-thread";
+
+/** All that a dataset holds, from one snapshot, as one document for its user to read. */
+export async function exportDataset(ctx: Context, name: string): Promise<DatasetExport> {
+  const dataset = await findDataset(ctx, name);
+  const now = ctx.now();
+  const heading = { dataset: name, exportedAt: formatTime(now) };
+  if (!dataset) return { ...heading, threads: [], episodes: [], facts: [], entities: [] };
+
+  async function read(tx: Database, datasetId: string): Promise<DatasetExport> {
+    const episodeRows = await tx.select().from(episodes).where(eq(episodes.datasetId, datasetId)).orderBy(episodes.id);
+    return {
+      ...heading,
+      threads: await threadsOf(tx, datasetId),
+      episodes: episodeRows.map((row) => toEpisode(row, { dataset: name, projectId: ctx.access.projectId })),
+      facts: await factsOf(tx, datasetId, now),
+      entities: await entitiesOf(tx, datasetId),
+    };
+  }
+  return ctx.db.transaction((tx) => read(tx, dataset.id), {
+    isolationLevel: "repeatable read",
+    accessMode: "read only",
+  });
+}
+
+async function threadsOf(db: Database, datasetId: string): Promise<DatasetExport["threads"]> {
+  const rows = await db
+    .select({ threadId: threads.id, tags: threads.tags, scope: threads.scope, createdAt: threads.createdAt })
+    .from(threads)
+    .where(eq(threads.datasetId, datasetId))
+    .orderBy(threads.id);
+  const exported: DatasetExport["threads"] = [];
+  for (const thread of rows) {
+    const messages = [];
+    for await (const message of threadLog(db, thread.threadId)) messages.push(message);
+    exported.push({
+      ...thread,
+      scope: shownScope(thread.scope),
+      createdAt: formatTime(thread.createdAt),
+      messages,
+    });
+  }
+  return exported;
+}
+
+async function factsOf(db: Database, datasetId: string, now: Date): Promise<Fact[]> {
+  const view = presentView(now);
+  const rows = await db
+    .select(factAndSpan)
+    .from(spans)
+    .innerJoin(facts, eq(facts.id, spans.factId))
+    .where(and(eq(spans.datasetId, datasetId), standsForFact(view)))
+    .orderBy(spans.validAt, spans.factId);
+  return withSources(db, rows, view);
+}

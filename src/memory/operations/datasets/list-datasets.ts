@@ -1,0 +1,52 @@
+import { and, count, gt, type SQL, sql } from "drizzle-orm";
+import type { DatasetPage, ListDatasetsInput } from "@/contract/datasets";
+import { datasetName } from "@/contract/fields";
+import { formatTime } from "@/contract/time";
+import { isAnyOf } from "@/db/many";
+import { datasets } from "@/db/schema/datasets";
+import { spans } from "@/db/schema/facts";
+import { threads } from "@/db/schema/threads";
+import type { Context } from "@/memory/core/context";
+import { readCursor, toPage } from "@/memory/core/cursor";
+import { reachable } from "@/memory/core/find-dataset";
+import { holds, isBelieved, presentView } from "@/memory/facts/read/view";
+
+/** The project's datasets by name, a page at a time. */
+export async function listDatasets(ctx: Context, { q, limit, cursor }: ListDatasetsInput): Promise<DatasetPage> {
+  const { db } = ctx;
+  const after = readCursor(cursor, datasetName);
+  const view = presentView(ctx.now());
+  const matches = and(reachable(ctx), q ? sql`strpos(lower(${datasets.name}), lower(${q})) > 0` : undefined);
+  const [found, total] = await Promise.all([
+    db
+      .select({ id: datasets.id, name: datasets.name, createdAt: datasets.createdAt, changedAt: datasets.changedAt })
+      .from(datasets)
+      .where(and(matches, after === null ? undefined : gt(datasets.name, after)))
+      .orderBy(datasets.name)
+      .limit(limit + 1),
+    db.$count(datasets, matches),
+  ]);
+  const { rows, nextCursor } = toPage(found, limit, (last) => last.name);
+
+  async function countsIn(table: typeof threads | typeof spans, condition?: SQL): Promise<Map<string, number>> {
+    const ids = rows.map((row) => row.id);
+    const counted = await db
+      .select({ id: table.datasetId, rows: count() })
+      .from(table)
+      .where(and(isAnyOf(table.datasetId, ids), condition))
+      .groupBy(table.datasetId);
+    return new Map(counted.map((dataset) => [dataset.id, dataset.rows]));
+  }
+  const [threadCounts, factCounts] = await Promise.all([
+    countsIn(threads),
+    countsIn(spans, and(isBelieved(view), holds(view))),
+  ]);
+  const listed = rows.map((row) => ({
+    dataset: row.name,
+    createdAt: formatTime(row.createdAt),
+    changedAt: formatTime(row.changedAt),
+    threadCount: threadCounts.get(row.id) ?? 0,
+    factCount: factCounts.get(row.id) ?? 0,
+  }));
+  return { datasets: listed, total, nextCursor };
+}

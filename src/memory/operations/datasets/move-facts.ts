@@ -1,0 +1,66 @@
+import { and, eq, isNotNull, sql } from "drizzle-orm";
+import { isAnyOf } from "@/db/many";
+import { entities, facts, spans, tellings } from "@/db/schema/facts";
+import type { Change } from "@/memory/core/change-dataset";
+import { draftClaims } from "@/memory/facts/claims/draft-claims";
+import { claimedBy, handOver, reword } from "@/memory/facts/correct/hand-over";
+import { isBelievedFact } from "@/memory/facts/read/view";
+import { type FactRow, factColumns } from "@/memory/facts/rows";
+import { redraw } from "@/memory/facts/timeline/redraw";
+
+/** Brings another dataset's facts onto the changed one's timeline. Returns how many of them were believed. */
+export async function moveFacts(change: Change, sourceId: string): Promise<number> {
+  const { tx, datasetId, version, at } = change;
+  await moveEntities(change, sourceId);
+  const believed = await tx
+    .select(factColumns)
+    .from(facts)
+    .where(and(eq(facts.datasetId, sourceId), isBelievedFact()));
+  // Before they move, or each would find itself.
+  const heirs = await reword(change, await knownOtherwise(change, believed));
+
+  const moved = await tx
+    .update(facts)
+    .set({ datasetId, version, recordedAt: at, consolidated: isNotNull(facts.deletedAt) })
+    .where(eq(facts.datasetId, sourceId))
+    .returning({ id: facts.id });
+  const ids = moved.map(({ id }) => id);
+  if (ids.length === 0) return 0;
+  await tx.delete(spans).where(eq(spans.datasetId, sourceId));
+  await tx.update(tellings).set({ datasetId, recordedAt: at }).where(isAnyOf(tellings.factId, ids));
+  if (heirs.size > 0) await handOver(change, heirs, "merged");
+  await redraw(change, ids);
+  return believed.length;
+}
+
+/** The claims that the dataset already has, or that name an entity which it knows by another name. */
+async function knownOtherwise(change: Change, believed: FactRow[]): Promise<ReturnType<typeof claimedBy>[]> {
+  const byId = new Map(believed.map((fact) => [fact.id, fact]));
+  const { drafts } = await draftClaims(change.tx, change.datasetId, believed.map(claimedBy));
+  return drafts.flatMap(({ state, slot, objectKey, items }) => {
+    const isRenamed = items.some(
+      ({ factId }) => byId.get(factId)?.slot !== slot || byId.get(factId)?.objectKey !== objectKey,
+    );
+    return state !== "new" || isRenamed ? items : [];
+  });
+}
+
+/** An entity that both datasets have stays behind, and what named it names the other dataset's. */
+async function moveEntities({ tx, datasetId, version }: Change, sourceId: string): Promise<void> {
+  const twins = sql`(
+    select theirs.id, ours.id as twin_id, coalesce(ours.merged_into, ours.id) as standing_id
+    from entities theirs join entities ours using (normal_name, type)
+    where theirs.dataset_id = ${sourceId} and ours.dataset_id = ${datasetId}) twins`;
+  const twinId = sql`twins.twin_id`;
+  await tx.update(facts).set({ subjectEntityId: twinId }).from(twins).where(sql`${facts.subjectEntityId} = twins.id`);
+  await tx.update(facts).set({ objectEntityId: twinId }).from(twins).where(sql`${facts.objectEntityId} = twins.id`);
+  await tx
+    .update(entities)
+    .set({ mergedInto: sql`twins.standing_id` })
+    .from(twins)
+    .where(sql`${entities.mergedInto} = twins.id`);
+  await tx
+    .update(entities)
+    .set({ datasetId, version })
+    .where(and(eq(entities.datasetId, sourceId), sql`${entities.id} not in (select id from ${twins})`));
+}

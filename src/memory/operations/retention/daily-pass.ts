@@ -1,0 +1,99 @@
+import { and, eq, lte, sql } from "drizzle-orm";
+import { isSodaError } from "@/contract/errors";
+import { DAY_MS, MINUTE_MS } from "@/contract/time";
+import { newId } from "@/db/columns";
+import { describeError } from "@/db/describe-error";
+import { instant } from "@/db/instant";
+import { dailyPasses } from "@/db/schema/daily-passes";
+import { projects } from "@/db/schema/projects";
+import type { Context, Due, Services } from "@/memory/core/context";
+import { leaseEnd, whileLeased } from "@/memory/core/lease";
+import { nextDataset } from "@/memory/core/maintenance-task";
+import { obstacleIn } from "@/models/waits";
+import { fullAccess } from "@/projects/projects";
+import { chores } from "./maintenance-tasks";
+
+type Pass = typeof dailyPasses.$inferSelect;
+type Progress = Pick<Pass, "chore" | "reached" | "failures" | "dueAt">;
+
+const RETRY_MS = MINUTE_MS;
+/** After this many failures in a row, a dataset waits for tomorrow's pass, so that it holds up no other. */
+const MOST_FAILURES = 3;
+/** A longer wait for a model is not worth it, and would put off the next day's deletions. */
+const LONGEST_WAIT_MS = 60 * MINUTE_MS;
+
+const firstDueAt = sql`${projects.createdAt} + interval '24 hours'`;
+
+/** For the sweep: the projects whose pass has a step due. */
+export function duePasses({ db, now }: Services, limit: number): Promise<Due[]> {
+  const dueAt = sql`coalesce(${dailyPasses.dueAt}, ${firstDueAt})`;
+  return db
+    .select({ id: projects.id })
+    .from(projects)
+    .leftJoin(dailyPasses, eq(dailyPasses.projectId, projects.id))
+    .where(sql`${dueAt} <= ${instant(now())}`)
+    .orderBy(dueAt)
+    .limit(limit);
+}
+
+/** Of instances that ask at once, one gets the step. */
+async function claim({ db, now }: Services, projectId: string): Promise<Pass | undefined> {
+  await db.execute(sql`
+    insert into ${dailyPasses} (project_id, due_at)
+    select ${projects.id}, ${firstDueAt} from ${projects} where ${projects.id} = ${projectId} on conflict do nothing`);
+  const at = now();
+  const [pass] = await db
+    .update(dailyPasses)
+    .set({ claimId: newId(), dueAt: leaseEnd(at) })
+    .where(and(eq(dailyPasses.projectId, projectId), lte(dailyPasses.dueAt, at)))
+    .returning();
+  return pass;
+}
+
+/** Every pass starts at the project's own time of day, which spreads projects out and never drifts. */
+async function nextDay({ db, now }: Context, projectId: string): Promise<Progress> {
+  const [project] = await db.select({ createdAt: projects.createdAt }).from(projects).where(eq(projects.id, projectId));
+  const time = now().getTime();
+  const dueAt = new Date(time + DAY_MS - ((time - (project?.createdAt.getTime() ?? time)) % DAY_MS));
+  return { chore: 0, reached: null, failures: 0, dueAt };
+}
+
+async function advance(ctx: Context, pass: Pass, signal?: AbortSignal): Promise<Progress> {
+  const chore = chores[pass.chore];
+  if (!chore) return nextDay(ctx, pass.projectId);
+  const goOn = { chore: pass.chore, reached: pass.reached, failures: 0, dueAt: ctx.now() };
+  const nextChore = { ...goOn, chore: pass.chore + 1, reached: null };
+  const datasetId = await nextDataset(ctx, chore, pass.reached);
+  if (!datasetId) return advance(ctx, { ...pass, ...nextChore }, signal);
+  try {
+    const { count, more } = await chore.step(ctx, datasetId, signal);
+    if (count > 0) ctx.log.info({ datasetId, chore: chore.name, count }, "The daily pass shrank a dataset.");
+    return more ? goOn : { ...goOn, reached: datasetId };
+  } catch (error) {
+    if (signal?.aborted) return goOn;
+    ctx.log.warn({ datasetId, chore: chore.name, error: describeError(error) }, "A step of the daily pass failed.");
+    // The cap may be this dataset's alone, and asking for the next costs no call.
+    if (obstacleIn(error) === "capped") return { ...goOn, reached: datasetId };
+    const askedMs = isSodaError(error) ? error.details.retryAfterMs : undefined;
+    if (askedMs !== undefined && askedMs > LONGEST_WAIT_MS) return nextChore;
+    const failures = pass.failures + 1;
+    if (failures >= MOST_FAILURES) return { ...goOn, reached: datasetId };
+    return { ...goOn, failures, dueAt: new Date(ctx.now().getTime() + (askedMs ?? RETRY_MS)) };
+  }
+}
+
+/** Runs the next step of a project's pass, if it is due and free. Returns whether another is due at once. */
+export async function runDailyStep(services: Services, projectId: string, signal?: AbortSignal): Promise<boolean> {
+  const pass = await claim(services, projectId);
+  if (!pass?.claimId) return false;
+  const ctx = { ...services, access: await fullAccess(services.db, projectId) };
+  const isHeld = and(eq(dailyPasses.projectId, projectId), eq(dailyPasses.claimId, pass.claimId));
+  const update = async (change: Partial<Pass>): Promise<unknown> =>
+    ctx.db.update(dailyPasses).set(change).where(isHeld);
+  const progress = await whileLeased(
+    () => update({ dueAt: leaseEnd(ctx.now()) }),
+    () => advance(ctx, pass, signal),
+  );
+  await update({ ...progress, claimId: null });
+  return progress.dueAt <= services.now();
+}

@@ -1,0 +1,48 @@
+import { and, eq, gte, lt, notExists, type SQL } from "drizzle-orm";
+import { datasets } from "@/db/schema/datasets";
+import { facts, tellings } from "@/db/schema/facts";
+import { restores } from "@/db/schema/restores";
+import { threads } from "@/db/schema/threads";
+import { subquery } from "@/db/subquery";
+import { changeDataset } from "@/memory/core/change-dataset";
+import type { Context } from "@/memory/core/context";
+import { type Chore, cutoffOf } from "@/memory/core/maintenance-task";
+import { eraseDataset } from "@/memory/erasure/erase-dataset";
+import { dropIndex } from "@/memory/index/index-cache";
+
+/** A condition on `datasets`. `changedAt` will not do, since upkeep and a new embedding model move it too. */
+export function isIdleDataset(ctx: Context): SQL | null {
+  const cutoff = cutoffOf(ctx, ctx.access.settings.retention.idleDatasetDays);
+  if (!cutoff) return null;
+  const written = subquery
+    .select({ id: threads.id })
+    .from(threads)
+    .where(and(eq(threads.datasetId, datasets.id), gte(threads.lastActivityAt, cutoff)));
+  const told = subquery
+    .select({ id: facts.id })
+    .from(facts)
+    .innerJoin(tellings, eq(tellings.factId, facts.id))
+    .where(and(eq(facts.datasetId, datasets.id), gte(tellings.recordedAt, cutoff)));
+  const restored = subquery
+    .select({ id: restores.datasetId })
+    .from(restores)
+    .where(and(eq(restores.datasetId, datasets.id), gte(restores.changedAt, cutoff)));
+  return and(lt(datasets.createdAt, cutoff), ...[written, told, restored].map(notExists)) ?? null;
+}
+
+export const expireDatasets: Chore = {
+  name: "idle datasets",
+  needed: isIdleDataset,
+  async step(ctx, datasetId) {
+    const isIdle = isIdleDataset(ctx);
+    if (!isIdle) return { count: 0, more: false };
+    // Checked again under the lock, as its user may just have come back.
+    const count = await changeDataset(ctx, datasetId, async ({ tx }) => {
+      const idle = await tx.$count(datasets, and(eq(datasets.id, datasetId), isIdle));
+      if (idle > 0) await eraseDataset(tx, datasetId);
+      return idle;
+    });
+    if (count > 0) dropIndex(ctx.db, datasetId);
+    return { count, more: false };
+  },
+};

@@ -1,0 +1,101 @@
+import { desc, eq } from "drizzle-orm";
+import { SodaError } from "@/contract/errors";
+import { isHuman, spokenText } from "@/contract/messages/spoken-text";
+import type { Recall, TakenTurn, TurnInput } from "@/contract/recall";
+import type { Prepared } from "@/contract/working-memory";
+import { withheld } from "@/db/schema/facts";
+import { messages } from "@/db/schema/threads";
+import type { Context } from "@/memory/core/context";
+import { readIndex } from "@/memory/index/index-cache";
+import type { FoundThread } from "@/memory/log/find-thread";
+import { bodyOf, liveMessages } from "@/memory/log/live-messages";
+import { type Begun, beginRecall, findThreadIn, finishRecall, settingOf } from "@/memory/recall/recall";
+import { preparePrompt } from "@/memory/working/prepare";
+import { budgetOf, isCompacted } from "@/memory/working/prompt/budget";
+import { loadHumanMessage } from "@/memory/working/prompt/load-messages";
+import { syncHistory } from "./history/sync-history";
+import { appendMessages } from "./threads/add-messages";
+import { openThread } from "./threads/create-thread";
+
+/** The most of a prompt's budget that the block may take. The conversation keeps the rest. */
+const BLOCK_SHARE = 0.5;
+
+const CREATION_OPTIONS = ["key", "tags", "metadata", "settings", "autoCompactThreshold"] as const;
+
+function threadOf(ctx: Context, input: TurnInput): Promise<FoundThread> {
+  if (input.threadId === undefined) return openThread(ctx, input);
+  const option = CREATION_OPTIONS.find((name) => input[name] !== undefined);
+  if (option)
+    throw new SodaError("invalid", `Give \`threadId\` or \`${option}\`, which is for a new thread, not both.`);
+  return findThreadIn(ctx, input.dataset, input.threadId);
+}
+
+/** In a round of tool calls no human text is sent, and the task is still the last that was. */
+async function queryOf(ctx: Context, found: FoundThread, input: TurnInput): Promise<string> {
+  if (input.query !== undefined) return input.query;
+  const sent = input.messages.map(bodyOf).findLast(isHuman);
+  const body = sent ?? (await loadHumanMessage(ctx.db, found, "desc", found.thread.lastSequence))?.body;
+  return body ? spokenText(body) : "";
+}
+
+/** Whether the query is an earlier message's text, of which a deletion has since taken some or all. */
+async function asksWithheld(
+  ctx: Context,
+  before: FoundThread,
+  found: FoundThread,
+  input: TurnInput,
+  query: string,
+): Promise<boolean> {
+  const last = input.messages.at(-1);
+  const isNew = last && isHuman(bodyOf(last)) && found.thread.lastSequence > before.thread.lastSequence;
+  if (input.query !== undefined || isNew) return false;
+  const [latest] = await ctx.db
+    .select({ body: messages.body, withheld: ctx.db.$count(withheld, eq(withheld.messageId, messages.id)) })
+    .from(messages)
+    .where(liveMessages(found.thread.id, eq(messages.isHuman, true)))
+    .orderBy(desc(messages.sequence))
+    .limit(1);
+  return !latest || latest.withheld > 0 || spokenText(latest.body) !== query;
+}
+
+/** Prepares and recalls for a thread that has just been written to. Together they keep within its budget. */
+async function readTurn(ctx: Context, found: FoundThread, input: TurnInput, begun: Begun): Promise<TakenTurn> {
+  const { messageLimit, modelContextWindow } = input;
+  const threadId = found.thread.id;
+
+  async function recallWithin(tokenCap: number): Promise<Recall> {
+    await readIndex(ctx, found.dataset, () => {});
+    return finishRecall(ctx, { ...begun, dataset: found.dataset }, { ...settingOf(found, messageLimit), tokenCap });
+  }
+  async function prepareBeside(reservedTokens: number): Promise<Prepared> {
+    return (await preparePrompt(ctx, found, { messageLimit, modelContextWindow, reservedTokens })).prepared;
+  }
+
+  if (!isCompacted(found) && modelContextWindow === undefined) {
+    const [prepared, recalled] = await Promise.all([prepareBeside(0), recallWithin(Infinity)]);
+    return { threadId, prepared, recalled };
+  }
+  const budget = budgetOf(found.settings.compaction, modelContextWindow);
+  const recalled = await recallWithin(Math.floor(budget * BLOCK_SHARE));
+  const prepared = await prepareBeside(recalled.tokenCount);
+  if (!prepared.overBudget || recalled.tokenCount === 0) return { threadId, prepared, recalled };
+  // What must stay word for word outranks the block.
+  const smaller = await recallWithin(Math.max(0, budget - prepared.tokenCount));
+  return { threadId, prepared: await prepareBeside(smaller.tokenCount), recalled: smaller };
+}
+
+/** Appends, prepares and recalls. The query is embedded while the messages are written. */
+export async function turn(ctx: Context, input: TurnInput): Promise<TakenTurn> {
+  if (input.regenerate && !input.history) throw new SodaError("invalid", "`regenerate` needs `history`.");
+  const before = await threadOf(ctx, input);
+  const query = await queryOf(ctx, before, input);
+  const begun = beginRecall(ctx, before.dataset, { ...input, query, dataset: before.dataset.name });
+  const { found } = await (input.history
+    ? syncHistory(ctx, before, input)
+    : appendMessages(ctx, before, input.messages));
+  // A turn that asks for nothing back, as when a reply is stored, is no recall to log or count.
+  const onlyStores = input.maxTokens === 0 && !input.include?.length;
+  if (onlyStores) return readTurn({ ...ctx, recallLog: undefined }, found, input, begun);
+  const isWithheld = query !== "" && (await asksWithheld(ctx, before, found, input, query));
+  return readTurn(ctx, found, input, { ...begun, isWithheld });
+}

@@ -1,0 +1,52 @@
+import type { Logger } from "pino";
+import type { Database } from "@/db/database";
+import { describeError } from "@/db/describe-error";
+import { insertMany, isAnyOf } from "@/db/many";
+import { datasets } from "@/db/schema/datasets";
+import { recalls } from "@/db/schema/recalls";
+import { writeBehind } from "@/db/write-behind";
+import type { RecallEntry, RecallLog } from "@/memory/core/recall-entry";
+import { addRecallTimes } from "@/projects/usage/recall-times";
+
+const FLUSH_AFTER_MS = 1000;
+/** While the database is slow, later recalls go unlogged rather than fill the memory. */
+const MOST_UNWRITTEN = 10_000;
+
+/** The lock makes a deletion either wait for these rows and erase from them, or be seen in `erasedVersion`. */
+async function store(tx: Database, entries: RecallEntry[]): Promise<void> {
+  const datasetIds = new Set(entries.flatMap(({ dataset }) => dataset?.id ?? []));
+  const named = isAnyOf(datasets.id, datasetIds);
+  // Two statements, since one that waited for this lock may give the row as it was before the wait.
+  await tx.select({ id: datasets.id }).from(datasets).where(named).for("key share");
+  const standing = await tx
+    .select({ id: datasets.id, erasedVersion: datasets.erasedVersion })
+    .from(datasets)
+    .where(named);
+  const erasedVersions = new Map(standing.map(({ id, erasedVersion }) => [id, erasedVersion]));
+  const rows = entries.flatMap(({ dataset, projectId: _, at, ...entry }) => {
+    const erasedVersion = dataset && erasedVersions.get(dataset.id);
+    if (!dataset || erasedVersion == null) return [];
+    const query = erasedVersion > dataset.version ? null : entry.query;
+    return [{ ...entry, datasetId: dataset.id, query, createdAt: at }];
+  });
+  const ids = rows.map(({ id }) => id);
+  await tx.delete(recalls).where(isAnyOf(recalls.id, ids));
+  await insertMany(tx, recalls, rows);
+}
+
+/** A forgotten dataset's recalls are dropped, and only their times are kept. */
+export function createRecallLog({ db, log }: { db: Database; log: Logger }): RecallLog {
+  const { add, flush } = writeBehind<RecallEntry>({
+    afterMs: FLUSH_AFTER_MS,
+    most: MOST_UNWRITTEN,
+    join: (_, later) => later,
+    write: (entries) =>
+      db.transaction(async (tx) => {
+        await store(tx, entries);
+        await addRecallTimes(tx, entries);
+      }),
+    onRefused: ({ length }, error) =>
+      log.error({ recalls: length, error: describeError(error) }, "Recalls could not be logged."),
+  });
+  return { record: (entry) => add(entry.id, entry), flush };
+}

@@ -1,0 +1,67 @@
+import { and, eq, isNotNull } from "drizzle-orm";
+import { SodaError } from "@/contract/errors";
+import type { RecallRef, ServedRecall } from "@/contract/inspect/recalls";
+import type { Database } from "@/db/database";
+import { isAnyOf } from "@/db/many";
+import { episodes } from "@/db/schema/episodes";
+import { facts } from "@/db/schema/facts";
+import { passages } from "@/db/schema/passages";
+import { recalls, type Served } from "@/db/schema/recalls";
+import type { Context } from "@/memory/core/context";
+import { findDataset } from "@/memory/core/find-dataset";
+import { loadFacts } from "@/memory/facts/read/load-facts";
+import { isBelievedFact } from "@/memory/facts/read/view";
+import { isKeptIn, toLoggedRecall } from "./list-recalls";
+
+async function servedFacts({ db, now }: Context, served: Served["facts"]): Promise<ServedRecall["facts"]> {
+  const ids = served.map(({ id }) => id);
+  const found = await loadFacts(db, ids, now());
+  const believed = await db
+    .select({ id: facts.id })
+    .from(facts)
+    .where(and(isAnyOf(facts.id, ids), isBelievedFact()));
+  const believedIds = new Set(believed.map(({ id }) => id));
+  return served.flatMap(({ id, reason }) => {
+    const fact = found.get(id);
+    return fact ? [{ fact, reason, isWithdrawn: !believedIds.has(id) }] : [];
+  });
+}
+
+async function servedQuotes(db: Database, served: Served["quotes"]): Promise<ServedRecall["quotes"]> {
+  const { id, threadId, sequence, speaker, text } = passages;
+  const ids = served.map((quote) => quote.id);
+  const rows = await db
+    .select({ id, threadId, sequenceNumber: sequence, speaker, text })
+    .from(passages)
+    .where(isAnyOf(id, ids));
+  const found = new Map(rows.map((row) => [row.id, row]));
+  return served.flatMap(({ id: passageId, reason, parts }) => {
+    const passage = found.get(passageId);
+    if (!passage) return [];
+    const words = parts?.map(({ start, end }) => passage.text.slice(start, end)).join(" ");
+    return [{ ...passage, reason, text: words ?? passage.text }];
+  });
+}
+
+async function servedEpisodes(db: Database, ids: string[]): Promise<ServedRecall["episodes"]> {
+  const rows = await db
+    .select({ episodeId: episodes.id, summary: episodes.summary })
+    .from(episodes)
+    .where(and(isAnyOf(episodes.id, ids), isNotNull(episodes.summary)));
+  return rows.map(({ episodeId, summary }) => ({ episodeId, summary: summary ?? "" }));
+}
+
+/** A logged recall, with the items that it served and that still exist. */
+export async function getRecall(ctx: Context, { dataset: name, recallId }: RecallRef): Promise<ServedRecall> {
+  const dataset = await findDataset(ctx, name);
+  const isWanted = dataset && and(isKeptIn(ctx, dataset.id), eq(recalls.id, recallId));
+  const [row] = isWanted ? await ctx.db.select().from(recalls).where(isWanted) : [];
+  if (!row) throw new SodaError("not_found", `No recall ${recallId} in this dataset's log. It may have expired.`);
+  const items = {
+    facts: await servedFacts(ctx, row.served.facts),
+    quotes: await servedQuotes(ctx.db, row.served.quotes),
+    episodes: await servedEpisodes(ctx.db, row.served.episodes),
+  };
+  const erased = Object.values(row.served).flat().length - Object.values(items).flat().length;
+  return { ...toLoggedRecall(row), options: row.options, ...items, erased };
+}
