@@ -1,11 +1,11 @@
 import { defaultSettings } from "@/contract/settings/settings";
-import { factText } from "@/memory/facts/fact-text";
+import { factText } from "@/memory/facts/claims/wording";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { Block as Filled } from "@/memory/recall/block/block";
 import { compose } from "@/memory/recall/compose";
 import { WEIGHTS, type Weights } from "@/memory/recall/rank/weights";
 import { Stopwatch } from "@/memory/recall/stopwatch";
-import { viewpointOf } from "@/memory/recall/view/viewpoint";
+import { recallFilterOf } from "@/memory/recall/view/recall-filter";
 import type { Block, Citation } from "../data/evidence-recall";
 
 export const MAX_TOKENS = 1000;
@@ -18,8 +18,8 @@ export function fillBlock(
   { text, vector, weights = WEIGHTS, maxTokens = MAX_TOKENS }: Asking,
 ): Filled {
   const settings = defaultSettings;
-  const viewpoint = viewpointOf({}, { settings, now: new Date() });
-  return compose(index, { text, vector, options: { maxTokens }, viewpoint, settings }, new Stopwatch(), weights).block;
+  const filter = recallFilterOf({}, { settings, now: new Date() });
+  return compose(index, { text, vector, options: { maxTokens }, filter, settings }, new Stopwatch(), weights).block;
 }
 
 export function ask(index: DatasetIndex, asking: Asking): Block {

@@ -1,5 +1,5 @@
 import { defaultSettings } from "@/contract/settings/settings";
-import { factText } from "@/memory/facts/fact-text";
+import { factText } from "@/memory/facts/claims/wording";
 import { DatasetIndex } from "@/memory/index/dataset-index";
 import type { FactRecord } from "@/memory/index/fact-store";
 import type { PassageRecord } from "@/memory/index/passage-store";

@@ -11,7 +11,7 @@ function dot(a: Float32Array, b: Float32Array): number {
 /** The share of each query's exact top ten, by 32-bit cosine, that sign bits and one-byte codes put in their top ten. */
 export function shortcutRecall(vectors: Float32Array[], queries: Float32Array[]): number {
   const index = new VectorIndex(vectors[0]?.length ?? 0);
-  for (const [slot, vector] of vectors.entries()) index.set(slot, vector);
+  for (const [docId, vector] of vectors.entries()) index.set(docId, vector);
   let found = 0;
   for (const query of queries) {
     const exact = Float64Array.from(vectors, (vector) => dot(vector, query));
@@ -19,10 +19,10 @@ export function shortcutRecall(vectors: Float32Array[], queries: Float32Array[])
     const probe = probeOf(query);
     found += index
       .near(probe)(shortlistSize(vectors.length), () => true)
-      .map((slot) => ({ slot, cosine: index.cosine(probe, slot) }))
+      .map((docId) => ({ docId, cosine: index.cosine(probe, docId) }))
       .sort((a, b) => b.cosine - a.cosine)
       .slice(0, TOP)
-      .filter(({ slot }) => (exact[slot] as number) >= tenth).length;
+      .filter(({ docId }) => (exact[docId] as number) >= tenth).length;
   }
   return found / (TOP * queries.length);
 }

@@ -4,7 +4,7 @@ import { cutDueEpisodes } from "@/memory/episodes/cut-episodes";
 import { dueThreads } from "@/memory/episodes/due-threads";
 import { dueEpisodes } from "@/memory/episodes/queue";
 import { duePasses, runDailyStep } from "@/memory/operations/retention/daily-pass";
-import { dueCheckpoints } from "@/memory/working/checkpoints/due";
+import { dueCheckpoints } from "@/memory/working/checkpoints/job";
 import { runCheckpointStep } from "@/memory/working/checkpoints/run-step";
 import { runEmbeddingStep } from "./embedding-step";
 import { runEpisodeStep } from "./episode-step";

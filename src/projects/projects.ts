@@ -30,3 +30,9 @@ export async function fullAccess(db: Database, projectId: string): Promise<Acces
   const settings = resolveSettings(defaultSettings, await storedSettings(db, projectId));
   return { projectId, settings, readOnly: false, onlyDataset: null };
 }
+
+export async function renameProject(db: Database, id: string, name: string): Promise<Project> {
+  const { projectId } = await fullAccess(db, id);
+  await db.update(projects).set({ name }).where(eq(projects.id, projectId));
+  return { id: projectId, name };
+}

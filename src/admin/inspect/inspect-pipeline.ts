@@ -10,8 +10,7 @@ import type { Context } from "@/memory/core/context";
 import { readCursor, toPage } from "@/memory/core/cursor";
 import { reachable } from "@/memory/core/find-dataset";
 import { idleAt } from "@/memory/episodes/due-threads";
-import { episodeColumns } from "@/memory/episodes/find-episode";
-import { toEpisode } from "@/memory/episodes/to-episode";
+import { episodeColumns, toEpisode } from "@/memory/episodes/find-episode";
 import { countCappedDatasets, tokensToday } from "@/projects/usage/daily-caps";
 import { recentlyStuck } from "../health/check-health";
 

@@ -12,7 +12,7 @@ import { messages, threads } from "@/db/schema/threads";
 import type { Context } from "@/memory/core/context";
 import { readCursor, toPage, writeCursor } from "@/memory/core/cursor";
 import { findDataset } from "@/memory/core/find-dataset";
-import { factText } from "@/memory/facts/fact-text";
+import { factText } from "@/memory/facts/claims/wording";
 import { listFacts } from "@/memory/facts/read/list-facts";
 import { wholeText } from "@/memory/working/references/ref";
 

@@ -16,8 +16,7 @@ import { appendMessages } from "@/memory/operations/threads/add-messages";
 import { openThread } from "@/memory/operations/threads/create-thread";
 import { recall } from "@/memory/recall/recall";
 import { preparePrompt } from "@/memory/working/prepare";
-import { agentRun } from "./agent-run";
-import { type Conversation, conversations, questions } from "./story";
+import { agentRun, type Conversation, conversations, questions } from "./story";
 
 const DATASET = "sample-user";
 const TAGS = ["sample"];

@@ -1,5 +1,5 @@
 import { embeddingProgressInput, embeddingState } from "@/contract/embeddings";
-import { getEmbeddingProgress } from "@/memory/index/embeddings/get-embedding-progress";
+import { getEmbeddingProgress } from "@/memory/index/embeddings/embedding-progress";
 import { readProcedure } from "../trpc";
 
 export const embeddingProcedures = {

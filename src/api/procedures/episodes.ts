@@ -9,9 +9,9 @@ import {
   retriedEpisode,
 } from "@/contract/episodes";
 import { endThread, reextractThread } from "@/memory/episodes/end-thread";
-import { getEpisode } from "@/memory/episodes/get-episode";
+import { getEpisode } from "@/memory/episodes/find-episode";
 import { listEpisodes } from "@/memory/episodes/list-episodes";
-import { retryEpisode } from "@/memory/episodes/retry-episode";
+import { retryEpisode } from "@/memory/episodes/requeue-episodes";
 import { deleteEpisode } from "@/memory/erasure/delete-episode";
 import { readProcedure, writeProcedure } from "../trpc";
 

@@ -26,14 +26,11 @@ import {
 } from "@/contract/fact-writes";
 import { deleteFact, deleteFacts } from "@/memory/erasure/delete-facts";
 import { addFacts } from "@/memory/facts/add-facts";
+import { pinFact, restoreFact, retractFact } from "@/memory/facts/correct/correct-fact";
 import { editFact } from "@/memory/facts/correct/edit-fact";
 import { mergeEntities } from "@/memory/facts/correct/merge-entities";
-import { pinFact } from "@/memory/facts/correct/pin-fact";
-import { restoreFact } from "@/memory/facts/correct/restore-fact";
-import { retractFact } from "@/memory/facts/correct/retract-fact";
 import { getFactHistory } from "@/memory/facts/read/get-fact-history";
-import { getNeighbourhood } from "@/memory/facts/read/get-neighbourhood";
-import { browseEntities, listEntities } from "@/memory/facts/read/list-entities";
+import { browseEntities, getNeighbourhood, listEntities } from "@/memory/facts/read/list-entities";
 import { listFacts } from "@/memory/facts/read/list-facts";
 import { readProcedure, writeProcedure } from "../trpc";
 

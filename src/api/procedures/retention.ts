@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { appliedRetention, previewRetentionInput, retentionPreview } from "@/contract/retention";
-import { applyRetention } from "@/memory/operations/retention/apply-retention";
+import { applyRetention } from "@/memory/operations/retention/maintenance-tasks";
 import { previewRetention } from "@/memory/operations/retention/preview-retention";
 import { readProcedure, writeProcedure } from "../trpc";
 

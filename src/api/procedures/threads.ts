@@ -1,6 +1,5 @@
 import { createdThread, createThreadInput, thread, threadRef, updateThreadInput } from "@/contract/threads";
-import { getThread } from "@/memory/log/get-thread";
-import { updateThread } from "@/memory/log/update-thread";
+import { getThread, updateThread } from "@/memory/log/threads";
 import { createThread } from "@/memory/operations/threads/create-thread";
 import { readProcedure, writeProcedure } from "../trpc";
 

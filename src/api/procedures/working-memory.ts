@@ -17,9 +17,8 @@ import {
   searchThreadInput,
   threadHits,
 } from "@/contract/working-memory";
-import { exportThread } from "@/memory/log/export-thread";
-import { getThreadStats } from "@/memory/log/get-thread-stats";
-import { listMessages } from "@/memory/log/list-messages";
+import { exportThread, listMessages } from "@/memory/log/read-messages";
+import { getThreadStats } from "@/memory/log/threads";
 import { addMessage, addMessages } from "@/memory/operations/threads/add-messages";
 import { compact } from "@/memory/working/checkpoints/compact";
 import { prepare } from "@/memory/working/prepare";

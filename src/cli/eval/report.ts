@@ -1,6 +1,6 @@
 import { groupBy } from "@/contract/group-by";
 import { oneLine } from "@/contract/text";
-import { factText } from "@/memory/facts/fact-text";
+import { factText } from "@/memory/facts/claims/wording";
 import type { Expectation } from "./case";
 import type { ListedCase } from "./cases/all-cases";
 import type { CaseResult } from "./result";

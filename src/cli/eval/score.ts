@@ -1,6 +1,6 @@
 import { USER } from "@/contract/facts";
 import { defaultSettings } from "@/contract/settings/settings";
-import { factText } from "@/memory/facts/fact-text";
+import { factText } from "@/memory/facts/claims/wording";
 import { type Case, type Expectation, SCORING_TIME } from "./case";
 import type { StoredFact } from "./result";
 

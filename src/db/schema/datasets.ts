@@ -16,7 +16,7 @@ export const datasets = pgTable(
     erasedVersion: version().default(0),
     /** Removals up to this version are no longer listed, so an index that is further behind loads afresh. */
     prunedVersion: version().default(0),
-    /** The `retrievalMinConfidence` that its timeline was drawn with. Null until it has a fact. */
+    /** The `retrievalMinConfidence` that its timeline was computed with. Null until it has a fact. */
     timelineConfidence: doublePrecision(),
     createdAt: instant().notNull(),
     changedAt: instant().notNull(),

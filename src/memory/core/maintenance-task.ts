@@ -5,7 +5,7 @@ import type { Context } from "./context";
 import { reachable } from "./find-dataset";
 
 /** One kind of upkeep, done a dataset at a time. */
-export interface Chore {
+export interface MaintenanceTask {
   name: string;
   /** The condition on `datasets` for having some to do. Null if the project has none of this kind. */
   needed(ctx: Context): SQL | null;
@@ -18,9 +18,9 @@ export function cutoffOf(ctx: Context, days: number | null): Date | null {
   return days === null ? null : new Date(ctx.now().getTime() - days * DAY_MS);
 }
 
-/** The first dataset after the one given that needs the chore. */
-export async function nextDataset(ctx: Context, chore: Chore, after: string | null): Promise<string | null> {
-  const needed = chore.needed(ctx);
+/** The first dataset after the one given that needs the task. */
+export async function nextDataset(ctx: Context, task: MaintenanceTask, after: string | null): Promise<string | null> {
+  const needed = task.needed(ctx);
   if (!needed) return null;
   const [next] = await ctx.db
     .select({ id: datasets.id })

@@ -1,5 +1,7 @@
 import { and, eq, getTableColumns } from "drizzle-orm";
+import type { Episode } from "@/contract/episodes";
 import { SodaError } from "@/contract/errors";
+import { shownScope } from "@/contract/scope";
 import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import type { Context } from "@/memory/core/context";
@@ -23,4 +25,40 @@ export async function findEpisode(ctx: Context, episodeId: string): Promise<{ ro
     .where(and(eq(episodes.id, episodeId), reachable(ctx)));
   if (!found) throw episodeNotFound(episodeId);
   return found;
+}
+
+/** An episode as callers see it. */
+export function toEpisode(row: EpisodeRow, owner: { dataset: string; projectId: string }): Episode {
+  const waitsToRetry = row.status === "pending" && row.error !== null;
+  return {
+    episodeId: row.id,
+    threadId: row.threadId,
+    dataset: owner.dataset,
+    projectId: owner.projectId,
+    scope: shownScope(row.scope),
+    status: row.status,
+    summary: row.summary,
+    keyLearnings: row.keyLearnings,
+    fromSequence: row.fromSequence,
+    toSequence: row.toSequence,
+    messageCount: row.messageCount,
+    tokenCount: row.tokenCount,
+    startedAt: row.startedAt.toISOString(),
+    endedAt: row.endedAt.toISOString(),
+    processingStartedAt: row.processingStartedAt?.toISOString() ?? null,
+    processingCompletedAt: row.processingCompletedAt?.toISOString() ?? null,
+    nextStep: row.step,
+    nextAttemptAt: waitsToRetry ? (row.dueAt?.toISOString() ?? null) : null,
+    error: row.error,
+    retryCount: row.retryCount,
+    steps: row.steps,
+    metadata: null,
+    createdAt: row.createdAt.toISOString(),
+    updatedAt: row.updatedAt.toISOString(),
+  };
+}
+
+export async function getEpisode(ctx: Context, episodeId: string): Promise<{ episode: Episode }> {
+  const { row, dataset } = await findEpisode(ctx, episodeId);
+  return { episode: toEpisode(row, { dataset, projectId: ctx.access.projectId }) };
 }

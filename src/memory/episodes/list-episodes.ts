@@ -7,8 +7,7 @@ import { isAnyOf } from "@/db/many";
 import { episodes } from "@/db/schema/episodes";
 import type { Context } from "@/memory/core/context";
 import { findDataset } from "@/memory/core/find-dataset";
-import { episodeColumns, episodeNotFound, findEpisode } from "./find-episode";
-import { toEpisode } from "./to-episode";
+import { episodeColumns, episodeNotFound, findEpisode, toEpisode } from "./find-episode";
 
 /** A dataset's episodes, those that ended last first. */
 export async function listEpisodes(ctx: Context, input: ListEpisodesInput): Promise<EpisodeList> {

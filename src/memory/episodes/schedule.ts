@@ -1,4 +1,4 @@
-import { and, eq, gt, not, sql } from "drizzle-orm";
+import { and, eq, gt, not, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { schedules } from "@/db/schema/schedules";
 import type { messages } from "@/db/schema/threads";
 import type { Change } from "@/memory/core/change-dataset";
@@ -39,4 +39,17 @@ export async function noteMessages(
     datasetId: change.datasetId,
     dueNow: (schedule?.waiting ?? added) >= maxMessages,
   });
+}
+
+/**
+ * How many of a dataset's messages await extraction, as an expression that can ride in another query. It changes only
+ * with the dataset's version.
+ */
+export function pendingCount(datasetId: string | SQLWrapper): SQL<number> {
+  return sql`(
+    (select coalesce(sum(uncut.waiting), 0) from schedules uncut
+      where uncut.dataset_id = ${datasetId} and uncut.waiting > 0) +
+    (select coalesce(sum(queued.message_count), 0) from episodes queued
+      where queued.dataset_id = ${datasetId} and queued.due_at is not null and not queued.learnt)
+  )::int`;
 }

@@ -6,7 +6,7 @@ import { changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { findEpisode } from "@/memory/episodes/find-episode";
 import { wakeNextEpisode } from "@/memory/episodes/queue";
-import { markUnlinked } from "@/memory/facts/mark-unlinked";
+import { markUnlinked } from "@/memory/facts/correct/withdraw";
 
 /** Deletes the summary. Its messages and facts stay, and those messages enter no other episode. */
 export async function deleteEpisode(ctx: Context, episodeId: string): Promise<DeletedEpisode> {

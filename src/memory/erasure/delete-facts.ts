@@ -10,18 +10,18 @@ import { findDataset } from "@/memory/core/find-dataset";
 import { noFact } from "@/memory/facts/find-fact";
 import { factCondition } from "@/memory/facts/read/fact-filter";
 import { type FactRow, factColumns } from "@/memory/facts/rows";
-import { redraw } from "@/memory/facts/timeline/redraw";
-import { bury, withEarlierWordings } from "./bury";
+import { recomputeTimeline } from "@/memory/facts/timeline/recompute-timeline";
 import { deleteMessages } from "./delete-messages";
 import { passagesAround, repliesTo, sourcesOf } from "./find-mentions";
 import { objectFinder } from "./object-finder";
 import { type Search, searchMessages } from "./search-messages";
+import { tombstone, withEarlierWordings } from "./tombstone";
 import { withhold } from "./withhold";
 
 interface Chosen {
   count: number;
   /** With their earlier wordings. */
-  buried: FactRow[];
+  tombstoned: FactRow[];
   /** Those whose objects are looked for in other text. */
   sought: FactRow[];
 }
@@ -54,9 +54,13 @@ async function choose(db: Database, datasetId: string, input: DeleteFactsInput):
   const found = await db.select(factColumns).from(facts).where(isAnyOf(facts.id, ids));
   // An earlier wording goes with the fact that it became, and is not counted again.
   const named = found.filter(({ editedInto }) => editedInto === null || !ids.has(editedInto));
-  const buried = await withEarlierWordings(db, named);
+  const tombstoned = await withEarlierWordings(db, named);
   // An object that was edited away was a mistake, and text that names it is about something else.
-  return { count: named.length, buried, sought: [...named, ...buried.filter((fact) => fact.mergedInto !== null)] };
+  return {
+    count: named.length,
+    tombstoned,
+    sought: [...named, ...tombstoned.filter((fact) => fact.mergedInto !== null)],
+  };
 }
 
 async function selection(db: Database, datasetId: string, { factIds, filter }: DeleteFactsInput): Promise<SQL> {
@@ -67,17 +71,17 @@ async function selection(db: Database, datasetId: string, { factIds, filter }: D
 
 async function forget(
   change: Change,
-  { buried, sought }: Chosen,
+  { tombstoned, sought }: Chosen,
   searched: Search,
   { withSources }: DeleteFactsInput,
 ): Promise<void> {
-  const ids = buried.map((fact) => fact.id);
+  const ids = tombstoned.map((fact) => fact.id);
   const sources = await sourcesOf(change, ids);
   const found = await searchMessages(change.tx, change.datasetId, sought, searched);
   const mentions = [...sources, ...(await repliesTo(change, sources)), ...found.mentions];
 
-  await bury(change, buried);
-  await redraw(change, ids);
+  await tombstone(change, tombstoned);
+  await recomputeTimeline(change, ids);
   await withhold(change, { mentions, context: await passagesAround(change, sources), find: objectFinder(sought) });
   if (withSources) await deleteMessages(change, [...new Set(sources.map((source) => source.messageId))]);
 }

@@ -1,13 +1,27 @@
 import { and, eq, isNull } from "drizzle-orm";
 import type { ForgottenDataset } from "@/contract/datasets";
+import type { Database } from "@/db/database";
+import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import { entities, facts } from "@/db/schema/facts";
+import { apiKeys } from "@/db/schema/projects";
 import { threads } from "@/db/schema/threads";
 import { lockForErasure } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { findDataset } from "@/memory/core/find-dataset";
 import { dropIndex } from "@/memory/index/index-cache";
-import { eraseDataset } from "./erase-dataset";
+import { moveUsage } from "@/projects/usage/add-usage";
+
+/** Deletes a dataset whose lock the transaction holds, and every row that hangs on it. */
+export async function eraseDataset(tx: Database, datasetId: string): Promise<void> {
+  await lockForErasure(tx, datasetId);
+  // The project has still spent it, and its daily cap must go on counting it.
+  await moveUsage(tx, datasetId, null);
+  const [erased] = await tx.delete(datasets).where(eq(datasets.id, datasetId)).returning();
+  if (!erased) return;
+  // They hold its name, and would open whatever takes that name next.
+  await tx.delete(apiKeys).where(and(eq(apiKeys.projectId, erased.projectId), eq(apiKeys.dataset, erased.name)));
+}
 
 const NOTHING = { threads: 0, episodes: 0, facts: 0, entities: 0 };
 

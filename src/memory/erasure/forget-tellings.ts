@@ -5,9 +5,9 @@ import { facts, spans, tellings, verdicts } from "@/db/schema/facts";
 import { subquery } from "@/db/subquery";
 import type { Change } from "@/memory/core/change-dataset";
 import { type FactRow, factColumns, type TellingRow } from "@/memory/facts/rows";
-import { redraw } from "@/memory/facts/timeline/redraw";
+import { recomputeTimeline } from "@/memory/facts/timeline/recompute-timeline";
 import { copyVerdicts, pairOf } from "@/memory/facts/verdicts";
-import { bury, NO_WORDS, withEarlierWordings } from "./bury";
+import { NO_WORDS, tombstone, withEarlierWordings } from "./tombstone";
 
 /**
  * Erases the tellings that meet a condition, from `asOf` too. A fact that rested on them alone is deleted, any other
@@ -30,10 +30,10 @@ export async function forgetTellings(change: Change, which: SQL): Promise<void> 
 
   const unfounded = told.filter((fact) => !keptIds.has(fact.id));
   const kept = told.filter((fact) => keptIds.has(fact.id));
-  const buried = await withEarlierWordings(tx, unfounded);
+  const tombstoned = await withEarlierWordings(tx, unfounded);
   if (kept.length > 0) await thinOut(change, kept, erased);
-  await bury(change, buried);
-  await redraw(change, [...factIds, ...buried.map((fact) => fact.id)]);
+  await tombstone(change, tombstoned);
+  await recomputeTimeline(change, [...factIds, ...tombstoned.map((fact) => fact.id)]);
 }
 
 /** Moves the erased tellings of facts that stay to tombstones of their own, which the facts do not conflict with. */
@@ -44,9 +44,9 @@ async function thinOut(change: Change, kept: FactRow[], erased: TellingRow[]): P
   const shadows = pairs.map(({ fact, shadowId }) => ({ ...fact, ...NO_WORDS, id: shadowId, deletedAt: at, version }));
   await insertMany(tx, facts, shadows);
   await copyVerdicts(change, shadowIds);
-  const truce = { conflict: false, kinship: "object", recordedAt: at } as const;
-  const truces = pairs.map(({ fact, shadowId }) => ({ ...pairOf(fact.id, shadowId), ...truce }));
-  await insertMany(tx, verdicts, truces);
+  const nonConflict = { conflict: false, kinship: "object", recordedAt: at } as const;
+  const nonConflicts = pairs.map(({ fact, shadowId }) => ({ ...pairOf(fact.id, shadowId), ...nonConflict }));
+  await insertMany(tx, verdicts, nonConflicts);
 
   const moved = erased.flatMap((telling) => {
     const factId = shadowIds.get(telling.factId);
@@ -55,7 +55,7 @@ async function thinOut(change: Change, kept: FactRow[], erased: TellingRow[]): P
   const movedIds = moved.map((telling) => telling.id);
   await tx.delete(tellings).where(isAnyOf(tellings.id, movedIds));
   await insertMany(tx, tellings, moved);
-  await bury(change, [...shadows, ...(await bareWordings(change, shadowIds.keys()))]);
+  await tombstone(change, [...shadows, ...(await bareWordings(change, shadowIds.keys()))]);
   await forgetEarlyBeliefs(change, [...shadowIds.keys()]);
 }
 

@@ -6,7 +6,7 @@ import { messages } from "@/db/schema/threads";
 import { subquery } from "@/db/subquery";
 import type { Change } from "@/memory/core/change-dataset";
 import { wakeNextEpisode } from "@/memory/episodes/queue";
-import { markUnlinked } from "@/memory/facts/mark-unlinked";
+import { markUnlinked } from "@/memory/facts/correct/withdraw";
 import { memorable } from "@/memory/log/live-messages";
 import { afterMessagesRemoved, type Removed } from "@/memory/working/after-removal";
 

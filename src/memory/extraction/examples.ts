@@ -3,9 +3,9 @@ import { renderSections } from "./render-lines";
 
 const TIME = "Friday 2021-10-08 09:30";
 
-type Claim = [subject: string, predicate: string, object: string, objectType: ExtractedFact["objectType"]];
+type Triple = [subject: string, predicate: string, object: string, objectType: ExtractedFact["objectType"]];
 
-function fact(quote: string, claim: Claim, more: Partial<ExtractedFact> = {}): ExtractedFact {
+function fact(quote: string, claim: Triple, more: Partial<ExtractedFact> = {}): ExtractedFact {
   const [subject, predicate, object, objectType] = claim;
   const usual = { oneValue: false, state: "holds", from: "", until: "", confidence: 1 } as const;
   return { message: 1, quote, subject, predicate, object, objectType, ...usual, ...more };

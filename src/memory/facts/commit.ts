@@ -1,4 +1,6 @@
 import { and, gte, isNotNull, isNull, or } from "drizzle-orm";
+import { limits } from "@/contract/limits";
+import { MINUTE_MS } from "@/contract/time";
 import { newId } from "@/db/columns";
 import { insertMany, isAnyOf } from "@/db/many";
 import { facts, tellings, verdicts } from "@/db/schema/facts";
@@ -7,10 +9,26 @@ import type { Draft, Drafts } from "./claims/draft-claims";
 import { storeClaims } from "./claims/store-claims";
 import { isBare } from "./claims/terms";
 import { tiebreakOf } from "./claims/wording";
-import { notAhead } from "./not-ahead";
 import type { TellingRow, VerdictRow } from "./rows";
 import type { Statement } from "./statement";
-import { redraw } from "./timeline/redraw";
+import { recomputeTimeline } from "./timeline/recompute-timeline";
+
+/** A time that is further ahead is no error of a clock, and is taken as given. */
+const MOST_SKEW_MS = 5 * MINUTE_MS;
+
+/**
+ * What a client with a fast clock says of the present is said now. Left in the future, it would be no current fact,
+ * and would overrule what is told next. A plan keeps its date.
+ */
+function notAhead({ at, version }: Change, statement: Statement): Statement {
+  const { saidAt, validAt, validUntil, source } = statement;
+  const aheadMs = saidAt.getTime() - at.getTime();
+  if (aheadMs <= 0 || aheadMs > MOST_SKEW_MS) return statement;
+  const byNow = (time: Date | null): Date | null => (time && time > at && time <= saidAt ? at : time);
+  // Several may now share an instant. They follow the rest of their batch, in the order of their own times.
+  const order = source ? undefined : { sequence: version, position: limits.batchItems + aheadMs };
+  return { ...statement, saidAt: at, validAt: byNow(validAt), validUntil: byNow(validUntil), order };
+}
 
 export interface Committed {
   /** The fact that each statement told. */
@@ -25,7 +43,7 @@ export interface Extracted {
   conflicts: Omit<VerdictRow, "recordedAt">[];
 }
 
-/** Stores a batch of statements as tellings, and redraws the timelines that they touch. */
+/** Stores a batch of statements as tellings, and recomputes the timelines that they touch. */
 export async function commit(change: Change, batch: Drafts, extracted?: Extracted): Promise<Committed> {
   const { tx, version } = change;
   const factIds = new Map(batch.drafts.flatMap((draft) => draft.items.map((item) => [item, factIdOf(draft)] as const)));
@@ -43,8 +61,8 @@ export async function commit(change: Change, batch: Drafts, extracted?: Extracte
 
   const touched = [...fresh, ...conflicts].map((row) => row.factId);
   if (touched.length === 0) return { factIds, superseded: new Set() };
-  await standAgain(change, touched);
-  const { superseded } = await redraw(change, touched, conflicts.length === 0 ? fresh : undefined);
+  await clearEditLinks(change, touched);
+  const { superseded } = await recomputeTimeline(change, touched, conflicts.length === 0 ? fresh : undefined);
   return { factIds, superseded };
 }
 
@@ -53,7 +71,7 @@ export function factIdOf(draft: Pick<Draft, "id" | "mergedInto">): string {
 }
 
 /** A claim that was edited away and is then told again is a fact of its own once more. */
-export async function standAgain({ tx }: Change, factIds: string[]): Promise<void> {
+export async function clearEditLinks({ tx }: Change, factIds: string[]): Promise<void> {
   await tx
     .update(facts)
     .set({ editedInto: null })

@@ -7,6 +7,8 @@ import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { findDataset } from "@/memory/core/find-dataset";
 import { type FactRow, factColumns } from "./rows";
+import type { FactTimeline } from "./timeline/compute-timeline";
+import { timelineOf } from "./timeline/recompute-timeline";
 
 export function noFact(factId: string): SodaError {
   return new SodaError("not_found", `No fact ${factId} in this dataset. Check the id and the dataset's name.`);
@@ -41,4 +43,16 @@ export async function changeFact<T>(
   return changeDataset(ctx, await datasetIdOf(ctx, ref), async (change) =>
     apply(change, await factIn(change.tx, change.datasetId, ref.factId)),
   );
+}
+
+export function refuseIfEdited({ id, editedInto }: FactRow): void {
+  if (editedInto) throw new SodaError("conflict", `Fact ${id} was edited, and is now ${editedInto}. Use that id.`);
+}
+
+/** The timeline of a fact that is to be corrected, which must still be believed. */
+export async function believedTimeline(change: Change, fact: FactRow): Promise<FactTimeline> {
+  refuseIfEdited(fact);
+  const timeline = await timelineOf(change, fact.id);
+  if (timeline) return timeline;
+  throw new SodaError("conflict", `Fact ${fact.id} was retracted, or its messages were rewound. Add it again instead.`);
 }

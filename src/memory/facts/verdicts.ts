@@ -5,17 +5,17 @@ import type { Change } from "@/memory/core/change-dataset";
 import { kinshipOf } from "./claims/guards";
 import { factColumns, type VerdictRow } from "./rows";
 
-/** Gives each heir the verdicts of the fact that it takes over from. `heirs` is by the id of that fact. */
-export async function copyVerdicts({ tx, at }: Change, heirs: Map<string, string>): Promise<void> {
+/** Gives each successor the verdicts of the fact that it takes over from. `successors` is by the id of that fact. */
+export async function copyVerdicts({ tx, at }: Change, successors: Map<string, string>): Promise<void> {
   const inherited = await tx
     .select()
     .from(verdicts)
-    .where(or(isAnyOf(verdicts.factId, heirs.keys()), isAnyOf(verdicts.otherFactId, heirs.keys())))
+    .where(or(isAnyOf(verdicts.factId, successors.keys()), isAnyOf(verdicts.otherFactId, successors.keys())))
     .orderBy(verdicts.conflict);
   const copies = inherited
     .map(({ factId, otherFactId, ...verdict }) => ({
       ...verdict,
-      ...pairOf(heirs.get(factId) ?? factId, heirs.get(otherFactId) ?? otherFactId),
+      ...pairOf(successors.get(factId) ?? factId, successors.get(otherFactId) ?? otherFactId),
       recordedAt: at,
     }))
     .filter((copy) => copy.factId !== copy.otherFactId);

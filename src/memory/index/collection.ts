@@ -10,7 +10,7 @@ export const ITEM_BYTES = { passage: 600, fact: 2000, entity: 400, episode: 3000
 
 /** The items of one kind, found by id, by keyword and by vector. */
 export class Collection<T extends Item> {
-  /** By slot. A removed item leaves a hole. */
+  /** By document id. A removed item leaves a hole. */
   readonly items: (T | undefined)[] = [];
   readonly keywords = new KeywordIndex();
   vectors: VectorIndex | null = null;
@@ -40,19 +40,19 @@ export class Collection<T extends Item> {
   }
 
   /** Adds an item, or replaces the one with its id. Its keywords are indexed again only if its text has changed. */
-  put(fields: Omit<T, "slot">, vector: RowVector): T {
-    const item = Object.assign(fields, { slot: this.items.length }) as T;
+  put(fields: Omit<T, "docId">, vector: RowVector): T {
+    const item = Object.assign(fields, { docId: this.items.length }) as T;
     const text = this.textOf(item);
     const known = this.byId.get(item.id);
     if (known && this.textOf(known) === text) {
-      item.slot = known.slot;
+      item.docId = known.docId;
       this.unembedded.delete(known);
     } else {
       this.remove(item.id);
-      this.keywords.add(item.slot, text);
+      this.keywords.add(item.docId, text);
       this.characters += text.length;
     }
-    this.items[item.slot] = item;
+    this.items[item.docId] = item;
     this.byId.set(item.id, item);
     this.setVector(item, vector);
     return item;
@@ -63,18 +63,18 @@ export class Collection<T extends Item> {
     else this.unembedded.delete(item);
     if (vector instanceof Float32Array) {
       this.vectors ??= new VectorIndex(vector.length);
-      this.vectors.set(item.slot, vector);
-    } else this.vectors?.clear(item.slot);
+      this.vectors.set(item.docId, vector);
+    } else this.vectors?.clear(item.docId);
   }
 
   remove(id: string): T | undefined {
     const item = this.byId.get(id);
     if (!item) return undefined;
     const text = this.textOf(item);
-    this.keywords.remove(item.slot, text);
+    this.keywords.remove(item.docId, text);
     this.characters -= text.length;
     this.setVector(item, null);
-    this.items[item.slot] = undefined;
+    this.items[item.docId] = undefined;
     this.byId.delete(id);
     return item;
   }

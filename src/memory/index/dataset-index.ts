@@ -33,7 +33,7 @@ export class DatasetIndex {
     return this.collections.reduce((sum, collection) => sum + collection.bytes, EMPTY_BYTES);
   }
 
-  /** Slots are never used again, so an index that has lost most of its items is cheaper to load afresh. */
+  /** Document ids are never used again, so an index that has lost most of its items is cheaper to load afresh. */
   get mostlyHoles(): boolean {
     return this.collections.some(({ items, size }) => items.length > 2 * size + 1000);
   }

@@ -1,10 +1,10 @@
-import { factText } from "@/memory/facts/fact-text";
+import { factText } from "@/memory/facts/claims/wording";
 import { Collection, ITEM_BYTES, type RowVector } from "./collection";
 import { Groups } from "./groups";
 import type { IndexedFact } from "./items";
 import { TimeOrder } from "./time-order";
 
-export type FactRecord = Omit<IndexedFact, "slot" | "saidAt">;
+export type FactRecord = Omit<IndexedFact, "docId" | "saidAt">;
 
 /** Oldest first. Ids rise with time, so they order what was said at one instant. */
 export function compareFacts(a: IndexedFact, b: IndexedFact): number {

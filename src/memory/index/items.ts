@@ -6,7 +6,7 @@ import type { EpisodeRow } from "@/memory/episodes/queue";
 export interface Item {
   id: string;
   /** Its place in its collection's arrays. It depends on the order of arrival, so no result may depend on it. */
-  slot: number;
+  docId: number;
 }
 
 export interface IndexedThread {

@@ -5,7 +5,7 @@ import { grown } from "./grown";
 /** BM25's saturation and length normalisation. */
 const K1 = 1.2;
 const B = 0.75;
-/** A posting is a slot, shifted by this many bits, plus the term's count in that text. */
+/** A posting is a document id, shifted by this many bits, plus the term's count in that text. */
 const COUNT_BITS = 4;
 const MAX_COUNT = 2 ** COUNT_BITS - 1;
 const SHORTEST_RELATIVE = 4;
@@ -14,53 +14,53 @@ const BYTES_PER_TERM = 200;
 /** An array that is pushed to takes room for 16 more, so a shorter one is copied instead. Most terms are rare. */
 const COPIED_BELOW = 8;
 
-/** How many texts hold the term now, then its postings by rising slot. Those of removed texts stay, and are skipped. */
+/** How many texts hold the term now, then its postings by rising document id. Those of removed texts stay, and are skipped. */
 type Postings = [texts: number, ...entries: number[]];
 
 /** What one query scored. It is valid until the index is next searched or changed. */
 export interface KeywordScores {
-  /** The slots that hold any of the terms. */
-  slots: number[];
-  /** By slot. */
+  /** The documents that hold any of the terms. */
+  docIds: number[];
+  /** By document id. */
   scores: Float32Array;
-  /** By slot: a bit for each of the query's terms that the text holds. */
-  held: Int32Array;
+  /** By document id: a bit for each of the query's terms that the text holds. */
+  termMask: Int32Array;
 }
 
 /** BM25 over the texts of one dataset, with that dataset's own statistics. */
 export class KeywordIndex {
   private readonly postings = new Map<string, Postings>();
   private readonly byStart = new Groups<string>();
-  /** Terms in each slot's text, or 0 once it is removed. */
+  /** Terms in each document's text, or 0 once it is removed. */
   private lengths = new Uint16Array(0);
   private texts = 0;
   private totalLength = 0;
-  private last: KeywordScores = { slots: [], scores: new Float32Array(0), held: new Int32Array(0) };
+  private last: KeywordScores = { docIds: [], scores: new Float32Array(0), termMask: new Int32Array(0) };
 
   get bytes(): number {
     return this.totalLength * BYTES_PER_POSTING + this.postings.size * BYTES_PER_TERM;
   }
 
-  /** Slots must rise, and none is used twice. */
-  add(slot: number, text: string): void {
+  /** Document ids must rise, and none is used twice. */
+  add(docId: number, text: string): void {
     const terms = termsOf(text);
-    this.lengths = grown(this.lengths, slot + 1);
-    this.lengths[slot] = terms.length;
+    this.lengths = grown(this.lengths, docId + 1);
+    this.lengths[docId] = terms.length;
     this.texts++;
     this.totalLength += terms.length;
-    for (const term of terms) this.post(term, slot);
+    for (const term of terms) this.post(term, docId);
   }
 
-  private post(term: string, slot: number): void {
+  private post(term: string, docId: number): void {
     const postings = this.postings.get(term);
-    const entry = (slot << COUNT_BITS) + 1;
+    const entry = (docId << COUNT_BITS) + 1;
     if (!postings) {
       this.postings.set(term, [1, entry]);
       this.byStart.add(startOf(term), term);
       return;
     }
     const latest = postings.at(-1) as number;
-    if (latest >> COUNT_BITS === slot) {
+    if (latest >> COUNT_BITS === docId) {
       if ((latest & MAX_COUNT) < MAX_COUNT) postings[postings.length - 1] = latest + 1;
       return;
     }
@@ -69,10 +69,10 @@ export class KeywordIndex {
     else postings.push(entry);
   }
 
-  remove(slot: number, text: string): void {
+  remove(docId: number, text: string): void {
     this.texts--;
-    this.totalLength -= this.lengths[slot] as number;
-    this.lengths[slot] = 0;
+    this.totalLength -= this.lengths[docId] as number;
+    this.lengths[docId] = 0;
     for (const term of new Set(termsOf(text))) {
       const postings = this.postings.get(term);
       if (!postings || --postings[0] > 0) continue;
@@ -89,9 +89,9 @@ export class KeywordIndex {
   /** Takes up to 32 terms, and costs as much as they have postings. A term's relatives count for `relativeShare`. */
   search(terms: string[], relativeShare: number): KeywordScores {
     const scores = grown(this.last.scores, this.lengths.length);
-    const held = grown(this.last.held, this.lengths.length);
-    for (const slot of this.last.slots) scores[slot] = held[slot] = 0;
-    this.last = { slots: [], scores, held };
+    const termMask = grown(this.last.termMask, this.lengths.length);
+    for (const docId of this.last.docIds) scores[docId] = termMask[docId] = 0;
+    this.last = { docIds: [], scores, termMask };
     for (const [position, term] of terms.entries()) {
       const rarity = this.rarity(term);
       this.score(term, rarity, 1 << position);
@@ -102,9 +102,9 @@ export class KeywordIndex {
     return this.last;
   }
 
-  /** A bit for each term of the last search that a slot's text holds. */
-  heldBy(slot: number): number {
-    return this.last.held[slot] ?? 0;
+  /** A bit for each term of the last search that a document's text holds. */
+  termMaskOf(docId: number): number {
+    return this.last.termMask[docId] ?? 0;
   }
 
   /** Inverse document frequency. */
@@ -120,18 +120,19 @@ export class KeywordIndex {
 
   private score(term: string, weight: number, bit: number): void {
     const { lengths } = this;
-    const { slots, scores, held } = this.last;
+    const { docIds, scores, termMask } = this.last;
     const perTerm = (K1 * B * this.texts) / this.totalLength;
     const postings = this.postings.get(term) ?? [0];
     for (let at = 1; at < postings.length; at++) {
       const entry = postings[at] as number;
-      const slot = entry >> COUNT_BITS;
-      const length = lengths[slot] as number;
+      const docId = entry >> COUNT_BITS;
+      const length = lengths[docId] as number;
       if (length === 0) continue;
       const count = entry & MAX_COUNT;
-      if (held[slot] === 0) slots.push(slot);
-      held[slot] = (held[slot] as number) | bit;
-      scores[slot] = (scores[slot] as number) + (weight * count * (K1 + 1)) / (count + K1 * (1 - B) + perTerm * length);
+      if (termMask[docId] === 0) docIds.push(docId);
+      termMask[docId] = (termMask[docId] as number) | bit;
+      scores[docId] =
+        (scores[docId] as number) + (weight * count * (K1 + 1)) / (count + K1 * (1 - B) + perTerm * length);
     }
   }
 }

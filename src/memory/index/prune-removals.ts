@@ -2,10 +2,10 @@ import { count, eq, exists, max } from "drizzle-orm";
 import { datasets, removals } from "@/db/schema/datasets";
 import { subquery } from "@/db/subquery";
 import { changeDataset } from "@/memory/core/change-dataset";
-import type { Chore } from "@/memory/core/maintenance-task";
+import type { MaintenanceTask } from "@/memory/core/maintenance-task";
 
 /** An index that is in use has long since seen them. One that has not is loaded afresh. */
-export const pruneRemovals: Chore = {
+export const pruneRemovals: MaintenanceTask = {
   name: "ids of deleted rows",
   needed: () =>
     exists(subquery.select({ id: removals.itemId }).from(removals).where(eq(removals.datasetId, datasets.id))),

@@ -7,7 +7,7 @@ import { episodes } from "@/db/schema/episodes";
 import { entities, facts, spans, tellings } from "@/db/schema/facts";
 import { passages } from "@/db/schema/passages";
 import { messages, threads } from "@/db/schema/threads";
-import { pendingCount } from "@/memory/episodes/count-pending";
+import { pendingCount } from "@/memory/episodes/schedule";
 
 /** A page ends at the version that takes any table past this many rows. One version is never split. */
 export const PAGE_ROWS = 4000;

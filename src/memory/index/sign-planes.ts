@@ -19,7 +19,7 @@ export class SignPlanes {
   private planes = new Int32Array(0);
   /** For each block, the binary digits of its vectors' votes. */
   private votes = new Int32Array(0);
-  /** A bit for each slot that holds a vector. */
+  /** A bit for each document that holds a vector. */
   private present = new Int32Array(0);
 
   constructor(private readonly dimensions: number) {}
@@ -28,9 +28,9 @@ export class SignPlanes {
     return this.planes.byteLength + this.votes.byteLength;
   }
 
-  set(slot: number, vector: Float32Array): void {
-    const block = slot >>> 5;
-    const lane = slot & 31;
+  set(docId: number, vector: Float32Array): void {
+    const block = docId >>> 5;
+    const lane = docId & 31;
     this.present = grown(this.present, block + 1);
     this.planes = grown(this.planes, this.present.length * this.dimensions);
     this.present[block] = (this.present[block] as number) | (1 << lane);
@@ -40,12 +40,12 @@ export class SignPlanes {
     }
   }
 
-  clear(slot: number): void {
-    if (this.has(slot)) this.present[slot >>> 5] = (this.present[slot >>> 5] as number) ^ (1 << slot);
+  clear(docId: number): void {
+    if (this.has(docId)) this.present[docId >>> 5] = (this.present[docId >>> 5] as number) ^ (1 << docId);
   }
 
-  has(slot: number): boolean {
-    return ((this.present[slot >>> 5] ?? 0) & (1 << slot)) !== 0;
+  has(docId: number): boolean {
+    return ((this.present[docId >>> 5] ?? 0) & (1 << docId)) !== 0;
   }
 
   /** Gives each vector votes for the dimensions in which its sign is the query's. */
@@ -59,7 +59,7 @@ export class SignPlanes {
     }
   }
 
-  /** The `count` slots with the most votes, and all that tie with the last. */
+  /** The `count` documents with the most votes, and all that tie with the last. */
   leaders(count: number): number[] {
     const chosen = new Int32Array(this.present.length);
     const tied = this.present.slice();
@@ -77,18 +77,18 @@ export class SignPlanes {
       }
       if (ahead < wanted) wanted -= ahead;
     }
-    return slotsOf(chosen).concat(slotsOf(tied));
+    return docIdsOf(chosen).concat(docIdsOf(tied));
   }
 }
 
-function slotsOf(mask: Int32Array): number[] {
-  const slots: number[] = [];
+function docIdsOf(mask: Int32Array): number[] {
+  const docIds: number[] = [];
   for (let block = 0; block < mask.length; block++) {
     for (let lanes = mask[block] as number; lanes !== 0; lanes &= lanes - 1) {
-      slots.push(block * LANES + 31 - Math.clz32(lanes & -lanes));
+      docIds.push(block * LANES + 31 - Math.clz32(lanes & -lanes));
     }
   }
-  return slots;
+  return docIds;
 }
 
 /** For each tier, its dimensions. One in which the query is negative is given as its complement, which is negative too. */

@@ -15,10 +15,10 @@ function unitVectors(count, dimensions, seed) {
 test.each([3, 50, 768])("a cosine in %i dimensions is within 0.01 of the exact one", (dimensions) => {
   const [query, ...vectors] = unitVectors(20, dimensions, 1);
   const index = new VectorIndex(dimensions);
-  for (const [slot, vector] of vectors.entries()) index.set(slot, vector);
-  for (const [slot, vector] of vectors.entries()) {
+  for (const [docId, vector] of vectors.entries()) index.set(docId, vector);
+  for (const [docId, vector] of vectors.entries()) {
     const exact = vector.reduce((sum, value, at) => sum + value * query[at], 0);
-    expect(Math.abs(index.cosine(probeOf(query), slot) - exact)).toBeLessThan(0.01);
+    expect(Math.abs(index.cosine(probeOf(query), docId) - exact)).toBeLessThan(0.01);
   }
 });
 
@@ -27,20 +27,20 @@ test.each([64, 768])(
   (size) => {
     const [query, ...vectors] = unitVectors(100, size, 2);
     const signs = new SignPlanes(size);
-    for (const [slot, vector] of vectors.entries()) signs.set(slot, vector);
+    for (const [docId, vector] of vectors.entries()) signs.set(docId, vector);
     signs.clear(31);
     const voters = votersOf(probeOf(query).weights);
     signs.vote(voters);
 
     const agreeing = (vector, tier) =>
       tier.filter((voter) => (voter < 0 ? vector[~voter] <= 0 : vector[voter] > 0)).length;
-    const votes = vectors.map((vector, slot) =>
-      slot === 31 ? -1 : 2 * agreeing(vector, voters[0]) + agreeing(vector, voters[1]),
+    const votes = vectors.map((vector, docId) =>
+      docId === 31 ? -1 : 2 * agreeing(vector, voters[0]) + agreeing(vector, voters[1]),
     );
     for (const count of [1, 10, 98]) {
       const least = votes.toSorted((a, b) => b - a)[count - 1];
       expect(signs.leaders(count).sort((a, b) => a - b)).toEqual(
-        [...votes.keys()].filter((slot) => votes[slot] >= least),
+        [...votes.keys()].filter((docId) => votes[docId] >= least),
       );
     }
   },
@@ -49,10 +49,10 @@ test.each([64, 768])(
 test("shortlists what is allowed, however far from the query and however rare", () => {
   const [query, ...vectors] = unitVectors(600, 64, 3);
   const index = new VectorIndex(64);
-  for (const [slot, vector] of vectors.entries()) index.set(slot, vector);
+  for (const [docId, vector] of vectors.entries()) index.set(docId, vector);
   index.set(
     77,
     query.map((value) => -value),
   );
-  expect(index.near(probeOf(query))(10, (slot) => slot === 77)).toEqual([77]);
+  expect(index.near(probeOf(query))(10, (docId) => docId === 77)).toEqual([77]);
 });

@@ -12,7 +12,7 @@ export interface Probe {
 }
 
 /** Valid until the index is next searched or changed. */
-export type Shortlister = (count: number, allows: (slot: number) => boolean) => number[];
+export type Shortlister = (count: number, allows: (docId: number) => boolean) => number[];
 
 export function probeOf(vector: Float32Array): Probe {
   const weights = new Int32Array(4 * Math.ceil(vector.length / 4));
@@ -25,11 +25,11 @@ export function shortlistSize(vectors: number): number {
   return Math.ceil(120 + Math.sqrt(vectors));
 }
 
-/** Unit vectors by slot, at one byte a dimension, with their sign bits for finding the nearest quickly. */
+/** Unit vectors by document, at one byte a dimension, with their sign bits for finding the nearest quickly. */
 export class VectorIndex {
   /** Four dimensions to a word. */
   private codes = new Int32Array(0);
-  /** What turns the product of a slot's codes and a probe into a cosine. */
+  /** What turns the product of a document's codes and a probe into a cosine. */
   private scales = new Float32Array(0);
   private readonly words: number;
   private readonly signs: SignPlanes;
@@ -44,12 +44,12 @@ export class VectorIndex {
     return this.codes.byteLength + this.scales.byteLength + this.signs.bytes;
   }
 
-  has(slot: number): boolean {
-    return this.signs.has(slot);
+  has(docId: number): boolean {
+    return this.signs.has(docId);
   }
 
-  set(slot: number, vector: Float32Array): void {
-    this.scales = grown(this.scales, slot + 1);
+  set(docId: number, vector: Float32Array): void {
+    this.scales = grown(this.scales, docId + 1);
     this.codes = grown(this.codes, this.scales.length * this.words);
     let largest = 0;
     for (let index = 0; index < vector.length; index++) {
@@ -60,27 +60,27 @@ export class VectorIndex {
     const { codes } = this;
     let squares = 0;
     let word = 0;
-    for (let index = 0, at = slot * this.words; index < vector.length; index++) {
+    for (let index = 0, at = docId * this.words; index < vector.length; index++) {
       // Truncating a positive number is a quicker way to round than Math.round.
       const code = (((vector[index] as number) * step + 128.5) | 0) - 128;
       squares += code * code;
       word = (index & 3 ? word : 0) | ((code & 0xff) << (8 * (index & 3)));
       codes[at + (index >> 2)] = word;
     }
-    this.scales[slot] = 1 / (Math.sqrt(squares) * PROBE_LENGTH);
-    if (!this.has(slot)) this.size++;
-    this.signs.set(slot, vector);
+    this.scales[docId] = 1 / (Math.sqrt(squares) * PROBE_LENGTH);
+    if (!this.has(docId)) this.size++;
+    this.signs.set(docId, vector);
   }
 
-  clear(slot: number): void {
-    if (this.has(slot)) this.size--;
-    this.signs.clear(slot);
+  clear(docId: number): void {
+    if (this.has(docId)) this.size--;
+    this.signs.clear(docId);
   }
 
-  cosine({ weights }: Probe, slot: number): number {
+  cosine({ weights }: Probe, docId: number): number {
     const { codes } = this;
     let sum = 0;
-    for (let index = 0, at = slot * this.words; index < weights.length; index += 4, at++) {
+    for (let index = 0, at = docId * this.words; index < weights.length; index += 4, at++) {
       const word = codes[at] as number;
       sum =
         (sum +
@@ -90,14 +90,14 @@ export class VectorIndex {
           Math.imul(weights[index + 3] as number, word >> 24)) |
         0;
     }
-    return sum * (this.scales[slot] as number);
+    return sum * (this.scales[docId] as number);
   }
 
-  /** Reads the sign bits once, and gives a function that shortlists the slots likely to be nearest. */
+  /** Reads the sign bits once, and gives a function that shortlists the documents likely to be nearest. */
   near(probe: Probe): Shortlister {
     this.signs.vote(probe.voters);
     return (count, allows) => {
-      // However few slots are allowed, the search widens until it has their nearest.
+      // However few documents are allowed, the search widens until it has their nearest.
       for (let width = count; ; ) {
         const allowed = this.signs.leaders(width).filter(allows);
         if (allowed.length >= count * 0.75 || width >= this.size) return allowed;

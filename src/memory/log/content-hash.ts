@@ -19,7 +19,7 @@ function gistOf(body: MessageBody, piece: Piece): unknown {
  * Equal for two copies of one message. An app that sends its history again moves cache marks, drops reasoning, and
  * turns a string into a text part, and none of that is an edit.
  */
-export function likenessOf(body: MessageBody): string {
+export function contentHashOf(body: MessageBody): string {
   const pieces = piecesOf(body);
   const text = pieces.flatMap((piece) => (piece.kind === "text" ? [piece.text] : [])).join("");
   const rest = pieces.filter(({ kind }) => kind !== "text" && kind !== "other").map((piece) => gistOf(body, piece));

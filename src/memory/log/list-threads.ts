@@ -9,7 +9,7 @@ import type { Context } from "@/memory/core/context";
 import { readCursor, toPage } from "@/memory/core/cursor";
 import { hasTags, isWithinScope } from "@/memory/core/filters";
 import { datasetState, findDataset, reachable } from "@/memory/core/find-dataset";
-import { toThread } from "./get-thread";
+import { toThread } from "./threads";
 
 /** By when things were said, as recall's filter is, so that an imported thread is found under its own dates. */
 function saidBetween({ since, until }: ListThreadsInput): SQL | undefined {

@@ -1,9 +1,12 @@
-import { type SQL, sql } from "drizzle-orm";
-import type { Message } from "@/contract/messages/message";
+import { eq, gt, lt, type SQL, sql } from "drizzle-orm";
+import type { ListMessagesInput, Message, MessagePage } from "@/contract/messages/message";
 import { formatTime } from "@/contract/time";
 import type { Database } from "@/db/database";
-import { type MessageRow, messages } from "@/db/schema/threads";
-import { bySequence, type Order } from "./pages";
+import { type MessageRow, messages, threads } from "@/db/schema/threads";
+import type { Context } from "@/memory/core/context";
+import { findThread } from "./find-thread";
+import { liveMessages } from "./live-messages";
+import { bySequence, type Order, pageOf, pagesOf } from "./pages";
 
 interface Page {
   where: SQL | undefined;
@@ -43,4 +46,45 @@ export async function readMessages(db: Database, { where, order, limit }: Page):
     .orderBy(bySequence(order))
     .limit(limit);
   return rows.map((found) => toMessage(found.row, found.compactedAt));
+}
+
+/** A lone cursor gives the page next to it, in either order, so that paging from it skips nothing. */
+function direction({ before, after, order }: ListMessagesInput): "asc" | "desc" {
+  if ((before === undefined) === (after === undefined)) return order;
+  return before === undefined ? "asc" : "desc";
+}
+
+export async function listMessages(ctx: Context, input: ListMessagesInput): Promise<MessagePage> {
+  const { threadId, before, after, limit } = input;
+  const { thread } = await findThread(ctx, threadId);
+  const where = liveMessages(
+    threadId,
+    before === undefined ? undefined : lt(messages.sequence, before),
+    after === undefined ? undefined : gt(messages.sequence, after),
+  );
+  const order = direction(input);
+  const found = await readMessages(ctx.db, { where, order, limit: limit + 1 });
+  const page = found.slice(0, limit);
+  return {
+    messages: order === input.order ? page : page.reverse(),
+    total: thread.messageCount,
+    hasMore: found.length > limit,
+  };
+}
+
+/** A thread's whole log, retired messages included, a page in memory at a time. */
+export async function* threadLog(db: Database, threadId: string): AsyncGenerator<Message> {
+  const [thread] = await db.select({ last: threads.lastSequence }).from(threads).where(eq(threads.id, threadId));
+  const pages = pagesOf({ low: 1, high: thread?.last ?? 0, order: "asc" }, async (range) => {
+    const where = pageOf(range, eq(messages.threadId, threadId));
+    const found = await readMessages(db, { where, order: "asc", limit: range.high - range.low + 1 });
+    return found.map((message) => ({ sequence: message.sequenceNumber, message }));
+  });
+  for await (const page of pages) yield* page.map(({ message }) => message);
+}
+
+/** Finds the thread before it streams, so that a wrong id is a plain 404. */
+export async function exportThread(ctx: Context, threadId: string): Promise<AsyncIterable<Message>> {
+  const { thread } = await findThread(ctx, threadId);
+  return threadLog(ctx.db, thread.id);
 }

@@ -6,7 +6,7 @@ import { insertMany, isAnyOf } from "@/db/many";
 import { receipts } from "@/db/schema/receipts";
 import { messages, threads } from "@/db/schema/threads";
 import type { Change } from "@/memory/core/change-dataset";
-import { likenessOf } from "./content-hash";
+import { contentHashOf } from "./content-hash";
 
 interface Receipt {
   digest: string;
@@ -25,8 +25,8 @@ export function idDigest(key: string, clientId: string): string {
 }
 
 /** A history knows a message by its words. The key comes first, since a restore may change the thread's id. */
-export function likenessDigest(thread: { id: string; key: string | null }, likeness: string): string {
-  return digestOf("likeness", thread.key ?? thread.id, likeness);
+export function contentDigest(thread: { id: string; key: string | null }, contentHash: string): string {
+  return digestOf("likeness", thread.key ?? thread.id, contentHash);
 }
 
 export function factDigest(fact: NewFact): string {
@@ -67,7 +67,7 @@ export async function keepOutOfHistories(change: Change, which: SQL): Promise<vo
     .innerJoin(threads, eq(threads.id, messages.threadId))
     .where(which);
   const kept = rows.map(({ thread, sequence, body }) => ({
-    digest: likenessDigest(thread, likenessOf(body)),
+    digest: contentDigest(thread, contentHashOf(body)),
     sequence,
   }));
   await keepReceipts(change, kept);

@@ -3,7 +3,7 @@ import type { Settings } from "@/contract/settings/settings";
 import type { Services } from "@/memory/core/context";
 import { stopSkippingThreads } from "@/memory/episodes/due-threads";
 import { resumeCappedEpisodes } from "@/memory/episodes/requeue-episodes";
-import { applyMinConfidence } from "@/memory/facts/timeline/apply-min-confidence";
+import { applyMinConfidence } from "@/memory/facts/timeline/recompute-timeline";
 import { checkCompaction } from "@/memory/working/check-compaction";
 import { fullAccess } from "@/projects/projects";
 import { updateSettings } from "@/projects/settings";

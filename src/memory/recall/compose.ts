@@ -9,8 +9,8 @@ import { rank } from "./rank/rank";
 import type { Ranking } from "./rank/ranking";
 import { WEIGHTS, type Weights } from "./rank/weights";
 import type { Stopwatch } from "./stopwatch";
+import type { RecallFilter } from "./view/recall-filter";
 import { View } from "./view/view";
-import type { Viewpoint } from "./view/viewpoint";
 
 /** The matches of each kind that ranking starts from, unless the block has room for more. */
 const MIN_DEPTH = 100;
@@ -22,7 +22,7 @@ export interface Request {
   text: string;
   vector: Float32Array | null;
   options: Pick<RecallInput, "limit" | "maxTokens" | "include">;
-  viewpoint: Viewpoint;
+  filter: RecallFilter;
   settings: Settings;
   /** A cap from outside the request, which leaves the counts in force. */
   tokenCap?: number;
@@ -52,12 +52,12 @@ export function compose(
   stopwatch: Stopwatch,
   weights: Weights = WEIGHTS,
 ): Composition {
-  const { text, vector, options, viewpoint, settings } = request;
-  const query = readQuery(index, text, vector, viewpoint);
+  const { text, vector, options, filter, settings } = request;
+  const query = readQuery(index, text, vector, filter);
   stopwatch.lap("query");
   const room = roomFor(request);
   const ranking: Ranking = {
-    view: new View(index, viewpoint, query.periods),
+    view: new View(index, filter, query.periods),
     query,
     weights,
     depth: depthFor(room),

@@ -16,7 +16,7 @@ import { loggedOptionsIn, servedIn } from "./log/served-in";
 import { type EmbeddingWait, embedQuery, NOT_EMBEDDED } from "./query/embed-query";
 import { trimQuery } from "./query/trim-query";
 import { Stopwatch } from "./stopwatch";
-import { type Tail, viewpointOf } from "./view/viewpoint";
+import { recallFilterOf, type Tail } from "./view/recall-filter";
 
 /** A recall whose query is already on its way to the embedder. */
 export interface Begun {
@@ -53,15 +53,15 @@ export async function finishRecall(ctx: Context, begun: Begun, setting: Setting)
   const { vector, degraded } = await begun.embedding(settings.semantic.embedDeadlineMs);
   stopwatch.lap("embed");
 
-  const viewpoint = viewpointOf({ ...input, scope: input.scope ?? setting.scope }, { settings, now: ctx.now(), tail });
-  const request = { text, vector, options: input, viewpoint, settings, tokenCap };
+  const filter = recallFilterOf({ ...input, scope: input.scope ?? setting.scope }, { settings, now: ctx.now(), tail });
+  const request = { text, vector, options: input, filter, settings, tokenCap };
   const owner = { dataset: input.dataset, projectId: ctx.access.projectId };
   const read = (index: DatasetIndex): Answer => answer(index, request, owner, stopwatch);
   const { recalled, block } = dataset ? await readIndex(ctx, dataset, read) : read(new DatasetIndex(null));
   recalled.degraded.push(...degraded);
 
   if (dataset && input.include?.includes("synthesis")) {
-    const digest = await synthesise(ctx, { datasetId: dataset.id, query: text, now: viewpoint.now }, recalled);
+    const digest = await synthesise(ctx, { datasetId: dataset.id, query: text, now: filter.now }, recalled);
     recalled.synthesis = digest.synthesis;
     recalled.degraded.push(...digest.degraded);
     stopwatch.lap("synthesis");

@@ -7,7 +7,7 @@ import { embedQuery } from "./query/embed-query";
 import { readQuery } from "./query/read-query";
 import { trimQuery } from "./query/trim-query";
 import { rankEpisodes } from "./rank/rank-episodes";
-import { viewpointOf } from "./view/viewpoint";
+import { recallFilterOf } from "./view/recall-filter";
 
 /** The episodes that match, best first. Like any list, it covers every scope unless it is given one. */
 export async function searchEpisodes(ctx: Context, input: SearchEpisodesInput): Promise<FoundEpisodes> {
@@ -20,10 +20,10 @@ export async function searchEpisodes(ctx: Context, input: SearchEpisodesInput): 
     readIndex(ctx, dataset, () => {}),
   ]);
   return readIndex(ctx, dataset, (index) => {
-    const viewpoint = viewpointOf({ scope: input.scope }, { settings, now: ctx.now() });
+    const filter = recallFilterOf({ scope: input.scope }, { settings, now: ctx.now() });
     if (input.scope === undefined)
-      viewpoint.scopes = [...new Set([...index.episodes.values()].map(({ row }) => row.scope))];
-    const ranked = rankEpisodes(index, readQuery(index, text, vector, viewpoint), viewpoint, settings.episodic);
+      filter.scopes = [...new Set([...index.episodes.values()].map(({ row }) => row.scope))];
+    const ranked = rankEpisodes(index, readQuery(index, text, vector, filter), filter, settings.episodic);
     const best = ranked.filter(({ relevance }) => relevance > 0).slice(0, input.limit);
     return { episodes: best.map((scored) => toRankedEpisode(scored, { dataset: dataset.name, projectId })) };
   });

@@ -3,8 +3,8 @@ import { checkpointJobs, checkpoints } from "@/db/schema/checkpoints";
 import { type MessageRow, messages, threads } from "@/db/schema/threads";
 import type { Change } from "@/memory/core/change-dataset";
 import { liveMessages } from "@/memory/log/live-messages";
-import { markCheckpointDue } from "./checkpoints/due";
-import { standingOn } from "./checkpoints/standing-on";
+import { markCheckpointDue } from "./checkpoints/job";
+import { columnsAfter } from "./checkpoints/store-checkpoint";
 
 export type Removed = Pick<MessageRow, "sequence" | "role">;
 
@@ -36,7 +36,7 @@ export async function afterMessagesRemoved(change: Change, threadId: string, rem
   await tx
     .update(threads)
     .set({
-      ...standingOn(threadId, latest ?? null, latest?.tokens ?? 0),
+      ...columnsAfter(threadId, latest ?? null, latest?.tokens ?? 0),
       compactedAt: latest?.createdAt ?? null,
       messageCount: sql`(select count(*) from ${messages} where ${liveMessages(threadId)})`,
     })

@@ -1,4 +1,4 @@
-import { and, eq, ne } from "drizzle-orm";
+import { and, eq, inArray, ne } from "drizzle-orm";
 import type { Credentials, Operator } from "@/contract/admin";
 import { SodaError } from "@/contract/errors";
 import type { Database } from "@/db/database";
@@ -44,5 +44,22 @@ export async function changePassword(
   await db.transaction(async (tx) => {
     await tx.update(operators).set({ passwordHash }).where(eq(operators.id, operator.id));
     await tx.delete(sessions).where(and(eq(sessions.operatorId, operator.id), ne(sessions.hash, hash)));
+  });
+}
+
+/** Removes another operator, and with that their sign-ins. Of two who remove each other at once, one stays. */
+export async function removeOperator(db: Database, session: Session, operatorId: string): Promise<void> {
+  if (operatorId.toLowerCase() === session.operator.id) {
+    throw new SodaError("conflict", "You cannot remove yourself. Ask another operator.");
+  }
+  await db.transaction(async (tx) => {
+    const both = await tx
+      .select({ id: operators.id })
+      .from(operators)
+      .where(inArray(operators.id, [operatorId, session.operator.id]))
+      .orderBy(operators.id)
+      .for("update");
+    if (both.length < 2) throw new SodaError("not_found", `No operator ${operatorId}. They may be removed already.`);
+    await tx.delete(operators).where(eq(operators.id, operatorId));
   });
 }

@@ -23,10 +23,10 @@ export async function addUsage(db: Database, rows: SQL): Promise<void> {
 }
 
 /** Passes a dataset's usage to another, or with null to its project alone. The caller locks the dataset for update. */
-export async function moveUsage(tx: Database, datasetId: string, heirId: string | null): Promise<void> {
+export async function moveUsage(tx: Database, datasetId: string, successorId: string | null): Promise<void> {
   await addUsage(
     tx,
-    sql`select project_id, day, ${heirId}::uuid, model, purpose, calls, failures, input_tokens, output_tokens, ms
+    sql`select project_id, day, ${successorId}::uuid, model, purpose, calls, failures, input_tokens, output_tokens, ms
       from model_usage where dataset_id = ${datasetId}`,
   );
   await tx.delete(modelUsage).where(eq(modelUsage.datasetId, datasetId));

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { credentials, newOperator, operator, passwordChange, signedIn } from "@/contract/admin";
 import { id } from "@/contract/fields";
-import { changePassword, createOperator, listOperators } from "@/projects/operators/operators";
-import { removeOperator } from "@/projects/operators/remove-operator";
+import { changePassword, createOperator, listOperators, removeOperator } from "@/projects/operators/operators";
 import { signIn, signOut } from "@/projects/operators/sessions";
 import { operatorProcedure, publicProcedure } from "../../trpc";
 

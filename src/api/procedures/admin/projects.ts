@@ -3,8 +3,7 @@ import { apiKey, newApiKey, project, projectRef, projectSettings, settingsPatch 
 import { id, name } from "@/contract/fields";
 import { changeSettings } from "@/memory/operations/change-settings";
 import { createApiKey, listApiKeys, revokeApiKey } from "@/projects/api-keys";
-import { createProject, fullAccess, listProjects } from "@/projects/projects";
-import { renameProject } from "@/projects/rename-project";
+import { createProject, fullAccess, listProjects, renameProject } from "@/projects/projects";
 import { getSettings } from "@/projects/settings";
 import { operatorProcedure } from "../../trpc";
 

@@ -8,10 +8,9 @@ import { handOver } from "@/memory/facts/correct/hand-over";
 import { isBelievedFact } from "@/memory/facts/read/view";
 import { pairOf } from "@/memory/facts/verdicts";
 import type { Call, LanguageModel } from "@/models/models";
-import { findCandidates } from "./find-candidates";
+import { findCandidates, storedVectors } from "./find-candidates";
 import { judge, type Ruling } from "./judge";
 import { only } from "./nominate";
-import { storedVectors } from "./stored-vectors";
 
 export interface Consolidation extends Pick<Call, "abortSignal" | "onUsage"> {
   datasetId: string;
@@ -42,16 +41,16 @@ export async function consolidateFacts(ctx: Context, step: Consolidation): Promi
   const rulings = await judge(possible, { model, settings, call });
 
   return changeDataset(ctx, datasetId, async (change) => {
-    const heirs = await heirsOf(change, rulings);
-    if (heirs.size > 0) await handOver(change, heirs, "merged");
+    const successors = await successorsOf(change, rulings);
+    if (successors.size > 0) await handOver(change, successors, "merged");
     const seenIds = unseen.map((fact) => fact.id);
     await change.tx.update(facts).set({ consolidated: true }).where(isAnyOf(facts.id, seenIds));
-    return { merged: heirs.size, more: unseen.length === FACTS_PER_STEP };
+    return { merged: successors.size, more: unseen.length === FACTS_PER_STEP };
   });
 }
 
 /** Two facts are left apart if either is no longer believed, or if a verdict already tells them apart. */
-async function heirsOf({ tx }: Change, rulings: Ruling[]): Promise<Map<string, string>> {
+async function successorsOf({ tx }: Change, rulings: Ruling[]): Promise<Map<string, string>> {
   const pairs = rulings.filter(({ verdict }) => verdict === "duplicate").map(({ fact, other }) => [fact.id, other.id]);
   const ids = pairs.flat();
   const believed = await tx
@@ -62,16 +61,16 @@ async function heirsOf({ tx }: Change, rulings: Ruling[]): Promise<Map<string, s
   const judged = await tx.select().from(verdicts).where(isAnyOf(verdicts.factId, ids));
   const apart = new Set(judged.map(({ factId, otherFactId }) => factId + otherFactId));
 
-  const heirs = new Map<string, string>();
+  const successors = new Map<string, string>();
   function oldest(id: string): string {
-    const heirId = heirs.get(id);
-    return heirId ? oldest(heirId) : id;
+    const successorId = successors.get(id);
+    return successorId ? oldest(successorId) : id;
   }
   for (const [a = "", b = ""] of pairs) {
     if (!believedIds.has(a) || !believedIds.has(b)) continue;
     // Ids rise with time, so the lower is the older fact.
     const { factId: older, otherFactId: newer } = pairOf(oldest(a), oldest(b));
-    if (older !== newer && !apart.has(older + newer)) heirs.set(newer, older);
+    if (older !== newer && !apart.has(older + newer)) successors.set(newer, older);
   }
-  return new Map([...heirs.keys()].map((id) => [id, oldest(id)]));
+  return new Map([...successors.keys()].map((id) => [id, oldest(id)]));
 }

@@ -1,10 +1,14 @@
 import { and, desc, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { Settings } from "@/contract/settings/settings";
 import { type Database, rowsOf } from "@/db/database";
+import { describeError } from "@/db/describe-error";
 import { isAnyOf } from "@/db/many";
 import { facts } from "@/db/schema/facts";
-import type { Wording } from "@/memory/facts/claims/wording";
+import type { Context, Services } from "@/memory/core/context";
+import { factText, type Wording } from "@/memory/facts/claims/wording";
 import { factColumns } from "@/memory/facts/rows";
+import type { Call } from "@/models/models";
+import { isNotLoaded } from "@/models/waits";
 import { MOST_CLOSE, NEAREST_FEW, type Nomination, type Nominee, nominate } from "./nominate";
 
 /** The vectors of a batch, all of one model. */
@@ -83,4 +87,34 @@ function nearestByVector(
 
 function dot(a: Float32Array | undefined, b: Float32Array | undefined): number {
   return a && b ? a.reduce((sum, value, index) => sum + value * (b[index] ?? 0), 0) : 0;
+}
+
+const DEADLINE_MS = 20_000;
+
+/** Null with no embedder, or one that fails or is late: slots and keywords then nominate alone. */
+export async function embedClaims(services: Services, claims: Wording[], call: Call): Promise<Vectors | null> {
+  const { embedder } = services.models;
+  if (!embedder || claims.length === 0) return null;
+  const texts = claims.map(factText);
+  const deadline = AbortSignal.timeout(DEADLINE_MS);
+  const abortSignal = call.abortSignal ? AbortSignal.any([call.abortSignal, deadline]) : deadline;
+  try {
+    const { projectId, datasetId } = call;
+    const vectors = await embedder.embed(texts, "document", { projectId, datasetId, purpose: "embed", abortSignal });
+    const byText = new Map(texts.map((text, index) => [text, vectors[index]]));
+    return { model: embedder.name, of: (claim) => byText.get(factText(claim)) };
+  } catch (error) {
+    call.abortSignal?.throwIfAborted();
+    if (isNotLoaded(error)) return null;
+    services.log.warn({ error: describeError(error) }, "New facts could not be embedded, so keywords nominate alone.");
+    return null;
+  }
+}
+
+/** The vectors that these facts already have, of the present model. */
+export function storedVectors({ models: { embedder } }: Context, batch: (typeof facts.$inferSelect)[]): Vectors | null {
+  if (!embedder) return null;
+  const embedded = batch.filter((fact) => fact.embeddingModel === embedder.name);
+  const byText = new Map(embedded.map((fact) => [factText(fact), fact.embedding]));
+  return { model: embedder.name, of: (claim) => byText.get(factText(claim)) ?? undefined };
 }

@@ -37,3 +37,8 @@ export function keysOf({ subject, predicate, object }: Wording): Keys {
 export function tiebreakOf({ slot, objectKey }: Keys): number {
   return Buffer.from(hash(slot + objectKey), "base64url").readInt16BE();
 }
+
+/** The words that a fact's vector is made from. Whoever compares a new claim with stored facts embeds the same. */
+export function factText(fact: { subject: string; predicate: string; object: string }): string {
+  return `${fact.subject} ${fact.predicate.replaceAll("_", " ")} ${fact.object}`;
+}

@@ -7,12 +7,11 @@ import { facts, tellings } from "@/db/schema/facts";
 import type { Change } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { keyOf, keysOf, type Wording } from "../claims/wording";
-import { changeFact } from "../find-fact";
+import { believedTimeline, changeFact } from "../find-fact";
 import { loadFact } from "../read/load-facts";
 import type { FactRow, TellingRow } from "../rows";
 import type { Span } from "../timeline/types";
 import { claimedBy, handOver, reword } from "./hand-over";
-import { believedTimeline } from "./refusals";
 
 /**
  * Corrects a fact as if it had been told so all along, keeping its sources and its place in the order of what was said.
@@ -22,19 +21,19 @@ export function editFact(ctx: Context, input: EditFactInput): Promise<OneFact> {
   return changeFact(ctx, input, async (change, fact) => {
     const { spans } = await believedTimeline(change, fact);
     const redate = redating(input, spans, change.at);
-    const heirs = await reword(change, [editedClaim(fact, input)]);
-    const heirId = heirs.get(fact.id) ?? fact.id;
-    if (heirId === fact.id) await respell(change, fact, input);
+    const successors = await reword(change, [editedClaim(fact, input)]);
+    const successorId = successors.get(fact.id) ?? fact.id;
+    if (successorId === fact.id) await respell(change, fact, input);
 
     const predicateKey = keyOf(input.predicate ?? fact.predicate);
     if (input.exclusive === false) await unlearnExclusivity(change, predicateKey);
     const wasExclusive = (telling: TellingRow): boolean => telling.exclusiveKey === predicateKey;
-    await handOver(change, heirs, "edited", (telling) => ({
+    await handOver(change, successors, "edited", (telling) => ({
       ...redate(telling),
       confidence: input.confidence ?? telling.confidence,
       exclusiveKey: (input.exclusive ?? wasExclusive(telling)) ? predicateKey : null,
     }));
-    return { fact: await loadFact(change.tx, heirId, change.at) };
+    return { fact: await loadFact(change.tx, successorId, change.at) };
   });
 }
 

@@ -5,9 +5,9 @@ import { facts, tellings } from "@/db/schema/facts";
 import type { Change } from "@/memory/core/change-dataset";
 import { type Claimed, draftClaims } from "../claims/draft-claims";
 import { storeClaims } from "../claims/store-claims";
-import { factIdOf, standAgain } from "../commit";
+import { clearEditLinks, factIdOf } from "../commit";
 import type { FactRow, TellingRow } from "../rows";
-import { redraw } from "../timeline/redraw";
+import { recomputeTimeline } from "../timeline/recompute-timeline";
 import { copyVerdicts } from "../verdicts";
 import { withdraw } from "./withdraw";
 
@@ -36,38 +36,39 @@ export async function reword(change: Change, wordings: ReturnType<typeof claimed
 }
 
 /**
- * Passes the tellings, verdicts and pins of facts to their heirs. The old tellings are withdrawn and copied, never
+ * Passes the tellings, verdicts and pins of facts to their successors. The old tellings are withdrawn and copied, never
  * changed, so `asOf` an earlier time answers as it did.
  */
 export async function handOver(
   change: Change,
-  heirs: Map<string, string>,
+  successors: Map<string, string>,
   reason: "edited" | "merged",
   amend: (telling: TellingRow) => TellingRow = (telling) => telling,
 ): Promise<void> {
   const { tx, at, version } = change;
-  const withdrawn = await withdraw(change, isAnyOf(tellings.factId, heirs.keys()), reason);
+  const withdrawn = await withdraw(change, isAnyOf(tellings.factId, successors.keys()), reason);
   const copies = withdrawn.map((telling) => ({
     ...amend(telling),
     id: newId(),
-    factId: heirs.get(telling.factId) ?? telling.factId,
+    factId: successors.get(telling.factId) ?? telling.factId,
     recordedAt: at,
     withdrawnAt: null,
     withdrawal: null,
   }));
   await insertMany(tx, tellings, copies);
 
-  const moves = new Map([...heirs].filter(([id, heirId]) => id !== heirId));
-  const heirOf = sql`json_each_text(${JSON.stringify(Object.fromEntries(moves))}::text::json) heir`;
+  const moves = new Map([...successors].filter(([id, successorId]) => id !== successorId));
+  const successorOf = sql`json_each_text(${JSON.stringify(Object.fromEntries(moves))}::text::json) successor`;
   await copyVerdicts(change, moves);
-  await standAgain(change, [...moves.values()]);
+  await clearEditLinks(change, [...moves.values()]);
   await tx.execute(sql`
-    update facts set pinned = true, version = ${version} from ${heirOf} join facts old on old.id = heir.key::uuid
-    where facts.id = heir.value::uuid and old.pinned`);
-  const link = reason === "merged" ? { mergedInto: sql`heir.value::uuid` } : { editedInto: sql`heir.value::uuid` };
-  const isMoved = sql`${facts.id} = heir.key::uuid`;
-  await tx.update(facts).set(link).from(heirOf).where(isMoved);
+    update facts set pinned = true, version = ${version} from ${successorOf} join facts old on old.id = successor.key::uuid
+    where facts.id = successor.value::uuid and old.pinned`);
+  const link =
+    reason === "merged" ? { mergedInto: sql`successor.value::uuid` } : { editedInto: sql`successor.value::uuid` };
+  const isMoved = sql`${facts.id} = successor.key::uuid`;
+  await tx.update(facts).set(link).from(successorOf).where(isMoved);
   if (reason === "merged")
-    await tx.update(facts).set(link).from(heirOf).where(sql`${facts.mergedInto} = heir.key::uuid`);
-  await redraw(change, [...heirs].flat());
+    await tx.update(facts).set(link).from(successorOf).where(sql`${facts.mergedInto} = successor.key::uuid`);
+  await recomputeTimeline(change, [...successors].flat());
 }

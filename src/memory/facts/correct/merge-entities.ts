@@ -20,20 +20,20 @@ export async function mergeEntities(ctx: Context, input: MergeEntitiesInput): Pr
   const dataset = await findDataset(ctx, input.dataset);
   if (!dataset) throw noEntity(input.entityId);
   return changeDataset(ctx, dataset.id, async (change) => {
-    const merged = await standingEntity(change, input.entityId);
-    const kept = await standingEntity(change, input.intoEntityId);
+    const merged = await canonicalEntity(change, input.entityId);
+    const kept = await canonicalEntity(change, input.intoEntityId);
     const entity = { entityId: kept.id, name: kept.name, type: kept.type };
     return { entity, movedFacts: merged.id === kept.id ? 0 : await merge(change, merged, kept) };
   });
 }
 
-async function standingEntity(change: Change, entityId: string): Promise<EntityRow> {
+async function canonicalEntity(change: Change, entityId: string): Promise<EntityRow> {
   const [entity] = await change.tx
     .select(entityColumns)
     .from(entities)
     .where(and(eq(entities.id, entityId), eq(entities.datasetId, change.datasetId)));
   if (!entity) throw noEntity(entityId);
-  return entity.mergedInto ? standingEntity(change, entity.mergedInto) : entity;
+  return entity.mergedInto ? canonicalEntity(change, entity.mergedInto) : entity;
 }
 
 async function merge(change: Change, merged: EntityRow, kept: EntityRow): Promise<number> {

@@ -1,6 +1,13 @@
 import { and, eq, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
-import type { BrowseEntitiesInput, EntityList, EntityPage, ListEntitiesInput } from "@/contract/fact-reads";
+import type {
+  BrowseEntitiesInput,
+  EntityList,
+  EntityPage,
+  ListEntitiesInput,
+  ListFactsInput,
+  Neighbourhood,
+} from "@/contract/fact-reads";
 import { type Entity, entityType } from "@/contract/facts";
 import { plainText } from "@/contract/fields";
 import { groupBy } from "@/contract/group-by";
@@ -14,6 +21,7 @@ import type { Context } from "@/memory/core/context";
 import { countRows, readCursor, toPage } from "@/memory/core/cursor";
 import { findDataset } from "@/memory/core/find-dataset";
 import { normalName } from "../normal-name";
+import { readFactPage } from "./list-facts";
 import { isBelievedFact } from "./view";
 
 export const entityFields = { entityId: entities.id, name: entities.name, type: entities.type };
@@ -87,4 +95,17 @@ export async function browseEntities(ctx: Context, input: BrowseEntitiesInput): 
     total,
     nextCursor,
   };
+}
+
+/** A page of facts as the links of a graph, with the entities at their ends. */
+export async function getNeighbourhood(ctx: Context, input: ListFactsInput): Promise<Neighbourhood> {
+  const { facts, rows, total, nextCursor } = await readFactPage(ctx, input);
+  const links = facts.map((fact, index) => ({
+    fact,
+    subjectEntityId: rows[index]?.fact.subjectEntityId ?? null,
+    objectEntityId: rows[index]?.fact.objectEntityId ?? null,
+  }));
+  const ends = links.flatMap((link) => [link.subjectEntityId ?? [], link.objectEntityId ?? []].flat());
+  const found = await ctx.db.select(entityFields).from(entities).where(isAnyOf(entities.id, ends)).orderBy(entities.id);
+  return { entities: found, links, total, nextCursor };
 }

@@ -3,14 +3,14 @@ import type { PgColumn } from "drizzle-orm/pg-core";
 import { isAnyOf } from "@/db/many";
 import { facts, spans, tellings, verdicts } from "@/db/schema/facts";
 import type { Change } from "@/memory/core/change-dataset";
-import type { Claim, Evidence, Telling, Verdict } from "./types";
+import type { Evidence, Telling, TimelineFact, Verdict } from "./types";
 
-export interface StoredClaim extends Claim {
+export interface StoredFact extends TimelineFact {
   deleted: boolean;
 }
 
 export interface StoredEvidence extends Omit<Evidence, "minConfidence"> {
-  claims: StoredClaim[];
+  claims: StoredFact[];
   tellings: (Telling & { id: string })[];
   /** Whether values that were long over are left out. */
   partial: boolean;
@@ -30,7 +30,7 @@ export function epochMs<Value extends number | null>(column: PgColumn): SQL<Valu
  */
 export async function loadEvidence(change: Change, factIds: Iterable<string>, since?: Date): Promise<StoredEvidence> {
   let partial = false;
-  const claims = new Map<string, StoredClaim>();
+  const claims = new Map<string, StoredFact>();
   const found = new Map<string, Verdict>();
   let frontier = [...factIds];
   while (frontier.length > 0) {

@@ -4,8 +4,8 @@ import { insertMany, isAnyOf } from "@/db/many";
 import { spans } from "@/db/schema/facts";
 import type { Change } from "@/memory/core/change-dataset";
 import type { SpanRow } from "../rows";
-import type { FactTimeline } from "./draw-timeline";
-import { epochMs, type StoredClaim } from "./load-evidence";
+import type { FactTimeline } from "./compute-timeline";
+import { epochMs, type StoredFact } from "./load-evidence";
 
 interface Belief extends Pick<SpanRow, "factId" | "utcOffset" | "confidence" | "supersededBy" | "reason"> {
   validAt: number;
@@ -13,7 +13,7 @@ interface Belief extends Pick<SpanRow, "factId" | "utcOffset" | "confidence" | "
   invalidAt: number | null;
 }
 
-export interface Redrawn {
+export interface Recomputed {
   /** The facts whose spans changed. */
   changed: Set<string>;
   /** Those of them that lost time to another fact. */
@@ -30,7 +30,7 @@ function differences(stored: StoredSpan[], beliefs: Belief[]): { stale: StoredSp
   return { stale: [...unmatched.values()], fresh };
 }
 
-export function isStoredAs(claims: StoredClaim[], timeline: Timeline, stored: StoredSpan[]): boolean {
+export function isStoredAs(claims: StoredFact[], timeline: Timeline, stored: StoredSpan[]): boolean {
   const { stale, fresh } = differences(stored, beliefsOf(claims, timeline));
   return stale.length === 0 && fresh.length === 0;
 }
@@ -38,10 +38,10 @@ export function isStoredAs(claims: StoredClaim[], timeline: Timeline, stored: St
 /** Brings the stored spans of these claims into line with their timeline, and writes only where they differ. */
 export async function storeSpans(
   change: Change,
-  claims: StoredClaim[],
+  claims: StoredFact[],
   timeline: Timeline,
   stored: StoredSpan[],
-): Promise<Redrawn> {
+): Promise<Recomputed> {
   const { stale, fresh } = differences(stored, beliefsOf(claims, timeline));
   if (stale.length > 0) {
     const ids = stale.map((span) => span.id);
@@ -69,7 +69,7 @@ export async function storeSpans(
   };
 }
 
-export function loadSpans({ tx }: Change, claims: StoredClaim[]): Promise<StoredSpan[]> {
+export function loadSpans({ tx }: Change, claims: StoredFact[]): Promise<StoredSpan[]> {
   const ids = claims.map((claim) => claim.id);
   return tx
     .select({
@@ -88,10 +88,10 @@ export function loadSpans({ tx }: Change, claims: StoredClaim[]): Promise<Stored
 }
 
 /** A deleted fact keeps its place on the timeline, but has no span and is named by none. */
-function beliefsOf(claims: StoredClaim[], timeline: Timeline): Belief[] {
+function beliefsOf(claims: StoredFact[], timeline: Timeline): Belief[] {
   const deleted = new Set(claims.filter((claim) => claim.deleted).map((claim) => claim.id));
-  return [...timeline].flatMap(([factId, { confidence, spans: drawn }]) =>
-    (deleted.has(factId) ? [] : drawn).map(({ from, until, utcOffset, cut }) => ({
+  return [...timeline].flatMap(([factId, { confidence, spans: computed }]) =>
+    (deleted.has(factId) ? [] : computed).map(({ from, until, utcOffset, cut }) => ({
       factId,
       validAt: from,
       validUntil: until === Infinity ? null : until,

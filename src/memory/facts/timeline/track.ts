@@ -1,38 +1,38 @@
-import type { Stroke } from "./types";
+import type { Interval } from "./types";
 
-/** Strokes that can be searched by time, so that a telling looks only at those near it. */
+/** Intervals that can be searched by time, so that a telling looks only at those near it. */
 export class Track {
-  private readonly open = new Set<Stroke>();
+  private readonly open = new Set<Interval>();
   /** Sorted by `until`. */
-  private readonly closed: Stroke[] = [];
+  private readonly closed: Interval[] = [];
   private longest = 0;
 
-  add(stroke: Stroke): void {
-    if (stroke.until === Infinity) {
-      this.open.add(stroke);
+  add(interval: Interval): void {
+    if (interval.until === Infinity) {
+      this.open.add(interval);
       return;
     }
-    this.closed.splice(this.firstEndingFrom(stroke.until + 1), 0, stroke);
-    this.longest = Math.max(this.longest, stroke.until - stroke.from);
+    this.closed.splice(this.firstEndingFrom(interval.until + 1), 0, interval);
+    this.longest = Math.max(this.longest, interval.until - interval.from);
   }
 
-  remove(stroke: Stroke): void {
-    if (this.open.delete(stroke)) return;
-    this.closed.splice(this.closed.indexOf(stroke, this.firstEndingFrom(stroke.until)), 1);
+  remove(interval: Interval): void {
+    if (this.open.delete(interval)) return;
+    this.closed.splice(this.closed.indexOf(interval, this.firstEndingFrom(interval.until)), 1);
   }
 
-  /** The strokes that share an instant with `from` up to but not including `until`. */
-  overlapping(from: number, until: number): Stroke[] {
+  /** The intervals that share an instant with `from` up to but not including `until`. */
+  overlapping(from: number, until: number): Interval[] {
     if (from >= until) return [];
     const near = this.closed.slice(this.firstEndingFrom(from + 1), this.firstEndingFrom(until + this.longest));
-    return [...near, ...this.open].filter((stroke) => stroke.from < until);
+    return [...near, ...this.open].filter((interval) => interval.from < until);
   }
 
-  at(instant: number): Stroke | undefined {
+  at(instant: number): Interval | undefined {
     return this.overlapping(instant, instant + 1)[0];
   }
 
-  all(): Stroke[] {
+  all(): Interval[] {
     return [...this.closed, ...this.open];
   }
 

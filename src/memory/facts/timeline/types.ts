@@ -9,7 +9,7 @@ export interface Telling
   validUntil: number | null;
 }
 
-export interface Claim {
+export interface TimelineFact {
   id: string;
   /** Shared by the values of one subject's one-value predicate, in one scope. Null if the predicate holds many. */
   oneValueSlot: string | null;
@@ -19,7 +19,7 @@ export type Verdict = Pick<VerdictRow, "factId" | "otherFactId" | "conflict" | "
 
 /** All that a timeline is a function of. */
 export interface Evidence {
-  claims: Claim[];
+  claims: TimelineFact[];
   tellings: Telling[];
   verdicts: Verdict[];
   /** Tellings below it supersede nothing. */
@@ -44,7 +44,7 @@ export interface Span {
 }
 
 /** A span, with what the next telling needs to know about those that made it. */
-export interface Stroke extends Span {
+export interface Interval extends Span {
   /** Where it started before another fact took a piece out of it. */
   begun: number;
   /** When it was last told. */

@@ -7,7 +7,7 @@ import { episodes } from "@/db/schema/episodes";
 import { entities, facts } from "@/db/schema/facts";
 import { installation } from "@/db/schema/projects";
 import { findOrCreateDataset } from "@/memory/core/find-dataset";
-import { factText } from "@/memory/facts/fact-text";
+import { factText } from "@/memory/facts/claims/wording";
 import { rememberEmbeddingModel } from "@/models/embedding/remembered-model";
 import { startModelServer } from "@/testing/model-server";
 import { scriptedEmbedder } from "@/testing/scripted-models";

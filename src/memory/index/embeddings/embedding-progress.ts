@@ -1,7 +1,8 @@
 import { and, count, eq, sql } from "drizzle-orm";
-import type { EmbeddingState } from "@/contract/embeddings";
+import type { EmbeddingProgressInput, EmbeddingState } from "@/contract/embeddings";
 import { datasets } from "@/db/schema/datasets";
-import type { Services } from "@/memory/core/context";
+import type { Context, Services } from "@/memory/core/context";
+import { findDataset } from "@/memory/core/find-dataset";
 import { sources } from "./sources";
 
 /** How far the current embedding model has got with a project, or with one of its datasets. Null with no embedder. */
@@ -24,4 +25,12 @@ export async function embeddingProgress(
     for (const { state, rows } of counts) progress[state] += rows;
   }
   return progress;
+}
+
+export async function getEmbeddingProgress(ctx: Context, input: EmbeddingProgressInput): Promise<EmbeddingState> {
+  const { projectId, onlyDataset } = ctx.access;
+  const name = input.dataset ?? onlyDataset;
+  const dataset = name === null ? undefined : await findDataset(ctx, name);
+  const progress = dataset === null ? null : await embeddingProgress(ctx, { projectId, datasetId: dataset?.id });
+  return progress ?? { model: ctx.models.embedder?.name ?? null, embedded: 0, remaining: 0, refused: 0 };
 }

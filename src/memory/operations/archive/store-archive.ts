@@ -7,7 +7,7 @@ import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import type { Change } from "@/memory/core/change-dataset";
 import { wakeNextEpisode } from "@/memory/episodes/queue";
-import { redraw } from "@/memory/facts/timeline/redraw";
+import { recomputeTimeline } from "@/memory/facts/timeline/recompute-timeline";
 import { type Batch, readArchive, refusal } from "./read-archive";
 import type { Row } from "./section-columns";
 import { type Section, sections } from "./sections";
@@ -94,7 +94,7 @@ export async function storeArchive(
     .set({ version, changedAt: at, timelineConfidence: header.timelineConfidence })
     .where(eq(datasets.id, change.datasetId));
   // This project may ask for another confidence than the archive's did.
-  if (counts.fact) await redraw(change, []);
+  if (counts.fact) await recomputeTimeline(change, []);
   await restartSteps(change);
   change.wake({ kind: "embeddings" });
   return counts;

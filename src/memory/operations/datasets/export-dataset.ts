@@ -9,11 +9,11 @@ import { facts, spans } from "@/db/schema/facts";
 import { threads } from "@/db/schema/threads";
 import type { Context } from "@/memory/core/context";
 import { findDataset } from "@/memory/core/find-dataset";
-import { toEpisode } from "@/memory/episodes/to-episode";
+import { toEpisode } from "@/memory/episodes/find-episode";
 import { entitiesOf } from "@/memory/facts/read/list-entities";
 import { factAndSpan, withSources } from "@/memory/facts/read/load-facts";
 import { presentView, standsForFact } from "@/memory/facts/read/view";
-import { threadLog } from "@/memory/log/export-thread";
+import { threadLog } from "@/memory/log/read-messages";
 
 /** All that a dataset holds, from one snapshot, as one document for its user to read. */
 export async function exportDataset(ctx: Context, name: string): Promise<DatasetExport> {

@@ -6,7 +6,7 @@ import { draftClaims } from "@/memory/facts/claims/draft-claims";
 import { claimedBy, handOver, reword } from "@/memory/facts/correct/hand-over";
 import { isBelievedFact } from "@/memory/facts/read/view";
 import { type FactRow, factColumns } from "@/memory/facts/rows";
-import { redraw } from "@/memory/facts/timeline/redraw";
+import { recomputeTimeline } from "@/memory/facts/timeline/recompute-timeline";
 
 /** Brings another dataset's facts onto the changed one's timeline. Returns how many of them were believed. */
 export async function moveFacts(change: Change, sourceId: string): Promise<number> {
@@ -17,7 +17,7 @@ export async function moveFacts(change: Change, sourceId: string): Promise<numbe
     .from(facts)
     .where(and(eq(facts.datasetId, sourceId), isBelievedFact()));
   // Before they move, or each would find itself.
-  const heirs = await reword(change, await knownOtherwise(change, believed));
+  const successors = await reword(change, await knownOtherwise(change, believed));
 
   const moved = await tx
     .update(facts)
@@ -28,8 +28,8 @@ export async function moveFacts(change: Change, sourceId: string): Promise<numbe
   if (ids.length === 0) return 0;
   await tx.delete(spans).where(eq(spans.datasetId, sourceId));
   await tx.update(tellings).set({ datasetId, recordedAt: at }).where(isAnyOf(tellings.factId, ids));
-  if (heirs.size > 0) await handOver(change, heirs, "merged");
-  await redraw(change, ids);
+  if (successors.size > 0) await handOver(change, successors, "merged");
+  await recomputeTimeline(change, ids);
   return believed.length;
 }
 
@@ -48,7 +48,7 @@ async function knownOtherwise(change: Change, believed: FactRow[]): Promise<Retu
 /** An entity that both datasets have stays behind, and what named it names the other dataset's. */
 async function moveEntities({ tx, datasetId, version }: Change, sourceId: string): Promise<void> {
   const twins = sql`(
-    select theirs.id, ours.id as twin_id, coalesce(ours.merged_into, ours.id) as standing_id
+    select theirs.id, ours.id as twin_id, coalesce(ours.merged_into, ours.id) as canonical_id
     from entities theirs join entities ours using (normal_name, type)
     where theirs.dataset_id = ${sourceId} and ours.dataset_id = ${datasetId}) twins`;
   const twinId = sql`twins.twin_id`;
@@ -56,7 +56,7 @@ async function moveEntities({ tx, datasetId, version }: Change, sourceId: string
   await tx.update(facts).set({ objectEntityId: twinId }).from(twins).where(sql`${facts.objectEntityId} = twins.id`);
   await tx
     .update(entities)
-    .set({ mergedInto: sql`twins.standing_id` })
+    .set({ mergedInto: sql`twins.canonical_id` })
     .from(twins)
     .where(sql`${entities.mergedInto} = twins.id`);
   await tx

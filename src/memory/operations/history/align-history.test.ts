@@ -6,23 +6,23 @@ import { alignHistory } from "./align-history";
 function sync(thread: string, history: string, options = {}) {
   const words = (text: string) => text.split(" ").filter(Boolean);
   let holes = 0;
-  const stored = words(thread).flatMap((likeness, index) => {
-    if (likeness === "_") {
+  const stored = words(thread).flatMap((contentHash, index) => {
+    if (contentHash === "_") {
       holes++;
       return [];
     }
-    const message = { likeness, id: null, sequence: index + 1, isHuman: index % 2 === 0, holes };
+    const message = { contentHash, id: null, sequence: index + 1, isHuman: index % 2 === 0, holes };
     holes = 0;
     return [message];
   });
-  const sent = words(history).map((likeness) => ({ likeness, id: null }));
+  const sent = words(history).map((contentHash) => ({ contentHash, id: null }));
   const isShort = stored.length < sent.length + 100;
   const ends = isShort
     ? { head: stored, tail: stored }
     : { head: stored.slice(0, sent.length), tail: stored.slice(-sent.length - 100) };
   const { newFrom, retireAfter } = alignHistory(sent, ends, { history: true, ...options });
   const kept = stored.filter(({ sequence }) => retireAfter === null || sequence <= retireAfter);
-  return [...kept, ...sent.slice(newFrom)].map(({ likeness }) => likeness).join(" ");
+  return [...kept, ...sent.slice(newFrom)].map(({ contentHash }) => contentHash).join(" ");
 }
 
 describe("aligning a history", () => {

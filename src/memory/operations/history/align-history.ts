@@ -2,7 +2,7 @@ import type { HistoryOptions } from "@/contract/history";
 
 /** A message of the app's history. System messages are not among them. */
 export interface Sent {
-  likeness: string;
+  contentHash: string;
   id: string | null;
 }
 
@@ -43,8 +43,10 @@ function runFrom(sent: Sent[], stored: Stored[], start: { sent: number; stored: 
   const matched: Stored[] = [];
   let sentEnd = start.sent;
   for (let next = stored[start.stored]; next; next = stored[start.stored + matched.length]) {
-    const { likeness, holes } = next;
-    const skipped = sent.slice(sentEnd, sentEnd + holes + 1).findIndex((message) => message.likeness === likeness);
+    const { contentHash, holes } = next;
+    const skipped = sent
+      .slice(sentEnd, sentEnd + holes + 1)
+      .findIndex((message) => message.contentHash === contentHash);
     if (skipped < 0) break;
     sentEnd += skipped + 1;
     matched.push(next);
@@ -55,10 +57,10 @@ function runFrom(sent: Sent[], stored: Stored[], start: { sent: number; stored: 
 
 /** The runs that start at one message of the history and that can be trusted, best first. */
 function runsAt(sent: Sent[], index: number, ends: Ends): Run[] {
-  const { likeness } = sent[index] ?? {};
+  const { contentHash } = sent[index] ?? {};
   const opening = ends.head[0] === ends.tail[0] ? [] : [runFrom(sent, ends.head, { sent: index, stored: 0 }, ends)];
   const later = ends.tail.flatMap((message, stored) =>
-    message.likeness === likeness ? [runFrom(sent, ends.tail, { sent: index, stored }, ends)] : [],
+    message.contentHash === contentHash ? [runFrom(sent, ends.tail, { sent: index, stored }, ends)] : [],
   );
   // One message alike in the middle of a thread is a second "yes", and no sign of a place.
   return [...opening, ...later.reverse()]
@@ -83,7 +85,7 @@ function alignById(sent: Sent[], ends: Ends, options: HistoryOptions): Alignment
     const index = stored.findIndex(({ id }) => id !== null && id === sent[0]?.id);
     const first = stored[index];
     if (!first) continue;
-    if (first.likeness !== sent[0]?.likeness) return { newFrom: 0, retireAfter: first.sequence - 1 };
+    if (first.contentHash !== sent[0]?.contentHash) return { newFrom: 0, retireAfter: first.sequence - 1 };
     const run = runFrom(sent, stored, { sent: 0, stored: index }, ends);
     // The head was cut short here, which says nothing of what follows it.
     if (run.closes || run.matched.at(-1) !== stored.at(-1) || run.sentEnd === sent.length)

@@ -13,11 +13,39 @@ import { findOrCreateDataset } from "@/memory/core/find-dataset";
 import { noteThreadCreated } from "@/memory/episodes/schedule";
 import { addFactsInChange } from "@/memory/facts/add-facts";
 import type { FoundThread, ThreadRow } from "@/memory/log/find-thread";
+import { factDigest, findReceipts, idDigest, keepReceipts } from "@/memory/log/receipts";
 import { indexPassages, passagesOf } from "@/memory/passages/index-passages";
-import { markCheckpointDue } from "@/memory/working/checkpoints/due";
+import { markCheckpointDue } from "@/memory/working/checkpoints/job";
 import { reachedTrigger } from "@/memory/working/prompt/budget";
 import { appendInChange, numberRows, totalsWith } from "../threads/add-messages";
-import { receiveFacts, removedAmong } from "./not-yet-received";
+
+type Threads = ImportThreadsInput["threads"];
+type Facts = ImportThreadsInput["facts"];
+
+/** The messages of an import that were deleted or retired since an earlier one. */
+async function removedAmong(change: Change, threads: Threads): Promise<Set<unknown>> {
+  const named = threads.flatMap(({ key, messages }) =>
+    messages.flatMap((message) => (message.id ? [{ message, digest: idDigest(key, message.id) }] : [])),
+  );
+  const known = await knownDigests(change, named);
+  return new Set(named.filter(({ digest }) => known.has(digest)).map(({ message }) => message));
+}
+
+/** A fact is imported once, so an edit, a retraction or a deletion outlasts the next import. */
+async function receiveFacts(change: Change, facts: Facts): Promise<Facts> {
+  const named = facts.map((fact) => ({ fact, digest: factDigest(fact) }));
+  const known = await knownDigests(change, named);
+  const fresh = named.filter(({ digest }) => !known.has(digest));
+  const kept = fresh.map(({ digest }) => ({ digest, sequence: null }));
+  await keepReceipts(change, kept);
+  return fresh.map(({ fact }) => fact);
+}
+
+async function knownDigests(change: Change, named: { digest: string }[]): Promise<Set<string>> {
+  if (named.length === 0) return new Set();
+  const digests = named.map(({ digest }) => digest);
+  return new Set((await findReceipts(change, digests)).map(({ digest }) => digest));
+}
 
 type Sent = ImportThreadsInput["threads"][number];
 

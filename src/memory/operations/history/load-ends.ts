@@ -1,7 +1,7 @@
 import { asc, desc, isNotNull, ne, sql } from "drizzle-orm";
 import type { Database } from "@/db/database";
 import { messages } from "@/db/schema/threads";
-import { likenessOf } from "@/memory/log/content-hash";
+import { contentHashOf } from "@/memory/log/content-hash";
 import { liveMessages } from "@/memory/log/live-messages";
 import type { Ends, Stored } from "./align-history";
 
@@ -25,7 +25,7 @@ async function load(db: Database, threadId: string, order: typeof asc, limit: nu
     .where(liveMessages(threadId, ne(messages.role, "system")))
     .orderBy(order(sequence))
     .limit(limit);
-  return rows.map(({ body, ...row }) => ({ ...row, likeness: likenessOf(body) }));
+  return rows.map(({ body, ...row }) => ({ ...row, contentHash: contentHashOf(body) }));
 }
 
 /** As much of a thread as a history of `length` messages can be lined up with. */
@@ -35,13 +35,13 @@ export async function loadEnds(db: Database, threadId: string, length: number): 
 }
 
 /** The thread's system messages. */
-export async function loadSystemLikenesses(
+export async function loadSystemHashes(
   db: Database,
   threadId: string,
-): Promise<{ sequence: number; likeness: string }[]> {
+): Promise<{ sequence: number; contentHash: string }[]> {
   const rows = await db
     .select({ sequence: messages.sequence, body: messages.body })
     .from(messages)
     .where(liveMessages(threadId, isNotNull(messages.systemHash)));
-  return rows.map(({ sequence, body }) => ({ sequence, likeness: likenessOf(body) }));
+  return rows.map(({ sequence, body }) => ({ sequence, contentHash: contentHashOf(body) }));
 }

@@ -5,17 +5,17 @@ import { messages } from "@/db/schema/threads";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { retireMessages } from "@/memory/erasure/rewind";
-import { likenessOf } from "@/memory/log/content-hash";
+import { contentHashOf } from "@/memory/log/content-hash";
 import type { FoundThread } from "@/memory/log/find-thread";
-import { findReceipts, likenessDigest } from "@/memory/log/receipts";
+import { contentDigest, findReceipts } from "@/memory/log/receipts";
 import { type Appended, appendInChange } from "../threads/add-messages";
 import { alignHistory, type Sent } from "./align-history";
-import { loadEnds, loadSystemLikenesses } from "./load-ends";
+import { loadEnds, loadSystemHashes } from "./load-ends";
 
 /** How many of the messages, from the first on, are those that were deleted from the thread after a place. */
 async function countDeleted(change: Change, { thread }: FoundThread, sent: Sent[], after: number): Promise<number> {
   if (sent.length === 0 || after >= thread.lastSequence) return 0;
-  const digests = sent.map(({ likeness }) => likenessDigest(thread, likeness));
+  const digests = sent.map(({ contentHash }) => contentDigest(thread, contentHash));
   let count = 0;
   for (const { digest, sequence } of await findReceipts(change, digests)) {
     if (digest === digests[count] && (sequence ?? 0) > after) count++;
@@ -33,18 +33,22 @@ export function syncHistory(
   input: HistoryOptions & { messages: NewMessage[] },
 ): Promise<Appended> {
   const threadId = found.thread.id;
-  const history = input.messages.map((message) => ({ message, id: message.id ?? null, likeness: likenessOf(message) }));
+  const history = input.messages.map((message) => ({
+    message,
+    id: message.id ?? null,
+    contentHash: contentHashOf(message),
+  }));
   const spoken = history.filter(({ message }) => message.role !== "system");
   const system = history.filter(({ message }) => message.role === "system");
 
   return changeDataset(ctx, found.dataset.id, async (change) => {
     const [ends, standing] = await Promise.all([
       loadEnds(change.tx, threadId, spoken.length),
-      system.length > 0 ? loadSystemLikenesses(change.tx, threadId) : [],
+      system.length > 0 ? loadSystemHashes(change.tx, threadId) : [],
     ]);
     const { newFrom, retireAfter } = alignHistory(spoken, ends, input);
-    const newSystem = system.filter((sent) => !standing.some(({ likeness }) => likeness === sent.likeness));
-    const dropped = standing.filter((stored) => !system.some(({ likeness }) => likeness === stored.likeness));
+    const newSystem = system.filter((sent) => !standing.some(({ contentHash }) => contentHash === sent.contentHash));
+    const dropped = standing.filter((stored) => !system.some(({ contentHash }) => contentHash === stored.contentHash));
     const replaced = newSystem.length > 0 ? dropped.map(({ sequence }) => sequence) : [];
 
     const leaving = or(

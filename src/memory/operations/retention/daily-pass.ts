@@ -11,7 +11,7 @@ import { leaseEnd, whileLeased } from "@/memory/core/lease";
 import { nextDataset } from "@/memory/core/maintenance-task";
 import { obstacleIn } from "@/models/waits";
 import { fullAccess } from "@/projects/projects";
-import { chores } from "./maintenance-tasks";
+import { maintenanceTasks } from "./maintenance-tasks";
 
 type Pass = typeof dailyPasses.$inferSelect;
 type Progress = Pick<Pass, "chore" | "reached" | "failures" | "dueAt">;
@@ -59,23 +59,23 @@ async function nextDay({ db, now }: Context, projectId: string): Promise<Progres
 }
 
 async function advance(ctx: Context, pass: Pass, signal?: AbortSignal): Promise<Progress> {
-  const chore = chores[pass.chore];
-  if (!chore) return nextDay(ctx, pass.projectId);
+  const task = maintenanceTasks[pass.chore];
+  if (!task) return nextDay(ctx, pass.projectId);
   const goOn = { chore: pass.chore, reached: pass.reached, failures: 0, dueAt: ctx.now() };
-  const nextChore = { ...goOn, chore: pass.chore + 1, reached: null };
-  const datasetId = await nextDataset(ctx, chore, pass.reached);
-  if (!datasetId) return advance(ctx, { ...pass, ...nextChore }, signal);
+  const nextTask = { ...goOn, chore: pass.chore + 1, reached: null };
+  const datasetId = await nextDataset(ctx, task, pass.reached);
+  if (!datasetId) return advance(ctx, { ...pass, ...nextTask }, signal);
   try {
-    const { count, more } = await chore.step(ctx, datasetId, signal);
-    if (count > 0) ctx.log.info({ datasetId, chore: chore.name, count }, "The daily pass shrank a dataset.");
+    const { count, more } = await task.step(ctx, datasetId, signal);
+    if (count > 0) ctx.log.info({ datasetId, task: task.name, count }, "The daily pass shrank a dataset.");
     return more ? goOn : { ...goOn, reached: datasetId };
   } catch (error) {
     if (signal?.aborted) return goOn;
-    ctx.log.warn({ datasetId, chore: chore.name, error: describeError(error) }, "A step of the daily pass failed.");
+    ctx.log.warn({ datasetId, task: task.name, error: describeError(error) }, "A step of the daily pass failed.");
     // The cap may be this dataset's alone, and asking for the next costs no call.
     if (obstacleIn(error) === "capped") return { ...goOn, reached: datasetId };
     const askedMs = isSodaError(error) ? error.details.retryAfterMs : undefined;
-    if (askedMs !== undefined && askedMs > LONGEST_WAIT_MS) return nextChore;
+    if (askedMs !== undefined && askedMs > LONGEST_WAIT_MS) return nextTask;
     const failures = pass.failures + 1;
     if (failures >= MOST_FAILURES) return { ...goOn, reached: datasetId };
     return { ...goOn, failures, dueAt: new Date(ctx.now().getTime() + (askedMs ?? RETRY_MS)) };

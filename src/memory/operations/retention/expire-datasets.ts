@@ -6,8 +6,8 @@ import { threads } from "@/db/schema/threads";
 import { subquery } from "@/db/subquery";
 import { changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
-import { type Chore, cutoffOf } from "@/memory/core/maintenance-task";
-import { eraseDataset } from "@/memory/erasure/erase-dataset";
+import { cutoffOf, type MaintenanceTask } from "@/memory/core/maintenance-task";
+import { eraseDataset } from "@/memory/erasure/forget-dataset";
 import { dropIndex } from "@/memory/index/index-cache";
 
 /** A condition on `datasets`. `changedAt` will not do, since upkeep and a new embedding model move it too. */
@@ -30,7 +30,7 @@ export function isIdleDataset(ctx: Context): SQL | null {
   return and(lt(datasets.createdAt, cutoff), ...[written, told, restored].map(notExists)) ?? null;
 }
 
-export const expireDatasets: Chore = {
+export const expireDatasets: MaintenanceTask = {
   name: "idle datasets",
   needed: isIdleDataset,
   async step(ctx, datasetId) {

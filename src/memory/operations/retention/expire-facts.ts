@@ -4,13 +4,13 @@ import { facts, spans } from "@/db/schema/facts";
 import { subquery } from "@/db/subquery";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
-import { type Chore, cutoffOf } from "@/memory/core/maintenance-task";
-import { bury, withEarlierWordings } from "@/memory/erasure/bury";
+import { cutoffOf, type MaintenanceTask } from "@/memory/core/maintenance-task";
 import { sourcesOf } from "@/memory/erasure/find-mentions";
+import { tombstone, withEarlierWordings } from "@/memory/erasure/tombstone";
 import { withhold } from "@/memory/erasure/withhold";
 import { isBelievedFact } from "@/memory/facts/read/view";
 import { factColumns } from "@/memory/facts/rows";
-import { redraw } from "@/memory/facts/timeline/redraw";
+import { recomputeTimeline } from "@/memory/facts/timeline/recompute-timeline";
 
 const FACTS_PER_STEP = 200;
 
@@ -37,16 +37,16 @@ async function expire(change: Change, isExpired: SQL): Promise<number> {
     .where(and(eq(facts.datasetId, change.datasetId), isExpired))
     .limit(FACTS_PER_STEP);
   if (expired.length === 0) return 0;
-  const buried = await withEarlierWordings(change.tx, expired);
-  const ids = buried.map(({ id }) => id);
+  const tombstoned = await withEarlierWordings(change.tx, expired);
+  const ids = tombstoned.map(({ id }) => id);
   const sources = await sourcesOf(change, ids);
-  await bury(change, buried);
-  await redraw(change, ids);
+  await tombstone(change, tombstoned);
+  await recomputeTimeline(change, ids);
   await withhold(change, { mentions: sources, context: [], find: null });
   return expired.length;
 }
 
-export const expireFacts: Chore = {
+export const expireFacts: MaintenanceTask = {
   name: "superseded facts",
   needed(ctx) {
     const isExpired = isExpiredFact(ctx);

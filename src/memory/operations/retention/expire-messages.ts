@@ -9,9 +9,9 @@ import { messages, threads } from "@/db/schema/threads";
 import { subquery } from "@/db/subquery";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
-import { type Chore, cutoffOf } from "@/memory/core/maintenance-task";
+import { cutoffOf, type MaintenanceTask } from "@/memory/core/maintenance-task";
 import { settleThread } from "@/memory/erasure/settle-thread";
-import { markUnlinked } from "@/memory/facts/mark-unlinked";
+import { markUnlinked } from "@/memory/facts/correct/withdraw";
 
 const MESSAGES_PER_STEP = 1000;
 
@@ -63,7 +63,7 @@ async function expire(change: Change, isExpired: SQL): Promise<number> {
   return rows.length;
 }
 
-export const expireMessages: Chore = {
+export const expireMessages: MaintenanceTask = {
   name: "messages",
   needed(ctx) {
     const isExpired = isExpiredMessage(ctx);

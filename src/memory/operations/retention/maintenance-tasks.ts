@@ -1,10 +1,12 @@
 import { and, eq, exists, isNull, lt, not, type SQL } from "drizzle-orm";
+import type { AppliedRetention } from "@/contract/retention";
 import { datasets } from "@/db/schema/datasets";
 import { facts } from "@/db/schema/facts";
 import { restores } from "@/db/schema/restores";
 import { subquery } from "@/db/subquery";
+import { unlessForgotten } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
-import { type Chore, cutoffOf } from "@/memory/core/maintenance-task";
+import { cutoffOf, type MaintenanceTask, nextDataset } from "@/memory/core/maintenance-task";
 import { consolidateFacts } from "@/memory/extraction/judge/consolidate-facts";
 import { pruneRemovals } from "@/memory/index/prune-removals";
 import { expireRecalls } from "@/memory/recall/log/expire-recalls";
@@ -20,7 +22,7 @@ function isAbandoned(ctx: Context, datasetId: string | typeof datasets.id): SQL 
   return and(eq(restores.datasetId, datasetId), isNull(restores.restoredAt), lt(restores.changedAt, cutoff));
 }
 
-const dropAbandonedRestores: Chore = {
+const dropAbandonedRestores: MaintenanceTask = {
   name: "abandoned restores",
   needed: (ctx) =>
     exists(subquery.select({ id: restores.datasetId }).from(restores).where(isAbandoned(ctx, datasets.id))),
@@ -30,7 +32,7 @@ const dropAbandonedRestores: Chore = {
   },
 };
 
-const consolidate: Chore = {
+const consolidate: MaintenanceTask = {
   name: "duplicate facts",
   needed({ models, access }) {
     if (!models.language() || !access.settings.semantic.enabled) return null;
@@ -46,7 +48,7 @@ const consolidate: Chore = {
 };
 
 /** The daily pass, in order: nothing is spent on what is about to go, and a model that is down delays no deletion. */
-export const chores: Chore[] = [
+export const maintenanceTasks: MaintenanceTask[] = [
   expireDatasets,
   expireMessages,
   expireFacts,
@@ -55,3 +57,27 @@ export const chores: Chore[] = [
   pruneRemovals,
   consolidate,
 ];
+
+const BUDGET_MS = 10_000;
+
+const expiries = [
+  ["datasets", expireDatasets],
+  ["messages", expireMessages],
+  ["supersededFacts", expireFacts],
+] as const;
+
+/** Deletes what has outlived the project's periods, without waiting for the daily pass. */
+export async function applyRetention(ctx: Context): Promise<AppliedRetention> {
+  const deadline = performance.now() + BUDGET_MS;
+  const deleted = { messages: 0, supersededFacts: 0, datasets: 0 };
+  for (const [kind, task] of expiries) {
+    let datasetId = await nextDataset(ctx, task, null);
+    while (datasetId) {
+      const { count, more } = (await unlessForgotten(task.step(ctx, datasetId))) ?? { count: 0, more: false };
+      deleted[kind] += count;
+      if (performance.now() > deadline) return { deleted, more: true };
+      if (!more) datasetId = await nextDataset(ctx, task, datasetId);
+    }
+  }
+  return { deleted, more: false };
+}

@@ -13,7 +13,7 @@ import { noteMessages } from "@/memory/episodes/schedule";
 import { currentThread, type FoundThread, findThread, type ThreadRow } from "@/memory/log/find-thread";
 import { bodyOf, liveMessages } from "@/memory/log/live-messages";
 import { indexPassages, passagesOf } from "@/memory/passages/index-passages";
-import { markCheckpointDue } from "@/memory/working/checkpoints/due";
+import { markCheckpointDue } from "@/memory/working/checkpoints/job";
 import { reachedTrigger } from "@/memory/working/prompt/budget";
 import { dependsOnToolName, messageShower } from "@/memory/working/prompt/show-message";
 import { messageRow } from "./message-row";

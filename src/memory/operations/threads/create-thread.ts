@@ -12,7 +12,7 @@ import type { Context } from "@/memory/core/context";
 import { findDataset, findOrCreateDataset } from "@/memory/core/find-dataset";
 import { noteThreadCreated } from "@/memory/episodes/schedule";
 import { type FoundThread, type ThreadRow, threadWasDeleted } from "@/memory/log/find-thread";
-import { toThread } from "@/memory/log/get-thread";
+import { toThread } from "@/memory/log/threads";
 import { checkCompaction } from "@/memory/working/check-compaction";
 import type { DatasetState } from "@/projects/access";
 

@@ -1,12 +1,12 @@
 import type { RankedEpisode, Recall } from "@/contract/recall";
-import { toEpisode } from "@/memory/episodes/to-episode";
+import { toEpisode } from "@/memory/episodes/find-episode";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { Block } from "../block/block";
 import { compose, type Request } from "../compose";
 import { rankEpisodes, type ScoredEpisode } from "../rank/rank-episodes";
 import type { Stopwatch } from "../stopwatch";
+import { messageHiddenReason } from "../view/recall-filter";
 import type { View } from "../view/view";
-import { messageHiding } from "../view/viewpoint";
 import { rawOf } from "./raw";
 import { traceOf } from "./trace";
 
@@ -25,9 +25,9 @@ export function toRankedEpisode({ episode, score }: ScoredEpisode, owner: Owner)
 }
 
 /** Whether anything that could be recalled still waits for its vector. */
-function isBehind({ index, viewpoint }: View): boolean {
+function isBehind({ index, filter }: View): boolean {
   if (index.facts.all.unembedded.size > 0) return true;
-  for (const { message } of index.passages.all.unembedded) if (!messageHiding(viewpoint, message)) return true;
+  for (const { message } of index.passages.all.unembedded) if (!messageHiddenReason(filter, message)) return true;
   return false;
 }
 
@@ -38,7 +38,7 @@ export function answer(index: DatasetIndex, request: Request, owner: Owner, stop
   const { block, ranking } = composition;
   const { episodic } = request.settings;
   const rankedEpisodes = (): ScoredEpisode[] =>
-    episodic.enabled ? rankEpisodes(index, ranking.query, request.viewpoint, episodic) : [];
+    episodic.enabled ? rankEpisodes(index, ranking.query, request.filter, episodic) : [];
   const episodes = include.includes("episodes") ? rankedEpisodes() : null;
   const recall: Recall = {
     context: block.render(),

@@ -6,8 +6,8 @@ import { toFact } from "@/memory/facts/read/to-fact";
 import type { Span } from "@/memory/index/items";
 import type { Block, KeptQuote } from "../block/block";
 import type { FactCandidate } from "../rank/candidate";
-import { countedTellings } from "../view/standing";
 import type { View } from "../view/view";
+import { countedTellings } from "../view/visibility";
 
 /** What the block holds, as data. */
 export function rawOf(view: View, block: Block): Pick<Recall, "facts" | "groups" | "quotes"> {
@@ -24,7 +24,7 @@ function dateOf(at: number | null): Date | null {
 }
 
 function factOf(view: View, { fact }: FactCandidate): Fact {
-  const span = view.standing(fact).spans[0] as Span;
+  const span = view.visibility(fact).spans[0] as Span;
   const dates = {
     validAt: new Date(span.validAt),
     validUntil: dateOf(span.validUntil),
@@ -33,9 +33,9 @@ function factOf(view: View, { fact }: FactCandidate): Fact {
   const parts = {
     fact: { ...fact, recordedAt: new Date(fact.recordedAt) },
     span: { ...span, ...dates },
-    tellings: countedTellings(fact, view.viewpoint),
+    tellings: countedTellings(fact, view.filter),
   };
-  return toFact(parts, new Date(view.viewpoint.now));
+  return toFact(parts, new Date(view.filter.now));
 }
 
 /** A fact is about its object if that is an entity, and otherwise about its subject. */

@@ -1,6 +1,6 @@
 import type { Outcome, Trace, TracedCandidate } from "@/contract/recall";
 import { formatTime } from "@/contract/time";
-import { factText } from "@/memory/facts/fact-text";
+import { factText } from "@/memory/facts/claims/wording";
 import { isKept } from "../block/pack";
 import type { Composition } from "../compose";
 import type { Candidate } from "../rank/candidate";

@@ -80,7 +80,7 @@ export class Block {
   /** False, with nothing changed, if it does not fit. */
   addFact(candidate: FactCandidate): boolean {
     const { fact } = candidate;
-    const spans = this.view.standing(fact).spans.map((span) => spanLine(fact, span, this.view.viewpoint.now));
+    const spans = this.view.visibility(fact).spans.map((span) => spanLine(fact, span, this.view.filter.now));
     const entities = [...new Set([fact.subjectEntityId, fact.objectEntityId])]
       .flatMap((id) => this.view.index.entities.get(id) ?? [])
       .map((entity) => lineOf(entity, () => entityLine(entity)))

@@ -1,6 +1,6 @@
 import { oneLine } from "@/contract/text";
 import { formatDay } from "@/contract/time";
-import { factText } from "@/memory/facts/fact-text";
+import { factText } from "@/memory/facts/claims/wording";
 import type { IndexedEntity, IndexedFact, Span } from "@/memory/index/items";
 
 // Every piece of the block ends with a line break, and the next starts with a visible character other than "/".

@@ -2,14 +2,14 @@ import type { Outcome } from "@/contract/recall";
 import { compareFacts } from "@/memory/index/fact-store";
 import type { IndexedFact, IndexedPassage } from "@/memory/index/items";
 import { type Candidate, factCandidate, type QuoteCandidate, quoteCandidate } from "../rank/candidate";
+import { messageHiddenReason } from "../view/recall-filter";
 import type { View } from "../view/view";
-import { messageHiding } from "../view/viewpoint";
 import { Block, dayOf, type Room } from "./block";
 
 /** Hardly any line is shorter. */
 const SHORTEST_LINE_TOKENS = 8;
 /** Once this many in a row have not fitted, the block counts as full. */
-const MAX_MISFITS = 12;
+const MAX_SKIPPED = 12;
 
 export interface Packed {
   block: Block;
@@ -48,15 +48,15 @@ class Packer {
   }
 
   fill(candidates: Iterable<Candidate>): void {
-    let misfits = 0;
+    let skipped = 0;
     const hasRoomFor = (kind: Candidate["kind"]): boolean => this.block.hasRoomFor(kind, SHORTEST_LINE_TOKENS);
     if (!hasRoomFor("fact") && !hasRoomFor("quote")) return;
     for (const candidate of candidates) {
       if (!hasRoomFor(candidate.kind)) continue;
       const outcome = this.offer(candidate, candidate.reason);
-      if (outcome === "no_room") misfits++;
-      else if (isKept(outcome)) misfits = 0;
-      if (misfits === MAX_MISFITS || (!hasRoomFor("fact") && !hasRoomFor("quote"))) return;
+      if (outcome === "no_room") skipped++;
+      else if (isKept(outcome)) skipped = 0;
+      if (skipped === MAX_SKIPPED || (!hasRoomFor("fact") && !hasRoomFor("quote"))) return;
     }
   }
 
@@ -104,8 +104,8 @@ function pinnedFacts(view: View, ranked: Candidate[]): Candidate[] {
 }
 
 function isCurrent(view: View, fact: IndexedFact): boolean {
-  const { hiding, outdated } = view.standing(fact);
-  return hiding === null && !outdated;
+  const { hiddenReason, outdated } = view.visibility(fact);
+  return hiddenReason === null && !outdated;
 }
 
 /**
@@ -114,17 +114,17 @@ function isCurrent(view: View, fact: IndexedFact): boolean {
  */
 function* newest(view: View, block: Block, ranked: Candidate[]): Generator<Candidate> {
   const updated = new Set(ranked.filter(({ updates }) => updates.length > 0).map(itemOf));
-  const { index, viewpoint } = view;
+  const { index, filter } = view;
   const facts = index.facts.timeline.newestFirst();
-  const messages = index.passages.timeline.newestFirst(viewpoint.since, viewpoint.until);
+  const messages = index.passages.timeline.newestFirst(filter.since, filter.until);
   let fact = facts.next().value;
   let message = messages.next().value;
   while (fact || message) {
     if (fact && (!message || fact.saidAt >= message.saidAt)) {
-      if (view.standing(fact).hiding === null && !updated.has(fact)) yield factCandidate(fact, "newest");
+      if (view.visibility(fact).hiddenReason === null && !updated.has(fact)) yield factCandidate(fact, "newest");
       fact = block.hasRoomFor("fact", 0) ? facts.next().value : undefined;
     } else if (message) {
-      if (!messageHiding(viewpoint, message)) {
+      if (!messageHiddenReason(filter, message)) {
         for (const passage of message.passages) if (!updated.has(passage)) yield quoteCandidate(passage, "newest");
       }
       message = block.hasRoomFor("quote", 0) ? messages.next().value : undefined;

@@ -18,11 +18,11 @@ async function store(tx: Database, entries: RecallEntry[]): Promise<void> {
   const named = isAnyOf(datasets.id, datasetIds);
   // Two statements, since one that waited for this lock may give the row as it was before the wait.
   await tx.select({ id: datasets.id }).from(datasets).where(named).for("key share");
-  const standing = await tx
+  const visibility = await tx
     .select({ id: datasets.id, erasedVersion: datasets.erasedVersion })
     .from(datasets)
     .where(named);
-  const erasedVersions = new Map(standing.map(({ id, erasedVersion }) => [id, erasedVersion]));
+  const erasedVersions = new Map(visibility.map(({ id, erasedVersion }) => [id, erasedVersion]));
   const rows = entries.flatMap(({ dataset, projectId: _, at, ...entry }) => {
     const erasedVersion = dataset && erasedVersions.get(dataset.id);
     if (!dataset || erasedVersion == null) return [];

@@ -3,7 +3,7 @@ import { datasets } from "@/db/schema/datasets";
 import { recalls } from "@/db/schema/recalls";
 import { subquery } from "@/db/subquery";
 import type { Context } from "@/memory/core/context";
-import { type Chore, cutoffOf } from "@/memory/core/maintenance-task";
+import { cutoffOf, type MaintenanceTask } from "@/memory/core/maintenance-task";
 
 const RECALLS_PER_STEP = 10_000;
 
@@ -17,7 +17,7 @@ function isExpired(ctx: Context, datasetId: string | typeof datasets.id): SQL | 
   return and(eq(recalls.datasetId, datasetId), lt(recalls.createdAt, recallCutoff(ctx)));
 }
 
-export const expireRecalls: Chore = {
+export const expireRecalls: MaintenanceTask = {
   name: "logged recalls",
   needed: (ctx) => exists(subquery.select({ id: recalls.id }).from(recalls).where(isExpired(ctx, datasets.id))),
   async step(ctx, datasetId) {

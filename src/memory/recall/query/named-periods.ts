@@ -1,6 +1,6 @@
 import { casual, type ParsedResult } from "chrono-node/en";
 import { DAY_MS, MINUTE_MS } from "@/contract/time";
-import type { Period } from "../view/viewpoint";
+import type { Period } from "../view/recall-filter";
 
 export interface Calendar {
   /** What "yesterday" and "last month" are counted from. */

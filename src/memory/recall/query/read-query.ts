@@ -2,7 +2,7 @@ import { termOf, wordsOf } from "@/memory/core/text/keywords";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { Speaker } from "@/memory/index/items";
 import { type Probe, probeOf } from "@/memory/index/vector-index";
-import type { Period, Viewpoint } from "../view/viewpoint";
+import type { Period, RecallFilter } from "../view/recall-filter";
 import { FUNCTION_WORDS } from "./function-words";
 import { namedPeriods } from "./named-periods";
 
@@ -26,7 +26,7 @@ export function readQuery(
   index: DatasetIndex,
   text: string,
   vector: Float32Array | null,
-  { validAt, now }: Viewpoint,
+  { validAt, now }: RecallFilter,
 ): Query {
   const words = wordsOf(text);
   const telling = words.filter((word) => !FUNCTION_WORDS.has(word));

@@ -35,7 +35,7 @@ interface Ranked {
   score: number;
   signals: Signals;
   /** A bit for each of the query's terms that it holds. */
-  held: number;
+  termMask: number;
   /** Why it is offered room. */
   reason: Extract<Outcome, "matched" | "pinned" | "update" | "newest">;
   /** Later statements that may have replaced it. It is never kept without them. */
@@ -59,12 +59,22 @@ export interface QuoteCandidate extends Ranked {
 export type Candidate = FactCandidate | QuoteCandidate;
 
 export function factCandidate(fact: IndexedFact, reason: Candidate["reason"] = "matched"): FactCandidate {
-  return { kind: "fact", fact, score: 0, signals: noSignals(), held: 0, reason, updates: [] };
+  return { kind: "fact", fact, score: 0, signals: noSignals(), termMask: 0, reason, updates: [] };
 }
 
 export function quoteCandidate(passage: IndexedPassage, reason: Candidate["reason"] = "matched"): QuoteCandidate {
   const signals = noSignals();
-  return { kind: "quote", passage, statedBy: null, saysMore: false, score: 0, signals, held: 0, reason, updates: [] };
+  return {
+    kind: "quote",
+    passage,
+    statedBy: null,
+    saysMore: false,
+    score: 0,
+    signals,
+    termMask: 0,
+    reason,
+    updates: [],
+  };
 }
 
 /** How well it matches by its own words. */

@@ -10,7 +10,7 @@ export interface Match<T> {
   keyword: number;
   vector: number;
   /** A bit for each of the query's terms that it holds. */
-  held: number;
+  termMask: number;
 }
 
 export interface Search<T> {
@@ -38,28 +38,30 @@ export function findMatches<T extends Item>(collection: Collection<T>, search: S
   const keywords = collection.keywords.search(search.terms, search.relatives);
   const shortlist = vector && vectors?.near(vector);
 
-  function gather(keywordCount: number, vectorCount: number, isWanted: (slot: number) => boolean): number[] {
-    const byKeyword = bestSlots(keywords, keywordCount, isWanted, (a, b) => compare(items[b] as T, items[a] as T));
+  function gather(keywordCount: number, vectorCount: number, isWanted: (docId: number) => boolean): number[] {
+    const byKeyword = bestDocIds(keywords, keywordCount, isWanted, (a, b) => compare(items[b] as T, items[a] as T));
     return byKeyword.concat(shortlist?.(vectorCount, isWanted) ?? []);
   }
 
-  const general = gather(depth, Math.max(depth, shortlistSize(vectors?.size ?? 0)), (slot) => allows(items[slot] as T));
+  const general = gather(depth, Math.max(depth, shortlistSize(vectors?.size ?? 0)), (docId) =>
+    allows(items[docId] as T),
+  );
   const few = Math.ceil(depth / 4);
-  const inFocus = focus ? general.filter((slot) => focus(items[slot] as T)) : [];
+  const inFocus = focus ? general.filter((docId) => focus(items[docId] as T)) : [];
   const singledOut =
     focus && general.length >= depth && inFocus.length < few
-      ? gather(few, few, (slot) => focus(items[slot] as T) && allows(items[slot] as T))
+      ? gather(few, few, (docId) => focus(items[docId] as T) && allows(items[docId] as T))
       : [];
 
-  const slots = [...new Set(general.concat(singledOut))];
-  const cosines = slots.map((slot) => (vector && vectors?.has(slot) ? vectors.cosine(vector, slot) : NaN));
+  const docIds = [...new Set(general.concat(singledOut))];
+  const cosines = docIds.map((docId) => (vector && vectors?.has(docId) ? vectors.cosine(vector, docId) : NaN));
   const nearness = nearnessOf(cosines, 2 * depth);
-  const top = slots.reduce((highest, slot) => Math.max(highest, keywords.scores[slot] as number), Number.MIN_VALUE);
-  const matches = slots.map((slot, row): Match<T> => {
-    const keyword = (keywords.scores[slot] as number) / top;
+  const top = docIds.reduce((highest, docId) => Math.max(highest, keywords.scores[docId] as number), Number.MIN_VALUE);
+  const matches = docIds.map((docId, row): Match<T> => {
+    const keyword = (keywords.scores[docId] as number) / top;
     // What is not embedded yet is no worse for it: its keywords stand in.
     const near = Number.isNaN(cosines[row]) ? (vector ? keyword : 0) : (nearness[row] as number);
-    return { item: items[slot] as T, keyword, vector: near, held: keywords.held[slot] as number };
+    return { item: items[docId] as T, keyword, vector: near, termMask: keywords.termMask[docId] as number };
   });
   const least = leastOfBest(matches.map(strengthOf), depth);
   const focused = focus ? matches.filter(({ item }) => focus(item)) : [];
@@ -80,11 +82,11 @@ function nearnessOf(cosines: number[], rank: number): number[] {
   return cosines.map((cosine) => (cosine > floor ? (cosine - floor) / (top - floor) : 0));
 }
 
-/** The `count` allowed slots with the highest scores. Only a slot that might be among them is asked about. */
-function bestSlots(
-  { slots, scores }: KeywordScores,
+/** The `count` allowed documents with the highest scores. Only a document that might be among them is asked about. */
+function bestDocIds(
+  { docIds, scores }: KeywordScores,
   count: number,
-  allows: (slot: number) => boolean,
+  allows: (docId: number) => boolean,
   breakTie: (a: number, b: number) => number,
 ): number[] {
   let best: number[] = [];
@@ -92,19 +94,19 @@ function bestSlots(
   let cutAt = 2 * count;
   function cut(): void {
     least = leastOfBest(
-      best.map((slot) => scores[slot] as number),
+      best.map((docId) => scores[docId] as number),
       count,
     );
-    best = best.filter((slot) => (scores[slot] as number) >= least);
+    best = best.filter((docId) => (scores[docId] as number) >= least);
     cutAt = 2 * best.length;
   }
-  for (const slot of slots) {
-    if ((scores[slot] as number) >= least && allows(slot) && best.push(slot) === cutAt) cut();
+  for (const docId of docIds) {
+    if ((scores[docId] as number) >= least && allows(docId) && best.push(docId) === cutAt) cut();
   }
   cut();
-  const tied = best.filter((slot) => scores[slot] === least).sort(breakTie);
+  const tied = best.filter((docId) => scores[docId] === least).sort(breakTie);
   return best
-    .filter((slot) => scores[slot] !== least)
+    .filter((docId) => scores[docId] !== least)
     .concat(tied)
     .slice(0, count);
 }

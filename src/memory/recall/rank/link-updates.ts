@@ -29,24 +29,24 @@ function isUnsourced({ fact }: FactCandidate): boolean {
 }
 
 function holdsTermsOf(later: Candidate, earlier: Candidate): boolean {
-  return (earlier.held & ~later.held) === 0;
+  return (earlier.termMask & ~later.termMask) === 0;
 }
 
-/** Asking after something matches it well and tells nothing of it, so a question outdoes only questions. */
-function outdoes(later: Candidate, earlier: Candidate): boolean {
+/** Asking after something matches it well and tells nothing of it, so a question dominates only questions. */
+function dominates(later: Candidate, earlier: Candidate): boolean {
   if (matchOf(later) < matchOf(earlier)) return false;
   if (later.kind === "fact") return earlier.kind === "fact";
   return later.signals.question === 0 || earlier.signals.question !== 0;
 }
 
-/** For each speaker, newest first, the matches that no later one on the same words outdoes. There are only a few. */
+/** For each speaker, newest first, the matches that no later one on the same words dominates. There are only a few. */
 function lastWords(matches: Candidate[]): Map<string, Candidate[]> {
   const bySpeaker = new Map<string, Candidate[]>();
   for (const match of matches.sort(newestFirst)) {
     const speaker = speakerOf(match);
     const later = bySpeaker.get(speaker) ?? [];
-    const isOutdone = later.some((other) => holdsTermsOf(other, match) && outdoes(other, match));
-    if (!isOutdone) bySpeaker.set(speaker, [...later, match]);
+    const isDominated = later.some((other) => holdsTermsOf(other, match) && dominates(other, match));
+    if (!isDominated) bySpeaker.set(speaker, [...later, match]);
   }
   return bySpeaker;
 }
@@ -57,7 +57,8 @@ function nearnessOf({ kind, signals }: Candidate, weights: Weights): number {
 
 function mayUpdate(later: Candidate, statement: Candidate, weights: Weights): boolean {
   const sharesTerms =
-    statement.held !== 0 && countBits(later.held & statement.held) >= SHARED.terms * countBits(statement.held);
+    statement.termMask !== 0 &&
+    countBits(later.termMask & statement.termMask) >= SHARED.terms * countBits(statement.termMask);
   // Anything is as near as a statement that matches by its words alone.
   const nearness = Math.max(MATCHING, nearnessOf(statement, weights));
   if (!sharesTerms && nearnessOf(later, weights) <= SHARED.nearness * nearness) return false;
@@ -71,22 +72,22 @@ function mayUpdate(later: Candidate, statement: Candidate, weights: Weights): bo
 
 /**
  * No model has read the quotes, so any later match from the same speaker might be an update. A statement is tied to
- * each of them that is not outdone by one both later and better. Where the query names a past period, what bears on
+ * each of them that is not dominated by one both later and better. Where the query names a past period, what bears on
  * that period is wanted as it was.
  */
 export function linkUpdates({ view, query, weights }: Ranking, ranked: Candidate[], quotes: QuoteCandidate[]): void {
   if (!weights.updates) return;
-  const asksAboutThen = query.periods.some(({ until }) => until <= view.viewpoint.now);
+  const asksAboutThen = query.periods.some(({ until }) => until <= view.filter.now);
   const top = ranked.reduce((highest, candidate) => Math.max(highest, matchOf(candidate)), Number.MIN_VALUE);
   const unsourced = ranked.filter((candidate) => candidate.kind === "fact" && isUnsourced(candidate));
   const last = lastWords(unsourced.concat(quotes).filter((match) => matchOf(match) >= UPDATE_MATCH * top));
   for (const statement of ranked) {
     const isWeak = matchOf(statement) < MATCHING * top;
-    if ((isWeak && countBits(statement.held) < 2) || (asksAboutThen && statement.signals.period > 0)) continue;
+    if ((isWeak && countBits(statement.termMask) < 2) || (asksAboutThen && statement.signals.period > 0)) continue;
     const tied: Candidate[] = [];
     for (const later of last.get(speakerOf(statement)) ?? []) {
       if (isWeak && !holdsTermsOf(later, statement)) continue;
-      if (!mayUpdate(later, statement, weights) || tied.some((other) => outdoes(other, later))) continue;
+      if (!mayUpdate(later, statement, weights) || tied.some((other) => dominates(other, later))) continue;
       tied.push(later);
       statement.updates.push((later.kind === "quote" && later.statedBy) || later);
     }

@@ -3,7 +3,7 @@ import { DAY_MS } from "@/contract/time";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { IndexedEpisode } from "@/memory/index/items";
 import type { Query } from "../query/read-query";
-import { seesEpisode, type Viewpoint } from "../view/viewpoint";
+import { type RecallFilter, seesEpisode } from "../view/recall-filter";
 import { findMatches } from "./find-matches";
 import { WEIGHTS } from "./weights";
 
@@ -24,10 +24,10 @@ function compareEpisodes(a: IndexedEpisode, b: IndexedEpisode): number {
 export function rankEpisodes(
   { episodes }: DatasetIndex,
   query: Query,
-  viewpoint: Viewpoint,
+  filter: RecallFilter,
   { similarityWeight, recencyWeight }: Settings["episodic"],
 ): ScoredEpisode[] {
-  const allows = (episode: IndexedEpisode): boolean => seesEpisode(viewpoint, episode);
+  const allows = (episode: IndexedEpisode): boolean => seesEpisode(filter, episode);
   const { terms, vector } = query;
   const matches = findMatches(episodes, {
     terms,
@@ -43,7 +43,7 @@ export function rankEpisodes(
     .filter(allows)
     .map((episode) => {
       const relevance = relevances.get(episode) ?? 0;
-      const daysOld = Math.max(0, viewpoint.now - episode.row.endedAt.getTime()) / DAY_MS;
+      const daysOld = Math.max(0, filter.now - episode.row.endedAt.getTime()) / DAY_MS;
       return { episode, relevance, score: similarityWeight * relevance + recencyWeight / (1 + daysOld) };
     })
     .sort((a, b) => b.score - a.score || compareEpisodes(b.episode, a.episode));

@@ -17,8 +17,8 @@ type Facts = Pool<IndexedFact, FactCandidate>;
 
 /** A superseded fact is still a way to the fact that superseded it. */
 function leadsAnywhere(ranking: Ranking, fact: IndexedFact): boolean {
-  const { hiding, successors } = ranking.view.standing(fact);
-  return admit(ranking, "fact", fact.id, hiding) || successors.length > 0;
+  const { hiddenReason, successors } = ranking.view.visibility(fact);
+  return admit(ranking, "fact", fact.id, hiddenReason) || successors.length > 0;
 }
 
 /** Scores facts by their own words, and by the entities that they are about. */
@@ -35,9 +35,9 @@ export function matchFacts(ranking: Ranking): Facts {
     focus: null,
     compare: compareFacts,
   });
-  for (const { item, keyword, vector, held } of matches) {
+  for (const { item, keyword, vector, termMask } of matches) {
     const candidate = facts.of(item);
-    candidate.held = held;
+    candidate.termMask = termMask;
     candidate.signals.keyword = weights.keyword * keyword;
     candidate.signals.vector = weights.factVector * vector;
   }
@@ -53,7 +53,7 @@ function nearEntities({ view, query, anchors }: Ranking): IndexedEntity[] {
   if (!vector || !vectors) return [];
   return vectors
     .near(vector)(shortlistSize(vectors.size), () => true)
-    .map((slot) => ({ entity: items[slot] as IndexedEntity, cosine: vectors.cosine(vector, slot) }))
+    .map((docId) => ({ entity: items[docId] as IndexedEntity, cosine: vectors.cosine(vector, docId) }))
     .filter(({ cosine }) => cosine >= anchors.anchorVectorMin)
     .sort((a, b) => b.cosine - a.cosine || (a.entity.id < b.entity.id ? -1 : 1))
     .map(({ entity }) => entity);
@@ -79,7 +79,7 @@ export function rankFacts(ranking: Ranking, facts: Facts, quotes: QuoteCandidate
   for (const candidate of facts.all) {
     const { signals, fact } = candidate;
     signals.speaker = speakerBoost(ranking, fact.subject);
-    const began = view.standing(fact).spans.some((span) => isInPeriod(query, span.validAt));
+    const began = view.visibility(fact).spans.some((span) => isInPeriod(query, span.validAt));
     signals.period = began || isInPeriod(query, fact.saidAt) ? weights.period : 0;
     candidate.score *= (1 + signals.speaker) * (1 + signals.period);
   }
@@ -88,7 +88,7 @@ export function rankFacts(ranking: Ranking, facts: Facts, quotes: QuoteCandidate
     candidate.score = Math.max(candidate.score, candidate.signals.linked + OWN_SHARE * candidate.score);
   }
   for (const candidate of [...facts.all]) passToSuccessors(ranking, facts, candidate);
-  return facts.all.filter(({ fact }) => view.standing(fact).hiding === null);
+  return facts.all.filter(({ fact }) => view.visibility(fact).hiddenReason === null);
 }
 
 /** A fact says what its source does in fewer words, and with dates, so it takes its source's place. */
@@ -101,33 +101,33 @@ function standFor(ranking: Ranking, facts: Facts, quote: QuoteCandidate): void {
   if (citing.length === 0) return;
   const top = citing.reduce((a, b) => ((b.score - a.score || compareFacts(b.fact, a.fact)) > 0 ? b : a));
   for (const candidate of citing) {
-    candidate.held |= quote.held;
+    candidate.termMask |= quote.termMask;
     candidate.signals.linked = Math.max(
       candidate.signals.linked,
       quote.score * (candidate === top ? 1 : SIBLING_SHARE),
     );
   }
   const { keywords } = view.index.facts.all;
-  const unstated = citing.reduce((terms, { fact }) => terms & ~keywords.heldBy(fact.slot), quote.held);
-  const unstatedMatch = unstated && (quote.signals.keyword * countBits(unstated)) / countBits(quote.held);
+  const unstated = citing.reduce((terms, { fact }) => terms & ~keywords.termMaskOf(fact.docId), quote.termMask);
+  const unstatedMatch = unstated && (quote.signals.keyword * countBits(unstated)) / countBits(quote.termMask);
   quote.saysMore = unstated !== 0;
   if (unstatedMatch >= UNSTATED_MATCH) return;
-  if (view.standing(top.fact).hiding === null) quote.statedBy = top;
+  if (view.visibility(top.fact).hiddenReason === null) quote.statedBy = top;
   quote.score *= weights.restOfSource;
 }
 
 /** "Do I still have the Civic?" must find the Model 3. */
 function passToSuccessors(ranking: Ranking, facts: Facts, first: FactCandidate): void {
   const { view } = ranking;
-  if (view.standing(first.fact).successors.length === 0) return;
+  if (view.visibility(first.fact).successors.length === 0) return;
   const reached = new Set([first]);
   for (const candidate of reached) {
-    for (const id of view.standing(candidate.fact).successors) {
+    for (const id of view.visibility(candidate.fact).successors) {
       const fact = view.index.facts.all.get(id);
       if (!fact || !leadsAnywhere(ranking, fact)) continue;
       const successor = facts.of(fact);
-      const { hiding, outdated } = view.standing(fact);
-      if (hiding === null && !outdated) first.updates.push(successor);
+      const { hiddenReason, outdated } = view.visibility(fact);
+      if (hiddenReason === null && !outdated) first.updates.push(successor);
       successor.signals.linked = Math.max(successor.signals.linked, first.score);
       successor.score = Math.max(successor.score, first.score);
       reached.add(successor);

@@ -1,6 +1,6 @@
 import type { IndexedMessage, IndexedPassage, IndexedThread } from "@/memory/index/items";
 import { comparePassages } from "@/memory/index/passage-store";
-import { messageHiding } from "../view/viewpoint";
+import { messageHiddenReason } from "../view/recall-filter";
 import { best } from "./best";
 import { type FactCandidate, matchOf, Pool, type QuoteCandidate, quoteCandidate } from "./candidate";
 import { findMatches } from "./find-matches";
@@ -55,7 +55,7 @@ function byScore(a: QuoteCandidate, b: QuoteCandidate): number {
 }
 
 function sees(ranking: Ranking, message: IndexedMessage): boolean {
-  return messageHiding(ranking.view.viewpoint, message) === null;
+  return messageHiddenReason(ranking.view.filter, message) === null;
 }
 
 function isNamed({ query }: Ranking, message: IndexedMessage): boolean {
@@ -70,15 +70,15 @@ function addMatches(ranking: Ranking, quotes: Quotes): void {
     relatives: weights.relatives,
     vector: query.vector,
     depth,
-    allows: ({ message }) => admit(ranking, "quote", message.id, messageHiding(view.viewpoint, message)),
+    allows: ({ message }) => admit(ranking, "quote", message.id, messageHiddenReason(view.filter, message)),
     focus: query.speakers.size + query.periods.length > 0 ? ({ message }) => isNamed(ranking, message) : null,
     compare: comparePassages,
   });
   const names = [...query.speakers.keys()];
-  for (const { item, keyword, vector, held } of matches) {
+  for (const { item, keyword, vector, termMask } of matches) {
     const signs = Number(item.tokens < FEW_TOKENS) + Number(names.some((name) => item.text.includes(name)));
     const quote = quotes.of(item);
-    quote.held = held;
+    quote.termMask = termMask;
     quote.signals.keyword = weights.keyword * keyword;
     quote.signals.vector = weights.vector * vector * (1 - weights.smallTalk * signs);
     quote.score = matchOf(quote);

@@ -2,8 +2,8 @@ import type { Trace } from "@/contract/recall";
 import type { Settings } from "@/contract/settings/settings";
 import { DAY_MS } from "@/contract/time";
 import type { Query } from "../query/read-query";
+import type { HiddenReason } from "../view/recall-filter";
 import type { View } from "../view/view";
-import type { Hiding } from "../view/viewpoint";
 import type { Weights } from "./weights";
 
 /** What every step of one ranking works from. */
@@ -26,9 +26,15 @@ export function isInPeriod({ periods }: Query, saidAt: number): boolean {
 }
 
 /** Whether something may be seen. Not even a trace tells of another scope, or of what was learnt after `asOf`. */
-export function admit({ hidden }: Ranking, kind: "fact" | "quote", id: string, hiding: Hiding | null): boolean {
-  if (hiding && hiding !== "other_scope" && hiding !== "learnt_later") hidden?.set(id, { kind, id, reason: hiding });
-  return hiding === null;
+export function admit(
+  { hidden }: Ranking,
+  kind: "fact" | "quote",
+  id: string,
+  hiddenReason: HiddenReason | null,
+): boolean {
+  if (hiddenReason && hiddenReason !== "other_scope" && hiddenReason !== "learnt_later")
+    hidden?.set(id, { kind, id, reason: hiddenReason });
+  return hiddenReason === null;
 }
 
 /** Naming one of two speakers counts for `weights.speaker`, and naming one of many for more. */

@@ -1,10 +1,30 @@
 import { DAY_MS } from "@/contract/time";
 import { overlaps, type Stretch, sentencesOf } from "@/memory/core/text/sentences";
+import { termsOf } from "@/memory/facts/claims/terms";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { IndexedFact, IndexedPassage, Telling } from "@/memory/index/items";
-import { countedTellings, type Standing, standingOf, wasEnded } from "./standing";
-import { standsForQuote } from "./stands-for";
-import type { Period, Viewpoint } from "./viewpoint";
+import type { Period, RecallFilter } from "./recall-filter";
+import { countedTellings, type Visibility, visibilityOf, wasEnded } from "./visibility";
+
+/** A telling is replaced when its fact's row changes, so its answer is worked out once. */
+const answers = new WeakMap<Telling, boolean>();
+
+/**
+ * Whether a fact's line makes its cited words needless. A source that has none of the fact's words is cited whole,
+ * and its sentences may tell of anything else besides.
+ */
+function standsForQuote(fact: IndexedFact, telling: Telling): boolean {
+  const answer = answers.get(telling) ?? isStatedIn(fact, telling.quote);
+  answers.set(telling, answer);
+  return answer;
+}
+
+function isStatedIn({ subject, predicate, object }: IndexedFact, quote: string | null): boolean {
+  if (quote === null) return false;
+  if (sentencesOf(quote).length === 1) return true;
+  const quoted = new Set(termsOf(quote));
+  return termsOf(`${subject} ${predicate} ${object}`).some((term) => quoted.has(term));
+}
 
 /** Marks where sentences were left out of a quote. */
 const GAP = " … ";
@@ -18,28 +38,28 @@ export interface Citation extends Stretch {
 
 /** What one request may see of a dataset. */
 export class View {
-  private readonly standings = new Map<IndexedFact, Standing>();
+  private readonly visibilities = new Map<IndexedFact, Visibility>();
   private readonly periods: Period[];
 
   constructor(
     readonly index: DatasetIndex,
-    readonly viewpoint: Viewpoint,
+    readonly filter: RecallFilter,
     named: Period[],
   ) {
-    this.periods = named.filter((period) => !isToday(period, viewpoint.now));
+    this.periods = named.filter((period) => !isToday(period, filter.now));
   }
 
-  standing(fact: IndexedFact): Standing {
-    const standing = this.standings.get(fact) ?? standingOf(this.index.facts, fact, this.viewpoint, this.periods);
-    this.standings.set(fact, standing);
-    return standing;
+  visibility(fact: IndexedFact): Visibility {
+    const visibility = this.visibilities.get(fact) ?? visibilityOf(this.index.facts, fact, this.filter, this.periods);
+    this.visibilities.set(fact, visibility);
+    return visibility;
   }
 
   citations(passage: IndexedPassage): Citation[] {
     const citations: Citation[] = [];
     for (const fact of this.index.facts.byMessage.get(passage.message.id)) {
       for (const telling of fact.tellings) {
-        if (telling.messageId !== passage.message.id || telling.recordedAt > this.viewpoint.asOf) continue;
+        if (telling.messageId !== passage.message.id || telling.recordedAt > this.filter.asOf) continue;
         const { start, end } = citedStretch(telling);
         const citation = { fact, telling, start: start - passage.start, end: end - passage.start };
         if (overlaps(citation, { start: 0, end: passage.text.length })) citations.push(citation);
@@ -50,7 +70,7 @@ export class View {
 
   /** The passages that a fact's latest tellings rest on. */
   sources(fact: IndexedFact): IndexedPassage[] {
-    return countedTellings(fact, this.viewpoint)
+    return countedTellings(fact, this.filter)
       .slice(-MAX_SOURCES)
       .flatMap((telling) => {
         const passages = this.index.passages.messages.get(telling.messageId ?? "")?.passages ?? [];
@@ -68,10 +88,10 @@ export class View {
   }
 
   private misleads({ fact, telling }: Citation): boolean {
-    if (telling.withdrawnAt !== null && telling.withdrawnAt <= this.viewpoint.asOf) {
+    if (telling.withdrawnAt !== null && telling.withdrawnAt <= this.filter.asOf) {
       return telling.withdrawal !== "merged";
     }
-    return !telling.ofThePast && (this.standing(fact).outdated || wasEnded(fact, telling, this.viewpoint));
+    return !telling.ofThePast && (this.visibility(fact).outdated || wasEnded(fact, telling, this.filter));
   }
 }
 

@@ -7,7 +7,17 @@ import { messageTokens } from "../prompt/message-tokens";
 import { type Shown, withoutNote } from "../prompt/show-message";
 import { headAndTail, messageRef } from "../references/ref";
 import { excerptsOf } from "./excerpts";
-import { longestFit } from "./longest-fit";
+
+/** Close to the greatest length, up to `length`, whose cost is within `room`. It is 0 if none is. */
+export function longestFit(length: number, room: number, costAt: (length: number) => number): number {
+  let tried = length;
+  while (tried > 0) {
+    const cost = costAt(tried);
+    if (cost <= room) return tried;
+    tried = Math.floor(tried * Math.min(0.95, room / cost));
+  }
+  return 0;
+}
 
 /** When previews follow a summary, this much of the room is theirs. */
 const PREVIEW_SHARE = 1 / 3;

@@ -14,7 +14,7 @@ import { dialects } from "@/testing/working/dialects";
 import { promptFaults } from "@/testing/working/prompt-faults";
 import { chat, testThread, user } from "@/testing/working/test-thread";
 import { afterMessagesRemoved } from "../after-removal";
-import { dueCheckpoints } from "./due";
+import { dueCheckpoints } from "./job";
 import { runCheckpointStep } from "./run-step";
 
 const newApp = setUpTestApp();

@@ -5,7 +5,7 @@ import { reachedTrigger, type Trigger } from "../prompt/budget";
 import { type Layout, layOut } from "../prompt/lay-out";
 import { loadWindow, type Window } from "../prompt/window";
 import { applyCut, type CutWindow } from "./apply-cut";
-import { hasCheckpointJob, markCheckpointDue } from "./due";
+import { hasCheckpointJob, markCheckpointDue } from "./job";
 import { hardCut, softCut } from "./plan-cut";
 import { storeCheckpoint } from "./store-checkpoint";
 

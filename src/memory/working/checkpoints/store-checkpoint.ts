@@ -1,11 +1,28 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, gt, ne, sql } from "drizzle-orm";
+import type { PgUpdateSetSource } from "drizzle-orm/pg-core";
 import { checkpoints } from "@/db/schema/checkpoints";
-import { threads } from "@/db/schema/threads";
+import { messages, threads } from "@/db/schema/threads";
 import type { Change } from "@/memory/core/change-dataset";
 import type { ThreadRow } from "@/memory/log/find-thread";
+import { liveMessages } from "@/memory/log/live-messages";
 import { tokensOf } from "../prompt/window";
 import type { CutWindow } from "./apply-cut";
-import { standingOn } from "./standing-on";
+
+/** The columns of a thread whose prompt starts anew from `checkpoint`, with `headTokens` ahead of the tail. */
+export function columnsAfter(
+  threadId: string,
+  checkpoint: { toSequence: number } | null,
+  headTokens: number,
+): PgUpdateSetSource<typeof threads> {
+  const compactedSequence = checkpoint?.toSequence ?? 0;
+  const inTail = liveMessages(threadId, gt(messages.sequence, compactedSequence), ne(messages.role, "system"));
+  return {
+    compactedSequence,
+    compactionVersion: sql`${threads.compactionVersion} + 1`,
+    tailMessages: sql`(select count(*) from ${messages} where ${inTail})`,
+    promptTokens: sql`(select coalesce(sum(${messages.shownTokens}), 0) + ${headTokens}::int from ${messages} where ${inTail})`,
+  };
+}
 
 export interface StoredCheckpoint {
   id: string;
@@ -19,7 +36,7 @@ export async function storeCheckpoint({ tx, at }: Change, window: CutWindow): Pr
   const headTokens = tokensOf(system) + checkpoint.tokens + (kept?.tokens ?? 0);
   const [thread] = await tx
     .update(threads)
-    .set({ ...standingOn(threadId, checkpoint, headTokens), compactedAt: at })
+    .set({ ...columnsAfter(threadId, checkpoint, headTokens), compactedAt: at })
     .where(and(eq(threads.id, threadId), eq(threads.compactionVersion, compactionVersion)))
     .returning();
   if (!thread) return null;

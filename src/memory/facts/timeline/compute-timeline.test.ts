@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { drawTimeline } from "./draw-timeline";
+import { computeTimeline } from "./compute-timeline";
 
 /** A telling of `factId`, said at a time. Times here are small numbers. */
 function told(factId, saidAt, fields = {}) {
@@ -13,7 +13,7 @@ function draw(tellings, { verdicts = [], slotOf = () => "slot" } = {}) {
     id,
     oneValueSlot: slotOf(id),
   }));
-  return drawTimeline({ claims, tellings, verdicts, minConfidence: 0.5 });
+  return computeTimeline({ claims, tellings, verdicts, minConfidence: 0.5 });
 }
 
 /** Each fact's spans, as "from-until", then ">successor" where one ended it. */

@@ -11,7 +11,7 @@ export interface Tail {
 }
 
 /** From where and when a request looks at a dataset. Times are in milliseconds. */
-export interface Viewpoint {
+export interface RecallFilter {
   /** Nothing recorded later is known. */
   asOf: number;
   /** The present, or `asOf` in its place. */
@@ -28,10 +28,10 @@ export interface Viewpoint {
   tail: Tail | null;
 }
 
-export function viewpointOf(
+export function recallFilterOf(
   input: Partial<RecallInput>,
   { settings, now, tail = null }: { settings: Settings; now: Date; tail?: Tail | null },
-): Viewpoint {
+): RecallFilter {
   return {
     asOf: input.asOf ? Date.parse(input.asOf) : Infinity,
     now: input.asOf ? Date.parse(input.asOf) : now.getTime(),
@@ -53,7 +53,7 @@ function momentOf(timeOrDate: string): (utcOffset: number) => number {
 }
 
 /** Why a request does not see something. */
-export type Hiding =
+export type HiddenReason =
   | "other_scope"
   | "learnt_later"
   | "filtered_out"
@@ -65,30 +65,30 @@ export type Hiding =
   | "low_confidence";
 
 /** Whether something said at this time, in a thread with these tags, passes the request's filters. */
-export function passesFilters(viewpoint: Viewpoint, saidAt: number, tags: string[] | null): boolean {
-  if (saidAt < viewpoint.since || saidAt >= viewpoint.until) return false;
-  return viewpoint.tags.length === 0 || viewpoint.tags.every((tag) => tags?.includes(tag));
+export function passesFilters(filter: RecallFilter, saidAt: number, tags: string[] | null): boolean {
+  if (saidAt < filter.since || saidAt >= filter.until) return false;
+  return filter.tags.length === 0 || filter.tags.every((tag) => tags?.includes(tag));
 }
 
-export function messageHiding(viewpoint: Viewpoint, message: IndexedMessage): Hiding | null {
+export function messageHiddenReason(filter: RecallFilter, message: IndexedMessage): HiddenReason | null {
   const { thread, saidAt } = message;
-  if (!viewpoint.scopes.includes(thread.scope)) return "other_scope";
-  if (message.recordedAt > viewpoint.asOf) return "learnt_later";
-  if (!passesFilters(viewpoint, saidAt, thread.tags)) return "filtered_out";
-  if (viewpoint.validAt && saidAt > viewpoint.validAt(message.utcOffset)) return "not_valid_then";
-  const { tail } = viewpoint;
+  if (!filter.scopes.includes(thread.scope)) return "other_scope";
+  if (message.recordedAt > filter.asOf) return "learnt_later";
+  if (!passesFilters(filter, saidAt, thread.tags)) return "filtered_out";
+  if (filter.validAt && saidAt > filter.validAt(message.utcOffset)) return "not_valid_then";
+  const { tail } = filter;
   return tail?.threadId === thread.id && message.sequence >= tail.fromSequence ? "in_prompt" : null;
 }
 
-export function seesEpisode(viewpoint: Viewpoint, { row, tags }: IndexedEpisode): boolean {
+export function seesEpisode(filter: RecallFilter, { row, tags }: IndexedEpisode): boolean {
   const startedAt = row.startedAt.getTime();
   // The episode passes if any moment of it does.
-  const earliestInRange = Math.min(Math.max(startedAt, viewpoint.since), row.endedAt.getTime());
+  const earliestInRange = Math.min(Math.max(startedAt, filter.since), row.endedAt.getTime());
   return (
-    viewpoint.scopes.includes(row.scope) &&
-    Number(row.processingCompletedAt) <= viewpoint.asOf &&
-    passesFilters(viewpoint, earliestInRange, tags) &&
-    (!viewpoint.validAt || startedAt <= viewpoint.validAt(0))
+    filter.scopes.includes(row.scope) &&
+    Number(row.processingCompletedAt) <= filter.asOf &&
+    passesFilters(filter, earliestInRange, tags) &&
+    (!filter.validAt || startedAt <= filter.validAt(0))
   );
 }
 

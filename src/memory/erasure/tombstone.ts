@@ -42,11 +42,11 @@ export async function withEarlierWordings(db: Database, chosen: FactRow[]): Prom
 
 /**
  * Turns facts into tombstones, in every belief past and present. Their tellings keep their dates, so what they
- * superseded stays closed; a plan has superseded nothing yet, and goes altogether. The caller redraws.
+ * superseded stays closed; a plan has superseded nothing yet, and goes altogether. The caller recomputes.
  */
-export async function bury(change: Change, buried: FactRow[]): Promise<void> {
+export async function tombstone(change: Change, tombstoned: FactRow[]): Promise<void> {
   const { tx, at, version } = change;
-  const ids = buried.map((fact) => fact.id);
+  const ids = tombstoned.map((fact) => fact.id);
   const isPlan = and(gt(tellings.validAt, at), gt(tellings.validAt, tellings.saidAt));
   await tx.delete(tellings).where(and(isAnyOf(tellings.factId, ids), or(isNotNull(tellings.withdrawnAt), isPlan)));
   await tx
@@ -67,11 +67,11 @@ export async function bury(change: Change, buried: FactRow[]): Promise<void> {
     const displacedIds = displaced.map((span) => span.factId);
     await tx.update(facts).set({ version }).where(isAnyOf(facts.id, displacedIds));
   }
-  await dropUnnamedEntities(change, buried);
+  await dropUnnamedEntities(change, tombstoned);
 }
 
-async function dropUnnamedEntities({ tx }: Change, buried: FactRow[]): Promise<void> {
-  const ids = buried.flatMap((fact) => [fact.subjectEntityId ?? [], fact.objectEntityId ?? []].flat());
+async function dropUnnamedEntities({ tx }: Change, tombstoned: FactRow[]): Promise<void> {
+  const ids = tombstoned.flatMap((fact) => [fact.subjectEntityId ?? [], fact.objectEntityId ?? []].flat());
   if (ids.length === 0) return;
   const isUnnamed = [facts.subjectEntityId, facts.objectEntityId].map((end) =>
     notExists(subquery.select({ one: sql`1` }).from(facts).where(eq(end, entities.id))),

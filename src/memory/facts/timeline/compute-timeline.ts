@@ -1,7 +1,7 @@
 import { groupBy } from "@/contract/group-by";
-import { Canvas } from "./canvas";
-import { paint } from "./paint";
+import { applyTelling } from "./apply-telling";
 import { bySaidOrder, isPlan, startOf } from "./said-order";
+import { TimelineBuilder } from "./timeline-builder";
 import type { Evidence, Span, Telling } from "./types";
 
 export interface FactTimeline {
@@ -13,9 +13,9 @@ export interface FactTimeline {
 
 /**
  * When each fact held: a pure function of tellings and verdicts, so the order of their arrival cannot change it.
- * Tellings are painted in the order they were said, and a later one takes the overlap from those it conflicts with.
+ * Tellings are applied in the order they were said, and a later one takes the overlap from those it conflicts with.
  */
-export function drawTimeline(evidence: Evidence): Map<string, FactTimeline> {
+export function computeTimeline(evidence: Evidence): Map<string, FactTimeline> {
   const { claims, verdicts, minConfidence } = evidence;
   const confidences = new Map<string, number>();
   for (const { factId, confidence } of evidence.tellings) {
@@ -27,32 +27,32 @@ export function drawTimeline(evidence: Evidence): Map<string, FactTimeline> {
     .filter((telling) => telling.confidence >= minConfidence || !isFirm(telling.factId))
     .sort(bySaidOrder);
 
-  function painted(some: Telling[]): Canvas {
-    const canvas = new Canvas(claims, verdicts);
-    for (const telling of some) paint(canvas, telling, isFirm);
-    return canvas;
+  function applied(some: Telling[]): TimelineBuilder {
+    const builder = new TimelineBuilder(claims, verdicts);
+    for (const telling of some) applyTelling(builder, telling, isFirm);
+    return builder;
   }
 
-  // A plan that was called off must give back what it took, so the timeline is painted again without it.
-  const draft = painted(tellings);
+  // A plan that was called off must give back what it took, so the timeline is applied again without it.
+  const draft = applied(tellings);
   const dropped = droppedPlans(draft, tellings);
-  const canvas = dropped.size === 0 ? draft : painted(tellings.filter((telling) => !dropped.has(telling)));
+  const builder = dropped.size === 0 ? draft : applied(tellings.filter((telling) => !dropped.has(telling)));
 
-  const points = groupBy(canvas.points, (point) => point.factId);
+  const points = groupBy(builder.points, (point) => point.factId);
   const draftPoints = groupBy(draft.points, (point) => point.factId);
   const timeline = new Map<string, FactTimeline>();
   for (const [factId, confidence] of confidences) {
-    const spans = spansOf(canvas, factId, points.get(factId) ?? []);
+    const spans = spansOf(builder, factId, points.get(factId) ?? []);
     const lastDisplaced = (points.get(factId) ?? draftPoints.get(factId) ?? []).slice(-1);
     timeline.set(factId, { confidence, spans: spans.length > 0 ? spans : lastDisplaced });
   }
   return timeline;
 }
 
-function droppedPlans(canvas: Canvas, tellings: Telling[]): Set<Telling> {
+function droppedPlans(builder: TimelineBuilder, tellings: Telling[]): Set<Telling> {
   const plans = groupBy(tellings.filter(isPlan), (telling) => telling.factId);
   const dropped = new Set<Telling>();
-  for (const { plan, by } of canvas.calledOff) {
+  for (const { plan, by } of builder.calledOff) {
     // Without its plan, the word that called it off would read as the end of something that once held.
     if (by.factId === plan.factId && startOf(by) === by.validUntil) dropped.add(by);
     for (const telling of plans.get(plan.factId) ?? []) {
@@ -63,9 +63,9 @@ function droppedPlans(canvas: Canvas, tellings: Telling[]): Set<Telling> {
   return dropped;
 }
 
-/** A fact's strokes, and the ends that were told of it where no stroke accounts for them. */
-function spansOf(canvas: Canvas, factId: string, points: Span[]): Span[] {
-  const track = canvas.track(factId);
+/** A fact's intervals, and the ends that were told of it where no interval accounts for them. */
+function spansOf(builder: TimelineBuilder, factId: string, points: Span[]): Span[] {
+  const track = builder.track(factId);
   const ends = points.filter(({ from, cut }) => cut === null && track.overlapping(from - 1, from + 1).length === 0);
   const distinctEnds = new Map(ends.map((point) => [point.from, point]));
   return [...track.all(), ...distinctEnds.values()].sort((a, b) => a.from - b.from);

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { changeDataset } from "@/memory/core/change-dataset";
 import { dataset, said, setUpFactsApp } from "@/testing/facts-app";
 import { LONG_SLOT } from "./load-evidence";
-import { redraw } from "./redraw";
+import { recomputeTimeline } from "./recompute-timeline";
 
 const newApp = setUpFactsApp();
 const day = (n) => new Date(Date.UTC(2020, 0, 1 + n)).toISOString();
@@ -32,7 +32,7 @@ test("adding to a long slot one value at a time stores what redrawing all of it 
     const object = value === null ? `new ${index}` : `again ${value} ${Math.floor(index / 6)}`;
     const statement = said("feels", object, { saidAt: day(today - lateBy), validAt, validUntil, ...rest });
     const factId = (await app.learn([statement])).factIds.get(statement);
-    const whole = await changeDataset(app.ctx, app.datasetId, (change) => redraw(change, [factId]));
+    const whole = await changeDataset(app.ctx, app.datasetId, (change) => recomputeTimeline(change, [factId]));
     expect([...whole.changed], `step ${index}`).toEqual([]);
     if (deleted) await app.api.deleteFact({ dataset, factId });
   }

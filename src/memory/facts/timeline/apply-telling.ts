@@ -1,0 +1,113 @@
+import { endOf, isPlan, startOf } from "./said-order";
+import type { Rival, TimelineBuilder } from "./timeline-builder";
+import type { Cut, Interval, Span, Telling } from "./types";
+
+type Stretch = Pick<Span, "from" | "until" | "cut">;
+
+/** Lays a telling over all that was said before it. Only a firm fact takes time from others, or yields to a plan. */
+export function applyTelling(builder: TimelineBuilder, telling: Telling, isFirm: (factId: string) => boolean): void {
+  const firm = isFirm(telling.factId);
+  const from = startOf(telling);
+  const calledOff = telling.validUntil === null ? reschedule(builder, telling) : closeOwn(builder, telling);
+  if (firm) endOthers(builder, telling);
+
+  if (from === endOf(telling)) {
+    const { factId, utcOffset } = telling;
+    if (!calledOff) builder.points.push({ factId, from, until: from, utcOffset, cut: null });
+    return;
+  }
+  for (const stretch of stretchesOf(builder, telling, isFirm)) {
+    const rivals = firm ? builder.rivals(telling, stretch.from, stretch.until) : [];
+    for (const rival of rivals) supersede(builder, rival, telling, stretch);
+    join(builder, telling, stretch);
+  }
+}
+
+/** The time that a telling claims. Saying how things stand, with no word of a change, leaves plans in place. */
+function stretchesOf(builder: TimelineBuilder, telling: Telling, isFirm: (factId: string) => boolean): Stretch[] {
+  const { factId, saidAt } = telling;
+  const whole = { from: startOf(telling), until: endOf(telling), cut: null };
+  if (telling.ends || telling.validUntil !== null) return [whole];
+
+  const repeated = builder.track(factId).at(Math.max(whole.from, saidAt));
+  if (repeated) return [{ ...whole, until: repeated.until }];
+  if (isPlan(telling) || !isFirm(factId)) return [whole];
+
+  const ahead = builder.rivals(telling, saidAt, Infinity).filter(({ interval }) => isFirm(interval.factId));
+  const changesPresent = ahead.some(({ interval }) => interval.from <= saidAt);
+  return changesPresent ? [whole] : around(ahead, whole.from);
+}
+
+function around(plans: Rival[], start: number): Stretch[] {
+  const stretches: Stretch[] = [];
+  let from = start;
+  for (const { interval, reason } of plans.toSorted((a, b) => a.interval.from - b.interval.from)) {
+    const cut = { by: interval.factId, reason, at: interval.from };
+    if (from < interval.from) stretches.push({ from, until: interval.from, cut });
+    from = Math.max(from, interval.until);
+  }
+  return from === Infinity ? stretches : [...stretches, { from, until: Infinity, cut: null }];
+}
+
+function supersede(
+  builder: TimelineBuilder,
+  { interval, reason }: Rival,
+  by: Telling,
+  taken: Omit<Stretch, "cut">,
+): void {
+  const cut: Cut = { by: by.factId, reason, at: Math.max(taken.from, by.saidAt) };
+  if (!builder.erase(interval, { ...taken, cut })) builder.displace(interval, by, cut);
+}
+
+/** Adds a stretch to its fact, as one interval with those that it touches. */
+function join(builder: TimelineBuilder, { factId, saidAt, utcOffset, ends }: Telling, stretch: Stretch): void {
+  const joined: Interval = { ...stretch, factId, saidAt, utcOffset, ends, begun: stretch.from };
+  for (const interval of builder.track(factId).overlapping(stretch.from - 1, stretch.until + 1)) {
+    builder.remove(interval);
+    if (interval.from <= joined.from) Object.assign(joined, { from: interval.from, utcOffset: interval.utcOffset });
+    if (interval.until >= joined.until) Object.assign(joined, { until: interval.until, cut: interval.cut });
+    joined.begun = Math.min(joined.begun, interval.begun);
+    joined.ends ||= interval.ends;
+  }
+  builder.add(joined);
+}
+
+/** A plan that is told again with a later day has moved. Says whether one did. */
+function reschedule(builder: TimelineBuilder, telling: Telling): boolean {
+  const plan = isPlan(telling) && builder.track(telling.factId).at(startOf(telling) - 1);
+  if (!plan || plan.begun <= telling.saidAt || plan.until <= startOf(telling)) return false;
+  builder.remove(plan);
+  builder.calledOff.push({ plan, by: telling });
+  return true;
+}
+
+/**
+ * An end date closes what was told of the same claim before. What was told after that date, or begins after it, may
+ * be a return, and only an ending closes it. Says whether a plan was called off.
+ */
+function closeOwn(builder: TimelineBuilder, telling: Telling): boolean {
+  const end = endOf(telling);
+  const track = builder.track(telling.factId);
+  const ranUntilThen = track.at(end - 1) !== undefined;
+  let calledOff = false;
+  for (const interval of track.overlapping(end, Infinity)) {
+    const closes = interval.begun <= end ? telling.ends || interval.saidAt <= end : telling.ends && !ranUntilThen;
+    if (!closes) continue;
+    const cut = interval.cut && interval.cut.at <= telling.saidAt ? interval.cut : null;
+    const remains = builder.erase(interval, { from: end, until: Infinity, cut });
+    if (remains || interval.begun <= telling.saidAt || end > telling.saidAt) continue;
+    builder.displace(interval, telling, { by: null, reason: "ending" });
+    calledOff = true;
+  }
+  return calledOff;
+}
+
+/** An ending that is itself a finished event, such as "resigned on 1 March", still ends for good what ran up to it. */
+function endOthers(builder: TimelineBuilder, telling: Telling): void {
+  const { validAt, validUntil } = telling;
+  if (!telling.ends || validAt === null || validUntil === null) return;
+  for (const rival of builder.rivals(telling, validAt, validAt + 1)) {
+    if (rival.reason === "one_value" || rival.interval.saidAt > validUntil) continue;
+    supersede(builder, rival, telling, { from: validAt, until: Infinity });
+  }
+}
