@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { pino } from "pino";
 import { appRouter } from "@/api/router";
 import type { NewMessage } from "@/contract/messages/message";
+import { Caches } from "@/db/caches";
 import type { Database } from "@/db/database";
 import type { Services } from "@/memory/core/context";
 import { bodyOf } from "@/memory/log/live-messages";
@@ -76,6 +77,7 @@ export async function replay(db: Database, run: NewMessage[], window: number, su
   const model = summarise ? summariser() : null;
   let isDue = false;
   const services: Services = {
+    caches: new Caches(),
     db,
     models: { language: () => model, embedder: null },
     log: pino({ level: "warn" }),

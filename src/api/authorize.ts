@@ -2,8 +2,9 @@ import { SodaError } from "@/contract/errors";
 import { datasetRef, id } from "@/contract/fields";
 import { PROJECT_HEADER } from "@/contract/headers";
 import type { Context, Services } from "@/memory/core/context";
+import type { Access } from "@/projects/access";
 import { type CheckedKey, checkApiKey } from "@/projects/check-api-key";
-import { countCall } from "@/projects/count-call";
+import { countCall, refuseIfOverLimit } from "@/projects/count-call";
 import { checkSession, isSessionToken, type Session } from "@/projects/operators/sessions";
 import { fullAccess } from "@/projects/projects";
 
@@ -14,7 +15,12 @@ export interface RequestContext {
   /** The project that an operator chose. An API key selects its own. */
   chosenProject?: string | null;
   requestId?: string;
+  /** The key as `authorizeTransport` checked it. The next procedure uses it up, since a write may outdate it. */
+  checkedKey?: CheckedKey;
 }
+
+/** A request that came over HTTP. */
+export type HttpContext = RequestContext & { requestId: string };
 
 export async function authorizeOperator({ services, token }: RequestContext): Promise<Session> {
   if (token && isSessionToken(token)) return checkSession(services.db, token, services.now());
@@ -36,32 +42,31 @@ function datasetNamedIn(input: unknown): string | null {
   return datasetRef.safeParse(input).data?.dataset ?? null;
 }
 
-/** The request's next call uses one up, if it names the same dataset. */
-const checkedAhead = new WeakMap<RequestContext, { dataset: string | null; checked: CheckedKey }>();
-
-function checkKey(request: RequestContext, key: string, dataset: string | null): CheckedKey | Promise<CheckedKey> {
-  const { services } = request;
-  const ahead = checkedAhead.get(request);
-  checkedAhead.delete(request);
-  return ahead?.dataset === dataset ? ahead.checked : checkApiKey(services.db, { key, dataset, now: services.now() });
+function checkKey({ services, token }: RequestContext, input: unknown): Promise<CheckedKey> {
+  if (!token) throw new SodaError("unauthorized", "Send an API key as `Authorization: Bearer ms_…`.");
+  return checkApiKey(services.db, { key: token, dataset: datasetNamedIn(input), now: services.now() });
 }
 
-/**
- * The project that a request may act in: its API key's, or the one that an operator chose. With `ahead`, no call is
- * counted, and the key's check is kept for the call that follows.
- */
-export async function authorizeProject(
-  request: RequestContext,
-  input: unknown,
-  { ahead = false } = {},
-): Promise<Context> {
-  const { services, token } = request;
-  if (!token) throw new SodaError("unauthorized", "Send an API key as `Authorization: Bearer ms_…`.");
-  if (isSessionToken(token)) return asOperator(request);
-  const named = datasetNamedIn(input);
-  const checked = await checkKey(request, token, named);
-  const { access, dataset, key } = checked;
-  countCall(services, key, access.settings.quotas.callsPerMinute, services.now(), ahead ? 0 : 1);
-  if (ahead) checkedAhead.set(request, { dataset: named, checked });
+function isOperator({ token }: RequestContext): boolean {
+  return token !== null && isSessionToken(token);
+}
+
+/** The project that a request may act in: its API key's, or the one that an operator chose. */
+export async function authorizeProject(request: RequestContext, input: unknown): Promise<Context> {
+  if (isOperator(request)) return asOperator(request);
+  const { services, checkedKey } = request;
+  request.checkedKey = undefined;
+  const { access, dataset, key } = checkedKey ?? (await checkKey(request, input));
+  countCall(services, key, access.settings.quotas.callsPerMinute, services.now());
   return { ...services, access, namedDataset: dataset };
+}
+
+/** For a transport that must know its caller before it calls any procedure. Only the procedures count as calls. */
+export async function authorizeTransport(request: RequestContext, input: unknown): Promise<Access> {
+  if (isOperator(request)) return (await asOperator(request)).access;
+  const checked = await checkKey(request, input);
+  const { services } = request;
+  refuseIfOverLimit(services, checked.key, checked.access.settings.quotas.callsPerMinute, services.now());
+  request.checkedKey = checked;
+  return checked.access;
 }

@@ -31,7 +31,7 @@ export function isApiPath(path: string): boolean {
 async function serveInngest(request: ApiRequest, inngest: FetchHandler | null): Promise<ApiReply> {
   if (!inngest)
     throw new SodaError("not_found", "Inngest is not in use. Set INNGEST_EVENT_KEY and INNGEST_SIGNING_KEY.");
-  return askFetchHandler(inngest, request, request.method === "GET" ? "" : await readText(request));
+  return askFetchHandler(inngest, request, { body: request.method === "GET" ? "" : await readText(request) });
 }
 
 async function route(request: ApiRequest, options: ApiOptions, requestId: string): Promise<ApiReply> {

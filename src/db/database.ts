@@ -1,8 +1,13 @@
 import type { SQL } from "drizzle-orm";
 import type { PgDatabase, PgQueryResultHKT } from "drizzle-orm/pg-core";
 
-/** The database, or a transaction on it. The embedded database hangs if its outer handle is used inside a transaction. */
-export type Database = PgDatabase<PgQueryResultHKT>;
+/** The pool or a transaction, for a query that is right in either. */
+export type Queryable = PgDatabase<PgQueryResultHKT>;
+
+/** The pool. The embedded database hangs if this is used inside a transaction, so neither type passes for the other. */
+export type Database = Queryable & { rollback?: never };
+
+export type Transaction = Queryable & { rollback(): never };
 
 export interface Connection {
   kind: "postgres" | "embedded";
@@ -11,7 +16,7 @@ export interface Connection {
 }
 
 /** The rows of a raw query, whichever driver ran it. Cast counts to int and pass times as ISO strings: drivers differ. */
-export async function rowsOf<Row>(db: Database, query: SQL): Promise<Row[]> {
+export async function rowsOf<Row>(db: Queryable, query: SQL): Promise<Row[]> {
   const result = (await db.execute(query)) as Row[] | { rows: Row[] };
   return Array.isArray(result) ? result : result.rows;
 }

@@ -12,6 +12,7 @@ import { scriptedEmbedder } from "@/testing/scripted-models";
 import { openTestDatabase } from "@/testing/test-database";
 import { restoreBackup } from "./backup/restore-backup";
 import { writeBackup } from "./backup/write-backup";
+import { Caches } from "./caches";
 import { rowsOf } from "./database";
 
 // The first release wrote these files. They are never edited or made again: a later release adds files of its own.

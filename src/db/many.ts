@@ -1,7 +1,7 @@
 import { getTableColumns, type SQL, sql } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
-import type { Database } from "./database";
+import type { Queryable } from "./database";
 
 /** Like `inArray`, but in one parameter, so that any number of values fits. */
 export function isAnyOf(column: PgColumn, values: Iterable<string>): SQL {
@@ -13,7 +13,7 @@ export function isAnyOf(column: PgColumn, values: Iterable<string>): SQL {
  * row must have the same keys, `id` among them: only the database's own defaults apply.
  */
 export async function insertMany<Table extends PgTable>(
-  db: Database,
+  db: Queryable,
   table: Table,
   rows: Table["$inferInsert"][],
   { skipConflicts = false } = {},

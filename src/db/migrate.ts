@@ -1,12 +1,12 @@
 import { sql } from "drizzle-orm";
 import { type MigrationMeta, readMigrationFiles } from "drizzle-orm/migrator";
-import { type Database, rowsOf } from "./database";
+import { type Database, type Queryable, rowsOf } from "./database";
 
 /** "soda" in ASCII. */
 const MIGRATION_LOCK = 0x736f6461;
 
 /** How many migrations have run, by the table that drizzle-kit keeps too. It is the version of the stored format. */
-export async function storedVersion(db: Database): Promise<number> {
+export async function storedVersion(db: Queryable): Promise<number> {
   const tables = await rowsOf(
     db,
     sql`select 1 from pg_tables where schemaname = 'drizzle' and tablename = '__drizzle_migrations'`,
@@ -16,7 +16,7 @@ export async function storedVersion(db: Database): Promise<number> {
   return run?.count ?? 0;
 }
 
-export async function pendingMigrations(db: Database, folder: string, upTo?: number): Promise<MigrationMeta[]> {
+export async function pendingMigrations(db: Queryable, folder: string, upTo?: number): Promise<MigrationMeta[]> {
   return readMigrationFiles({ migrationsFolder: folder }).slice(await storedVersion(db), upTo);
 }
 
@@ -24,7 +24,7 @@ export async function pendingMigrations(db: Database, folder: string, upTo?: num
  * Runs what is pending, and says how many that was. Drizzle's own migrator decides what to run before it holds any
  * lock, so instances that boot together would each run it. This lock ends with the transaction, which suits poolers.
  */
-export function migrate(db: Database, folder: string, upTo?: number): Promise<number> {
+export function migrate(db: Queryable, folder: string, upTo?: number): Promise<number> {
   return db.transaction(async (tx) => {
     await tx.execute(sql`select pg_advisory_xact_lock(${MIGRATION_LOCK})`);
     const pending = await pendingMigrations(tx, folder, upTo);

@@ -2,7 +2,7 @@ import { and, desc, eq, sql } from "drizzle-orm";
 import type { ApiKey } from "@/contract/admin";
 import { SodaError } from "@/contract/errors";
 import { newId } from "@/db/columns";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { instant } from "@/db/instant";
 import { apiKeys } from "@/db/schema/projects";
 import { hashSecret, newSecret } from "./secrets";
@@ -27,7 +27,7 @@ function present({ projectId: _project, hash: _hash, ...row }: Row): ApiKey {
 }
 
 /** The only time that the key itself is seen: the database keeps its hash. */
-export async function createApiKey(db: Database, input: NewApiKey, now: Date): Promise<ApiKey & { key: string }> {
+export async function createApiKey(db: Queryable, input: NewApiKey, now: Date): Promise<ApiKey & { key: string }> {
   const key = `ms_${newSecret()}`;
   const { projectId, name, readOnly = false, dataset = null, expiresAt = null } = input;
   const row: Row = {
@@ -46,13 +46,13 @@ export async function createApiKey(db: Database, input: NewApiKey, now: Date): P
   return { ...present(row), key };
 }
 
-export async function listApiKeys(db: Database, projectId: string): Promise<ApiKey[]> {
+export async function listApiKeys(db: Queryable, projectId: string): Promise<ApiKey[]> {
   const rows = await db.select().from(apiKeys).where(eq(apiKeys.projectId, projectId)).orderBy(desc(apiKeys.id));
   return rows.map(present);
 }
 
 export async function revokeApiKey(
-  db: Database,
+  db: Queryable,
   key: { projectId: string; keyId: string },
   now: Date,
 ): Promise<ApiKey> {

@@ -9,6 +9,8 @@ import type { Access, DatasetState } from "./access";
 import type { KeyCalls } from "./count-call";
 import { hashSecret } from "./secrets";
 
+const namedOrBound = sql`coalesce(${sql.placeholder("dataset")}, ${apiKeys.dataset})`;
+
 const keyQuery = preparedOnce((db) =>
   db
     .select({
@@ -23,7 +25,7 @@ const keyQuery = preparedOnce((db) =>
     })
     .from(apiKeys)
     .innerJoin(projects, eq(projects.id, apiKeys.projectId))
-    .leftJoin(datasets, and(eq(datasets.projectId, projects.id), eq(datasets.name, sql.placeholder("dataset"))))
+    .leftJoin(datasets, and(eq(datasets.projectId, projects.id), eq(datasets.name, namedOrBound)))
     .where(eq(apiKeys.hash, sql.placeholder("hash")))
     .prepare("check_api_key"),
 );
@@ -34,7 +36,7 @@ export interface CheckedKey {
   key: KeyCalls;
 }
 
-/** Checks a key against the database. The dataset that the request names comes back in the same round trip. */
+/** Checks a key against the database. The dataset that the request or the key names comes back with it. */
 export async function checkApiKey(
   db: Database,
   request: { key: string; dataset: string | null; now: Date },

@@ -2,6 +2,7 @@ import { eq } from "drizzle-orm";
 import { expect, test, vi } from "vitest";
 import { MemorySoda } from "@/client";
 import { defaultSettings } from "@/contract/settings/settings";
+import { Caches } from "@/db/caches";
 import { apiKeys } from "@/db/schema/projects";
 import { request } from "@/testing/request";
 import { serveApi } from "@/testing/serve-api";
@@ -38,7 +39,7 @@ test("a key past its limit is told how long to wait, in every interface, and no 
 test("instances share a key's limit", async () => {
   const { services, apiKey, projectId } = await limitedApp(6);
   // What an instance keeps in memory hangs on its handle to the database.
-  const urls = [await serveApi(services), await serveApi({ ...services, db: Object.create(services.db) })];
+  const urls = [await serveApi(services), await serveApi({ ...services, caches: new Caches() })];
   const reported = async () =>
     (await services.db.select().from(apiKeys).where(eq(apiKeys.projectId, projectId)))[0].calls;
   for (let call = 1; call <= 6; call++) {

@@ -2,6 +2,7 @@ import { and, eq, lte, sql } from "drizzle-orm";
 import type { Logger } from "pino";
 import { SodaError } from "@/contract/errors";
 import { MINUTE_MS } from "@/contract/time";
+import type { Caches } from "@/db/caches";
 import type { Database } from "@/db/database";
 import { describeError } from "@/db/describe-error";
 import { apiKeys } from "@/db/schema/projects";
@@ -18,14 +19,22 @@ interface Tally {
   unreported: number;
 }
 
-const tallies = new WeakMap<Database, { minute: number; byKey: Map<string, Tally> }>();
+interface Counter {
+  db: Database;
+  caches: Caches;
+  log: Logger;
+}
 
-function tallyOf(db: Database, keyId: string, minute: number): Tally {
-  const known = tallies.get(db);
-  const current = known?.minute === minute ? known : { minute, byKey: new Map<string, Tally>() };
-  const tally = current.byKey.get(keyId) ?? { made: 0, unreported: 0 };
-  current.byKey.set(keyId, tally);
-  tallies.set(db, current);
+function minuteOf(now: Date): number {
+  return Math.floor(now.getTime() / MINUTE_MS);
+}
+
+function tallyOf(caches: Caches, key: KeyCalls, minute: number): Tally {
+  const current = caches.get("calls by key", () => ({ minute, byKey: new Map<string, Tally>() }));
+  if (current.minute !== minute) Object.assign(current, { minute, byKey: new Map() });
+  const tally = current.byKey.get(key.id) ?? { made: 0, unreported: 0 };
+  current.byKey.set(key.id, tally);
+  if (key.callsMinute === minute) tally.made = Math.max(tally.made, key.calls + tally.unreported);
   return tally;
 }
 
@@ -37,29 +46,27 @@ async function report(db: Database, keyId: string, minute: number, added: number
     .where(and(eq(id, keyId), lte(callsMinute, minute)));
 }
 
+export function refuseIfOverLimit({ caches }: Counter, key: KeyCalls, limit: number, now: Date): void {
+  const minute = minuteOf(now);
+  if (tallyOf(caches, key, minute).made < limit) return;
+  const retryAfterMs = (minute + 1) * MINUTE_MS - now.getTime();
+  const cure = `Try again in ${Math.ceil(retryAfterMs / 1000)} s, or raise quotas.callsPerMinute.`;
+  throw new SodaError("rate_limited", `This API key has made its ${limit} calls for this minute. ${cure}`, {
+    retryAfterMs,
+  });
+}
+
 /**
  * Counts a call against its key's limit for this minute, or refuses it. Other instances' calls arrive with the key's
  * row, and this one's are reported in the background, so a call waits for nothing.
  */
-export function countCall(
-  { db, log }: { db: Database; log: Logger },
-  key: KeyCalls,
-  limit: number,
-  now: Date,
-  calls = 1,
-): void {
-  const minute = Math.floor(now.getTime() / MINUTE_MS);
-  const tally = tallyOf(db, key.id, minute);
-  if (key.callsMinute === minute) tally.made = Math.max(tally.made, key.calls + tally.unreported);
-  if (tally.made >= limit) {
-    const retryAfterMs = (minute + 1) * MINUTE_MS - now.getTime();
-    const cure = `Try again in ${Math.ceil(retryAfterMs / 1000)} s, or raise quotas.callsPerMinute.`;
-    throw new SodaError("rate_limited", `This API key has made its ${limit} calls for this minute. ${cure}`, {
-      retryAfterMs,
-    });
-  }
-  tally.made += calls;
-  tally.unreported += calls;
+export function countCall(counter: Counter, key: KeyCalls, limit: number, now: Date): void {
+  refuseIfOverLimit(counter, key, limit, now);
+  const { db, caches, log } = counter;
+  const minute = minuteOf(now);
+  const tally = tallyOf(caches, key, minute);
+  tally.made++;
+  tally.unreported++;
   if (tally.unreported < limit * REPORTED_SHARE) return;
   report(db, key.id, minute, tally.unreported).catch((error: unknown) => {
     log.warn({ error: describeError(error) }, "A key's calls could not be reported to other instances.");

@@ -3,22 +3,22 @@ import type { Project } from "@/contract/admin";
 import { SodaError } from "@/contract/errors";
 import { defaultSettings, resolveSettings, type SettingsOverrides } from "@/contract/settings/settings";
 import { newId } from "@/db/columns";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { projects } from "@/db/schema/projects";
 import type { Access } from "./access";
 
-export async function createProject(db: Database, name: string, now: Date): Promise<Project> {
+export async function createProject(db: Queryable, name: string, now: Date): Promise<Project> {
   const id = newId();
   await db.insert(projects).values({ id, name, createdAt: now });
   return { id, name };
 }
 
-export function listProjects(db: Database): Promise<Project[]> {
+export function listProjects(db: Queryable): Promise<Project[]> {
   return db.select({ id: projects.id, name: projects.name }).from(projects).orderBy(projects.id);
 }
 
 /** What a project changes from the default settings. With `lock`, other changes wait for this transaction. */
-export async function storedSettings(db: Database, projectId: string, lock = false): Promise<SettingsOverrides> {
+export async function storedSettings(db: Queryable, projectId: string, lock = false): Promise<SettingsOverrides> {
   const query = db.select({ settings: projects.settings }).from(projects).where(eq(projects.id, projectId));
   const [project] = await (lock ? query.for("no key update") : query);
   if (!project) throw new SodaError("not_found", `No project ${projectId}. Check the id.`);
@@ -26,12 +26,12 @@ export async function storedSettings(db: Database, projectId: string, lock = fal
 }
 
 /** All of a project, as an operator or a background job has it. */
-export async function fullAccess(db: Database, projectId: string): Promise<Access> {
+export async function fullAccess(db: Queryable, projectId: string): Promise<Access> {
   const settings = resolveSettings(defaultSettings, await storedSettings(db, projectId));
   return { projectId, settings, readOnly: false, onlyDataset: null };
 }
 
-export async function renameProject(db: Database, id: string, name: string): Promise<Project> {
+export async function renameProject(db: Queryable, id: string, name: string): Promise<Project> {
   const { projectId } = await fullAccess(db, id);
   await db.update(projects).set({ name }).where(eq(projects.id, projectId));
   return { id: projectId, name };

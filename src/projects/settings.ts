@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import type { ProjectSettings, SettingsPatch } from "@/contract/admin";
 import { defaultSettings, resolveSettings, type Settings, type SettingsOverrides } from "@/contract/settings/settings";
-import type { Database } from "@/db/database";
+import type { Database, Queryable } from "@/db/database";
 import { projects } from "@/db/schema/projects";
 import { storedSettings } from "./projects";
 
@@ -23,7 +23,7 @@ function applyPatch(stored: SettingsOverrides, { reset = [], ...changes }: Setti
   return Object.fromEntries(groups);
 }
 
-export async function getSettings(db: Database, projectId: string): Promise<ProjectSettings> {
+export async function getSettings(db: Queryable, projectId: string): Promise<ProjectSettings> {
   return present(await storedSettings(db, projectId));
 }
 

@@ -1,6 +1,7 @@
 import { createApiHandler } from "@/api/handler";
 import type { ApiHandler } from "@/api/http/exchange";
 import { type AppRouter, appRouter } from "@/api/router";
+import { Caches } from "@/db/caches";
 import type { Connection } from "@/db/database";
 import type { Services } from "@/memory/core/context";
 import { createRecallLog } from "@/memory/recall/log/create-recall-log";
@@ -34,7 +35,8 @@ export interface Server {
 
 async function wire(config: Config, connection: Connection): Promise<Server> {
   const isEmbedded = connection.kind === "embedded";
-  const core = { db: connection.db, isEmbedded, log: createLog(config.LOG_LEVEL), now: () => new Date() };
+  const caches = new Caches();
+  const core = { db: connection.db, caches, isEmbedded, log: createLog(config.LOG_LEVEL), now: () => new Date() };
   const usage = createUsageRecorder(core);
   let services: Server["services"] | undefined;
   const models = await createModels({
@@ -73,6 +75,7 @@ async function wire(config: Config, connection: Connection): Promise<Server> {
       await runner.stop();
       models.close();
       await finishBackgroundWork();
+      caches.clear();
       await connection.close();
     },
   };

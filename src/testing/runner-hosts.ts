@@ -111,7 +111,11 @@ export function realServerHost(inngest: { baseUrl: string; eventKey: string; sig
       return response;
     }
     const server = await serve((incoming, outgoing) =>
-      serveNode(async (request) => askFetchHandler(handle, request, await text(incoming)), incoming, outgoing),
+      serveNode(
+        async (request) => askFetchHandler(handle, request, { body: await text(incoming) }),
+        incoming,
+        outgoing,
+      ),
     );
     const runner: InngestRunner = createInngestRunner(services, { ...inngest, serveOrigin: server.url });
     const synced = await fetch(`${server.url}/api/inngest`, { method: "PUT" });

@@ -3,6 +3,7 @@ import { pino } from "pino";
 import { afterAll, beforeAll } from "vitest";
 import { type AppRouter, appRouter } from "@/api/router";
 import type { SettingsOverrides } from "@/contract/settings/settings";
+import { Caches } from "@/db/caches";
 import type { Connection } from "@/db/database";
 import { projects } from "@/db/schema/projects";
 import type { Services, Wake } from "@/memory/core/context";
@@ -62,6 +63,7 @@ export function setUpTestApp(open = openTestDatabase): (options?: TestOptions) =
     const wakes: Wake[] = [];
     const services: Services = {
       db,
+      caches: new Caches(),
       models: { language: () => model ?? null, embedder: embedder ?? null },
       log: pino({ level: "silent" }),
       now: clock.now,

@@ -2,7 +2,6 @@ import { and, eq, gt, inArray, lt, type SQL, sql } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import type { Health, StuckParts } from "@/contract/health";
 import { MINUTE_MS } from "@/contract/time";
-import type { Database } from "@/db/database";
 import { episodes } from "@/db/schema/episodes";
 import type { Services } from "@/memory/core/context";
 import { hasOverdueThread } from "@/memory/episodes/due-threads";
@@ -42,16 +41,13 @@ async function findStuck(services: Services): Promise<StuckParts> {
 /** Anyone may ask, so the pipeline is looked at no more often than this. */
 const FRESH_MS = 10_000;
 
-const looks = new WeakMap<Database, { at: number; stuck: Promise<StuckParts> }>();
-
 export function recentlyStuck(services: Services): Promise<StuckParts> {
-  const { db, now } = services;
-  const at = now().getTime();
-  const last = looks.get(db);
-  if (last && Math.abs(at - last.at) < FRESH_MS) return last.stuck;
+  const last = services.caches.get<{ at: number; stuck?: Promise<StuckParts> }>("pipeline health", () => ({ at: 0 }));
+  const at = services.now().getTime();
+  if (last.stuck && Math.abs(at - last.at) < FRESH_MS) return last.stuck;
   const stuck = findStuck(services);
-  looks.set(db, { at, stuck });
-  stuck.catch(() => looks.delete(db));
+  Object.assign(last, { at, stuck });
+  stuck.catch(() => delete last.stuck);
   return stuck;
 }
 

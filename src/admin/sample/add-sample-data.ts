@@ -2,6 +2,7 @@ import { eq } from "drizzle-orm";
 import { newFact } from "@/contract/fact-writes";
 import { recallInput } from "@/contract/recall";
 import { DAY_MS, formatDay } from "@/contract/time";
+import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { episodes } from "@/db/schema/episodes";
 import { tellings } from "@/db/schema/facts";
@@ -78,8 +79,9 @@ async function addAgentRun(ctx: Context): Promise<void> {
 /** Adds an invented user unless the project has them, and recalls for them so that the log has something to show. */
 export async function addSampleData(ctx: Context): Promise<{ dataset: string }> {
   if (await findDataset(ctx, DATASET)) return { dataset: DATASET };
-  await ctx.db.transaction(async (db) => {
-    const inside = { ...ctx, db, wake: () => {} };
+  await ctx.db.transaction(async (tx: Queryable) => {
+    // The transaction stands in for the pool, so that each write is a savepoint and the sample comes whole or not at all.
+    const inside = { ...ctx, db: tx, wake: () => {} };
     for (const conversation of conversations) await addConversation(inside, conversation);
     await addAgentRun(inside);
   });

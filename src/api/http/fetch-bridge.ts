@@ -21,13 +21,18 @@ export async function serveFetch(handle: ApiHandler, request: Request): Promise<
   });
 }
 
-/** Hands a request, whose body was read within the limits, to a library's fetch handler. */
-export async function askFetchHandler(handler: FetchHandler, request: ApiRequest, body: string): Promise<ApiReply> {
+/**
+ * Hands a request, whose body was read within the limits, to a library's fetch handler. Unless it `streams`, the reply
+ * goes out in one write, with its length.
+ */
+export async function askFetchHandler(
+  handler: FetchHandler,
+  request: ApiRequest,
+  { body, streams = false }: { body: string; streams?: boolean },
+): Promise<ApiReply> {
   const origin = `${request.header("x-forwarded-proto") === "https" ? "https" : "http"}://${request.header("host")}`;
   const init = { method: request.method, headers: request.headers(), body: body || undefined };
   const response = await handler(new Request(`${origin}${request.path}?${request.query}`, init));
   const headers = Object.fromEntries(response.headers);
-  // Text goes out in one write, with its length. tRPC streams under the same type, and marks that as chunked.
-  const isWhole = headers["content-type"]?.startsWith("application/json") && !headers["transfer-encoding"];
-  return { status: response.status, headers, body: isWhole ? await response.text() : (response.body ?? "") };
+  return { status: response.status, headers, body: streams ? (response.body ?? "") : await response.text() };
 }

@@ -1,12 +1,12 @@
 import { type ErrorBody, type ErrorDetails, errorStatus, SodaError } from "@/contract/errors";
-import type { RequestContext } from "../authorize";
+import type { HttpContext } from "../authorize";
 import { reportError } from "../errors";
 import { type ApiReply, type ApiRequest, isStream, jsonReply } from "./exchange";
 import { parseJson, readText } from "./read-body";
 import { pathFields, type Route, routesAt } from "./rest-routes";
 import { typedFields } from "./typed-fields";
 
-type Context = Required<RequestContext>;
+type Context = HttpContext;
 
 export function retryHeaders({ retryAfterMs }: ErrorDetails): Record<string, string> {
   return retryAfterMs === undefined ? {} : { "retry-after": String(Math.ceil(retryAfterMs / 1000)) };

@@ -40,6 +40,7 @@ async function callThroughTrpc(request: ApiRequest, ctx: RequestContext): Promis
   const body = request.method === "POST" ? await readText(request) : "";
   // tRPC parses the input again. This parse is for the limits.
   parseJson(body || (query.get("input") ?? ""), query.has("batch") ? 1 : 0);
+  const streams = [request.header("trpc-accept"), request.header("accept")].includes("application/jsonl");
   const handler = (req: Request): Promise<Response> =>
     fetchRequestHandler({
       endpoint: TRPC_PATH,
@@ -50,7 +51,7 @@ async function callThroughTrpc(request: ApiRequest, ctx: RequestContext): Promis
       maxBatchSize: limits.batchCalls,
       responseMeta: ({ errors }) => ({ headers: retryHeaders(refusalIn(errors[0])?.details ?? {}) }),
     });
-  return askFetchHandler(handler, request, body);
+  return askFetchHandler(handler, request, { body, streams });
 }
 
 export function serveTrpc(request: ApiRequest, ctx: RequestContext): Promise<ApiReply> {

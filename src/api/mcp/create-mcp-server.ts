@@ -3,13 +3,13 @@ import type { z } from "zod";
 import { datasetRef } from "@/contract/fields";
 import { type Binding, type LongTermTool, longTermTools } from "@/contract/long-term-tools";
 import { version } from "../../../package.json";
-import type { RequestContext } from "../authorize";
+import type { HttpContext } from "../authorize";
 import { reportError } from "../errors";
 import { appRouter } from "../router";
 
 /** With no `dataset`, each tool takes one as an argument. */
 export interface McpCaller extends Partial<Binding> {
-  ctx: Required<RequestContext>;
+  ctx: HttpContext;
   readOnly: boolean;
 }
 

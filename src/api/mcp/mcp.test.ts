@@ -6,7 +6,7 @@ import { createApiKey } from "@/projects/api-keys";
 import { request } from "@/testing/request";
 import { serveApi } from "@/testing/serve-api";
 import { setUpTestApp } from "@/testing/test-app";
-import { authorizeProject } from "../authorize";
+import { authorizeTransport } from "../authorize";
 import { appRouter } from "../router";
 
 const newApp = setUpTestApp();
@@ -115,7 +115,7 @@ test("a key's check serves one call, so a key that is revoked meanwhile stops th
   const app = await newApp();
   const made = await createApiKey(app.services.db, { projectId: app.projectId, name: "MCP" }, new Date(0));
   const ctx = { services: app.services, token: made.key };
-  await authorizeProject(ctx, { dataset: "ada" }, { ahead: true });
+  await authorizeTransport(ctx, { dataset: "ada" });
   await app.services.db
     .update(apiKeys)
     .set({ revokedAt: new Date(0) })

@@ -6,7 +6,7 @@ import {
 import { z } from "zod";
 import { SodaError } from "@/contract/errors";
 import { datasetName, scope } from "@/contract/fields";
-import { authorizeProject, type RequestContext } from "../authorize";
+import { authorizeTransport, type HttpContext } from "../authorize";
 import type { ApiReply, ApiRequest } from "../http/exchange";
 import { askFetchHandler } from "../http/fetch-bridge";
 import { parseJson, readText } from "../http/read-body";
@@ -21,11 +21,10 @@ const RPC_DEPTH = 2;
 
 const toolCall = z.object({ params: z.object({ arguments: z.looseObject({}) }) });
 
-async function callerOf(request: ApiRequest, ctx: Required<RequestContext>, body: unknown): Promise<McpCaller> {
+async function callerOf(request: ApiRequest, ctx: HttpContext, body: unknown): Promise<McpCaller> {
   const { data, error } = address.safeParse(Object.fromEntries(new URLSearchParams(request.query)));
-  // The procedures that a tool calls count against the key's limit, so the request itself does not.
   const naming = data?.dataset ? data : toolCall.safeParse(body).data?.params.arguments;
-  const { access } = await authorizeProject(ctx, naming, { ahead: true });
+  const access = await authorizeTransport(ctx, naming);
   if (error) throw new SodaError("invalid", `The address takes only ?dataset= and ?scope=. ${z.prettifyError(error)}`);
   const dataset = data.dataset ?? access.onlyDataset ?? undefined;
   return { ctx, readOnly: access.readOnly, dataset, scope: data.scope };
@@ -43,9 +42,9 @@ async function answer(request: Request, parsedBody: unknown, caller: McpCaller):
 }
 
 /** MCP over streamable HTTP. It keeps no session, so any instance can take any request, and each is authorised anew. */
-export async function serveMcp(request: ApiRequest, ctx: Required<RequestContext>): Promise<ApiReply> {
+export async function serveMcp(request: ApiRequest, ctx: HttpContext): Promise<ApiReply> {
   const parsedBody = parseJson(await readText(request), RPC_DEPTH);
   const caller = await callerOf(request, ctx, parsedBody);
   if (request.method !== "POST") return wrongMethod(["POST"], ctx.requestId);
-  return askFetchHandler((fetchRequest) => answer(fetchRequest, parsedBody, caller), request, "");
+  return askFetchHandler((fetchRequest) => answer(fetchRequest, parsedBody, caller), request, { body: "" });
 }

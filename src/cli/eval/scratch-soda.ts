@@ -3,6 +3,7 @@ import { eq } from "drizzle-orm";
 import { pino } from "pino";
 import { appRouter } from "@/api/router";
 import { SodaError } from "@/contract/errors";
+import { Caches } from "@/db/caches";
 import type { Database } from "@/db/database";
 import { openEmbedded } from "@/db/embedded";
 import { migrate } from "@/db/migrate";
@@ -50,7 +51,7 @@ export async function openScratchSoda(env: ModelVariables): Promise<ScratchSoda>
     log: pino({}, { write: (line) => console.error(JSON.parse(line).msg) }),
     recordUsage: (call) => usage.push(call),
   });
-  const base = { db, models, now, log: pino({ level: "silent" }) };
+  const base = { db, caches: new Caches(), models, now, log: pino({ level: "silent" }) };
   const runner = startInProcessRunner(base);
 
   async function close(): Promise<void> {

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { z } from "zod";
-import { type Database, rowsOf } from "../database";
+import { type Queryable, rowsOf, type Transaction } from "../database";
 
 /**
  * A backup is JSON Lines: this header, then each table's name as a string followed by its rows as objects, then the
@@ -14,11 +14,11 @@ export const backupHeader = z.object({
 export type BackupHeader = z.output<typeof backupHeader>;
 
 /** The file may be a slow pipe, and the transaction stays open while it waits. */
-export async function allowPauses(tx: Database): Promise<void> {
+export async function allowPauses(tx: Transaction): Promise<void> {
   await tx.execute(sql`set local idle_in_transaction_session_timeout = 0`);
 }
 
-export async function tablesIn(db: Database): Promise<string[]> {
+export async function tablesIn(db: Queryable): Promise<string[]> {
   const tables = await rowsOf<{ name: string }>(
     db,
     sql`select tablename as name from pg_tables where schemaname = 'public' order by 1`,

@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import { linesOf } from "@/contract/lines-of";
-import { type Database, rowsOf } from "../database";
+import { type Database, rowsOf, type Transaction } from "../database";
 import { migrate } from "../migrate";
 import { allowPauses, type BackupHeader, backupHeader, tablesIn } from "./format";
 
@@ -20,7 +20,7 @@ function readHeader(line: string): BackupHeader {
 }
 
 /** Rows come in no useful order, so the keys are checked once, when all are in. */
-async function withoutForeignKeys<T>(tx: Database, load: () => Promise<T>): Promise<T> {
+async function withoutForeignKeys<T>(tx: Transaction, load: () => Promise<T>): Promise<T> {
   const keys = await rowsOf<{ drop: string; add: string }>(
     tx,
     sql`select format('alter table %s drop constraint %I', conrelid::regclass, conname) as drop,
@@ -33,7 +33,7 @@ async function withoutForeignKeys<T>(tx: Database, load: () => Promise<T>): Prom
   return loaded;
 }
 
-async function loadRows(tx: Database, lines: AsyncIterable<string>): Promise<number> {
+async function loadRows(tx: Transaction, lines: AsyncIterable<string>): Promise<number> {
   const batch = { table: "", rows: [] as string[], chars: 0 };
   let count = 0;
   async function insertBatch(): Promise<void> {

@@ -1,13 +1,13 @@
 import { sql } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
-import { type Database, rowsOf } from "../database";
+import { type Database, rowsOf, type Transaction } from "../database";
 import { storedVersion } from "../migrate";
 import { allowPauses, type BackupHeader, tablesIn } from "./format";
 
 /** A row may be megabytes. */
 const ROWS_AT_ONCE = 50;
 
-async function* backupText(tx: Database, now: Date): AsyncGenerator<string> {
+async function* backupText(tx: Transaction, now: Date): AsyncGenerator<string> {
   await allowPauses(tx);
   const header: BackupHeader = {
     format: "soda-backup",

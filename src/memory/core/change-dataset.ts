@@ -1,13 +1,13 @@
 import { eq, sql } from "drizzle-orm";
 import { isSodaError, SodaError } from "@/contract/errors";
-import type { Database } from "@/db/database";
+import type { Transaction } from "@/db/database";
 import { instant } from "@/db/instant";
 import { datasets } from "@/db/schema/datasets";
 import type { Services, Wake } from "./context";
 
 /** One transaction that holds a dataset's lock. */
 export interface Change {
-  tx: Database;
+  tx: Transaction;
   datasetId: string;
   /** Goes on every row that recall must see again. */
   version: number;
@@ -54,6 +54,6 @@ export async function unlessForgotten<T>(work: Promise<T>): Promise<T | null> {
 }
 
 /** Stronger than a change's own lock: it also waits for a write of usage or of the recall log that is under way. */
-export async function lockForErasure(tx: Database, datasetId: string): Promise<void> {
+export async function lockForErasure(tx: Transaction, datasetId: string): Promise<void> {
   await tx.select({ id: datasets.id }).from(datasets).where(eq(datasets.id, datasetId)).for("update");
 }

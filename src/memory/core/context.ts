@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import type { Caches } from "@/db/caches";
 import type { Database } from "@/db/database";
 import type { Models } from "@/models/models";
 import type { Access, DatasetState } from "@/projects/access";
@@ -20,6 +21,7 @@ export interface Due {
 /** What a server wires once. Tests wire their own. */
 export interface Services {
   db: Database;
+  caches: Caches;
   models: Models;
   log: Logger;
   now(): Date;

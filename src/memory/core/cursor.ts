@@ -2,7 +2,7 @@ import { count } from "drizzle-orm";
 import type { PgSelect } from "drizzle-orm/pg-core";
 import type { ZodType } from "zod";
 import { SodaError } from "@/contract/errors";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 
 export function writeCursor(position: unknown): string {
   return Buffer.from(JSON.stringify(position)).toString("base64url");
@@ -29,7 +29,7 @@ export function readCursor<Position>(cursor: string | undefined, shape: ZodType<
 }
 
 /** How many rows a query has, reading no more than `most` of them. */
-export async function countRows(db: Database, query: PgSelect, most?: number): Promise<number> {
+export async function countRows(db: Queryable, query: PgSelect, most?: number): Promise<number> {
   const matching = (most === undefined ? query : query.limit(most)).as("matching");
   const [counted] = await db.select({ total: count() }).from(matching);
   return counted?.total ?? 0;

@@ -1,15 +1,14 @@
-import { and, eq } from "drizzle-orm";
 import type { EpisodeStep, StepRun } from "@/contract/episodes";
 import { isSodaError, SodaError } from "@/contract/errors";
 import type { Settings } from "@/contract/settings/settings";
 import { MINUTE_MS } from "@/contract/time";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { describeError } from "@/db/describe-error";
 import { isOutage } from "@/db/outage";
-import { episodes } from "@/db/schema/episodes";
+import type { episodes } from "@/db/schema/episodes";
 import type { Change } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
-import { leaseEnd } from "@/memory/core/lease";
+import { type Lease, leaseEnd } from "@/memory/core/lease";
 import type { Call, LanguageModel, Purpose } from "@/models/models";
 import { obstacleIn } from "@/models/waits";
 import { type EpisodeRow, type EpisodeUpdate, stamp, wakeNextEpisode } from "./queue";
@@ -21,7 +20,7 @@ const FIRST_BACKOFF_MS = 10_000;
 const LONGEST_BACKOFF_MS = 60 * MINUTE_MS;
 
 /** An episode as it was when a run of its step claimed it. */
-export type ClaimedEpisode = EpisodeRow & { step: EpisodeStep; attempt: string };
+export type ClaimedEpisode = EpisodeRow & { step: EpisodeStep; lease: Lease<typeof episodes> };
 
 /** One run of one step. */
 export interface Attempt {
@@ -44,13 +43,9 @@ export function withRun(episode: EpisodeRow, run: StepRun): StepRun[] {
 }
 
 /** Throws, which rolls back the transaction, if the episode was deleted, requeued or taken over since the claim. */
-export async function updateOwn(db: Database, { episode }: Attempt, update: EpisodeUpdate): Promise<void> {
-  const updated = await db
-    .update(episodes)
-    .set(update)
-    .where(and(eq(episodes.id, episode.id), eq(episodes.attempt, episode.attempt)))
-    .returning({ id: episodes.id });
-  if (updated.length === 0) throw new SodaError("not_found", "The episode changed while this step was under way.");
+export async function updateOwn(db: Queryable, { episode }: Attempt, update: EpisodeUpdate): Promise<void> {
+  if (await episode.lease.update(db, update)) return;
+  throw new SodaError("not_found", "The episode changed while this step was under way.");
 }
 
 async function endAttempt(

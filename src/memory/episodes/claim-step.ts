@@ -1,17 +1,22 @@
 import { and, eq } from "drizzle-orm";
 import type { EpisodeStep, StepRun } from "@/contract/episodes";
-import { isSodaError } from "@/contract/errors";
-import { newId } from "@/db/columns";
 import { episodes } from "@/db/schema/episodes";
 import type { Change } from "@/memory/core/change-dataset";
 import type { Services } from "@/memory/core/context";
-import { leaseEnd, whileLeased } from "@/memory/core/lease";
+import { Lease, type LeasedTable } from "@/memory/core/lease";
 import { findThread } from "@/memory/log/find-thread";
 import type { LanguageModel, Usage } from "@/models/models";
 import { fullAccess } from "@/projects/projects";
-import { type Attempt, type ClaimedEpisode, updateOwn, withRun } from "./attempt";
+import { type Attempt, type ClaimedEpisode, withRun } from "./attempt";
 import { episodeColumns } from "./find-episode";
 import { type EpisodeRow, runnable, stamp, wakeNextEpisode } from "./queue";
+
+const STEPS: LeasedTable<typeof episodes> = {
+  table: episodes,
+  key: episodes.id,
+  holder: "attempt",
+  expiries: ["dueAt", "heldUntil"],
+};
 
 const DIED = "The process stopped answering during this step.";
 /** A step that outlives this many processes in a row may be what kills them. */
@@ -38,17 +43,16 @@ export async function claimStep(change: Change, episodeId: string): Promise<Clai
     return null;
   }
 
+  const lease = new Lease(STEPS, episodeId);
   const claim = {
     status: "processing" as const,
-    attempt: newId(),
-    dueAt: leaseEnd(at),
-    heldUntil: leaseEnd(at),
+    ...lease.columns(at),
     processingStartedAt: row.processingStartedAt ?? at,
     steps,
     ...stamp(change),
   };
   await tx.update(episodes).set(claim).where(isEpisode);
-  return { ...row, ...claim, step: row.step };
+  return { ...row, ...claim, step: row.step, lease };
 }
 
 /** The run that left its attempt on the row, and let the lease run out. */
@@ -97,18 +101,10 @@ export async function withAttempt(
   };
 
   const abort = (): void => abandon.abort();
-  function renew(): Promise<void> {
-    const end = leaseEnd(services.now());
-    return updateOwn(services.db, attempt, { dueAt: end, heldUntil: end }).catch((error: unknown) => {
-      if (!isSodaError(error)) throw error;
-      abort();
-    });
-  }
-
   signal?.addEventListener("abort", abort);
   if (signal?.aborted) abort();
   try {
-    await whileLeased(renew, () => run(attempt));
+    await episode.lease.keepWhile(services, () => run(attempt), abort);
   } finally {
     signal?.removeEventListener("abort", abort);
   }

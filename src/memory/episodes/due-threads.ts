@@ -1,6 +1,6 @@
 import { and, eq, gt, type SQL, sql } from "drizzle-orm";
 import { defaultSettings, type Settings } from "@/contract/settings/settings";
-import { type Database, rowsOf } from "@/db/database";
+import { type Queryable, rowsOf } from "@/db/database";
 import { instant } from "@/db/instant";
 import { datasets } from "@/db/schema/datasets";
 import { projects } from "@/db/schema/projects";
@@ -37,7 +37,7 @@ export interface WaitingThread {
 }
 
 /** Null if every message of the thread is in an episode, or the thread is gone. */
-export async function findWaitingThread(db: Database, threadId: string): Promise<WaitingThread | null> {
+export async function findWaitingThread(db: Queryable, threadId: string): Promise<WaitingThread | null> {
   const [waiting] = await db
     .select({
       threadId: schedules.threadId,
@@ -70,7 +70,7 @@ const dueAt = sql`case when ${full} then ${schedules.idleSince} else ${idleAt} e
  * Notes when each thread that is not yet due will be, so that sweeps cost what has changed and not what waits. It waits
  * for no lock, and the project's keeps it from noting a time by settings that are being replaced.
  */
-async function skipUntilDue(db: Database, now: Date): Promise<void> {
+async function skipUntilDue(db: Queryable, now: Date): Promise<void> {
   await db.execute(sql`
     update schedules noted set skipped_until = early.until
     from (
@@ -82,7 +82,7 @@ async function skipUntilDue(db: Database, now: Date): Promise<void> {
 }
 
 /** Has the next sweep look at all the project's waiting threads. A locked row's writer does that for it. */
-export async function stopSkippingThreads(db: Database, projectId: string): Promise<void> {
+export async function stopSkippingThreads(db: Queryable, projectId: string): Promise<void> {
   await db.execute(sql`
     update schedules set skipped_until = default where thread_id in (
       select ${schedules.threadId} from ${schedules} join ${datasets} on ${datasets.id} = ${schedules.datasetId}

@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { and, between, eq, isNotNull, max, min, type SQL, sql } from "drizzle-orm";
 import type { EpisodeStatus, ExtractionRequest, ExtractionState } from "@/contract/episodes";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { episodes } from "@/db/schema/episodes";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
@@ -49,7 +49,7 @@ async function extractNow(
 }
 
 /** From the thread's first unfinished episode, else its last, to its end as it is now. */
-async function awaitedEpisodes(db: Database, threadId: string): Promise<SQL | undefined> {
+async function awaitedEpisodes(db: Queryable, threadId: string): Promise<SQL | undefined> {
   const ofThread = eq(episodes.threadId, threadId);
   const [range] = await db
     .select({

@@ -2,6 +2,7 @@ import { and, eq, getTableColumns } from "drizzle-orm";
 import type { Episode } from "@/contract/episodes";
 import { SodaError } from "@/contract/errors";
 import { shownScope } from "@/contract/scope";
+import type { Queryable } from "@/db/database";
 import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import type { Context } from "@/memory/core/context";
@@ -17,8 +18,12 @@ export function episodeNotFound(episodeId: string): SodaError {
   return new SodaError("not_found", `No episode ${episodeId} in this project. Check the id and the API key.`);
 }
 
-export async function findEpisode(ctx: Context, episodeId: string): Promise<{ row: EpisodeRow; dataset: string }> {
-  const [found] = await ctx.db
+export async function findEpisode(
+  ctx: Context,
+  episodeId: string,
+  db: Queryable = ctx.db,
+): Promise<{ row: EpisodeRow; dataset: string }> {
+  const [found] = await db
     .select({ row: episodeColumns, dataset: datasets.name })
     .from(episodes)
     .innerJoin(datasets, eq(datasets.id, episodes.datasetId))

@@ -46,7 +46,7 @@ export async function resumeCappedEpisodes(ctx: Context): Promise<void> {
 export async function retryEpisode(ctx: Context, episodeId: string): Promise<RetriedEpisode> {
   const { datasetId } = (await findEpisode(ctx, episodeId)).row;
   await changeDataset(ctx, datasetId, async (change) => {
-    const { row } = await findEpisode({ ...ctx, db: change.tx }, episodeId);
+    const { row } = await findEpisode(ctx, episodeId, change.tx);
     if (!row.step) {
       throw new SodaError("conflict", "This episode is completed. To extract its thread again, use reextractThread.");
     }

@@ -1,6 +1,6 @@
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { DeletedFact, DeletedFacts, DeleteFactInput, DeleteFactsInput } from "@/contract/fact-writes";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { facts } from "@/db/schema/facts";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
@@ -45,7 +45,7 @@ export async function deleteFacts(ctx: Context, input: DeleteFactsInput): Promis
   });
 }
 
-async function choose(db: Database, datasetId: string, input: DeleteFactsInput): Promise<Chosen> {
+async function choose(db: Queryable, datasetId: string, input: DeleteFactsInput): Promise<Chosen> {
   const matching = await db
     .select({ id: facts.id, mergedInto: facts.mergedInto })
     .from(facts)
@@ -63,7 +63,7 @@ async function choose(db: Database, datasetId: string, input: DeleteFactsInput):
   };
 }
 
-async function selection(db: Database, datasetId: string, { factIds, filter }: DeleteFactsInput): Promise<SQL> {
+async function selection(db: Queryable, datasetId: string, { factIds, filter }: DeleteFactsInput): Promise<SQL> {
   if (!filter) return isAnyOf(facts.id, factIds ?? []);
   const inScope = isWithinScope(facts.scope, filter.scope);
   return and(await factCondition(db, datasetId, filter), inScope) ?? sql`false`;

@@ -1,6 +1,6 @@
 import { and, eq, isNull } from "drizzle-orm";
 import type { ForgottenDataset } from "@/contract/datasets";
-import type { Database } from "@/db/database";
+import type { Transaction } from "@/db/database";
 import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import { entities, facts } from "@/db/schema/facts";
@@ -13,7 +13,7 @@ import { dropIndex } from "@/memory/index/index-cache";
 import { moveUsage } from "@/projects/usage/add-usage";
 
 /** Deletes a dataset whose lock the transaction holds, and every row that hangs on it. */
-export async function eraseDataset(tx: Database, datasetId: string): Promise<void> {
+export async function eraseDataset(tx: Transaction, datasetId: string): Promise<void> {
   await lockForErasure(tx, datasetId);
   // The project has still spent it, and its daily cap must go on counting it.
   await moveUsage(tx, datasetId, null);
@@ -43,6 +43,6 @@ export async function forgetDataset(ctx: Context, name: string): Promise<Forgott
     await eraseDataset(tx, id);
     return counts;
   });
-  dropIndex(ctx.db, id);
+  dropIndex(ctx, id);
   return { dataset: name, deleted };
 }

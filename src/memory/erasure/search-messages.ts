@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { and, eq, inArray, ne, sql } from "drizzle-orm";
 import { spokenText } from "@/contract/messages/spoken-text";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { messages, threads } from "@/db/schema/threads";
 import type { Wording } from "@/memory/facts/claims/wording";
@@ -25,7 +25,7 @@ export interface Search {
  * earlier search for the same claims, it reads only what was added since.
  */
 export async function searchMessages(
-  db: Database,
+  db: Queryable,
   datasetId: string,
   claims: Wording[],
   earlier?: Search,
@@ -56,7 +56,7 @@ export async function searchMessages(
   return { sought, reached: new Map(ends.map(({ id, last }) => [id, last])), mentions };
 }
 
-async function stillStored(db: Database, mentions: MessageStretch[]): Promise<MessageStretch[]> {
+async function stillStored(db: Queryable, mentions: MessageStretch[]): Promise<MessageStretch[]> {
   const ids = new Set(mentions.map(({ messageId }) => messageId));
   const stored = await db.select({ id: messages.id }).from(messages).where(isAnyOf(messages.id, ids));
   const storedIds = new Set(stored.map(({ id }) => id));
@@ -64,7 +64,7 @@ async function stillStored(db: Database, mentions: MessageStretch[]): Promise<Me
 }
 
 function sizesIn(
-  db: Database,
+  db: Queryable,
   stretches: { id: string; after: number; last: number }[],
 ): Promise<{ id: string; bytes: number }[]> {
   return db

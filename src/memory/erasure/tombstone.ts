@@ -1,6 +1,6 @@
 import { and, eq, gt, isNotNull, isNull, notExists, or, sql } from "drizzle-orm";
 import { NOT_EMBEDDED } from "@/db/columns";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { entities, facts, spans, tellings } from "@/db/schema/facts";
 import { subquery } from "@/db/subquery";
@@ -26,7 +26,7 @@ export const NO_WORDS = {
 } satisfies Partial<typeof facts.$inferInsert>;
 
 /** These facts and all that were edited or merged into them, which are their past. */
-export async function withEarlierWordings(db: Database, chosen: FactRow[]): Promise<FactRow[]> {
+export async function withEarlierWordings(db: Queryable, chosen: FactRow[]): Promise<FactRow[]> {
   const found = new Map(chosen.map((fact) => [fact.id, fact]));
   let ids = [...found.keys()];
   while (ids.length > 0) {

@@ -17,7 +17,7 @@ const SMALLEST_SPLIT_TOKENS = 160;
 export async function extract(attempt: Attempt): Promise<void> {
   const { ctx, episode, settings, model } = attempt;
   const budget = promptBudget(model, settings);
-  const transcript = await loadTranscript(ctx.db, episode, settings);
+  const transcript = await loadTranscript(ctx, episode, settings);
 
   // Facts take many more tokens than the words that state them, so a dense part is halved until its reply fits.
   async function read(tokens: number): Promise<{ statements: Statement[]; next: Part["next"] }> {
@@ -46,7 +46,7 @@ async function statementsIn(attempt: Attempt, lines: Line[], contextTokens: numb
   const citable = lines.filter((line) => line.citable);
   if (!first || citable.length === 0) return [];
   const [earlier, entities, predicates] = await Promise.all([
-    loadEarlier(ctx.db, episode, first, settings),
+    loadEarlier(ctx, episode, first, settings),
     knownEntities(attempt, citable.map((line) => line.text).join("\n")),
     knownPredicates(attempt),
   ]);

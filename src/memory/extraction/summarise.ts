@@ -60,7 +60,7 @@ const MOST_LEARNINGS = 12;
 export async function summarise(attempt: Attempt): Promise<void> {
   const { ctx, episode, settings, model } = attempt;
   const budget = promptBudget(model, settings);
-  const transcript = await fitToBudget(attempt, await loadTranscript(ctx.db, episode, settings), budget.messages);
+  const transcript = await fitToBudget(attempt, await loadTranscript(ctx, episode, settings), budget.messages);
   const { lines, next } = takePart(transcript, episode.resumeAt, budget.messages);
 
   const { resumeAt, summary, keyLearnings } = episode;

@@ -1,7 +1,7 @@
 import { and, eq, isNull } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import type { FactRef } from "@/contract/fact-reads";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { facts } from "@/db/schema/facts";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
@@ -15,7 +15,7 @@ export function noFact(factId: string): SodaError {
 }
 
 /** The id of a fact that was merged leads to the fact that it became. */
-async function factIn(db: Database, datasetId: string, factId: string): Promise<FactRow> {
+async function factIn(db: Queryable, datasetId: string, factId: string): Promise<FactRow> {
   const [fact] = await db
     .select(factColumns)
     .from(facts)

@@ -155,7 +155,7 @@ test("an index that caught up through any writes and deletions answers as a fres
       const queries = [undefined, "figs", "Ana's cello in March", "bees 花生"];
       const answers = () => Promise.all(views.flatMap((view) => queries.map((query) => app.ask(query, view))));
       const caughtUp = await answers();
-      dropIndex(app.services.db, await datasetIdOf(app));
+      dropIndex(app.services, await datasetIdOf(app));
       expect(await answers()).toEqual(caughtUp);
     }),
     { seed: 1, numRuns: 4, endOnFailure: true },

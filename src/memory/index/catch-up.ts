@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { getTableColumns } from "drizzle-orm";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { episodes } from "@/db/schema/episodes";
 import type { DatasetState } from "@/projects/access";
 import type { RowVector } from "./collection";
@@ -50,7 +50,7 @@ const EPISODE_TIMES = Object.entries(getTableColumns(episodes))
  * if it may hold a row whose removal is no longer listed.
  */
 export async function catchUp(
-  db: Database,
+  db: Queryable,
   dataset: DatasetState,
   index: DatasetIndex,
 ): Promise<"current" | "outdated" | "gone"> {

@@ -1,4 +1,3 @@
-import type { Database } from "@/db/database";
 import type { Services } from "@/memory/core/context";
 import type { DatasetState } from "@/projects/access";
 import { catchUp } from "./catch-up";
@@ -13,19 +12,13 @@ interface Entry {
   loading: Promise<void> | null;
 }
 
-// Next.js evaluates this module once per bundle, and all copies must share one cache.
-const shared = globalThis as { sodaIndexes?: WeakMap<Database, KeptIndexes<Entry>> };
-
-function cacheOf({ db, recallCacheMb = DEFAULT_CACHE_MB }: Services): KeptIndexes<Entry> {
-  shared.sodaIndexes ??= new WeakMap();
-  const cache = shared.sodaIndexes.get(db) ?? new KeptIndexes<Entry>(recallCacheMb);
-  shared.sodaIndexes.set(db, cache);
-  return cache;
+function cacheOf({ caches, recallCacheMb = DEFAULT_CACHE_MB }: Services): KeptIndexes<Entry> {
+  return caches.get("recall indexes", () => new KeptIndexes<Entry>(recallCacheMb));
 }
 
 /** Frees a dataset's index now. Correctness never needs it: a forgotten dataset's id is not used again. */
-export function dropIndex(db: Database, datasetId: string): void {
-  shared.sodaIndexes?.get(db)?.delete(datasetId);
+export function dropIndex(services: Services, datasetId: string): void {
+  cacheOf(services).delete(datasetId);
 }
 
 function keep(services: Services, datasetId: string, entry: Entry): Entry {
@@ -34,18 +27,17 @@ function keep(services: Services, datasetId: string, entry: Entry): Entry {
 }
 
 async function load(services: Services, dataset: DatasetState, entry: Entry): Promise<void> {
-  const { db } = services;
   try {
-    const state = await catchUp(db, dataset, entry.index);
+    const state = await catchUp(services.db, dataset, entry.index);
     if (state === "outdated") entry.index = new DatasetIndex(entry.index.space);
     else if (state === "gone") {
       entry.index = Object.assign(new DatasetIndex(entry.index.space), { version: Infinity, consistent: true });
-      dropIndex(db, dataset.id);
-    } else if (entry.index.mostlyHoles) dropIndex(db, dataset.id);
+      dropIndex(services, dataset.id);
+    } else if (entry.index.mostlyHoles) dropIndex(services, dataset.id);
     else if (cacheOf(services).get(dataset.id) === entry) keep(services, dataset.id, entry);
   } catch (error) {
     // A page may be half applied.
-    if (!entry.index.consistent) dropIndex(db, dataset.id);
+    if (!entry.index.consistent) dropIndex(services, dataset.id);
     throw error;
   } finally {
     entry.loading = null;

@@ -38,6 +38,11 @@ export class KeptIndexes<Entry extends object> {
     home.set(datasetId, entry, { size: Math.min(bytes, home.maxSize * MOST_SHARE) });
   }
 
+  clear(): void {
+    this.small.clear();
+    this.large.clear();
+  }
+
   delete(datasetId: string): void {
     this.small.delete(datasetId);
     this.large.delete(datasetId);

@@ -1,6 +1,6 @@
 import { eq, getTableColumns, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { preparedOnce } from "@/db/prepared";
 import { datasets, removals } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
@@ -148,7 +148,7 @@ export type ChangesRequest = {
 };
 
 /** A page of what changed after a version, in one statement and so from one snapshot. Null once the dataset is gone. */
-export async function readChanges(db: Database, request: ChangesRequest): Promise<Changes | null> {
+export async function readChanges(db: Queryable, request: ChangesRequest): Promise<Changes | null> {
   const [changes] = await changesQuery(db).execute(request);
   return changes ?? null;
 }

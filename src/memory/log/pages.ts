@@ -1,5 +1,5 @@
 import { and, asc, between, desc, type SQL, sql } from "drizzle-orm";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { type MessageRow, messages } from "@/db/schema/threads";
 
 /** How much text one read may bring into memory, beyond its last message. */
@@ -60,7 +60,7 @@ export async function* pagesOf<Row extends { sequence: number }>(
 
 /** The messages of a stretch that meet a condition, as sent and in order, with about `bytes` in memory at once. */
 export async function* bodiesOf(
-  db: Database,
+  db: Queryable,
   stretch: Omit<Walk, "order">,
   condition: SQL | undefined,
   bytes?: number,

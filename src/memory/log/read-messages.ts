@@ -1,7 +1,7 @@
 import { eq, gt, lt, type SQL, sql } from "drizzle-orm";
 import type { ListMessagesInput, Message, MessagePage } from "@/contract/messages/message";
 import { formatTime } from "@/contract/time";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { type MessageRow, messages, threads } from "@/db/schema/threads";
 import type { Context } from "@/memory/core/context";
 import { findThread } from "./find-thread";
@@ -38,7 +38,7 @@ const compactedAt = sql<Date | null>`(
     and messages.role <> 'system'
   order by checkpoints.to_sequence limit 1)`.mapWith(messages.createdAt);
 
-export async function readMessages(db: Database, { where, order, limit }: Page): Promise<Message[]> {
+export async function readMessages(db: Queryable, { where, order, limit }: Page): Promise<Message[]> {
   const rows = await db
     .select({ row: messages, compactedAt })
     .from(messages)
@@ -73,7 +73,7 @@ export async function listMessages(ctx: Context, input: ListMessagesInput): Prom
 }
 
 /** A thread's whole log, retired messages included, a page in memory at a time. */
-export async function* threadLog(db: Database, threadId: string): AsyncGenerator<Message> {
+export async function* threadLog(db: Queryable, threadId: string): AsyncGenerator<Message> {
   const [thread] = await db.select({ last: threads.lastSequence }).from(threads).where(eq(threads.id, threadId));
   const pages = pagesOf({ low: 1, high: thread?.last ?? 0, order: "asc" }, async (range) => {
     const where = pageOf(range, eq(messages.threadId, threadId));

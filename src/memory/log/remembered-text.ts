@@ -1,11 +1,11 @@
 import { groupBy } from "@/contract/group-by";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { withheld } from "@/db/schema/facts";
 import type { Stretch } from "@/memory/core/text/sentences";
 
 /** What deletions took out of each of these messages. A message that lost nothing has no entry. */
-export async function loadWithheld(db: Database, messageIds: string[]): Promise<Map<string, Stretch[]>> {
+export async function loadWithheld(db: Queryable, messageIds: string[]): Promise<Map<string, Stretch[]>> {
   if (messageIds.length === 0) return new Map();
   const rows = await db.select().from(withheld).where(isAnyOf(withheld.messageId, messageIds));
   return groupBy(rows, (row) => row.messageId);

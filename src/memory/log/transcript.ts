@@ -3,9 +3,11 @@ import { LRUCache } from "lru-cache";
 import { speakerOf, spokenText } from "@/contract/messages/spoken-text";
 import type { Settings } from "@/contract/settings/settings";
 import { MINUTE_MS } from "@/contract/time";
-import type { Database } from "@/db/database";
+import type { Caches } from "@/db/caches";
+import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { type MessageRow, messages } from "@/db/schema/threads";
+import type { Services } from "@/memory/core/context";
 import { memorable } from "./live-messages";
 import { loadWithheld, rememberedText } from "./remembered-text";
 
@@ -22,15 +24,19 @@ export type SaidMessage = Said & Pick<MessageRow, "id" | "sequence" | "role" | "
  * A long message is read in parts, a step for each, and loading all of it for every part would take quadratic time. A
  * message's text never changes within its dataset, so long ones are kept by dataset and id while they are in use.
  */
-const longMessages = new LRUCache<string, Said & { id: string; datasetId: string }>({
-  maxSize: 16_000_000,
-  sizeCalculation: ({ spoken }) => spoken.length,
-  ttl: 5 * MINUTE_MS,
-  ttlAutopurge: true,
-});
+function longMessagesIn(caches: Caches): LRUCache<string, Said & { id: string; datasetId: string }> {
+  const bounds = { maxSize: 16_000_000, ttl: 5 * MINUTE_MS, ttlAutopurge: true };
+  return caches.get("long messages", () => new LRUCache({ ...bounds, sizeCalculation: ({ spoken }) => spoken.length }));
+}
 
 /** What was said in the last messages that match, oldest first. */
-async function loadSaid(db: Database, datasetId: string, where: SQL | undefined, last: number): Promise<SaidMessage[]> {
+async function loadSaid(
+  { db, caches }: Services,
+  datasetId: string,
+  where: SQL | undefined,
+  last: number,
+): Promise<SaidMessage[]> {
+  const longMessages = longMessagesIn(caches);
   const kept = [...longMessages.values()].filter((said) => said.datasetId === datasetId);
   const known = new Map(kept.map((said) => [said.id, said]));
   const { id, sequence, role, memory, createdAt, utcOffset } = messages;
@@ -76,24 +82,32 @@ interface MessageRange {
 }
 
 /** One line for each message of the episode. */
-export async function loadTranscript(db: Database, episode: MessageRange, settings: Settings): Promise<Line[]> {
+export async function loadTranscript(services: Services, episode: MessageRange, settings: Settings): Promise<Line[]> {
   const { datasetId, threadId, fromSequence, toSequence } = episode;
   // The message before tells whether the first one replies to something deleted.
   const where = and(memorable(threadId), between(messages.sequence, fromSequence - 1, toSequence));
-  const lines = await toLines(db, await loadSaid(db, datasetId, where, toSequence - fromSequence + 2), settings);
+  const lines = await toLines(
+    services.db,
+    await loadSaid(services, datasetId, where, toSequence - fromSequence + 2),
+    settings,
+  );
   return lines.filter((line) => line.sequence >= fromSequence);
 }
 
 /** The last few things said before a message, which say what "yes" or "she" refers to. */
 export async function loadEarlier(
-  db: Database,
+  services: Services,
   episode: MessageRange,
   before: Line,
   settings: Settings,
 ): Promise<Line[]> {
   const spoken = inArray(messages.role, ["user", "assistant"]);
   const where = and(memorable(episode.threadId), spoken, lt(messages.sequence, before.sequence));
-  const lines = await toLines(db, await loadSaid(db, episode.datasetId, where, EARLIER_MESSAGES + 1), settings);
+  const lines = await toLines(
+    services.db,
+    await loadSaid(services, episode.datasetId, where, EARLIER_MESSAGES + 1),
+    settings,
+  );
   return lines.slice(-EARLIER_MESSAGES).filter(isSpoken);
 }
 
@@ -101,7 +115,7 @@ export function isSpoken(line: Line): boolean {
   return /\S/.test(line.text);
 }
 
-async function toLines(db: Database, rows: SaidMessage[], settings: Settings): Promise<Line[]> {
+async function toLines(db: Queryable, rows: SaidMessage[], settings: Settings): Promise<Line[]> {
   const withheld = await loadWithheld(
     db,
     rows.map((row) => row.id),

@@ -12,7 +12,6 @@ import { bodyOf, liveMessages } from "@/memory/log/live-messages";
 import { type Begun, beginRecall, findThreadIn, finishRecall, settingOf } from "@/memory/recall/recall";
 import { preparePrompt } from "@/memory/working/prepare";
 import { budgetOf, isCompacted } from "@/memory/working/prompt/budget";
-import { loadHumanMessage } from "@/memory/working/prompt/load-messages";
 import { syncHistory } from "./history/sync-history";
 import { appendMessages } from "./threads/add-messages";
 import { openThread } from "./threads/create-thread";
@@ -22,6 +21,11 @@ const BLOCK_SHARE = 0.5;
 
 const CREATION_OPTIONS = ["key", "tags", "metadata", "settings", "autoCompactThreshold"] as const;
 
+interface Asked {
+  query: string;
+  isWithheld: boolean;
+}
+
 function threadOf(ctx: Context, input: TurnInput): Promise<FoundThread> {
   if (input.threadId === undefined) return openThread(ctx, input);
   const option = CREATION_OPTIONS.find((name) => input[name] !== undefined);
@@ -30,32 +34,35 @@ function threadOf(ctx: Context, input: TurnInput): Promise<FoundThread> {
   return findThreadIn(ctx, input.dataset, input.threadId);
 }
 
-/** In a round of tool calls no human text is sent, and the task is still the last that was. */
-async function queryOf(ctx: Context, found: FoundThread, input: TurnInput): Promise<string> {
-  if (input.query !== undefined) return input.query;
-  const sent = input.messages.map(bodyOf).findLast(isHuman);
-  const body = sent ?? (await loadHumanMessage(ctx.db, found, "desc", found.thread.lastSequence))?.body;
-  return body ? spokenText(body) : "";
+/** The thread's last human message, and whether a deletion has taken words from it. */
+async function lastAsked({ db }: Context, threadId: string): Promise<Asked> {
+  const [latest] = await db
+    .select({ body: messages.body, withheld: db.$count(withheld, eq(withheld.messageId, messages.id)) })
+    .from(messages)
+    .where(liveMessages(threadId, eq(messages.isHuman, true)))
+    .orderBy(desc(messages.sequence))
+    .limit(1);
+  return { query: latest ? spokenText(latest.body) : "", isWithheld: Boolean(latest?.withheld) };
 }
 
-/** Whether the query is an earlier message's text, of which a deletion has since taken some or all. */
-async function asksWithheld(
+/** What the request itself asks. In a round of tool calls no human text is sent, and the task is the last that was. */
+function queryIn(input: TurnInput): string | undefined {
+  const sent = input.messages.map(bodyOf).findLast(isHuman);
+  return input.query ?? (sent && spokenText(sent));
+}
+
+/** Whether a query that was sent is an earlier message's text, of which a deletion has since taken some or all. */
+async function repeatsWithheld(
   ctx: Context,
   before: FoundThread,
   found: FoundThread,
   input: TurnInput,
-  query: string,
 ): Promise<boolean> {
   const last = input.messages.at(-1);
   const isNew = last && isHuman(bodyOf(last)) && found.thread.lastSequence > before.thread.lastSequence;
   if (input.query !== undefined || isNew) return false;
-  const [latest] = await ctx.db
-    .select({ body: messages.body, withheld: ctx.db.$count(withheld, eq(withheld.messageId, messages.id)) })
-    .from(messages)
-    .where(liveMessages(found.thread.id, eq(messages.isHuman, true)))
-    .orderBy(desc(messages.sequence))
-    .limit(1);
-  return !latest || latest.withheld > 0 || spokenText(latest.body) !== query;
+  const { query, isWithheld } = await lastAsked(ctx, found.thread.id);
+  return isWithheld || query !== queryIn(input);
 }
 
 /** Prepares and recalls for a thread that has just been written to. Together they keep within its budget. */
@@ -88,7 +95,9 @@ async function readTurn(ctx: Context, found: FoundThread, input: TurnInput, begu
 export async function turn(ctx: Context, input: TurnInput): Promise<TakenTurn> {
   if (input.regenerate && !input.history) throw new SodaError("invalid", "`regenerate` needs `history`.");
   const before = await threadOf(ctx, input);
-  const query = await queryOf(ctx, before, input);
+  const sent = queryIn(input);
+  const stored = sent === undefined ? await lastAsked(ctx, before.thread.id) : null;
+  const query = sent ?? stored?.query;
   const begun = beginRecall(ctx, before.dataset, { ...input, query, dataset: before.dataset.name });
   const { found } = await (input.history
     ? syncHistory(ctx, before, input)
@@ -96,6 +105,6 @@ export async function turn(ctx: Context, input: TurnInput): Promise<TakenTurn> {
   // A turn that asks for nothing back, as when a reply is stored, is no recall to log or count.
   const onlyStores = input.maxTokens === 0 && !input.include?.length;
   if (onlyStores) return readTurn({ ...ctx, recallLog: undefined }, found, input, begun);
-  const isWithheld = query !== "" && (await asksWithheld(ctx, before, found, input, query));
+  const isWithheld = stored ? stored.isWithheld : query !== "" && (await repeatsWithheld(ctx, before, found, input));
   return readTurn(ctx, found, input, { ...begun, isWithheld });
 }

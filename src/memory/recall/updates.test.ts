@@ -72,7 +72,7 @@ test("spare room does not go to a statement whose update did not fit", async () 
   const { sayOn, expectBeside } = await withOldStatement();
   await sayOn("2026-01-01", UPDATE);
   for (let day = 10; day < 24; day++)
-    await sayOn(`2024-01-${day}`, `Favourite colour, favourite colour ${"../../../¶".repeat(90)}`);
+    await sayOn(`2024-01-${day}`, `Favourite colour, favourite colour ${"§¶".repeat(90)}`);
   await sayOn("2024-02-01", "Hello.");
   await expectBeside("green");
 });

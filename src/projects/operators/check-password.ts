@@ -2,7 +2,7 @@ import { eq, lte, sql } from "drizzle-orm";
 import type { Credentials } from "@/contract/admin";
 import { SodaError } from "@/contract/errors";
 import { MINUTE_MS } from "@/contract/time";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { operators, passwordTries } from "@/db/schema/operators";
 import { hashSecret } from "../secrets";
 import { isKnownDevice } from "./devices";
@@ -12,7 +12,7 @@ const MAX_TRIES = 10;
 const WINDOW_MS = 5 * MINUTE_MS;
 
 // A try is counted before it is checked, so that guesses sent at once cannot all slip under the limit.
-async function countTry(db: Database, usernameHash: string, now: Date): Promise<void> {
+async function countTry(db: Queryable, usernameHash: string, now: Date): Promise<void> {
   await db.delete(passwordTries).where(lte(passwordTries.resetsAt, now));
   const [tries] = await db
     .insert(passwordTries)
@@ -30,7 +30,7 @@ async function countTry(db: Database, usernameHash: string, now: Date): Promise<
  * one count of tries for a name. A known device and a sign-in each have their own, so strangers cannot lock them out.
  */
 export async function checkPassword(
-  db: Database,
+  db: Queryable,
   { username, password, device, sessionHash }: Credentials & { sessionHash?: string },
   now: Date,
 ): Promise<typeof operators.$inferSelect | null> {

@@ -1,7 +1,7 @@
 import { and, eq, inArray, ne } from "drizzle-orm";
 import type { Credentials, Operator } from "@/contract/admin";
 import { SodaError } from "@/contract/errors";
-import type { Database } from "@/db/database";
+import type { Database, Queryable } from "@/db/database";
 import { operators, sessions } from "@/db/schema/operators";
 import { checkPassword } from "./check-password";
 import { hashPassword } from "./passwords";
@@ -9,7 +9,7 @@ import type { Session } from "./sessions";
 
 const shown = { id: operators.id, username: operators.username };
 
-export async function createOperator(db: Database, { username, password }: Credentials, now: Date): Promise<Operator> {
+export async function createOperator(db: Queryable, { username, password }: Credentials, now: Date): Promise<Operator> {
   const [operator] = await db
     .insert(operators)
     .values({ username, passwordHash: await hashPassword(password), createdAt: now })
@@ -19,7 +19,7 @@ export async function createOperator(db: Database, { username, password }: Crede
   return operator;
 }
 
-export function listOperators(db: Database): Promise<Operator[]> {
+export function listOperators(db: Queryable): Promise<Operator[]> {
   return db.select(shown).from(operators).orderBy(operators.id);
 }
 

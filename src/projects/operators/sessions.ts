@@ -2,7 +2,7 @@ import { and, eq, gt, lte } from "drizzle-orm";
 import type { Credentials, Operator, SignedIn } from "@/contract/admin";
 import { SodaError } from "@/contract/errors";
 import { DAY_MS } from "@/contract/time";
-import type { Database } from "@/db/database";
+import type { Database, Queryable } from "@/db/database";
 import { operators, sessions } from "@/db/schema/operators";
 import { hashSecret, newSecret } from "../secrets";
 import { checkPassword } from "./check-password";
@@ -42,7 +42,7 @@ export async function signIn(db: Database, credentials: Credentials, now: Date):
   };
 }
 
-export async function checkSession(db: Database, token: string, now: Date): Promise<Session> {
+export async function checkSession(db: Queryable, token: string, now: Date): Promise<Session> {
   const [session] = await db
     .select({ hash: sessions.hash, operator: { id: operators.id, username: operators.username } })
     .from(sessions)
@@ -52,6 +52,6 @@ export async function checkSession(db: Database, token: string, now: Date): Prom
   return session;
 }
 
-export async function signOut(db: Database, session: Session): Promise<void> {
+export async function signOut(db: Queryable, session: Session): Promise<void> {
   await db.delete(sessions).where(eq(sessions.hash, session.hash));
 }

@@ -1,11 +1,11 @@
 import { eq, type SQL, sql } from "drizzle-orm";
-import type { Database } from "@/db/database";
+import type { Queryable, Transaction } from "@/db/database";
 import { modelUsage } from "@/db/schema/usage";
 
 const COLUMNS = sql`project_id, day, dataset_id, model, purpose, calls, failures, input_tokens, output_tokens, ms`;
 
 /** Adds a query's rows, which have the table's columns in its order, to the totals. */
-export async function addUsage(db: Database, rows: SQL): Promise<void> {
+export async function addUsage(db: Queryable, rows: SQL): Promise<void> {
   // The order keeps two instances from deadlocking on each other's rows.
   await db.execute(sql`
     insert into model_usage as kept (${COLUMNS})
@@ -23,7 +23,7 @@ export async function addUsage(db: Database, rows: SQL): Promise<void> {
 }
 
 /** Passes a dataset's usage to another, or with null to its project alone. The caller locks the dataset for update. */
-export async function moveUsage(tx: Database, datasetId: string, successorId: string | null): Promise<void> {
+export async function moveUsage(tx: Transaction, datasetId: string, successorId: string | null): Promise<void> {
   await addUsage(
     tx,
     sql`select project_id, day, ${successorId}::uuid, model, purpose, calls, failures, input_tokens, output_tokens, ms

@@ -1,7 +1,7 @@
 import { and, eq, gte, sql } from "drizzle-orm";
 import type { Latency } from "@/contract/inspect/usage";
 import { formatDay } from "@/contract/time";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { recallTimes } from "@/db/schema/recalls";
 
 export type Bucket = Omit<typeof recallTimes.$inferSelect, "projectId">;
@@ -11,7 +11,7 @@ const GROWTH = 1.05;
 const SHORTEST_MS = 0.01;
 
 export async function addRecallTimes(
-  db: Database,
+  db: Queryable,
   timed: { projectId: string; at: Date; ms: number }[],
 ): Promise<void> {
   const rows = timed.map(({ projectId, at, ms }) => ({
@@ -29,7 +29,7 @@ export async function addRecallTimes(
 }
 
 /** The quickest first. */
-export function readRecallTimes(db: Database, projectId: string, fromDay: string): Promise<Bucket[]> {
+export function readRecallTimes(db: Queryable, projectId: string, fromDay: string): Promise<Bucket[]> {
   return db
     .select()
     .from(recallTimes)

@@ -1,6 +1,6 @@
 import { and, desc, eq, isNull, type SQL, sql } from "drizzle-orm";
 import type { Settings } from "@/contract/settings/settings";
-import { type Database, rowsOf } from "@/db/database";
+import { type Queryable, rowsOf } from "@/db/database";
 import { describeError } from "@/db/describe-error";
 import { isAnyOf } from "@/db/many";
 import { facts } from "@/db/schema/facts";
@@ -27,7 +27,7 @@ export interface CandidateSearch {
 /** How many stored facts a batch is compared with: those alike in vector, object or predicate, then the newest. */
 const POOL_SIZE = 2000;
 
-export async function findCandidates(db: Database, search: CandidateSearch): Promise<Nomination[]> {
+export async function findCandidates(db: Queryable, search: CandidateSearch): Promise<Nomination[]> {
   const { batch, vectors, settings } = search;
   if (batch.length === 0) return [];
   const keys = (key: "subjectKey" | "scope" | "objectKey" | "slot"): Set<string> =>
@@ -62,7 +62,7 @@ export async function findCandidates(db: Database, search: CandidateSearch): Pro
 }
 
 function nearestByVector(
-  db: Database,
+  db: Queryable,
   standing: SQL | undefined,
   batch: Nominee[],
   vectors: Vectors,

@@ -1,7 +1,7 @@
 import { eq } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import type { Settings } from "@/contract/settings/settings";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { datasets } from "@/db/schema/datasets";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
@@ -75,13 +75,13 @@ export async function learn(ctx: Context, lesson: Lesson): Promise<Committed> {
   });
 }
 
-async function factsVersion(db: Database, datasetId: string): Promise<number | undefined> {
+async function factsVersion(db: Queryable, datasetId: string): Promise<number | undefined> {
   const [row] = await db.select({ version: datasets.factsVersion }).from(datasets).where(eq(datasets.id, datasetId));
   return row?.version;
 }
 
 /** `earlier` is a batch drafted against the same facts. It is returned if it still has the right statements. */
-async function draftBatch(db: Database, { datasetId, statements }: Lesson, earlier?: Drafts): Promise<Drafts> {
+async function draftBatch(db: Queryable, { datasetId, statements }: Lesson, earlier?: Drafts): Promise<Drafts> {
   const remembered = await stillRemembered(db, datasetId, statements);
   if (earlier?.drafts.flatMap((draft) => draft.items).length === remembered.length) return earlier;
   return draftClaims(db, datasetId, remembered);
@@ -92,7 +92,7 @@ function newDrafts({ drafts }: Drafts): Draft[] {
   return drafts.filter((draft) => draft.state === "new");
 }
 
-function nominateNew(db: Database, lesson: Lesson, drafts: Drafts, vectors: Vectors | null): Promise<Nomination[]> {
+function nominateNew(db: Queryable, lesson: Lesson, drafts: Drafts, vectors: Vectors | null): Promise<Nomination[]> {
   const { datasetId, settings } = lesson;
   const isFirm = (statement: Statement): boolean => statement.confidence >= settings.semantic.retrievalMinConfidence;
   const batch = newDrafts(drafts).map((draft) => ({

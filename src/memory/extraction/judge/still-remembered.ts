@@ -1,7 +1,7 @@
 import { and, eq, inArray, isNull } from "drizzle-orm";
 import { addToGroup } from "@/contract/group-by";
 import { oneLine } from "@/contract/text";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { tellings } from "@/db/schema/facts";
 import { messages, threads } from "@/db/schema/threads";
@@ -13,7 +13,7 @@ import { loadWithheld } from "@/memory/log/remembered-text";
  * The statements that may still be learnt. One is dropped if its message is gone or retired, or if its words were
  * withheld, or gave a fact that a person has corrected: extracting them again must not undo that.
  */
-export async function stillRemembered(db: Database, datasetId: string, statements: Statement[]): Promise<Statement[]> {
+export async function stillRemembered(db: Queryable, datasetId: string, statements: Statement[]): Promise<Statement[]> {
   const worded = statements.filter(({ subject, predicate, object }) =>
     [subject.name, predicate, object.name].every((part) => oneLine(part) !== ""),
   );

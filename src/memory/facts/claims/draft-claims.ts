@@ -3,7 +3,7 @@ import { USER } from "@/contract/facts";
 import { addToGroup, groupBy } from "@/contract/group-by";
 import { oneLine } from "@/contract/text";
 import { newId } from "@/db/columns";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { facts } from "@/db/schema/facts";
 import type { FactRow } from "../rows";
@@ -43,7 +43,7 @@ function spellingOf({ slot, objectKey, scope }: Pick<Claim, "slot" | "objectKey"
 
 /** Resolves the entities of a batch and finds the fact that each item repeats, if any. It writes nothing. */
 export async function draftClaims<Item extends Claimed>(
-  db: Database,
+  db: Queryable,
   datasetId: string,
   items: Item[],
 ): Promise<Drafts<Item>> {
@@ -104,7 +104,7 @@ function sameClaim<Known extends Pick<Claim, "objectType">>(alike: Known[] = [],
 
 type Stored = Pick<FactRow, "id" | "slot" | "objectKey" | "scope" | "objectType" | "objectEntityId" | "mergedInto">;
 
-async function storedLike(db: Database, datasetId: string, claims: Claim[]): Promise<Map<string, Stored[]>> {
+async function storedLike(db: Queryable, datasetId: string, claims: Claim[]): Promise<Map<string, Stored[]>> {
   const { id, slot, objectKey, scope, objectType, objectEntityId, mergedInto } = facts;
   const objectKeys = new Set(claims.map((claim) => claim.objectKey));
   const slots = new Set(claims.map((claim) => claim.slot));

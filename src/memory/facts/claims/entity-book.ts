@@ -4,7 +4,7 @@ import { addToGroup, groupBy } from "@/contract/group-by";
 import { limits } from "@/contract/limits";
 import { oneLine } from "@/contract/text";
 import { newId } from "@/db/columns";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { entities } from "@/db/schema/facts";
 import { normalName } from "../normal-name";
@@ -26,7 +26,7 @@ export class EntityBook {
     this.byName = groupBy(this.byId.values(), (entity) => entity.normalName);
   }
 
-  static async open(db: Database, datasetId: string, mentions: Mention[]): Promise<EntityBook> {
+  static async open(db: Queryable, datasetId: string, mentions: Mention[]): Promise<EntityBook> {
     const names = new Set(mentions.map((mention) => normalName(mention.name)));
     const ids = new Set(mentions.flatMap((mention) => mention.entityId ?? []));
     const ofDataset = eq(entities.datasetId, datasetId);

@@ -6,8 +6,8 @@ import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { findDataset } from "@/memory/core/find-dataset";
 import { keyOf, slotOf } from "../claims/wording";
-import { isBelievedFact } from "../read/view";
 import { type EntityRow, entityColumns, factColumns } from "../rows";
+import { isBelievedFact } from "../visibility";
 import { claimedBy, handOver, reword } from "./hand-over";
 
 function noEntity(entityId: string): SodaError {

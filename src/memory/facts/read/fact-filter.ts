@@ -2,7 +2,7 @@ import { and, eq, exists, gte, lt, or, type SQL, sql } from "drizzle-orm";
 import type { FactFilter } from "@/contract/fact-reads";
 import { USER } from "@/contract/facts";
 import { id } from "@/contract/fields";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { entities, facts, tellings } from "@/db/schema/facts";
 import { messages, threads } from "@/db/schema/threads";
@@ -14,7 +14,7 @@ import { normalName } from "../normal-name";
 
 /** A filter as a condition on `facts`. `counts` says which tellings it may go by. */
 export async function factCondition(
-  db: Database,
+  db: Queryable,
   datasetId: string,
   filter: FactFilter,
   counts?: SQL,
@@ -36,7 +36,7 @@ function hasKeywords(q: string): SQL | undefined {
 }
 
 /** Under any of the entity's names, so that a read from before a merge finds its facts too. */
-async function mentions(db: Database, datasetId: string, nameOrId: string): Promise<SQL | undefined> {
+async function mentions(db: Queryable, datasetId: string, nameOrId: string): Promise<SQL | undefined> {
   const key = keyOf(nameOrId);
   if (normalName(nameOrId) === USER) return or(eq(facts.subjectKey, key), eq(facts.objectKey, key));
   const isId = id.safeParse(nameOrId).success;

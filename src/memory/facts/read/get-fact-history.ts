@@ -1,7 +1,7 @@
 import { and, desc, eq, isNull, or } from "drizzle-orm";
 import type { FactHistory, FactRef } from "@/contract/fact-reads";
 import { formatTime } from "@/contract/time";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { facts, spans, tellings } from "@/db/schema/facts";
 import { messages } from "@/db/schema/threads";
 import type { Context } from "@/memory/core/context";
@@ -53,7 +53,7 @@ function optionalTime(at: Date | null, utcOffset = 0): string | null {
   return at && formatTime(at, utcOffset);
 }
 
-async function tellingsOf(db: Database, factId: string): Promise<FactHistory["tellings"]> {
+async function tellingsOf(db: Queryable, factId: string): Promise<FactHistory["tellings"]> {
   const rows = await db
     .select({ telling: tellings, threadId: messages.threadId })
     .from(tellings)
@@ -72,7 +72,7 @@ async function tellingsOf(db: Database, factId: string): Promise<FactHistory["te
   }));
 }
 
-async function beliefsOf(db: Database, factId: string): Promise<FactHistory["beliefs"]> {
+async function beliefsOf(db: Queryable, factId: string): Promise<FactHistory["beliefs"]> {
   const rows = await db
     .select()
     .from(spans)

@@ -13,7 +13,7 @@ import { plainText } from "@/contract/fields";
 import { groupBy } from "@/contract/group-by";
 import { visibleScopes } from "@/contract/scope";
 import { storableText } from "@/contract/text";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { entities, facts } from "@/db/schema/facts";
 import { subquery } from "@/db/subquery";
@@ -21,8 +21,8 @@ import type { Context } from "@/memory/core/context";
 import { countRows, readCursor, toPage } from "@/memory/core/cursor";
 import { findDataset } from "@/memory/core/find-dataset";
 import { normalName } from "../normal-name";
+import { isBelievedFact } from "../visibility";
 import { readFactPage } from "./list-facts";
-import { isBelievedFact } from "./view";
 
 export const entityFields = { entityId: entities.id, name: entities.name, type: entities.type };
 
@@ -47,7 +47,7 @@ function isListed(datasetId: string, scope: string | undefined): SQL | undefined
   return and(eq(entities.datasetId, datasetId), isNull(entities.mergedInto), or(...hasFact));
 }
 
-export function entitiesOf(db: Database, datasetId: string, scope?: string): Promise<Entity[]> {
+export function entitiesOf(db: Queryable, datasetId: string, scope?: string): Promise<Entity[]> {
   return db
     .select(entityFields)
     .from(entities)

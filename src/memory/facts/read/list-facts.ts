@@ -1,7 +1,8 @@
-import { and, desc, eq, gte, not, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, not, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
 import type { FactPage, ListFactsInput } from "@/contract/fact-reads";
 import { id, time } from "@/contract/fields";
+import { groupBy } from "@/contract/group-by";
 import { visibleScopes } from "@/contract/scope";
 import { isAnyOf } from "@/db/many";
 import { datasets } from "@/db/schema/datasets";
@@ -9,9 +10,19 @@ import { facts, spans } from "@/db/schema/facts";
 import type { Context } from "@/memory/core/context";
 import { countRows, readCursor, toPage } from "@/memory/core/cursor";
 import { findDataset } from "@/memory/core/find-dataset";
+import type { SpanRow } from "../rows";
+import {
+  hasNearerValue,
+  holds,
+  isBelieved,
+  momentOf,
+  type ScopedFact,
+  standsForFact,
+  tellingCounts,
+  type View,
+} from "../visibility";
 import { factCondition } from "./fact-filter";
 import { type FactAndSpan, factAndSpan, withSources } from "./load-facts";
-import { holds, isBelieved, standsForFact, tellingCounts, type View } from "./view";
 
 /** Later pages read the timeline as the first one did, so a fact whose dates change meanwhile still comes once. */
 const position = z.object({ asOf: time, now: time, validAt: z.iso.datetime(), factId: id });
@@ -67,28 +78,45 @@ async function timesOf(ctx: Context, datasetId: string, { asOf }: ListFactsInput
   return { asOf: new Date(changedAt), now: new Date(Math.max(ctx.now().getTime(), changedAt)) };
 }
 
-/**
- * A scope nearer to the request hides an outer value with its own, without ending it. The nearer values are read first:
- * as an anti-join, this is quadratic whenever the planner has no statistics.
- */
-async function hasNoNearerValue(ctx: Context, datasetId: string, scope: string, view: View): Promise<SQL | undefined> {
+/** The nearer values are read first: as an anti-join, this is quadratic whenever the planner has no statistics. */
+async function hasNoNearerValue(ctx: Context, datasetId: string, scope: string, view: View): Promise<SQL> {
   const scopes = visibleScopes(scope);
-  const isFirm = gte(spans.confidence, ctx.access.settings.semantic.retrievalMinConfidence);
+  const { id, slot, objectKey, exclusive } = facts;
+  const fact = { id, slot, objectKey, exclusive, scope: facts.scope };
+  const ofDataset = eq(facts.datasetId, datasetId);
   const scoped = await ctx.db
-    .select({ scope: facts.scope, slot: facts.slot, objectKey: facts.objectKey })
+    .select({ fact, span: spans })
     .from(facts)
     .innerJoin(spans, eq(spans.factId, facts.id))
-    .where(
-      and(eq(facts.datasetId, datasetId), isAnyOf(facts.scope, scopes.slice(1)), isFirm, isBelieved(view), holds(view)),
-    );
+    .where(and(ofDataset, isAnyOf(facts.scope, scopes.slice(1)), isBelieved(view)));
+  const nearer = groupBy(
+    scoped.map((row) => ({ ...row.fact, spans: [inMilliseconds(row.span)] })),
+    (other) => other.slot,
+  );
+  const outer = await ctx.db
+    .select(fact)
+    .from(facts)
+    .where(and(ofDataset, isAnyOf(slot, nearer.keys()), isAnyOf(facts.scope, scopes.slice(0, -1))));
+  const scopedView = {
+    asOf: view.asOf?.getTime() ?? Infinity,
+    now: view.now.getTime(),
+    validAt: view.validAt ? momentOf(view.validAt) : null,
+    minConfidence: ctx.access.settings.semantic.retrievalMinConfidence,
+    scopes,
+  };
+  const hidden = outer
+    .filter((one) => hasNearerValue(one, nearer.get(one.slot) ?? [], scopedView))
+    .map((one) => one.id);
+  return not(isAnyOf(id, hidden));
+}
 
-  const hidden = scopes.flatMap((outer) => {
-    const nearer = scoped.filter((fact) => fact.scope.length > outer.length);
-    if (nearer.length === 0) return [];
-    const slots = nearer.map((fact) => fact.slot);
-    const claims = nearer.map((fact) => fact.slot + fact.objectKey);
-    const isSameClaim = sql`${facts.slot} || ${facts.objectKey} = any(${sql.param(claims)}::text[])`;
-    return sql`(${facts.scope} = ${outer} and (${facts.exclusive} and ${isAnyOf(facts.slot, slots)} or ${isSameClaim}))`;
-  });
-  return and(...hidden.map(not));
+function inMilliseconds(span: SpanRow): ScopedFact["spans"][number] {
+  return {
+    ...span,
+    validAt: span.validAt.getTime(),
+    validUntil: span.validUntil?.getTime() ?? null,
+    invalidAt: span.invalidAt?.getTime() ?? null,
+    recordedAt: span.recordedAt.getTime(),
+    replacedAt: span.replacedAt?.getTime() ?? null,
+  };
 }

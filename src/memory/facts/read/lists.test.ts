@@ -131,3 +131,17 @@ test("pages and searches entities, and gives one's facts as links", async () => 
   ]);
   expect((await app.api.getNeighbourhood({ dataset, name: "user" })).total).toBe(2);
 });
+
+test.each([
+  ["ended", likes("tea", { scope: "a", validUntil: "2026-08-01", ends: true }), []],
+  ["only guessed to be ended", likes("tea", { scope: "a", validUntil: "2026-08-01", confidence: 0.2 }), ["tea"]],
+  ["given another value beside it", likes("coffee", { scope: "a" }), ["coffee", "tea"]],
+])("lists and recall agree on a root fact that a scope has %s", async (_, nearer, expected) => {
+  const app = await newApp();
+  await app.add(likes("tea", { saidAt: "2026-01-01" }), nearer);
+  const { facts } = await app.api.recall({ dataset, scope: "a", query: "likes tea or coffee", include: ["raw"] });
+  const current = facts.filter((fact) => fact.validUntil === null).map((fact) => fact.object);
+  expect(current.sort()).toEqual(expected);
+  expect(await app.objects({ scope: "a" })).toEqual(expected);
+  expect(await app.objects({ scope: "b" })).toEqual(["tea"]);
+});

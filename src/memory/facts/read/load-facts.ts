@@ -1,11 +1,11 @@
 import { and, desc, eq, isNotNull, or, sql } from "drizzle-orm";
 import type { Fact } from "@/contract/facts";
 import { groupBy } from "@/contract/group-by";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { facts, spans, tellings } from "@/db/schema/facts";
+import { holds, presentView, tellingCounts, type View } from "../visibility";
 import { type FactParts, toFact } from "./to-fact";
-import { holds, presentView, tellingCounts, type View } from "./view";
 
 export interface FactAndSpan extends Omit<FactParts, "tellings"> {
   fact: FactParts["fact"] & { subjectEntityId: string | null };
@@ -20,7 +20,7 @@ export const factAndSpan = {
 };
 
 /** Adds to each row the sources that count in this view. */
-export async function withSources(db: Database, rows: FactAndSpan[], view: View): Promise<Fact[]> {
+export async function withSources(db: Queryable, rows: FactAndSpan[], view: View): Promise<Fact[]> {
   if (rows.length === 0) return [];
   const factIds = rows.map((row) => row.fact.id);
   const { factId, messageId, episodeId, quote } = tellings;
@@ -35,7 +35,7 @@ export async function withSources(db: Database, rows: FactAndSpan[], view: View)
 }
 
 /** These facts as they are believed now, or else as they last were. One that never had a span is left out. */
-export async function loadFacts(db: Database, factIds: Iterable<string>, now: Date): Promise<Map<string, Fact>> {
+export async function loadFacts(db: Queryable, factIds: Iterable<string>, now: Date): Promise<Map<string, Fact>> {
   const ids = [...factIds];
   if (ids.length === 0) return new Map();
   const view = presentView(now);
@@ -49,7 +49,7 @@ export async function loadFacts(db: Database, factIds: Iterable<string>, now: Da
 }
 
 /** For a fact that is known to have been believed at some time. */
-export async function loadFact(db: Database, factId: string, now: Date): Promise<Fact> {
+export async function loadFact(db: Queryable, factId: string, now: Date): Promise<Fact> {
   const fact = (await loadFacts(db, [factId], now)).get(factId);
   if (!fact) throw new Error("A fact has no span.");
   return fact;

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Services } from "@/memory/core/context";
 import { holdEmbeddingModel } from "@/models/embedding/remembered-model";
 import type { Call, Embedder } from "@/models/models";
@@ -32,8 +31,6 @@ function embedWhatCanBe(embedder: Embedder, texts: string[], call: Call): Promis
 
 const BUDGET_MS = 10_000;
 const CALLS_AT_ONCE = 4;
-/** The embedded database holds up every request while it writes, at half a millisecond a vector. */
-const EMBEDDED_WRITE = { rows: 10, pauseMs: 8 };
 
 export interface BacklogRun {
   /** How many rows were dealt with. */
@@ -42,19 +39,11 @@ export interface BacklogRun {
   more: boolean;
 }
 
-/** Kept between runs, so that each goes on round the datasets from where the last one stopped. */
-const walks = new WeakMap<Embedder, () => Promise<Batch[]>>();
-
 async function embedBatch(services: Services, embedder: Embedder, batch: Batch): Promise<void> {
   const { projectId, datasetId, rows } = batch;
   const texts = rows.map((row) => row.text);
   const vectors = await embedWhatCanBe(embedder, texts, { projectId, datasetId, purpose: "embed", background: true });
-  const size = services.isEmbedded ? EMBEDDED_WRITE.rows : rows.length;
-  for (let from = 0; from < rows.length; from += size) {
-    if (from > 0) await sleep(EMBEDDED_WRITE.pauseMs);
-    const part = { ...batch, rows: rows.slice(from, from + size) };
-    await storeVectors(services, part, embedder.name, vectors.slice(from, from + size));
-  }
+  await storeVectors(services, batch, embedder.name, vectors);
   const refused = vectors.filter((vector) => vector === null).length;
   if (refused > 0)
     services.log.warn({ datasetId, refused }, `${embedder.name} refused texts. Only keywords will find them.`);
@@ -82,9 +71,8 @@ export async function embedBacklog(services: Services, { budgetMs = BUDGET_MS } 
   const { db, models } = services;
   const { embedder } = models;
   if (!embedder || !(await holdEmbeddingModel(db, embedder.name, services.now()))) return { embedded: 0, more: false };
-  const nextBatches = walks.get(embedder) ?? walkBacklog(db, embedder.name);
-  walks.set(embedder, nextBatches);
-
+  // Kept between runs, so that each goes on round the datasets from where the last one stopped.
+  const nextBatches = services.caches.get(`backlog of ${embedder.name}`, () => walkBacklog(db, embedder.name));
   const deadline = performance.now() + budgetMs;
   let embedded = 0;
   do {

@@ -1,6 +1,6 @@
 import { and, eq, gt, lt, type SQL, sql } from "drizzle-orm";
 import { groupBy } from "@/contract/group-by";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { datasets } from "@/db/schema/datasets";
 import { BATCH_TEXTS } from "@/models/embedding/checked-embedder";
 import { digestOf, type Source, sources } from "./sources";
@@ -25,7 +25,7 @@ function sidesOf({ table }: Source, model: string): SQL[] {
   return [lt(table.embeddingModel, model), gt(table.embeddingModel, model)];
 }
 
-async function takeTurn(db: Database, lane: Lane): Promise<Batch[]> {
+async function takeTurn(db: Queryable, lane: Lane): Promise<Batch[]> {
   const { source, behind, after } = lane;
   const { id, datasetId, embeddingModel: model } = source.table;
   const found = await db
@@ -53,7 +53,7 @@ async function takeTurn(db: Database, lane: Lane): Promise<Batch[]> {
  * Walks the backlog round and round, a batch of each dataset at a time, so that one large import delays nobody else.
  * Each call gives the next batches, and none once nothing is behind. The rows themselves say what is left to do.
  */
-export function walkBacklog(db: Database, model: string): () => Promise<Batch[]> {
+export function walkBacklog(db: Queryable, model: string): () => Promise<Batch[]> {
   const lanes = sources.flatMap((source) =>
     sidesOf(source, model).map((behind): Lane => ({ source, behind, after: null })),
   );

@@ -12,7 +12,7 @@ import {
 } from "@/contract/archive";
 import { SodaError } from "@/contract/errors";
 import { linesOf } from "@/contract/lines-of";
-import type { Database } from "@/db/database";
+import type { Transaction } from "@/db/database";
 import { datasets } from "@/db/schema/datasets";
 import type { Context } from "@/memory/core/context";
 import { findDataset } from "@/memory/core/find-dataset";
@@ -23,7 +23,7 @@ function noDataset(): SodaError {
   return new SodaError("not_found", "No such dataset in this project, so there is nothing to archive. Check its name.");
 }
 
-async function writeArchive(tx: Database, datasetId: string, now: Date, file: FileHandle): Promise<void> {
+async function writeArchive(tx: Transaction, datasetId: string, now: Date, file: FileHandle): Promise<void> {
   const [dataset] = await tx.select().from(datasets).where(eq(datasets.id, datasetId));
   if (!dataset) throw noDataset();
   const hash = createHash("sha256");

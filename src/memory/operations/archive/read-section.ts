@@ -1,6 +1,6 @@
 import { getTableColumns, type SQL, sql } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
-import { type Database, rowsOf } from "@/db/database";
+import { rowsOf, type Transaction } from "@/db/database";
 import { archivedColumns, type Row } from "./section-columns";
 import type { Section } from "./sections";
 
@@ -8,7 +8,7 @@ import type { Section } from "./sections";
 const FETCH_BYTES = 16 * 1024 * 1024;
 const MOST_ROWS = 1000;
 
-async function largestRow(tx: Database, { table, of, shapes = {} }: Section, datasetId: string): Promise<number> {
+async function largestRow(tx: Transaction, { table, of, shapes = {} }: Section, datasetId: string): Promise<number> {
   const columns = getTableColumns(table);
   const sizes = Object.keys(shapes).map((key) => sql`coalesce(octet_length(${columns[key]}::text), 0)`);
   const [largest] = await tx
@@ -24,7 +24,7 @@ function orderOf({ table }: Section): SQL {
 }
 
 /** A dataset's rows of one section, through a cursor, which lives only as long as the transaction. */
-export async function* readSection(tx: Database, section: Section, datasetId: string): AsyncGenerator<Row[]> {
+export async function* readSection(tx: Transaction, section: Section, datasetId: string): AsyncGenerator<Row[]> {
   const columns = Object.entries(archivedColumns(section));
   const count = Math.min(MOST_ROWS, Math.ceil(FETCH_BYTES / (await largestRow(tx, section, datasetId))));
   const cursor = sql.identifier(`archive_${section.kind}`);

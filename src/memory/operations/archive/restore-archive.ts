@@ -1,7 +1,7 @@
 import { and, eq, isNull } from "drizzle-orm";
 import type { RestoreInput, RestoreState } from "@/contract/archive";
 import { isSodaError, SodaError } from "@/contract/errors";
-import type { Database } from "@/db/database";
+import type { Transaction } from "@/db/database";
 import { facts } from "@/db/schema/facts";
 import { restorePieces, restores } from "@/db/schema/restores";
 import { threads } from "@/db/schema/threads";
@@ -60,7 +60,7 @@ async function receive(change: Change, { offset, text }: RestoreInput, archiveId
   return { ...restore, ...progress };
 }
 
-async function* receivedText(db: Database, datasetId: string): AsyncGenerator<string> {
+async function* receivedText(db: Transaction, datasetId: string): AsyncGenerator<string> {
   for (let start = 0; ; ) {
     const [piece] = await db
       .select({ text: restorePieces.text })

@@ -3,7 +3,7 @@ import type { DatasetExport } from "@/contract/datasets";
 import type { Fact } from "@/contract/facts";
 import { shownScope } from "@/contract/scope";
 import { formatTime } from "@/contract/time";
-import type { Database } from "@/db/database";
+import type { Queryable, Transaction } from "@/db/database";
 import { episodes } from "@/db/schema/episodes";
 import { facts, spans } from "@/db/schema/facts";
 import { threads } from "@/db/schema/threads";
@@ -12,7 +12,7 @@ import { findDataset } from "@/memory/core/find-dataset";
 import { toEpisode } from "@/memory/episodes/find-episode";
 import { entitiesOf } from "@/memory/facts/read/list-entities";
 import { factAndSpan, withSources } from "@/memory/facts/read/load-facts";
-import { presentView, standsForFact } from "@/memory/facts/read/view";
+import { presentView, standsForFact } from "@/memory/facts/visibility";
 import { threadLog } from "@/memory/log/read-messages";
 
 /** All that a dataset holds, from one snapshot, as one document for its user to read. */
@@ -22,7 +22,7 @@ export async function exportDataset(ctx: Context, name: string): Promise<Dataset
   const heading = { dataset: name, exportedAt: formatTime(now) };
   if (!dataset) return { ...heading, threads: [], episodes: [], facts: [], entities: [] };
 
-  async function read(tx: Database, datasetId: string): Promise<DatasetExport> {
+  async function read(tx: Transaction, datasetId: string): Promise<DatasetExport> {
     const episodeRows = await tx.select().from(episodes).where(eq(episodes.datasetId, datasetId)).orderBy(episodes.id);
     return {
       ...heading,
@@ -38,7 +38,7 @@ export async function exportDataset(ctx: Context, name: string): Promise<Dataset
   });
 }
 
-async function threadsOf(db: Database, datasetId: string): Promise<DatasetExport["threads"]> {
+async function threadsOf(db: Queryable, datasetId: string): Promise<DatasetExport["threads"]> {
   const rows = await db
     .select({ threadId: threads.id, tags: threads.tags, scope: threads.scope, createdAt: threads.createdAt })
     .from(threads)
@@ -58,7 +58,7 @@ async function threadsOf(db: Database, datasetId: string): Promise<DatasetExport
   return exported;
 }
 
-async function factsOf(db: Database, datasetId: string, now: Date): Promise<Fact[]> {
+async function factsOf(db: Queryable, datasetId: string, now: Date): Promise<Fact[]> {
   const view = presentView(now);
   const rows = await db
     .select(factAndSpan)

@@ -9,7 +9,7 @@ import { threads } from "@/db/schema/threads";
 import type { Context } from "@/memory/core/context";
 import { readCursor, toPage } from "@/memory/core/cursor";
 import { reachable } from "@/memory/core/find-dataset";
-import { holds, isBelieved, presentView } from "@/memory/facts/read/view";
+import { holds, isBelieved, presentView } from "@/memory/facts/visibility";
 
 /** The project's datasets by name, a page at a time. */
 export async function listDatasets(ctx: Context, { q, limit, cursor }: ListDatasetsInput): Promise<DatasetPage> {

@@ -41,7 +41,7 @@ export async function mergeDataset(ctx: Context, input: MergeDatasetInput): Prom
     await eraseDataset(change.tx, source.id);
     return { ...input, moved, lostKeys };
   });
-  dropIndex(ctx.db, source.id);
+  dropIndex(ctx, source.id);
   return merged;
 }
 

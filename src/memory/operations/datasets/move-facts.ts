@@ -4,9 +4,9 @@ import { entities, facts, spans, tellings } from "@/db/schema/facts";
 import type { Change } from "@/memory/core/change-dataset";
 import { draftClaims } from "@/memory/facts/claims/draft-claims";
 import { claimedBy, handOver, reword } from "@/memory/facts/correct/hand-over";
-import { isBelievedFact } from "@/memory/facts/read/view";
 import { type FactRow, factColumns } from "@/memory/facts/rows";
 import { recomputeTimeline } from "@/memory/facts/timeline/recompute-timeline";
+import { isBelievedFact } from "@/memory/facts/visibility";
 
 /** Brings another dataset's facts onto the changed one's timeline. Returns how many of them were believed. */
 export async function moveFacts(change: Change, sourceId: string): Promise<number> {

@@ -1,5 +1,5 @@
 import { asc, desc, isNotNull, ne, sql } from "drizzle-orm";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { messages } from "@/db/schema/threads";
 import { contentHashOf } from "@/memory/log/content-hash";
 import { liveMessages } from "@/memory/log/live-messages";
@@ -17,7 +17,7 @@ const holes = sql<number>`(
     where earlier.thread_id = messages.thread_id and earlier.sequence < messages.sequence
       and earlier.retired_at is null and earlier.role <> 'system') previous)::int`;
 
-async function load(db: Database, threadId: string, order: typeof asc, limit: number): Promise<Stored[]> {
+async function load(db: Queryable, threadId: string, order: typeof asc, limit: number): Promise<Stored[]> {
   const { sequence, clientId, isHuman, body } = messages;
   const rows = await db
     .select({ sequence, id: clientId, isHuman, body, holes })
@@ -29,14 +29,14 @@ async function load(db: Database, threadId: string, order: typeof asc, limit: nu
 }
 
 /** As much of a thread as a history of `length` messages can be lined up with. */
-export async function loadEnds(db: Database, threadId: string, length: number): Promise<Ends> {
+export async function loadEnds(db: Queryable, threadId: string, length: number): Promise<Ends> {
   const tail = (await load(db, threadId, desc, length + REACH)).reverse();
   return { head: tail.length < length + REACH ? tail : await load(db, threadId, asc, length), tail };
 }
 
 /** The thread's system messages. */
 export async function loadSystemHashes(
-  db: Database,
+  db: Queryable,
   threadId: string,
 ): Promise<{ sequence: number; contentHash: string }[]> {
   const rows = await db

@@ -1,13 +1,12 @@
-import { and, eq, lte, sql } from "drizzle-orm";
+import { eq, lte, sql } from "drizzle-orm";
 import { isSodaError } from "@/contract/errors";
 import { DAY_MS, MINUTE_MS } from "@/contract/time";
-import { newId } from "@/db/columns";
 import { describeError } from "@/db/describe-error";
 import { instant } from "@/db/instant";
 import { dailyPasses } from "@/db/schema/daily-passes";
 import { projects } from "@/db/schema/projects";
 import type { Context, Due, Services } from "@/memory/core/context";
-import { leaseEnd, whileLeased } from "@/memory/core/lease";
+import { Lease, type LeasedTable } from "@/memory/core/lease";
 import { nextDataset } from "@/memory/core/maintenance-task";
 import { obstacleIn } from "@/models/waits";
 import { fullAccess } from "@/projects/projects";
@@ -22,6 +21,13 @@ const MOST_FAILURES = 3;
 /** A longer wait for a model is not worth it, and would put off the next day's deletions. */
 const LONGEST_WAIT_MS = 60 * MINUTE_MS;
 
+const PASSES: LeasedTable<typeof dailyPasses> = {
+  table: dailyPasses,
+  key: dailyPasses.projectId,
+  holder: "claimId",
+  expiries: ["dueAt"],
+};
+
 const firstDueAt = sql`${projects.createdAt} + interval '24 hours'`;
 
 /** For the sweep: the projects whose pass has a step due. */
@@ -34,20 +40,6 @@ export function duePasses({ db, now }: Services, limit: number): Promise<Due[]> 
     .where(sql`${dueAt} <= ${instant(now())}`)
     .orderBy(dueAt)
     .limit(limit);
-}
-
-/** Of instances that ask at once, one gets the step. */
-async function claim({ db, now }: Services, projectId: string): Promise<Pass | undefined> {
-  await db.execute(sql`
-    insert into ${dailyPasses} (project_id, due_at)
-    select ${projects.id}, ${firstDueAt} from ${projects} where ${projects.id} = ${projectId} on conflict do nothing`);
-  const at = now();
-  const [pass] = await db
-    .update(dailyPasses)
-    .set({ claimId: newId(), dueAt: leaseEnd(at) })
-    .where(and(eq(dailyPasses.projectId, projectId), lte(dailyPasses.dueAt, at)))
-    .returning();
-  return pass;
 }
 
 /** Every pass starts at the project's own time of day, which spreads projects out and never drifts. */
@@ -84,16 +76,16 @@ async function advance(ctx: Context, pass: Pass, signal?: AbortSignal): Promise<
 
 /** Runs the next step of a project's pass, if it is due and free. Returns whether another is due at once. */
 export async function runDailyStep(services: Services, projectId: string, signal?: AbortSignal): Promise<boolean> {
-  const pass = await claim(services, projectId);
-  if (!pass?.claimId) return false;
-  const ctx = { ...services, access: await fullAccess(services.db, projectId) };
-  const isHeld = and(eq(dailyPasses.projectId, projectId), eq(dailyPasses.claimId, pass.claimId));
-  const update = async (change: Partial<Pass>): Promise<unknown> =>
-    ctx.db.update(dailyPasses).set(change).where(isHeld);
-  const progress = await whileLeased(
-    () => update({ dueAt: leaseEnd(ctx.now()) }),
-    () => advance(ctx, pass, signal),
-  );
-  await update({ ...progress, claimId: null });
+  const { db, now } = services;
+  await db.execute(sql`
+    insert into ${dailyPasses} (project_id, due_at)
+    select ${projects.id}, ${firstDueAt} from ${projects} where ${projects.id} = ${projectId} on conflict do nothing`);
+  const lease = new Lease(PASSES, projectId);
+  const at = now();
+  const pass = await lease.take(db, at, lte(dailyPasses.dueAt, at));
+  if (!pass) return false;
+  const ctx = { ...services, access: await fullAccess(db, projectId) };
+  const progress = await lease.keepWhile(ctx, () => advance(ctx, pass, signal));
+  await lease.release(db, progress);
   return progress.dueAt <= services.now();
 }

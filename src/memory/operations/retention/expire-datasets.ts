@@ -42,7 +42,7 @@ export const expireDatasets: MaintenanceTask = {
       if (idle > 0) await eraseDataset(tx, datasetId);
       return idle;
     });
-    if (count > 0) dropIndex(ctx.db, datasetId);
+    if (count > 0) dropIndex(ctx, datasetId);
     return { count, more: false };
   },
 };

@@ -8,9 +8,9 @@ import { cutoffOf, type MaintenanceTask } from "@/memory/core/maintenance-task";
 import { sourcesOf } from "@/memory/erasure/find-mentions";
 import { tombstone, withEarlierWordings } from "@/memory/erasure/tombstone";
 import { withhold } from "@/memory/erasure/withhold";
-import { isBelievedFact } from "@/memory/facts/read/view";
 import { factColumns } from "@/memory/facts/rows";
 import { recomputeTimeline } from "@/memory/facts/timeline/recompute-timeline";
+import { isBelievedFact } from "@/memory/facts/visibility";
 
 const FACTS_PER_STEP = 200;
 

@@ -4,7 +4,7 @@ import { SodaError } from "@/contract/errors";
 import type { AddedMessage, AddMessagesInput, NewMessage } from "@/contract/messages/message";
 import type { MessageBody } from "@/contract/messages/pieces";
 import { formatTime } from "@/contract/time";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { insertMany } from "@/db/many";
 import { type MessageRow, messages, threads } from "@/db/schema/threads";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
@@ -25,7 +25,7 @@ export interface Appended {
   messages: AddedMessage[];
 }
 
-async function rowsByClientId(db: Database, threadId: string, sent: NewMessage[]): Promise<Map<unknown, MessageRow>> {
+async function rowsByClientId(db: Queryable, threadId: string, sent: NewMessage[]): Promise<Map<unknown, MessageRow>> {
   const ids = sent.flatMap((message) => message.id ?? []);
   if (ids.length === 0) return new Map();
   const rows = await db
@@ -35,7 +35,7 @@ async function rowsByClientId(db: Database, threadId: string, sent: NewMessage[]
   return new Map(rows.map((row) => [row.clientId, row]));
 }
 
-async function lastReply(db: Database, threadId: string): Promise<MessageBody> {
+async function lastReply(db: Queryable, threadId: string): Promise<MessageBody> {
   const [reply] = await db
     .select({ body: messages.body })
     .from(messages)
@@ -56,7 +56,7 @@ interface Earlier {
   reply?: MessageBody;
 }
 
-async function readEarlier(db: Database, { thread, settings }: FoundThread, sent: NewMessage[]): Promise<Earlier> {
+async function readEarlier(db: Queryable, { thread, settings }: FoundThread, sent: NewMessage[]): Promise<Earlier> {
   const known = await rowsByClientId(db, thread.id, sent);
   const needsReply = sent.some((message) => dependsOnToolName(message, settings.compaction));
   return { known, reply: needsReply ? await lastReply(db, thread.id) : undefined };

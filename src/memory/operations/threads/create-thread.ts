@@ -5,7 +5,7 @@ import { SodaError } from "@/contract/errors";
 import { ROOT_SCOPE } from "@/contract/scope";
 import { resolveSettings, type SettingsOverrides } from "@/contract/settings/settings";
 import type { CreatedThread, CreateThreadInput } from "@/contract/threads";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { threads } from "@/db/schema/threads";
 import { changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
@@ -16,7 +16,11 @@ import { toThread } from "@/memory/log/threads";
 import { checkCompaction } from "@/memory/working/check-compaction";
 import type { DatasetState } from "@/projects/access";
 
-async function threadWithKey(db: Database, datasetId: string, key: string | undefined): Promise<ThreadRow | undefined> {
+async function threadWithKey(
+  db: Queryable,
+  datasetId: string,
+  key: string | undefined,
+): Promise<ThreadRow | undefined> {
   if (key === undefined) return undefined;
   const [thread] = await db
     .select()

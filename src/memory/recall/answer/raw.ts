@@ -3,11 +3,11 @@ import { groupBy } from "@/contract/group-by";
 import type { FactGroup, Quote, Recall } from "@/contract/recall";
 import { formatTime } from "@/contract/time";
 import { toFact } from "@/memory/facts/read/to-fact";
+import { countedTellings } from "@/memory/facts/visibility";
 import type { Span } from "@/memory/index/items";
 import type { Block, KeptQuote } from "../block/block";
 import type { FactCandidate } from "../rank/candidate";
 import type { View } from "../view/view";
-import { countedTellings } from "../view/visibility";
 
 /** What the block holds, as data. */
 export function rawOf(view: View, block: Block): Pick<Recall, "facts" | "groups" | "quotes"> {

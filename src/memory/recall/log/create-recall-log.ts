@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import type { Database } from "@/db/database";
+import type { Database, Transaction } from "@/db/database";
 import { describeError } from "@/db/describe-error";
 import { insertMany, isAnyOf } from "@/db/many";
 import { datasets } from "@/db/schema/datasets";
@@ -13,7 +13,7 @@ const FLUSH_AFTER_MS = 1000;
 const MOST_UNWRITTEN = 10_000;
 
 /** The lock makes a deletion either wait for these rows and erase from them, or be seen in `erasedVersion`. */
-async function store(tx: Database, entries: RecallEntry[]): Promise<void> {
+async function store(tx: Transaction, entries: RecallEntry[]): Promise<void> {
   const datasetIds = new Set(entries.flatMap(({ dataset }) => dataset?.id ?? []));
   const named = isAnyOf(datasets.id, datasetIds);
   // Two statements, since one that waited for this lock may give the row as it was before the wait.

@@ -1,7 +1,7 @@
 import { and, eq, isNotNull } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import type { RecallRef, ServedRecall } from "@/contract/inspect/recalls";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { episodes } from "@/db/schema/episodes";
 import { facts } from "@/db/schema/facts";
@@ -10,7 +10,7 @@ import { recalls, type Served } from "@/db/schema/recalls";
 import type { Context } from "@/memory/core/context";
 import { findDataset } from "@/memory/core/find-dataset";
 import { loadFacts } from "@/memory/facts/read/load-facts";
-import { isBelievedFact } from "@/memory/facts/read/view";
+import { isBelievedFact } from "@/memory/facts/visibility";
 import { isKeptIn, toLoggedRecall } from "./list-recalls";
 
 async function servedFacts({ db, now }: Context, served: Served["facts"]): Promise<ServedRecall["facts"]> {
@@ -27,7 +27,7 @@ async function servedFacts({ db, now }: Context, served: Served["facts"]): Promi
   });
 }
 
-async function servedQuotes(db: Database, served: Served["quotes"]): Promise<ServedRecall["quotes"]> {
+async function servedQuotes(db: Queryable, served: Served["quotes"]): Promise<ServedRecall["quotes"]> {
   const { id, threadId, sequence, speaker, text } = passages;
   const ids = served.map((quote) => quote.id);
   const rows = await db
@@ -43,7 +43,7 @@ async function servedQuotes(db: Database, served: Served["quotes"]): Promise<Ser
   });
 }
 
-async function servedEpisodes(db: Database, ids: string[]): Promise<ServedRecall["episodes"]> {
+async function servedEpisodes(db: Queryable, ids: string[]): Promise<ServedRecall["episodes"]> {
   const rows = await db
     .select({ episodeId: episodes.id, summary: episodes.summary })
     .from(episodes)

@@ -1,7 +1,7 @@
 import type { RecallInput } from "@/contract/recall";
 import { ROOT_SCOPE, visibleScopes } from "@/contract/scope";
 import type { Settings } from "@/contract/settings/settings";
-import { DAY_END_MS, MINUTE_MS } from "@/contract/time";
+import { momentOf, type ScopedView } from "@/memory/facts/visibility";
 import type { IndexedEpisode, IndexedMessage } from "@/memory/index/items";
 
 /** The part of a thread that the app's prompt already holds. */
@@ -11,17 +11,8 @@ export interface Tail {
 }
 
 /** From where and when a request looks at a dataset. Times are in milliseconds. */
-export interface RecallFilter {
-  /** Nothing recorded later is known. */
-  asOf: number;
-  /** The present, or `asOf` in its place. */
-  now: number;
-  /** The moment asked about, for a user whose clock has this offset. */
-  validAt: ((utcOffset: number) => number) | null;
+export interface RecallFilter extends ScopedView {
   history: boolean;
-  minConfidence: number;
-  /** Outermost first. */
-  scopes: string[];
   tags: string[];
   since: number;
   until: number;
@@ -44,12 +35,6 @@ export function recallFilterOf(
     until: input.until ? Date.parse(input.until) : Infinity,
     tail,
   };
-}
-
-/** A bare date means the end of that day on the user's own clock, so that what they told during it counts. */
-function momentOf(timeOrDate: string): (utcOffset: number) => number {
-  const at = Date.parse(timeOrDate);
-  return timeOrDate.includes("T") ? () => at : (utcOffset) => at + DAY_END_MS - utcOffset * MINUTE_MS;
 }
 
 /** Why a request does not see something. */

@@ -1,10 +1,11 @@
 import { DAY_MS } from "@/contract/time";
 import { overlaps, type Stretch, sentencesOf } from "@/memory/core/text/sentences";
 import { termsOf } from "@/memory/facts/claims/terms";
+import { countedTellings } from "@/memory/facts/visibility";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { IndexedFact, IndexedPassage, Telling } from "@/memory/index/items";
 import type { Period, RecallFilter } from "./recall-filter";
-import { countedTellings, type Visibility, visibilityOf, wasEnded } from "./visibility";
+import { type Visibility, visibilityOf, wasEnded } from "./visibility";
 
 /** A telling is replaced when its fact's row changes, so its answer is worked out once. */
 const answers = new WeakMap<Telling, boolean>();

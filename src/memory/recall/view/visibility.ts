@@ -1,8 +1,9 @@
+import { believedSpans, countedTellings, hasNearerValue, isUpToDate } from "@/memory/facts/visibility";
 import type { FactStore } from "@/memory/index/fact-store";
 import type { IndexedFact, Span, Telling } from "@/memory/index/items";
 import { type HiddenReason, type Period, passesFilters, type RecallFilter } from "./recall-filter";
 
-/** How a fact stands, from one filter. */
+/** How a fact isUpToDate, from one filter. */
 export interface Visibility {
   /** The stretches that the block may show, latest first. Empty if it is hidden. */
   spans: Span[];
@@ -13,44 +14,8 @@ export interface Visibility {
   successors: string[];
 }
 
-export function believedSpans(fact: IndexedFact, { asOf }: RecallFilter): Span[] {
-  return fact.spans.filter((span) => span.recordedAt <= asOf && (span.replacedAt === null || span.replacedAt > asOf));
-}
-
-export function countedTellings(fact: IndexedFact, { asOf }: RecallFilter): Telling[] {
-  return fact.tellings.filter(
-    ({ recordedAt, withdrawnAt }) => recordedAt <= asOf && (withdrawnAt === null || withdrawnAt > asOf),
-  );
-}
-
-/** Plans and finished events stand too: only being superseded, or `validAt`, puts a span out of date. */
-function stands(span: Span, { validAt, now }: RecallFilter): boolean {
-  if (validAt) return holdsAt(span, validAt(span.utcOffset));
-  return span.invalidAt === null || (span.invalidAt > now && span.validUntil !== span.validAt);
-}
-
-function holdsAt(span: Span, at: number): boolean {
-  return span.validAt <= at && at < (span.validUntil ?? Infinity);
-}
-
 function overlapsPeriod(span: Span, { from, until }: Period): boolean {
   return span.validAt < until && (span.validUntil ?? Infinity) > from && span.validUntil !== span.validAt;
-}
-
-/** Whether a scope nearer to the request has its own value, or its own word on this value. */
-function hasNearerValue(facts: FactStore, fact: IndexedFact, filter: RecallFilter): boolean {
-  const depth = filter.scopes.indexOf(fact.scope);
-  if (depth === filter.scopes.length - 1) return false;
-  for (const other of facts.byTopic.get(fact.topic)) {
-    if (filter.scopes.indexOf(other.scope) <= depth) continue;
-    const isSameValue = other.objectKey === fact.objectKey;
-    if (!isSameValue && !fact.exclusive && !other.exclusive) continue;
-    const overrules = (span: Span): boolean =>
-      span.confidence >= filter.minConfidence &&
-      (holdsAt(span, filter.validAt?.(span.utcOffset) ?? filter.now) || (isSameValue && stands(span, filter)));
-    if (believedSpans(other, filter).some(overrules)) return true;
-  }
-  return false;
 }
 
 /** Whether a fact is over because a later telling said so, as "I sold my canoe" does after "I own a canoe". */
@@ -70,13 +35,13 @@ export function visibilityOf(facts: FactStore, fact: IndexedFact, filter: Recall
   if (fact.recordedAt > filter.asOf) return hidden("learnt_later", false);
   const believed = believedSpans(fact, filter);
   if (believed.length === 0) return hidden("withdrawn", false);
-  if (hasNearerValue(facts, fact, filter)) return hidden("nearer_value", true);
+  if (hasNearerValue(fact, facts.byTopic.get(fact.topic), filter)) return hidden("nearer_value", true);
 
-  const outdated = !believed.some((span) => stands(span, filter));
+  const outdated = !believed.some((span) => isUpToDate(span, filter));
   const successors = outdated ? believed.flatMap((span) => span.supersededBy ?? []) : [];
   const isAskedFor = (span: Span): boolean =>
     !filter.validAt && (filter.history || periods.some((period) => overlapsPeriod(span, period)));
-  const wanted = believed.filter((span) => stands(span, filter) || isAskedFor(span));
+  const wanted = believed.filter((span) => isUpToDate(span, filter) || isAskedFor(span));
   if (wanted.length === 0) return hidden(filter.validAt ? "not_valid_then" : "superseded", outdated, successors);
   const spans = wanted.filter((span) => span.confidence >= filter.minConfidence).reverse();
   if (spans.length === 0) return hidden("low_confidence", outdated);

@@ -10,7 +10,7 @@ import { layOut } from "../prompt/lay-out";
 import type { Window } from "../prompt/window";
 import { applyCut } from "./apply-cut";
 import { commitDraft, currentWindow, newDraft, recordFailure } from "./draft";
-import { type Claim, endJob, takeOver, updateJob, whileClaimed } from "./job";
+import { type CheckpointJob, endJob, takeOver } from "./job";
 import { hasSummariser } from "./keep-in-budget";
 import { type Cut, softCut } from "./plan-cut";
 import { storeCheckpoint } from "./store-checkpoint";
@@ -49,30 +49,30 @@ function resumed(planned: Draft, begun: Draft | null): Draft {
   return { ...planned, summary: begun.summary, sequence: begun.sequence, offset: begun.offset };
 }
 
-async function compactToSummary(ctx: Context, claim: Claim): Promise<Compaction> {
-  const window = await currentWindow(ctx, claim.threadId);
+async function compactToSummary(ctx: Context, job: CheckpointJob): Promise<Compaction> {
+  const window = await currentWindow(ctx, job.threadId);
   const planned = newDraft(window, askedCut(window));
   if (!planned) return notCompacted(TOO_FEW);
-  let draft = resumed(planned, claim.draft);
-  while (!isFinished(draft) && (await updateJob(ctx.db, claim, { draft }))) {
+  let draft = resumed(planned, job.draft);
+  while (!isFinished(draft) && (await job.lease.update(ctx.db, { draft }))) {
     draft = await summariseNext(ctx, window.found, draft);
   }
-  const stored = isFinished(draft) && (await commitDraft(ctx, claim, draft));
+  const stored = isFinished(draft) && (await commitDraft(ctx, job, draft));
   if (!stored) return notCompacted("Another call of compact() took over, or messages were removed meanwhile.");
-  return report(ctx, claim.threadId, stored.id, planned.sequence, planned.toSequence);
+  return report(ctx, job.threadId, stored.id, planned.sequence, planned.toSequence);
 }
 
 /** Makes a checkpoint now, and waits for its summary. A summary that fails is an error, and nothing is saved. */
 export async function compact(ctx: Context, threadId: string): Promise<Compaction> {
   const found = await findThread(ctx, threadId);
   if (!hasSummariser(ctx, found)) return compactToPreviews(ctx, threadId);
-  const claim = await takeOver(ctx, threadId);
+  const job = await takeOver(ctx, threadId);
   try {
-    return await whileClaimed(ctx, claim, () => compactToSummary(ctx, claim));
+    return await job.lease.keepWhile(ctx, () => compactToSummary(ctx, job));
   } catch (error) {
     await recordFailure(ctx, threadId, error);
     throw error;
   } finally {
-    await endJob(ctx.db, claim);
+    await endJob(ctx.db, job);
   }
 }

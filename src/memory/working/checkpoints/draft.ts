@@ -9,7 +9,7 @@ import { isNotLoaded } from "@/models/waits";
 import { checkpointBudget } from "../prompt/budget";
 import { loadWindow, type Window } from "../prompt/window";
 import { applyCut } from "./apply-cut";
-import { type Claim, updateJob } from "./job";
+import type { CheckpointJob } from "./job";
 import type { Cut } from "./plan-cut";
 import { type StoredCheckpoint, storeCheckpoint } from "./store-checkpoint";
 
@@ -28,10 +28,10 @@ export function newDraft({ checkpoint }: Window, cut: Cut | null): Draft | null 
 
 /**
  * Makes a finished draft the thread's checkpoint. If the budget forced a later one meanwhile, the summary goes into that,
- * ahead of its remaining previews. Null if the claim has ended.
+ * ahead of its remaining previews. Null if the lease was lost.
  */
-export async function commitDraft(ctx: Context, claim: Claim, draft: Draft): Promise<StoredCheckpoint | null> {
-  const window = await currentWindow(ctx, claim.threadId);
+export async function commitDraft(ctx: Context, job: CheckpointJob, draft: Draft): Promise<StoredCheckpoint | null> {
+  const window = await currentWindow(ctx, job.threadId);
   const { found, checkpoint, budget } = window;
   const { toSequence, sourceTokens } = checkpoint && checkpoint.toSequence > draft.toSequence ? checkpoint : draft;
   const tokens = checkpointBudget(found.settings.compaction, budget, sourceTokens);
@@ -39,11 +39,11 @@ export async function commitDraft(ctx: Context, claim: Claim, draft: Draft): Pro
   const next = applyCut(window, cut, { summary: draft.summary, summarisedSequence: draft.toSequence });
 
   const outcome = await changeDataset(ctx, found.dataset.id, async (change) => {
-    if (!(await updateJob(change.tx, claim, { draft: null, failures: 0 }))) return null;
-    await change.tx.update(threads).set({ compactionError: null }).where(eq(threads.id, claim.threadId));
+    if (!(await job.lease.update(change.tx, { draft: null, failures: 0 }))) return null;
+    await change.tx.update(threads).set({ compactionError: null }).where(eq(threads.id, job.threadId));
     return (await storeCheckpoint(change, next)) ?? "overtaken";
   });
-  return outcome === "overtaken" ? commitDraft(ctx, claim, draft) : outcome;
+  return outcome === "overtaken" ? commitDraft(ctx, job, draft) : outcome;
 }
 
 /** Shows the failure on the thread, in words that hold none of its text. */

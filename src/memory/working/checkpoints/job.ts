@@ -1,63 +1,48 @@
-import { randomUUID } from "node:crypto";
-import { and, eq, lte, type SQL, sql } from "drizzle-orm";
-import type { Database } from "@/db/database";
+import { eq, lte, sql } from "drizzle-orm";
+import type { Queryable } from "@/db/database";
 import { checkpointJobs, type Draft } from "@/db/schema/checkpoints";
 import { threads } from "@/db/schema/threads";
 import type { Change } from "@/memory/core/change-dataset";
 import type { Due, Services } from "@/memory/core/context";
-import { leaseEnd, whileLeased } from "@/memory/core/lease";
+import { Lease, type LeasedTable } from "@/memory/core/lease";
 
-/** The right to work on a thread's checkpoint. It ends when another takes the job, or messages are removed. */
-export interface Claim {
+const JOBS: LeasedTable<typeof checkpointJobs> = {
+  table: checkpointJobs,
+  key: checkpointJobs.threadId,
+  holder: "claimId",
+  expiries: ["dueAt"],
+};
+
+/** A thread's checkpoint job, under a lease. The lease is also lost when messages are removed. */
+export interface CheckpointJob {
   threadId: string;
-  claimId: string;
+  lease: Lease<typeof checkpointJobs>;
   failures: number;
   draft: Draft | null;
 }
 
-type JobChange = Partial<typeof checkpointJobs.$inferInsert>;
-
-export async function claimIfDue(services: Services, threadId: string): Promise<Claim | undefined> {
-  const claimId = randomUUID();
-  const [job] = await services.db
-    .update(checkpointJobs)
-    .set({ claimId, dueAt: leaseEnd(services.now()) })
-    .where(and(eq(checkpointJobs.threadId, threadId), lte(checkpointJobs.dueAt, services.now())))
-    .returning();
-  return job && { ...job, claimId };
+export async function claimIfDue({ db, now }: Services, threadId: string): Promise<CheckpointJob | undefined> {
+  const lease = new Lease(JOBS, threadId);
+  const at = now();
+  const job = await lease.take(db, at, lte(checkpointJobs.dueAt, at));
+  return job && { ...job, lease };
 }
 
 /** Claims the job whether or not it is due or held, keeping any draft that it has. */
-export async function takeOver(services: Services, threadId: string): Promise<Claim> {
-  const held = { claimId: randomUUID(), dueAt: leaseEnd(services.now()), failures: 0 };
-  const [job] = await services.db
+export async function takeOver({ db, now }: Services, threadId: string): Promise<CheckpointJob> {
+  const lease = new Lease(JOBS, threadId);
+  const at = now();
+  const held = { dueAt: at, ...lease.columns(at), failures: 0 };
+  const [job] = await db
     .insert(checkpointJobs)
     .values({ threadId, ...held })
     .onConflictDoUpdate({ target: checkpointJobs.threadId, set: held })
     .returning({ draft: checkpointJobs.draft });
-  return { threadId, ...held, draft: job?.draft ?? null };
+  return { threadId, lease, failures: 0, draft: job?.draft ?? null };
 }
 
-function isHeld({ threadId, claimId }: Claim): SQL | undefined {
-  return and(eq(checkpointJobs.threadId, threadId), eq(checkpointJobs.claimId, claimId));
-}
-
-/** False, with nothing written, if the claim has ended. */
-export async function updateJob(db: Database, claim: Claim, change: JobChange): Promise<boolean> {
-  const updated = await db
-    .update(checkpointJobs)
-    .set(change)
-    .where(isHeld(claim))
-    .returning({ id: checkpointJobs.threadId });
-  return updated.length > 0;
-}
-
-export function whileClaimed<T>({ db, now }: Services, claim: Claim, work: () => Promise<T>): Promise<T> {
-  return whileLeased(() => updateJob(db, claim, { dueAt: leaseEnd(now()) }), work);
-}
-
-export async function endJob(db: Database, claim: Claim): Promise<void> {
-  await db.delete(checkpointJobs).where(isHeld(claim));
+export async function endJob(db: Queryable, { lease }: CheckpointJob): Promise<void> {
+  await db.delete(checkpointJobs).where(lease.row);
 }
 
 /** Notes that a thread may need a checkpoint, and wakes the pipeline. False if that was already known. */
@@ -71,7 +56,7 @@ export async function markCheckpointDue(change: Change, threadId: string): Promi
   return added.length > 0;
 }
 
-export async function hasCheckpointJob(db: Database, threadId: string): Promise<boolean> {
+export async function hasCheckpointJob(db: Queryable, threadId: string): Promise<boolean> {
   return (await db.$count(checkpointJobs, eq(checkpointJobs.threadId, threadId))) > 0;
 }
 

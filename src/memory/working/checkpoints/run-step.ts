@@ -9,7 +9,7 @@ import { fullAccess } from "@/projects/projects";
 import { isCompacted } from "../prompt/budget";
 import { layOut } from "../prompt/lay-out";
 import { commitDraft, currentWindow, newDraft, recordFailure } from "./draft";
-import { type Claim, claimIfDue, endJob, updateJob, whileClaimed } from "./job";
+import { type CheckpointJob, claimIfDue, endJob } from "./job";
 import { hasSummariser, keepInBudget, triggerOf } from "./keep-in-budget";
 import { softCut } from "./plan-cut";
 import { isFinished, summariseNext } from "./summarise";
@@ -45,57 +45,62 @@ async function planDraft(ctx: Context, threadId: string): Promise<Draft | null> 
   return isSlight && !cut && thread.autoCompactThreshold === null ? null : draft;
 }
 
-async function release(services: Services, claim: Claim, waitMs: number, change = {}): Promise<CheckpointStep> {
+async function release(services: Services, job: CheckpointJob, waitMs: number, change = {}): Promise<CheckpointStep> {
   const dueAt = new Date(services.now().getTime() + waitMs);
-  if (!(await updateJob(services.db, claim, { ...change, dueAt, claimId: null }))) return { status: "done" };
+  if (!(await job.lease.release(services.db, { ...change, dueAt }))) return { status: "done" };
   return waitMs > 0 ? { status: "later", dueAt: dueAt.toISOString() } : { status: "more" };
 }
 
-async function finish(services: Services, claim: Claim): Promise<CheckpointStep> {
-  await endJob(services.db, claim);
+async function finish(services: Services, job: CheckpointJob): Promise<CheckpointStep> {
+  await endJob(services.db, job);
   return { status: "done" };
 }
 
-async function advance(ctx: Context, found: FoundThread, claim: Claim, signal?: AbortSignal): Promise<CheckpointStep> {
-  if (!isCompacted(found)) return finish(ctx, claim);
-  if (!hasSummariser(ctx, found)) return (await keepInBudget(ctx, found)) ? finish(ctx, claim) : release(ctx, claim, 0);
-  const begun = claim.draft ?? (await planDraft(ctx, claim.threadId));
-  if (!begun) return finish(ctx, claim);
+async function advance(
+  ctx: Context,
+  found: FoundThread,
+  job: CheckpointJob,
+  signal?: AbortSignal,
+): Promise<CheckpointStep> {
+  if (!isCompacted(found)) return finish(ctx, job);
+  if (!hasSummariser(ctx, found)) return (await keepInBudget(ctx, found)) ? finish(ctx, job) : release(ctx, job, 0);
+  const begun = job.draft ?? (await planDraft(ctx, job.threadId));
+  if (!begun) return finish(ctx, job);
   const draft = await summariseNext(ctx, found, begun, signal);
-  if (!isFinished(draft)) return release(ctx, claim, 0, { draft, failures: 0 });
-  await commitDraft(ctx, claim, draft);
+  if (!isFinished(draft)) return release(ctx, job, 0, { draft, failures: 0 });
+  await commitDraft(ctx, job, draft);
   // Messages that came in meanwhile may already call for the next one.
-  return release(ctx, claim, 0);
+  return release(ctx, job, 0);
 }
 
-async function retryLater(ctx: Context, claim: Claim, error: unknown): Promise<CheckpointStep> {
-  await recordFailure(ctx, claim.threadId, error);
+async function retryLater(ctx: Context, job: CheckpointJob, error: unknown): Promise<CheckpointStep> {
+  await recordFailure(ctx, job.threadId, error);
   const askedWait = isSodaError(error) ? error.details.retryAfterMs : undefined;
-  if (askedWait !== undefined) return release(ctx, claim, Math.max(1, askedWait));
-  const wait = RETRY_MS[claim.failures];
-  return wait === undefined ? finish(ctx, claim) : release(ctx, claim, wait, { failures: claim.failures + 1 });
+  if (askedWait !== undefined) return release(ctx, job, Math.max(1, askedWait));
+  const wait = RETRY_MS[job.failures];
+  return wait === undefined ? finish(ctx, job) : release(ctx, job, wait, { failures: job.failures + 1 });
 }
 
 /**
  * Takes a thread's due checkpoint one step further, with at most one call to a model. It is safe to run twice, or
- * beside itself: progress and failures are kept in Postgres, under a claim.
+ * beside itself: progress and failures are kept in Postgres, under a lease.
  */
 export async function runCheckpointStep(
   services: Services,
   threadId: string,
   signal?: AbortSignal,
 ): Promise<CheckpointStep> {
-  const claim = await claimIfDue(services, threadId);
-  if (!claim) {
-    const [job] = await services.db.select().from(checkpointJobs).where(eq(checkpointJobs.threadId, threadId));
-    return job ? { status: "later", dueAt: job.dueAt.toISOString() } : { status: "done" };
+  const job = await claimIfDue(services, threadId);
+  if (!job) {
+    const [waiting] = await services.db.select().from(checkpointJobs).where(eq(checkpointJobs.threadId, threadId));
+    return waiting ? { status: "later", dueAt: waiting.dueAt.toISOString() } : { status: "done" };
   }
   const ctx = await contextOf(services, threadId);
   if (!ctx) return { status: "done" };
   try {
     const found = await findThread(ctx, threadId);
-    return await whileClaimed(ctx, claim, () => advance(ctx, found, claim, signal));
+    return await job.lease.keepWhile(ctx, () => advance(ctx, found, job, signal));
   } catch (error) {
-    return signal?.aborted ? release(ctx, claim, 1) : retryLater(ctx, claim, error);
+    return signal?.aborted ? release(ctx, job, 1) : retryLater(ctx, job, error);
   }
 }

@@ -2,7 +2,7 @@ import { ne } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import { withoutBase64 } from "@/contract/messages/spoken-text";
 import { safeCut, storableText } from "@/contract/text";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import type { Draft } from "@/db/schema/checkpoints";
 import { messages } from "@/db/schema/threads";
 import type { Context } from "@/memory/core/context";
@@ -71,7 +71,7 @@ function cost(text: string): number {
 
 /** The excerpts from the draft's place on that fit `room`, and the place after them. A long one is cut across requests. */
 async function nextExcerpts(
-  db: Database,
+  db: Queryable,
   threadId: string,
   draft: Draft,
   room: number,

@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { preparedOnce } from "@/db/prepared";
 import { messages } from "@/db/schema/threads";
 import type { FoundThread } from "@/memory/log/find-thread";
@@ -30,7 +30,7 @@ const storedAsJson = sql<string | null>`string_agg(format(
   sequence, ${shownBody}, case when ${isCurrent} then shown_tokens::text else 'null' end, coalesce(set_aside, '[]')
 ), ',' order by sequence)`;
 
-type StoredReader = (db: Database, found: FoundThread, params?: object) => Promise<Stored[]>;
+type StoredReader = (db: Queryable, found: FoundThread, params?: object) => Promise<Stored[]>;
 
 /** Gives a reader of the rows of `messages` that `source` selects, oldest first. Every prompt runs these. */
 function storedReader(name: string, source: SQL): StoredReader {
@@ -77,13 +77,13 @@ function showAll({ settings }: FoundThread, rows: Stored[]): Shown[] {
 }
 
 /** The first of each distinct system message. */
-export async function loadSystemMessages(db: Database, found: FoundThread): Promise<Shown[]> {
+export async function loadSystemMessages(db: Queryable, found: FoundThread): Promise<Shown[]> {
   return showAll(found, await readSystem(db, found));
 }
 
 /** The first or the last human message, up to a sequence number. */
 export async function loadHumanMessage(
-  db: Database,
+  db: Queryable,
   found: FoundThread,
   order: Order,
   upTo: number,
@@ -98,7 +98,7 @@ export interface TailQuery {
 }
 
 /** The newest messages of the tail, oldest first: those needed, with the calls that they answer. */
-export async function loadTail(db: Database, found: FoundThread, query: TailQuery): Promise<Shown[]> {
+export async function loadTail(db: Queryable, found: FoundThread, query: TailQuery): Promise<Shown[]> {
   const { compactedSequence, lastSequence, tailMessages } = found.thread;
   const walk = { low: compactedSequence + 1, high: lastSequence, order: "desc", firstSpan: query.firstSpan } as const;
   const pages = pagesOf(walk, (range) => readNewest(db, found, range));

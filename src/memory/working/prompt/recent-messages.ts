@@ -1,6 +1,6 @@
 import { piecesOf } from "@/contract/messages/pieces";
 import { isHuman } from "@/contract/messages/spoken-text";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import type { FoundThread } from "@/memory/log/find-thread";
 import { exchangesOf } from "./exchanges";
 import { groupsOf, type Layout } from "./lay-out";
@@ -16,7 +16,7 @@ export interface Recent extends Layout {
 }
 
 /** The prompt of a thread that is not compacted: its system messages, and its last messages with their calls. */
-export async function recentMessages(db: Database, found: FoundThread, messageLimit: number): Promise<Recent> {
+export async function recentMessages(db: Queryable, found: FoundThread, messageLimit: number): Promise<Recent> {
   const { thread, settings } = found;
   const [system, loaded] = await Promise.all([
     loadSystemMessages(db, found),

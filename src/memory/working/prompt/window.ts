@@ -3,7 +3,7 @@ import { piecesOf } from "@/contract/messages/pieces";
 import { withPieces } from "@/contract/messages/rewrite";
 import { isHuman } from "@/contract/messages/spoken-text";
 import type { CompactionSettings } from "@/contract/settings/compaction";
-import type { Database } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { preparedOnce } from "@/db/prepared";
 import { type CheckpointRow, checkpoints } from "@/db/schema/checkpoints";
 import type { FoundThread } from "@/memory/log/find-thread";
@@ -61,7 +61,7 @@ const checkpointQuery = preparedOnce((db) =>
     .prepare("current_checkpoint"),
 );
 
-async function loadCheckpoint(db: Database, { thread }: FoundThread): Promise<Checkpoint | null> {
+async function loadCheckpoint(db: Queryable, { thread }: FoundThread): Promise<Checkpoint | null> {
   if (thread.compactedSequence === 0) return null;
   const [checkpoint] = await checkpointQuery(db).execute(thread);
   return checkpoint ?? null;
@@ -77,7 +77,7 @@ function overflowAt(newest: Shown[], budget: number): number | undefined {
 }
 
 /** Reads about a budget's worth, however long the thread. Null if the checkpoint was dropped since `found` was read. */
-export async function loadWindow(db: Database, found: FoundThread): Promise<Window | null> {
+export async function loadWindow(db: Queryable, found: FoundThread): Promise<Window | null> {
   const { thread } = found;
   const settings = found.settings.compaction;
   const budget = budgetOf(settings, thread.modelContextWindow);

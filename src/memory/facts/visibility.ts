@@ -1,0 +1,146 @@
+import { and, eq, exists, gt, isNull, lte, notExists, or, type SQL, sql } from "drizzle-orm";
+import { alias, type PgColumn } from "drizzle-orm/pg-core";
+import { DAY_END_MS, MINUTE_MS } from "@/contract/time";
+import { instant } from "@/db/instant";
+import { facts, spans, tellings } from "@/db/schema/facts";
+import { subquery } from "@/db/subquery";
+
+// Which facts a read sees, in time and in scope. Lists page in Postgres and recall reads memory, so the two tests of
+// time have a form for each, side by side. The rule of scopes has one form, which both call.
+
+/** From when a read looks at the timeline. */
+export interface View {
+  /** Nothing recorded later is known. Null for all that is known. */
+  asOf: Date | null;
+  /** The present, or the `asOf` that was asked for. */
+  now: Date;
+  /** A time, or a date for the end of that day on the user's own clock. Without it, `now`. */
+  validAt?: string;
+}
+
+type SpanColumns = Record<"validAt" | "validUntil" | "utcOffset" | "recordedAt" | "replacedAt", PgColumn>;
+
+export function presentView(now: Date): View {
+  return { asOf: null, now };
+}
+
+function inForce(asOf: Date | null, from: PgColumn, until: PgColumn): SQL | undefined {
+  return asOf ? and(lte(from, asOf), or(isNull(until), gt(until, asOf))) : isNull(until);
+}
+
+export function isBelieved({ asOf }: Pick<View, "asOf">, span: SpanColumns = spans): SQL | undefined {
+  return inForce(asOf, span.recordedAt, span.replacedAt);
+}
+
+/** Holds for the facts that are now believed to hold at any time, past or future. */
+export function isBelievedFact(): SQL {
+  const current = and(eq(spans.factId, facts.id), isNull(spans.replacedAt));
+  return exists(subquery.select({ id: spans.id }).from(spans).where(current));
+}
+
+export function tellingCounts({ asOf }: Pick<View, "asOf">): SQL | undefined {
+  return inForce(asOf, tellings.recordedAt, tellings.withdrawnAt);
+}
+
+export function holds({ now, validAt }: View, span: SpanColumns = spans): SQL {
+  const at =
+    validAt && !validAt.includes("T")
+      ? sql`(${instant(Date.parse(validAt) + DAY_END_MS)} - ${span.utcOffset} * interval '1 minute')`
+      : instant(validAt ? Date.parse(validAt) : now.getTime());
+  return sql`(${span.validAt} <= ${at} and (${span.validUntil} is null or ${span.validUntil} > ${at}))`;
+}
+
+/** Picks one span for each fact: the one that holds, else the latest. */
+export function standsForFact(view: View): SQL | undefined {
+  const other = alias(spans, "other");
+  const isBetter = or(holds(view, other), gt(other.validAt, spans.validAt));
+  const better = subquery
+    .select({ id: other.id })
+    .from(other)
+    .where(and(eq(other.factId, spans.factId), isBelieved(view, other), isBetter));
+  return and(isBelieved(view), or(holds(view), notExists(better)));
+}
+
+/** A view in milliseconds, from one scope. */
+export interface ScopedView {
+  /** Nothing recorded later is known. */
+  asOf: number;
+  /** The present, or `asOf` in its place. */
+  now: number;
+  /** The moment asked about, for a user whose clock has this offset. */
+  validAt: ((utcOffset: number) => number) | null;
+  minConfidence: number;
+  /** Outermost first. */
+  scopes: string[];
+}
+
+interface Span {
+  validAt: number;
+  validUntil: number | null;
+  invalidAt: number | null;
+  utcOffset: number;
+  confidence: number;
+  recordedAt: number;
+  replacedAt: number | null;
+}
+
+export interface ScopedFact {
+  scope: string;
+  objectKey: string;
+  exclusive: boolean;
+  spans: Span[];
+}
+
+/** A bare date means the end of that day on the user's own clock, so that what they told during it counts. */
+export function momentOf(timeOrDate: string): (utcOffset: number) => number {
+  const at = Date.parse(timeOrDate);
+  return timeOrDate.includes("T") ? () => at : (utcOffset) => at + DAY_END_MS - utcOffset * MINUTE_MS;
+}
+
+export function believedSpans<Own extends Span>(fact: { spans: Own[] }, { asOf }: ScopedView): Own[] {
+  return fact.spans.filter((span) => span.recordedAt <= asOf && (span.replacedAt === null || span.replacedAt > asOf));
+}
+
+export function countedTellings<Telling extends { recordedAt: number; withdrawnAt: number | null }>(
+  fact: { tellings: Telling[] },
+  { asOf }: ScopedView,
+): Telling[] {
+  return fact.tellings.filter(
+    ({ recordedAt, withdrawnAt }) => recordedAt <= asOf && (withdrawnAt === null || withdrawnAt > asOf),
+  );
+}
+
+export function spanHolds(span: Span, { validAt, now }: ScopedView): boolean {
+  const at = validAt?.(span.utcOffset) ?? now;
+  return span.validAt <= at && at < (span.validUntil ?? Infinity);
+}
+
+/** Plans and finished events are up to date too: only being superseded, or `validAt`, puts a span out of date. */
+export function isUpToDate(span: Span, view: ScopedView): boolean {
+  if (view.validAt) return spanHolds(span, view);
+  return span.invalidAt === null || (span.invalidAt > view.now && span.validUntil !== span.validAt);
+}
+
+/**
+ * Whether a scope nearer to the request hides a fact, without ending it. "Lives in Ghent" in scope `a` hides "lives in
+ * Tartu" at the root, and "likes tea", ended in `a`, hides the root's "likes tea".
+ *
+ * @param sameSlot The facts with its subject and predicate.
+ */
+export function hasNearerValue(
+  fact: Omit<ScopedFact, "spans">,
+  sameSlot: Iterable<ScopedFact>,
+  view: ScopedView,
+): boolean {
+  const depth = view.scopes.indexOf(fact.scope);
+  if (depth === view.scopes.length - 1) return false;
+  for (const other of sameSlot) {
+    if (view.scopes.indexOf(other.scope) <= depth) continue;
+    const isSameValue = other.objectKey === fact.objectKey;
+    if (!isSameValue && !fact.exclusive && !other.exclusive) continue;
+    const overrules = (span: Span): boolean =>
+      span.confidence >= view.minConfidence && (spanHolds(span, view) || (isSameValue && isUpToDate(span, view)));
+    if (believedSpans(other, view).some(overrules)) return true;
+  }
+  return false;
+}
