@@ -1,12 +1,10 @@
 import { defaultSettings } from "@/contract/settings/settings";
-import { factText } from "@/memory/embeddings/fact-text";
 import type { Block as Filled } from "@/memory/recall/block/block";
 import { compose } from "@/memory/recall/compose";
 import type { DatasetIndex } from "@/memory/recall/dataset-index/dataset-index";
 import { WEIGHTS, type Weights } from "@/memory/recall/rank/weights";
 import { Stopwatch } from "@/memory/recall/stopwatch";
 import { viewpointOf } from "@/memory/recall/view/viewpoint";
-import type { Block, Citation } from "../data/evidence-recall";
 
 export const MAX_TOKENS = 1000;
 
@@ -20,17 +18,4 @@ export function fillBlock(
   const settings = defaultSettings;
   const viewpoint = viewpointOf({}, { settings, now: new Date() });
   return compose(index, { text, vector, options: { maxTokens }, viewpoint, settings }, new Stopwatch(), weights).block;
-}
-
-export function ask(index: DatasetIndex, asking: Asking): Block {
-  const block = fillBlock(index, asking);
-  const citations = [
-    ...block.quotes.map(
-      ({ candidate, text }): Citation => ({ kind: "quote", turnId: candidate.passage.message.id, text }),
-    ),
-    ...block.facts.map(({ fact }): Citation => {
-      return { kind: "fact", turnId: fact.tellings[0]?.messageId ?? "", text: factText(fact) };
-    }),
-  ];
-  return { context: block.render(), citations };
 }

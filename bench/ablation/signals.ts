@@ -1,9 +1,9 @@
 import type { DatasetIndex } from "@/memory/recall/dataset-index/dataset-index";
 import { WEIGHTS, type Weights } from "@/memory/recall/rank/weights";
-import { type Corpus, turnsById } from "../data/corpus";
-import { evidenceRecall } from "../data/evidence-recall";
+import type { Corpus } from "../data/corpus";
+import { Scorer } from "../data/evidence-recall";
 import { printTable } from "../harness/table";
-import { ask, MAX_TOKENS } from "./ask";
+import { fillBlock, MAX_TOKENS } from "./ask";
 import { buildIndex, type VectorOf } from "./build-index";
 
 const NO_VECTORS: VectorOf = () => null;
@@ -33,11 +33,11 @@ function load(corpora: Corpus[], vectorOf: VectorOf, facts = false): Loaded[] {
 }
 
 function scoresOf({ corpus, index, vectorOf }: Loaded, changed: Partial<Weights>): number[] {
-  const turns = turnsById(corpus);
+  const scorer = new Scorer(corpus);
   const weights = { ...WEIGHTS, ...changed };
   return corpus.questions.map((question) => {
-    const block = ask(index, { text: question.text, vector: vectorOf(question.text), weights });
-    return evidenceRecall({ question, turns, block, maxTokens: MAX_TOKENS }).recall;
+    const block = fillBlock(index, { text: question.text, vector: vectorOf(question.text), weights });
+    return scorer.score(question, block.render()).recall;
   });
 }
 

@@ -1,18 +1,28 @@
 import { describe, expect, it } from "vitest";
-import type { Turn } from "./corpus";
-import { type Citation, evidenceRecall } from "./evidence-recall";
+import { eachTurn, type Question } from "./corpus";
+import { Scorer } from "./evidence-recall";
 
 const short = 'I keep "Carniolan" bees.\nThey swarmed in May.';
 const passage = "We moved the hives to the orchard behind the mill, where the limes flower for most of June.";
-const long = `${passage} ${"The honey came out pale and tasted of mint. ".repeat(4)}Nice!`;
-const turns = new Map<string, Turn>([
-  ["short", { id: "short", role: "user", text: short }],
-  ["long", { id: "long", role: "user", text: long }],
-]);
+const boilerplate = "The honey came out pale and tasted of mint. ".repeat(4);
+const long = `${passage} ${boilerplate}Nice!`;
+const texts = { short, long, other: `Last year too. ${boilerplate}`, thanks: "Thanks!", thanksAgain: "Thanks!" };
+const scorer = new Scorer({
+  name: "bees",
+  questions: [],
+  conversations: [
+    {
+      id: "one",
+      startedAt: new Date(0),
+      turns: Object.entries(texts).map(([id, text]) => ({ id, role: "user", text })),
+      observations: [{ speaker: "Ada", text: "Ada keeps bees.", sourceIds: ["short", "long"] }],
+    },
+  ],
+});
 
-function score(context: string, citations: Citation[] = [], maxTokens = 1000) {
-  const question = { text: "Bees?", category: "any", evidenceIds: ["short", "long"] };
-  return evidenceRecall({ question, turns, block: { context, citations }, maxTokens });
+function score(context: string, question: Partial<Question> = {}) {
+  const evidence = eachTurn(["short", "long"]);
+  return scorer.score({ text: "Bees?", category: "any", chat: "bees", evidence, ...question }, context);
 }
 
 describe("evidence recall", () => {
@@ -22,19 +32,35 @@ describe("evidence recall", () => {
   });
 
   it("credits a passage of a long turn, but no scrap and no part of a short turn", () => {
-    const quoted = (turnId: string, text: string) => score(text, [{ kind: "quote", turnId, text }]);
-    expect(quoted("long", passage)).toMatchObject({ recall: 0.5, wholeRecall: 0 });
-    expect(quoted("long", "Nice!").recall).toBe(0);
-    expect(quoted("short", "They swarmed in May.").recall).toBe(0);
+    expect(score(passage)).toMatchObject({ recall: 0.5, wholeRecall: 0 });
+    expect(score("Nice!").recall).toBe(0);
+    expect(score("They swarmed in May.").recall).toBe(0);
   });
 
-  it("credits a fact's source only when the fact is in the block", () => {
-    const fact: Citation = { kind: "fact", turnId: "short", text: "user keeps bees" };
-    expect(score("- user keeps bees", [fact]).recall).toBe(0.5);
-    expect(score("- user plays cello", [fact]).recall).toBe(0);
+  it("gives no credit for a passage that another turn also holds", () => {
+    expect(score(texts.other).recall).toBe(0);
   });
 
-  it("gives nothing to a block over its budget", () => {
-    expect(score(`${short}\n${long}`, [], 20).recall).toBe(0);
+  it("credits a fact's first source", () => {
+    expect(score("- ada keeps bees  (valid: 2026)").recall).toBe(0.5);
+    expect(score("- ada plays cello").recall).toBe(0);
+  });
+
+  it("credits a conversation for any turn that is its own", () => {
+    const evidence = [{ turnIds: ["long", "thanks"] }];
+    expect(score(passage, { evidence }).recall).toBe(1);
+    expect(score("Thanks!", { evidence }).recall).toBe(0);
+  });
+
+  it("asks for the very words where the evidence gives them", () => {
+    const evidence = [{ turnIds: ["long"], text: "tasted of mint" }];
+    expect(score(passage, { evidence }).recall).toBe(0);
+    expect(score("It tasted of mint.", { evidence }).recall).toBe(1);
+  });
+
+  it("notices an old value without its update, and unwanted text", () => {
+    const question = { update: { oldIds: ["short"], newIds: ["long"] }, unwanted: ["the mill", "cello"] };
+    expect(score(short, question)).toMatchObject({ outdated: true, unwanted: 0 });
+    expect(score(`${short} ${passage}`, question)).toMatchObject({ outdated: false, unwanted: 0.5 });
   });
 });

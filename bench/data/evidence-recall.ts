@@ -1,70 +1,95 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import type { Question, Turn } from "./corpus";
-
-/** Something a system says it put in its block. The scorer checks that it did. */
-export type Citation = {
-  kind: "quote" | "fact";
-  /** The turn quoted, or the fact's first source. */
-  turnId: string;
-  text: string;
-};
-
-export type Block = { context: string; citations: Citation[] };
+import { type Corpus, type Evidence, type Question, turnsById } from "./corpus";
 
 export type Score = {
-  /** The share of the evidence turns that reached the block. */
+  /** The share of the evidence that reached the block. It is 1 for a question that needs none. */
   recall: number;
   /** The same, with no credit for a passage. It shows how much rests on where turns are cut. */
   wholeRecall: number;
+  /** Whether the block holds a value that has changed, without the change. */
+  outdated: boolean;
+  /** The share of the question's unwanted texts that the block holds. */
+  unwanted: number;
   tokens: number;
 };
 
 /** A turn up to this long counts only when quoted whole. */
 const LONG_TURN_CHARS = 200;
-/** A shorter scrap of a long turn is no passage: cutting finer must not raise a score. */
-const MIN_PASSAGE_CHARS = 80;
+/** About 80 characters with their spaces. A shorter scrap is no passage: cutting finer must not raise a score. */
+const PASSAGE_CHARS = 66;
+
+type FoldedTurn = { role: string; text: string; isLong: boolean; facts: string[] };
 
 export function tokensIn(text: string): number {
   return countTokens(text, { disallowedSpecial: new Set() });
 }
 
-/** A block over its budget scores nothing. */
-export function evidenceRecall(options: {
-  question: Question;
-  turns: Map<string, Turn>;
-  block: Block;
-  maxTokens: number;
-}): Score {
-  const { question, turns, block, maxTokens } = options;
-  const tokens = tokensIn(block.context);
-  if (tokens > maxTokens) return { recall: 0, wholeRecall: 0, tokens };
+/** Scores any system's block by its text alone. */
+export class Scorer {
+  private readonly turns = new Map<string, FoldedTurn>();
 
-  const context = fold(block.context);
-  const shown = block.citations.filter((citation) => contains(context, citation.text));
-  let whole = 0;
-  let byPassage = 0;
-  for (const id of question.evidenceIds) {
-    const turn = turns.get(id);
-    if (!turn) throw new Error(`The evidence ${id} names no turn.`);
-    const cited = shown.filter((citation) => citation.turnId === id);
-    if (contains(context, turn.text) || cited.some(({ kind }) => kind === "fact")) whole += 1;
-    else if (cited.some(({ text }) => isPassageOf(turn, text))) byPassage += 1;
+  constructor(corpus: Corpus) {
+    for (const { id, role, text } of turnsById(corpus).values()) {
+      this.turns.set(id, { role, text: fold(text), isLong: text.length > LONG_TURN_CHARS, facts: [] });
+    }
+    for (const { text, sourceIds } of corpus.conversations.flatMap((conversation) => conversation.observations)) {
+      this.turn(String(sourceIds[0])).facts.push(fold(text.replace(/\.$/, "")));
+    }
   }
-  const total = question.evidenceIds.length;
-  return { recall: (whole + byPassage) / total, wholeRecall: whole / total, tokens };
+
+  score({ evidence, update, unwanted = [] }: Question, context: string): Score {
+    const block = fold(context);
+    const stretches = new Set(stretchesOf(block));
+    const holdsWhole = ({ turnIds, text }: Evidence): boolean =>
+      text ? block.includes(fold(text)) : turnIds.some((id) => this.isWholeIn(block, id, turnIds));
+    const holds = (each: Evidence): boolean =>
+      holdsWhole(each) || (!each.text && each.turnIds.some((id) => this.hasPassageIn(stretches, id, each.turnIds)));
+    const share = (test: (each: Evidence) => boolean): number =>
+      evidence.length === 0 ? 1 : evidence.filter(test).length / evidence.length;
+    const holdsAny = (ids: string[]): boolean => ids.some((id) => holds({ turnIds: [id] }));
+    return {
+      recall: share(holds),
+      wholeRecall: share(holdsWhole),
+      outdated: update !== undefined && holdsAny(update.oldIds) && !holdsAny(update.newIds),
+      unwanted: unwanted.filter((text) => block.includes(fold(text))).length / (unwanted.length || 1),
+      tokens: tokensIn(context),
+    };
+  }
+
+  /** A fact stands for its first source. Among many turns, a "Thanks!" that was also said elsewhere proves nothing. */
+  private isWholeIn(block: string, id: string, evidenceIds: string[]): boolean {
+    const { text, facts } = this.turn(id);
+    if (facts.some((fact) => block.includes(fact))) return true;
+    return block.includes(text) && (evidenceIds.length === 1 || !this.isSaidElsewhere(text, id, evidenceIds));
+  }
+
+  /** Long turns share boilerplate, such as pasted code, so the passage must be this turn's own. */
+  private hasPassageIn(stretches: Set<string>, id: string, evidenceIds: string[]): boolean {
+    const { text, isLong } = this.turn(id);
+    const isOwnPassage = (part: string): boolean => stretches.has(part) && !this.isSaidElsewhere(part, id, evidenceIds);
+    return isLong && stretchesOf(text).some(isOwnPassage);
+  }
+
+  private isSaidElsewhere(part: string, id: string, evidenceIds: string[]): boolean {
+    const { role } = this.turn(id);
+    return [...this.turns].some(
+      ([otherId, other]) => other.role === role && other.text.includes(part) && !evidenceIds.includes(otherId),
+    );
+  }
+
+  private turn(id: string): FoldedTurn {
+    const turn = this.turns.get(id);
+    if (!turn) throw new Error(`The evidence ${id} names no turn.`);
+    return turn;
+  }
 }
 
-function isPassageOf(turn: Turn, text: string): boolean {
-  const isLong = turn.text.length > LONG_TURN_CHARS;
-  return isLong && text.length >= MIN_PASSAGE_CHARS && contains(fold(turn.text), text);
+function stretchesOf(text: string): string[] {
+  const count = Math.max(0, text.length - PASSAGE_CHARS + 1);
+  return Array.from({ length: count }, (_, start) => text.slice(start, start + PASSAGE_CHARS));
 }
 
-function contains(folded: string, text: string): boolean {
-  const part = fold(text);
-  return part !== "" && folded.includes(part);
-}
-
-/** A block may reflow or escape stored text, which loses none of its words. */
+/** A block may reflow or escape stored text, or drop its Markdown emphasis, which loses none of its words. */
 function fold(text: string): string {
-  return text.toLowerCase().replace(/\\[nrt]|[\s\\"]/g, "");
+  return text.toLowerCase().replace(/\\[nrt]|[\s\\"*]/g, "");
 }

@@ -1,11 +1,11 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import {
   type Conversation,
   type Corpus,
   DEFAULT_DATA_FOLDER,
+  eachTurn,
   type Observation,
   type Question,
+  readJson,
   type Turn,
 } from "./corpus";
 
@@ -28,9 +28,7 @@ const CATEGORIES: Record<number, string> = {
 
 /** One corpus for each pair of speakers. */
 export function loadLocomo(dataFolder: string = DEFAULT_DATA_FOLDER): Corpus[] {
-  const file = join(dataFolder, "locomo", "locomo5.json");
-  const samples: RawSample[] = JSON.parse(readFileSync(file, "utf8"));
-  return samples.map(toCorpus);
+  return readJson<RawSample[]>(dataFolder, "locomo", "locomo5.json").map(toCorpus);
 }
 
 function toCorpus(sample: RawSample): Corpus {
@@ -48,8 +46,8 @@ function toCorpus(sample: RawSample): Corpus {
   );
   const questions = sample.qa.flatMap((raw): Question[] => {
     const category = CATEGORIES[raw.category];
-    const evidenceIds = citedIds(raw.evidence, known);
-    return category && evidenceIds.length > 0 ? [{ text: raw.question, category, evidenceIds }] : [];
+    const evidence = eachTurn(citedIds(raw.evidence, known));
+    return category && evidence.length > 0 ? [{ text: raw.question, category, chat: sample.sample_id, evidence }] : [];
   });
   return { name: sample.sample_id, conversations, questions };
 }

@@ -1,7 +1,5 @@
 import { appendFileSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Corpus } from "../data/corpus";
-import type { Citation } from "../data/evidence-recall";
 import type { Bench } from "../harness/options";
 import { pack } from "../peers/pack";
 import type { Item, Peer, PeerMode } from "../peers/peer";
@@ -35,17 +33,7 @@ export function askPeer(bench: Bench, mode: PeerMode, contents: Contents): Subje
   }
 
   return {
-    ask: async (corpus, query, maxTokens) => ({
-      context: pack(await rankingFor(corpus.name, query), maxTokens),
-      citations: contents.facts ? everyFactOf(corpus) : [],
-    }),
+    ask: async (corpus, query, maxTokens) => pack(await rankingFor(corpus.name, query), maxTokens),
     stop: async () => peer?.stop(),
   };
-}
-
-/** The scorer keeps those whose text is in the block. */
-function everyFactOf(corpus: Corpus): Citation[] {
-  return corpus.conversations
-    .flatMap((conversation) => conversation.observations)
-    .map(({ text, sourceIds }) => ({ kind: "fact", turnId: String(sourceIds[0]), text }));
 }

@@ -1,7 +1,6 @@
-import type { MemorySoda, Recall } from "@/client";
+import type { MemorySoda } from "@/client";
 import { startModelServer } from "@/testing/model-server";
 import type { Corpus } from "../data/corpus";
-import type { Citation } from "../data/evidence-recall";
 import type { Bench } from "../harness/options";
 import type { Contents } from "../peers/prepare";
 import { loadCorpus, untilEmbedded } from "../soda/load";
@@ -19,37 +18,23 @@ export async function askSoda(bench: Bench, embedder: SodaEnv, contents: Content
   };
   const { client, stop } = await startSoda({ env, postgresUrl: bench.postgresUrl });
 
-  const turnIds = new Map<string, string>();
-  for (const corpus of corpora) {
-    for (const [messageId, turnId] of await loadCorpus(client, corpus, { extract: facts }))
-      turnIds.set(messageId, turnId);
-  }
+  for (const corpus of corpora) await loadCorpus(client, corpus, { extract: facts });
   for (const corpus of corpora) await untilEmbedded(client, corpus.name);
   if (model) await reportPipeline(client, corpora, model.calls.length);
 
   return {
     ask: async (corpus, query, budget) => {
       const maxTokens = Number.isFinite(budget) ? budget : undefined;
-      const recalled = await client.recall({ dataset: corpus.name, query, maxTokens, include: ["raw"] });
+      const recalled = await client.recall({ dataset: corpus.name, query, maxTokens });
       const lacking = recalled.degraded.filter((reason) => reason !== "no_embedder");
       if (lacking.length > 0) console.error(`A recall was degraded, and is scored as it came: ${lacking}.`);
-      return { context: recalled.context, citations: citationsOf(recalled, turnIds) };
+      return recalled.context;
     },
     stop: async () => {
       await stop();
       await model?.close();
     },
   };
-}
-
-function citationsOf({ quotes, facts }: Recall, turnIds: Map<string, string>): Citation[] {
-  const turnOf = (messageId = ""): string => turnIds.get(messageId) ?? "";
-  return [
-    ...(quotes ?? []).map(({ messageId, text }): Citation => ({ kind: "quote", turnId: turnOf(messageId), text })),
-    ...(facts ?? []).map(({ sources, predicate, object }): Citation => {
-      return { kind: "fact", turnId: turnOf(sources[0]?.messageId), text: `${predicate} ${object}` };
-    }),
-  ];
 }
 
 async function reportPipeline(client: MemorySoda, corpora: Corpus[], calls: number): Promise<void> {

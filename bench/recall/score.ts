@@ -1,9 +1,9 @@
-import { type Corpus, turnsById } from "../data/corpus";
-import { type Block, evidenceRecall, type Score } from "../data/evidence-recall";
+import type { Corpus } from "../data/corpus";
+import { type Score, Scorer } from "../data/evidence-recall";
 
 /** A loaded system. A budget of Infinity asks for its default settings. */
 export type Subject = {
-  ask: (corpus: Corpus, query: string, maxTokens: number) => Promise<Block>;
+  ask: (corpus: Corpus, query: string, maxTokens: number) => Promise<string>;
   stop: () => Promise<void>;
 };
 
@@ -12,16 +12,16 @@ export type QuestionScore = Score & { category: string };
 export async function scoreQuestions(subject: Subject, corpora: Corpus[], maxTokens: number): Promise<QuestionScore[]> {
   const scores: QuestionScore[] = [];
   for (const corpus of corpora) {
-    const turns = turnsById(corpus);
+    const scorer = new Scorer(corpus);
     for (const question of corpus.questions) {
       const block = await subject.ask(corpus, question.text, maxTokens);
-      const score = evidenceRecall({ question, turns, block, maxTokens });
+      const score = scorer.score(question, block);
       scores.push({ ...score, category: question.category });
     }
   }
   return scores;
 }
 
-export function meanOf(scores: QuestionScore[], field: keyof Score): number {
+export function meanOf(scores: QuestionScore[], field: "recall" | "wholeRecall" | "tokens"): number {
   return scores.reduce((sum, score) => sum + score[field], 0) / scores.length;
 }

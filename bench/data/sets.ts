@@ -1,0 +1,56 @@
+import type { Corpus, Question } from "./corpus";
+import { loadBeam } from "./load-beam";
+import { loadLocomo } from "./load-locomo";
+import { ASSISTANT_CATEGORY, loadLongMemEval } from "./load-longmemeval";
+import { loadPrefEval } from "./load-prefeval";
+import { loadRealMem } from "./load-realmem";
+import { loadXquad, XQUAD_LANGUAGES } from "./load-xquad";
+
+export type BenchmarkSet = {
+  name: string;
+  load: (dataFolder?: string) => Corpus[];
+  /** Whether the corpora's observations are stored too, as facts. */
+  facts?: boolean;
+  /** Another set with the same conversations, whose loaded database this one reads. */
+  storedAs?: string;
+};
+
+export const SETS: BenchmarkSet[] = [
+  { name: "beam", load: loadBeam },
+  { name: "realmem", load: loadRealMem },
+  { name: "prefeval", load: loadPrefEval },
+  {
+    name: "longmemeval",
+    load: (folder) => withQuestions(loadLongMemEval(folder), (asked) => !isAboutAssistant(asked)),
+  },
+  {
+    name: "longmemeval-assistant",
+    load: (folder) => withQuestions(loadLongMemEval(folder), isAboutAssistant),
+    storedAs: "longmemeval",
+  },
+  { name: "locomo", load: loadLocomo },
+  { name: "locomo-facts", load: loadLocomo, facts: true },
+  ...XQUAD_LANGUAGES.map((language) => ({
+    name: `xquad-${language}`,
+    load: (folder?: string) => loadXquad(language, folder),
+  })),
+];
+
+export const FOLDS = 5;
+
+/**
+ * Deals a set's chats into folds, in order. A chat is in the same fold with and without facts,
+ * and an article is in the same fold in every language.
+ */
+export function foldsOf(corpora: Corpus[]): Map<string, number> {
+  const chats = new Set(corpora.flatMap((corpus) => corpus.questions.map((question) => question.chat)));
+  return new Map([...chats].map((chat, position) => [chat, position % FOLDS]));
+}
+
+export function withQuestions(corpora: Corpus[], keep: (question: Question, position: number) => boolean): Corpus[] {
+  return corpora.map((corpus) => ({ ...corpus, questions: corpus.questions.filter(keep) }));
+}
+
+function isAboutAssistant(question: Question): boolean {
+  return question.category === ASSISTANT_CATEGORY;
+}
