@@ -1,18 +1,19 @@
 // An OpenAI-compatible embedding server, so that every system gets the same vectors at the same cost.
 import { join } from "node:path";
-import { pipeline } from "@huggingface/transformers";
-import { batches } from "../harness/batches";
+import { AutoModel, AutoTokenizer, env, mean_pooling } from "@huggingface/transformers";
 import { serveJson } from "../harness/http";
-import { DIMENSIONS, EMBEDDING_MODEL } from "./model";
+import { EMBEDDING_MODEL } from "./model";
 import { bytesOf, VectorCache } from "./vector-cache";
 
-const BATCH_TEXTS = 16;
+/** The length that the model was published with. */
+const MAX_TOKENS = 256;
 
 const folder = String(process.env.CACHE_FOLDER);
 const cache = new VectorCache(join(folder, "vectors.bin"));
-const model = await pipeline("feature-extraction", EMBEDDING_MODEL, {
+env.cacheDir = join(folder, "models");
+const tokenizer = await AutoTokenizer.from_pretrained(EMBEDDING_MODEL);
+const model = await AutoModel.from_pretrained(EMBEDDING_MODEL, {
   dtype: "q8",
-  cache_dir: join(folder, "models"),
   // A second thread spins between calls, on a core that the system being timed needs.
   session_options: { intraOpNumThreads: 1 },
 });
@@ -20,18 +21,20 @@ let caching = true;
 let modelMs = 0;
 
 async function embed(texts: string[]): Promise<Float32Array[]> {
-  const missing = caching ? texts.filter((text) => !cache.get(text)) : texts;
-  // Texts of like length share a batch, so that little of it is padding.
-  const byLength = missing.toSorted((a, b) => a.length - b.length);
-  for (const batch of batches(byLength, BATCH_TEXTS)) {
-    const started = performance.now();
-    const { data } = await model(batch, { pooling: "mean", normalize: true });
-    for (const [row, text] of batch.entries()) {
-      cache.set(text, (data as Float32Array).slice(row * DIMENSIONS, (row + 1) * DIMENSIONS));
-    }
-    modelMs += performance.now() - started;
-  }
-  return texts.flatMap((text) => cache.get(text) ?? []);
+  const vectors: Float32Array[] = [];
+  for (const text of texts) vectors.push((caching ? cache.get(text) : undefined) ?? (await runModel(text)));
+  return vectors;
+}
+
+/** One text at a time, as in Soda's own worker: in a batch, a quantised model's vector depends on the other texts. */
+async function runModel(text: string): Promise<Float32Array> {
+  const started = performance.now();
+  const inputs = tokenizer(text, { truncation: true, max_length: MAX_TOKENS });
+  const { last_hidden_state } = await model(inputs);
+  const vector = mean_pooling(last_hidden_state, inputs.attention_mask).normalize().data as Float32Array;
+  cache.set(text, vector);
+  modelMs += performance.now() - started;
+  return vector;
 }
 
 serveJson({

@@ -1,31 +1,38 @@
 import { createHash } from "node:crypto";
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, fstatSync, openSync, readSync } from "node:fs";
 import { DIMENSIONS } from "./model";
 
 const KEY_BYTES = 16;
 const RECORD_BYTES = KEY_BYTES + DIMENSIONS * Float32Array.BYTES_PER_ELEMENT;
 
-/** Vectors by their text, kept in a file of fixed-size records that is only appended to. */
+/** Vectors by their text, in a file of fixed-size records that is only appended to, by any number of processes. */
 export class VectorCache {
   private readonly vectors = new Map<string, Float32Array>();
+  private readonly file: number;
+  private bytesRead = 0;
 
-  constructor(private readonly file: string) {
-    const bytes = readFileSync(file, { flag: "a+" });
-    for (let at = 0; at + RECORD_BYTES <= bytes.length; at += RECORD_BYTES) {
-      const vector = new Float32Array(bytes.buffer, bytes.byteOffset + at + KEY_BYTES, DIMENSIONS);
-      this.vectors.set(bytes.toString("hex", at, at + KEY_BYTES), vector);
-    }
+  constructor(path: string) {
+    this.file = openSync(path, "a+");
   }
 
   get(text: string): Float32Array | undefined {
-    return this.vectors.get(keyOf(text));
+    const key = keyOf(text);
+    if (!this.vectors.has(key)) this.readNewRecords();
+    return this.vectors.get(key);
   }
 
   set(text: string, vector: Float32Array): void {
-    const key = keyOf(text);
-    if (this.vectors.has(key)) return;
-    this.vectors.set(key, vector);
-    appendFileSync(this.file, Buffer.concat([Buffer.from(key, "hex"), bytesOf(vector)]));
+    if (!this.get(text)) appendFileSync(this.file, Buffer.concat([Buffer.from(keyOf(text), "hex"), bytesOf(vector)]));
+  }
+
+  private readNewRecords(): void {
+    const records = Math.floor((fstatSync(this.file).size - this.bytesRead) / RECORD_BYTES);
+    const bytes = Buffer.alloc(records * RECORD_BYTES);
+    this.bytesRead += readSync(this.file, bytes, 0, bytes.length, this.bytesRead);
+    for (let at = 0; at < bytes.length; at += RECORD_BYTES) {
+      const vector = new Float32Array(bytes.buffer, bytes.byteOffset + at + KEY_BYTES, DIMENSIONS);
+      this.vectors.set(bytes.toString("hex", at, at + KEY_BYTES), vector);
+    }
   }
 }
 

@@ -12,7 +12,7 @@ export const COMMON_FLAGS = {
   peers: { type: "string" },
   cache: { type: "string", default: join(homedir(), ".cache", "soda-bench") },
   systems: { type: "string" },
-  reuse: { type: "string", default: "none" },
+  reuse: { type: "string", default: "peers" },
 } as const;
 
 export type Bench = {
