@@ -4,5 +4,6 @@ export default defineConfig({
   dialect: "postgresql",
   schema: "./src/db/schema",
   out: "./drizzle",
+  migrations: { schema: "soda_migrations", table: "journal" },
   casing: "snake_case",
 });

@@ -2,23 +2,17 @@ import { createWriteStream, existsSync } from "node:fs";
 import { open, rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
-import { isSodaError, SodaError } from "@/contract/errors";
+import { SodaError } from "@/contract/errors";
 import { restoreBackup } from "@/db/backup/restore-backup";
 import { writeBackup } from "@/db/backup/write-backup";
 import type { Database } from "@/db/database";
-import { describeError } from "@/db/describe-error";
 import { errorCode } from "@/db/outage";
 import { readConfig } from "@/server/config";
 import { migrationsFolder, openUnmigrated } from "@/server/open-database";
 
-/** A query's error lists its rows, so only a file's own is shown as it is. */
 function explain(error: unknown): never {
-  if (isSodaError(error)) throw error;
-  if (errorCode(error).startsWith("Z_")) {
-    throw new SodaError("invalid", "The file is cut off, damaged or not from `soda backup`. Nothing was restored.");
-  }
-  const isFileError = error instanceof Error && "path" in error;
-  throw new SodaError("unavailable", isFileError ? error.message : `It failed with ${describeError(error)}.`);
+  if (!errorCode(error).startsWith("Z_")) throw error;
+  throw new SodaError("invalid", "The file is cut off, damaged or not from `soda backup`. Nothing was restored.");
 }
 
 async function withDatabase<T>(use: (db: Database) => Promise<T>): Promise<T> {
@@ -34,12 +28,14 @@ export async function backUp(path: string): Promise<void> {
     await pipeline(text, createGzip({ level: 1 }), createWriteStream(draft, { mode: 0o600, flush: true }));
     await rename(draft, path);
   }
-  await withDatabase((db) => writeBackup(db, new Date(), save).finally(() => rm(draft, { force: true })));
+  await withDatabase((db) =>
+    writeBackup(db, migrationsFolder(), new Date(), save).finally(() => rm(draft, { force: true })),
+  );
   console.log(`Backed up to ${path}. It holds every user's memory, and the server's secrets.`);
 }
 
 export async function restore(path: string): Promise<void> {
-  const file = await open(path).catch(explain);
+  const file = await open(path);
   const { rows, createdAt } = await withDatabase((db) =>
     pipeline(file.createReadStream(), createGunzip().setEncoding("utf8"), (text) =>
       restoreBackup(db, migrationsFolder(), text),

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { Option, program } from "commander";
-import { isSodaError } from "@/contract/errors";
+import { explainFailure } from "@/db/describe-error";
 import { addDataCommands } from "./data-commands";
 
 // Each command loads only when it runs, so that none waits for another's libraries.
@@ -64,6 +64,6 @@ if (existsSync(".env")) process.loadEnvFile(".env");
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(isSodaError(error) ? `soda: ${error.message}` : error);
+  console.error(`soda: ${explainFailure(error)}`);
   process.exit(1);
 }

@@ -1,8 +1,11 @@
 import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { sql } from "drizzle-orm";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { MemorySoda } from "@/client";
+import { readConfig } from "@/server/config";
+import { openDatabase } from "@/server/open-database";
 import { type LaunchedServer, launchServer, runSoda } from "@/testing/launch-server";
 import { request } from "@/testing/request";
 import { createScratchDatabase } from "@/testing/test-database";
@@ -104,6 +107,18 @@ test("reads .env, which the environment outranks", async () => {
   const soda = runSoda(["start"], folder, { PORT: "0" });
   expect(await soda.exited).toBe(1);
   expect(soda.output()).toBe("soda: MIGRATE_ON_START is not valid. Use true or false.\n");
+});
+
+test.runIf(POSTGRES)("a first boot that fails as it stores its secret does not print it", async () => {
+  const scratch = await createScratchDatabase(POSTGRES);
+  onTestFinished(scratch.drop);
+  const { db, close } = await openDatabase(readConfig({ DATABASE_URL: scratch.url }));
+  await db.execute(sql`alter table installation add check (key <> 'auth_secret')`).finally(close);
+  for (const command of [["start", "--no-dashboard"], ["migrate"]]) {
+    const soda = runSoda(command, await newFolder(), { PORT: "0", DATABASE_URL: scratch.url });
+    expect(await soda.exited).toBe(1);
+    expect(soda.output()).toMatch(/^soda: It failed with \w+ 23514[^\n]*\n$/);
+  }
 });
 
 test("with MIGRATE_ON_START off, serves only after `soda migrate`, which makes the admin that is asked for", async () => {

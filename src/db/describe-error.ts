@@ -13,3 +13,9 @@ export function describeError(error: unknown): string {
   const origin = trace?.match(/^\s+(at .+)$/m)?.[1];
   return `${error.name}${code}${origin ? ` ${origin}` : ""}`;
 }
+
+/** For whoever ran a command. A file's error names its path, and any other library's may quote a secret. */
+export function explainFailure(error: unknown): string {
+  const isSafe = isSodaError(error) || (error instanceof Error && "path" in error && "syscall" in error);
+  return isSafe ? error.message : `It failed with ${describeError(error)}.`;
+}

@@ -44,7 +44,7 @@ describe("data stored by the first release", () => {
   beforeAll(async () => {
     connection = await openTestDatabase();
     const { db } = connection;
-    for (const statement of ["drop schema public, drizzle cascade", "create schema public"])
+    for (const statement of ["drop schema public, soda_migrations cascade", "create schema public"])
       await db.execute(sql.raw(statement));
     const model = everydayModel();
     const models = { language: () => model, embedder: scriptedEmbedder({ dimensions: 4 }) };
@@ -66,7 +66,7 @@ describe("data stored by the first release", () => {
     await restore(createReadStream(fixture("backup"), "utf8"));
     await expect(restore([backup])).rejects.toThrow(/not empty/);
     let again = "";
-    await writeBackup(connection.db, new Date(), async (saved) => {
+    await writeBackup(connection.db, MIGRATIONS, new Date(), async (saved) => {
       again = await text(saved);
     });
     // A migration that moves a value must say here where it went.

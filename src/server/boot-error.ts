@@ -1,5 +1,5 @@
-import { isSodaError, SodaError } from "@/contract/errors";
-import { describeError } from "@/db/describe-error";
+import { SodaError } from "@/contract/errors";
+import { explainFailure } from "@/db/describe-error";
 
 /** Stops the boot. The message names the variable at fault, and the cure. */
 export function bootError(message: string): SodaError {
@@ -7,5 +7,5 @@ export function bootError(message: string): SodaError {
 }
 
 export function explainBootFailure(error: unknown): string {
-  return `Soda cannot start. ${isSodaError(error) ? error.message : `It failed with ${describeError(error)}.`}`;
+  return `Soda cannot start. ${explainFailure(error)}`;
 }

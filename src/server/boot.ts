@@ -1,7 +1,9 @@
+import { refusalIn } from "@/api/errors";
 import type { ApiHandler } from "@/api/http/exchange";
 import { createApiHandler } from "@/api/http/handler";
 import { type AppRouter, appRouter } from "@/api/router";
 import type { Connection } from "@/db/database";
+import { describeError } from "@/db/describe-error";
 import type { Services } from "@/memory/context";
 import { createRecallLog } from "@/memory/recall-log/create-recall-log";
 import { createModels, type RunningModels } from "@/models/create-models";
@@ -30,6 +32,11 @@ export interface Server {
   /** Waits for events and counters that are still on their way. A serverless host must, before it freezes. */
   finishBackgroundWork(): Promise<void>;
   close(): Promise<void>;
+}
+
+/** Next.js logs the whole of an error that a page throws, and a query's error lists its parameters. */
+function hideQuery({ error }: { error: unknown }): void {
+  if (!refusalIn(error)) throw new Error(describeError(error));
 }
 
 async function wire(config: Config, connection: Connection): Promise<Server> {
@@ -64,7 +71,7 @@ async function wire(config: Config, connection: Connection): Promise<Server> {
   return {
     services: wired,
     handle: createApiHandler({ services: wired, authSecret, corsOrigins: config.CORS_ORIGIN, inngest }),
-    caller: (token) => appRouter.createCaller({ services: wired, token }),
+    caller: (token) => appRouter.createCaller({ services: wired, token }, { onError: hideQuery }),
     authSecret,
     firstAccess,
     parts: { database: connection.kind, runner: runner.kind },

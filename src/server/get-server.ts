@@ -1,4 +1,6 @@
+import { explainFailure } from "@/db/describe-error";
 import type { Server } from "./boot";
+import { bootError } from "./boot-error";
 import { type Config, readConfig } from "./config";
 import { printFirstAccess } from "./first-boot";
 
@@ -18,7 +20,8 @@ async function bootFrom(given: Config | undefined): Promise<Server> {
 export function getServer(config?: Config): Promise<Server> {
   shared.sodaServer ??= bootFrom(config).catch((error: unknown) => {
     shared.sodaServer = undefined;
-    throw error;
+    // Next.js, and Node for a rejection that nobody awaits, print the whole of an error.
+    throw bootError(explainFailure(error));
   });
   return shared.sodaServer;
 }

@@ -1,12 +1,14 @@
 import { join } from "node:path";
 import { sql } from "drizzle-orm";
 import { type Connection, type Database, rowsOf } from "@/db/database";
-import { migrate, pendingMigrations } from "@/db/migrate";
+import { migrate, needsMigrating } from "@/db/migrate";
 import { errorCode, rootCause } from "@/db/outage";
 import { openPostgres } from "@/db/postgres";
 import { bootError } from "./boot-error";
 import type { Config } from "./config";
 import { packageRoot } from "./package-root";
+
+const NAME_TAKEN = "42P07";
 
 /** Safe to show only while booting, when no query holds users' text. */
 function reasonFor(error: unknown): string {
@@ -42,12 +44,15 @@ export function migrationsFolder(): string {
 
 async function bringUpToDate(db: Database, mayMigrate: boolean): Promise<void> {
   const folder = migrationsFolder();
-  if ((await pendingMigrations(db, folder)).length === 0) return;
+  if (!(await needsMigrating(db, folder))) return;
   if (!mayMigrate) {
     throw bootError("The database has migrations to run, and MIGRATE_ON_START is false. Run `soda migrate` first.");
   }
   await migrate(db, folder).catch((error: unknown) => {
-    const cure = "Soda needs a database of its own, where it may create tables and the vector extension.";
+    const cure =
+      errorCode(error) === NAME_TAKEN
+        ? "Another app's table has the name of one of Soda's, so give Soda a database of its own."
+        : "Soda's user must be allowed to create schemas, tables and the vector extension.";
     throw bootError(`Migrating the database failed, and changed nothing: ${reasonFor(error)}. ${cure}`);
   });
 }

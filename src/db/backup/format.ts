@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { z } from "zod";
-import { type Database, rowsOf } from "../database";
+import type { Database } from "../database";
 
 /**
  * A backup is JSON Lines: this header, then each table's name as a string followed by its rows as objects, then the
@@ -16,12 +16,4 @@ export type BackupHeader = z.output<typeof backupHeader>;
 /** The file may be a slow pipe, and the transaction stays open while it waits. */
 export async function allowPauses(tx: Database): Promise<void> {
   await tx.execute(sql`set local idle_in_transaction_session_timeout = 0`);
-}
-
-export async function tablesIn(db: Database): Promise<string[]> {
-  const tables = await rowsOf<{ name: string }>(
-    db,
-    sql`select tablename as name from pg_tables where schemaname = 'public' order by 1`,
-  );
-  return tables.map(({ name }) => name);
 }

@@ -2,8 +2,8 @@ import { sql } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import { linesOf } from "@/contract/lines-of";
 import { type Database, rowsOf } from "../database";
-import { migrate } from "../migrate";
-import { allowPauses, type BackupHeader, backupHeader, tablesIn } from "./format";
+import { latestVersion, migrate, storedVersion, tablesAt } from "../migrate";
+import { allowPauses, type BackupHeader, backupHeader } from "./format";
 
 const BATCH_CHARS = 2 * 2 ** 20;
 
@@ -20,12 +20,12 @@ function readHeader(line: string): BackupHeader {
 }
 
 /** Rows come in no useful order, so the keys are checked once, when all are in. */
-async function withoutForeignKeys<T>(tx: Database, load: () => Promise<T>): Promise<T> {
+async function withoutForeignKeys<T>(tx: Database, tables: string[], load: () => Promise<T>): Promise<T> {
   const keys = await rowsOf<{ drop: string; add: string }>(
     tx,
     sql`select format('alter table %s drop constraint %I', conrelid::regclass, conname) as drop,
         format('alter table %s add constraint %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)) as add
-      from pg_constraint where contype = 'f' and connamespace = 'public'::regnamespace order by oid`,
+      from pg_constraint where contype = 'f' and conrelid::regclass::text in ${tables} order by oid`,
   );
   for (const key of keys) await tx.execute(sql.raw(key.drop));
   const loaded = await load();
@@ -33,11 +33,12 @@ async function withoutForeignKeys<T>(tx: Database, load: () => Promise<T>): Prom
   return loaded;
 }
 
-async function loadRows(tx: Database, lines: AsyncIterable<string>): Promise<number> {
+async function loadRows(tx: Database, tables: string[], lines: AsyncIterable<string>): Promise<number> {
   const batch = { table: "", rows: [] as string[], chars: 0 };
   let count = 0;
   async function insertBatch(): Promise<void> {
     if (batch.rows.length === 0) return;
+    if (!tables.includes(batch.table)) throw refusal(`The backup has a table that is not Soda's: ${batch.table}.`);
     const table = sql.identifier(batch.table);
     const rows = `[${batch.rows.splice(0).join()}]`;
     await tx.execute(
@@ -71,15 +72,16 @@ export async function restoreBackup(
   const header = readHeader((await lines.next()).value ?? "");
   return db.transaction(async (tx) => {
     await allowPauses(tx);
-    if ((await tablesIn(tx)).length > 0) {
+    if ((await storedVersion(tx, migrations)) > 0) {
       throw refusal("The database is not empty. Name a new DATA_DIR or a new database, on which Soda has not started.");
     }
-    if ((await migrate(tx, migrations, header.storedVersion)) !== header.storedVersion) {
-      throw refusal("The backup is from a later release. Upgrade Soda.");
-    }
-    const rows = await withoutForeignKeys(tx, () => loadRows(tx, lines));
+    const latest = latestVersion(migrations);
+    if (header.storedVersion > latest) throw refusal("The backup is from a later release. Upgrade Soda.");
+    await migrate(tx, migrations, header.storedVersion);
+    const tables = tablesAt(migrations, header.storedVersion);
+    const rows = await withoutForeignKeys(tx, tables, () => loadRows(tx, tables, lines));
     await migrate(tx, migrations);
-    for (const table of await tablesIn(tx)) await tx.execute(sql`analyze ${sql.identifier(table)}`);
+    for (const table of tablesAt(migrations, latest)) await tx.execute(sql`analyze ${sql.identifier(table)}`);
     return { ...header, rows };
   });
 }

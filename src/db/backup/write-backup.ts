@@ -1,22 +1,22 @@
 import { sql } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import { type Database, rowsOf } from "../database";
-import { storedVersion } from "../migrate";
-import { allowPauses, type BackupHeader, tablesIn } from "./format";
+import { storedVersion, tablesAt } from "../migrate";
+import { allowPauses, type BackupHeader } from "./format";
 
 /** A row may be megabytes. */
 const ROWS_AT_ONCE = 50;
 
-async function* backupText(tx: Database, now: Date): AsyncGenerator<string> {
+async function* backupText(tx: Database, migrations: string, now: Date): AsyncGenerator<string> {
   await allowPauses(tx);
   const header: BackupHeader = {
     format: "soda-backup",
-    storedVersion: await storedVersion(tx),
+    storedVersion: await storedVersion(tx, migrations),
     createdAt: now.toISOString(),
   };
   yield `${JSON.stringify(header)}\n`;
   let count = 0;
-  for (const table of await tablesIn(tx)) {
+  for (const table of tablesAt(migrations, header.storedVersion)) {
     yield `${JSON.stringify(table)}\n`;
     await tx.execute(
       sql`declare backup no scroll cursor for select to_json(stored.*)::text as line from ${sql.identifier(table)} stored`,
@@ -32,16 +32,17 @@ async function* backupText(tx: Database, now: Date): AsyncGenerator<string> {
   yield `${count}\n`;
 }
 
-/** Gives `write` every row as it was at one instant. On Postgres, other instances go on writing meanwhile. */
+/** Gives `write` every row of Soda's as it was at one instant. On Postgres, other instances go on writing meanwhile. */
 export async function writeBackup(
   db: Database,
+  migrations: string,
   now: Date,
   write: (text: AsyncIterable<string>) => Promise<void>,
 ): Promise<void> {
-  if ((await storedVersion(db)) === 0) {
+  if ((await storedVersion(db, migrations)) === 0) {
     throw new SodaError("not_found", "Soda has never used this database. Check DATABASE_URL and DATA_DIR.");
   }
-  await db.transaction((tx) => write(backupText(tx, now)), {
+  await db.transaction((tx) => write(backupText(tx, migrations, now)), {
     isolationLevel: "repeatable read",
     accessMode: "read only",
   });
