@@ -61,8 +61,16 @@ async function wire(config: Config, connection: Connection): Promise<Server> {
   const wired = { ...core, models, recallLog, recallCacheMb: config.RECALL_CACHE_MB, wake: runner.wake };
   services = wired;
   // Last, so that no failure of the boot can lose what is shown only once.
-  const { authSecret: keptSecret, firstAccess } = await installFrom(config, core.db);
+  const { authSecret: keptSecret, firstAccess } = await installFrom(config, core.db).catch(async (error: unknown) => {
+    await stopWork();
+    throw error;
+  });
   const authSecret = config.AUTH_SECRET ?? keptSecret;
+
+  async function stopWork(): Promise<void> {
+    await runner.stop();
+    models.close();
+  }
 
   async function finishBackgroundWork(): Promise<void> {
     await Promise.all([eventsSent, usage.flush(), recallLog.flush()]);
@@ -77,8 +85,7 @@ async function wire(config: Config, connection: Connection): Promise<Server> {
     parts: { database: connection.kind, runner: runner.kind },
     finishBackgroundWork,
     async close() {
-      await runner.stop();
-      models.close();
+      await stopWork();
       await finishBackgroundWork();
       await connection.close();
     },
