@@ -1,12 +1,10 @@
 import { defaultSettings } from "@/contract/settings/settings";
-import { factText } from "@/memory/facts/claims/wording";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { Block as Filled } from "@/memory/recall/block/block";
 import { compose } from "@/memory/recall/compose";
 import { WEIGHTS, type Weights } from "@/memory/recall/rank/weights";
 import { Stopwatch } from "@/memory/recall/stopwatch";
 import { recallFilterOf } from "@/memory/recall/view/recall-filter";
-import type { Block, Citation } from "../data/evidence-recall";
 
 export const MAX_TOKENS = 1000;
 
@@ -20,17 +18,4 @@ export function fillBlock(
   const settings = defaultSettings;
   const filter = recallFilterOf({}, { settings, now: new Date() });
   return compose(index, { text, vector, options: { maxTokens }, filter, settings }, new Stopwatch(), weights).block;
-}
-
-export function ask(index: DatasetIndex, asking: Asking): Block {
-  const block = fillBlock(index, asking);
-  const citations = [
-    ...block.quotes.map(
-      ({ candidate, text }): Citation => ({ kind: "quote", turnId: candidate.passage.message.id, text }),
-    ),
-    ...block.facts.map(({ fact }): Citation => {
-      return { kind: "fact", turnId: fact.tellings[0]?.messageId ?? "", text: factText(fact) };
-    }),
-  ];
-  return { context: block.render(), citations };
 }

@@ -1,8 +1,10 @@
+import { refusalIn } from "@/api/errors";
 import { createApiHandler } from "@/api/handler";
 import type { ApiHandler } from "@/api/http/exchange";
 import { type AppRouter, appRouter } from "@/api/router";
 import { Caches } from "@/db/caches";
 import type { Connection } from "@/db/database";
+import { describeError } from "@/db/describe-error";
 import type { Services } from "@/memory/core/context";
 import { createRecallLog } from "@/memory/recall/log/create-recall-log";
 import { createModels, type RunningModels } from "@/models/create-models";
@@ -33,6 +35,11 @@ export interface Server {
   close(): Promise<void>;
 }
 
+/** Next.js logs the whole of an error that a page throws, and a query's error lists its parameters. */
+function hideQuery({ error }: { error: unknown }): void {
+  if (!refusalIn(error)) throw new Error(describeError(error));
+}
+
 async function wire(config: Config, connection: Connection): Promise<Server> {
   const isEmbedded = connection.kind === "embedded";
   const caches = new Caches();
@@ -56,8 +63,16 @@ async function wire(config: Config, connection: Connection): Promise<Server> {
   const wired = { ...core, models, recallLog, recallCacheMb: config.RECALL_CACHE_MB, wake: runner.wake };
   services = wired;
   // Last, so that no failure of the boot can lose what is shown only once.
-  const { authSecret: keptSecret, firstAccess } = await installFrom(config, core.db);
+  const { authSecret: keptSecret, firstAccess } = await installFrom(config, core.db).catch(async (error: unknown) => {
+    await stopWork();
+    throw error;
+  });
   const authSecret = config.AUTH_SECRET ?? keptSecret;
+
+  async function stopWork(): Promise<void> {
+    await runner.stop();
+    models.close();
+  }
 
   async function finishBackgroundWork(): Promise<void> {
     await Promise.all([eventsSent, usage.flush(), recallLog.flush()]);
@@ -66,14 +81,13 @@ async function wire(config: Config, connection: Connection): Promise<Server> {
   return {
     services: wired,
     handle: createApiHandler({ services: wired, authSecret, corsOrigins: config.CORS_ORIGIN, inngest }),
-    caller: (token) => appRouter.createCaller({ services: wired, token }),
+    caller: (token) => appRouter.createCaller({ services: wired, token }, { onError: hideQuery }),
     authSecret,
     firstAccess,
     parts: { database: connection.kind, runner: runner.kind },
     finishBackgroundWork,
     async close() {
-      await runner.stop();
-      models.close();
+      await stopWork();
       await finishBackgroundWork();
       caches.clear();
       await connection.close();
