@@ -1,5 +1,6 @@
 import type { Corpus, Question } from "./corpus";
 import { loadBeam } from "./load-beam";
+import { loadHistories } from "./load-histories";
 import { loadLocomo } from "./load-locomo";
 import { ASSISTANT_CATEGORY, loadLongMemEval } from "./load-longmemeval";
 import { loadPrefEval } from "./load-prefeval";
@@ -34,6 +35,7 @@ export const SETS: BenchmarkSet[] = [
     name: `xquad-${language}`,
     load: (folder?: string) => loadXquad(language, folder),
   })),
+  { name: "histories", load: loadHistories },
 ];
 
 export const FOLDS = 5;
