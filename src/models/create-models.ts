@@ -1,9 +1,10 @@
+import { LRUCache } from "lru-cache";
 import { SodaError } from "@/contract/errors";
 import type { Database } from "@/db/database";
 import { chooseEmbeddingModel, chooseLanguageModel, type Host, requireUsable } from "./choose-models";
 import { checkedEmbedder, type EmbeddingBackend } from "./embedding/checked-embedder";
 import { reuseVectors } from "./embedding/reuse-vectors";
-import { checkedLanguageModel, type LanguageBackend } from "./language/checked-language-model";
+import { checkedLanguageModel } from "./language/checked-language-model";
 import type { Loader, LoadState } from "./local/keep-loaded";
 import { localEmbedding } from "./local/local-embedding";
 import { localLanguage } from "./local/local-language";
@@ -12,6 +13,8 @@ import { type EmbeddingModelName, formatModelName, type ModelName, parseModelNam
 import type { Call, Embedder, LanguageModel, Models, RecordUsage } from "./models";
 import { remoteEmbedding } from "./remote/remote-embedding";
 import { remoteLanguage } from "./remote/remote-language";
+
+const KEPT_MODELS = 100;
 
 export interface ModelsConfig extends Host, LocalHost {
   db: Database;
@@ -36,6 +39,8 @@ export async function createModels(config: ModelsConfig): Promise<RunningModels>
   const { env, db, log, recordUsage, admit } = config;
   const languageName = chooseLanguageModel(config);
   const embeddingName = await chooseEmbeddingModel(config, db, log);
+  // Kept, since a model learns what its provider takes.
+  const named = new LRUCache<string, LanguageModel>({ max: KEPT_MODELS });
   const loaders = new Map<string, Loader>();
 
   function tracked<Backend extends Loader & { name: string }>(backend: Backend): Backend {
@@ -45,11 +50,7 @@ export async function createModels(config: ModelsConfig): Promise<RunningModels>
 
   function openLanguage(name: ModelName): LanguageModel {
     const backend = name.provider === "local" ? tracked(localLanguage(name, config)) : remoteLanguage(name, env);
-    const generate: LanguageBackend["generate"] = async (generation, call) => {
-      await admit?.(call);
-      return backend.generate(generation, call);
-    };
-    return checkedLanguageModel({ ...backend, generate }, recordUsage);
+    return checkedLanguageModel(backend, recordUsage, admit);
   }
 
   function openEmbedder(name: EmbeddingModelName): Embedder {
@@ -72,7 +73,9 @@ export async function createModels(config: ModelsConfig): Promise<RunningModels>
     const name = parseModelName(text, "The model");
     // Otherwise anyone with an API key could make the server download and run a file of their choosing.
     if (name.provider === "local") throw new SodaError("invalid", "Only the server's MODEL may name a local model.");
-    return openLanguage(requireUsable(name, "The setting", config));
+    const model = named.get(text) ?? openLanguage(requireUsable(name, "The setting", config));
+    named.set(text, model);
+    return model;
   }
 
   return {

@@ -1,5 +1,5 @@
 import type { Call, RecordUsage } from "./models";
-import { isWait } from "./waits";
+import { isNotLoaded, obstacleIn } from "./waits";
 
 export interface Tokens {
   inputTokens: number;
@@ -27,7 +27,8 @@ export async function metered<T>(
     finish(false);
     return result;
   } catch (error) {
-    if (!isWait(error)) finish(true);
+    // In these two cases no model was asked.
+    if (!isNotLoaded(error) && obstacleIn(error) !== "capped") finish(true);
     throw error;
   }
 }

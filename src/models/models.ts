@@ -32,16 +32,18 @@ export type RecordUsage = (usage: Usage) => void;
 
 export type TextKind = "query" | "document";
 
+/** `instructions` and `examples` are sent first and cached by providers, so what varies belongs in `input`. */
 export interface Prompt {
   instructions: string;
   /** Sent as turns before the input, which teach a small model far more than the same text in its instructions. */
   examples?: { input: string; reply: string }[];
   input: string;
+  /** Room for the answer, 8,192 by default. A model that thinks is given more. */
   maxOutputTokens?: number;
 }
 
 /**
- * Both methods throw a `SodaError` on an empty, cut-off, blocked or malformed reply, and never retry by themselves.
+ * Both methods throw a `SodaError` on an empty, cut-off, blocked or malformed reply, and never retry a failure themselves.
  * An error with `retryAfterMs` (a rate limit, a model still loading) is no fault of the input: wait, then call again.
  */
 export interface LanguageModel {
@@ -56,6 +58,8 @@ export interface LanguageModel {
 export interface Embedder {
   /** Names the vector space: provider, model and size. It is stored beside every vector. */
   name: string;
+  /** How many texts a backlog should send at once. It falls when a rate limit refuses a batch, and then recovers. */
+  batchTexts?(): number;
   /** One unit vector per text, in order. A reply that is short, zero or not finite throws. */
   embed(texts: string[], kind: TextKind, call: Call): Promise<Float32Array[]>;
 }

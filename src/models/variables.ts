@@ -11,6 +11,8 @@ export const modelVariables = {
   GOOGLE_BASE_URL: address.optional(),
   OPENAI_BASE_URL: address.optional(),
   OPENAI_API_KEY: z.string().optional(),
+  ANTHROPIC_BASE_URL: address.optional(),
+  ANTHROPIC_API_KEY: z.string().optional(),
   MODEL_INPUT_TOKENS: count.min(1000).optional(),
   MODEL_TIMEOUT_MS: count.max(86_400_000).optional(),
   MODEL_THREADS: count.max(256).optional(),

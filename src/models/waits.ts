@@ -18,6 +18,11 @@ export function modelDown(message: string): SodaError {
   return Object.assign(new SodaError("unavailable", message), { obstacle: "model_down" });
 }
 
+/** The input or its reply did not fit, so that less input may pass. */
+export function tooLong(message: string): SodaError {
+  return Object.assign(new SodaError("unavailable", message), { isTooLong: true });
+}
+
 export function capReached(message: string, details: ErrorDetails): SodaError {
   return Object.assign(new SodaError("rate_limited", message, details), { obstacle: "capped" });
 }

@@ -1,5 +1,4 @@
 import { SodaError } from "@/contract/errors";
-import { modelDown } from "./waits";
 
 /** Runs a call that ends when its caller gives up or its time runs out, and says which it was. */
 export async function withDeadline<T>(
@@ -20,7 +19,8 @@ export async function withDeadline<T>(
     if (callerSignal?.aborted) throw new SodaError("unavailable", `The call to ${model} was cancelled.`);
     if (!deadline.signal.aborted) throw error;
     const message = `${model} did not answer within ${timeoutMs / 1000} s. Raise MODEL_TIMEOUT_MS if it needs longer.`;
-    throw modelDown(message);
+    // Not an outage, which is waited out for ever: the provider charges for each try, and this input may never finish.
+    throw new SodaError("unavailable", message);
   } finally {
     clearTimeout(timer);
     callerSignal?.removeEventListener("abort", abort);

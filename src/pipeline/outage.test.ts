@@ -2,10 +2,10 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { DAY_MS, MINUTE_MS } from "@/contract/time";
 import { retryFailedEpisodes } from "@/memory/episodic/requeue-episodes";
 import { fullAccess } from "@/projects/projects";
-import { startModelServer } from "@/testing/model-server";
+import { geminiRateLimit, startModelServer } from "@/testing/model-server";
 import { setUpPipelineApp } from "@/testing/pipeline-app";
 import { pipelineScript, purposeOf } from "@/testing/pipeline-script";
-import { scriptedModel } from "@/testing/scripted-models";
+import { scriptedModel, wordVector } from "@/testing/scripted-models";
 import { testModels } from "@/testing/test-models";
 
 const createApp = setUpPipelineApp();
@@ -70,6 +70,36 @@ describe("a model that is down", () => {
     for (let sweep = 0; sweep < 15; sweep++) await pass(app, 10_000);
     expect(await statuses(app)).toEqual(["pending", "completed"]);
   });
+});
+
+it("a model that always times out fails the episode in the end", async () => {
+  const server = await startModelServer({ reply: () => new Promise(() => {}) });
+  onTestFinished(() => server.close());
+  const app = await createApp();
+  const env = { ...server.googleEnv, EMBEDDING_MODEL: "none", MODEL_TIMEOUT_MS: 20 };
+  app.services.models = await testModels(app.services.db, env);
+  await app.converse(["Hello."]);
+  for (let sweep = 0; sweep < 5; sweep++) await pass(app, 60 * MINUTE_MS);
+  expect(await app.episodes()).toMatchObject([{ status: "failed", error: expect.stringMatching(/MODEL_TIMEOUT_MS/) }]);
+});
+
+it("an embedder that counts each text against 100 a minute drains its backlog while recalls use 70", async () => {
+  let left = 0;
+  const embed = (texts, size) => {
+    if (texts.length > left) return geminiRateLimit("60s");
+    left -= texts.length;
+    return texts.map((text) => wordVector(text, size));
+  };
+  const server = await startModelServer({ embed });
+  onTestFinished(() => server.close());
+  const app = await createApp();
+  app.services.models = await testModels(app.services.db, { ...server.googleEnv, MODEL: "none" });
+  await app.chat(Array.from({ length: 240 }, (_, n) => `I own painting number ${n}.`));
+  for (let minute = 0; minute < 20; minute++) {
+    left = 30;
+    await pass(app, MINUTE_MS);
+  }
+  expect(await app.api.getEmbeddingProgress({})).toMatchObject({ remaining: 0 });
 });
 
 it("a database that goes away during a step uses no retry", async () => {

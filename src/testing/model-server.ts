@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { replyText, wordVector } from "./scripted-models";
 
-/** A language model call as it arrived, in either dialect. `schema` tells one step's calls from another's. */
+/** A language model call as it arrived, in any dialect. `schema` tells one step's calls from another's. */
 export interface ServedCall {
   model: string;
   instructions: string;
@@ -14,7 +14,7 @@ export interface ServedCall {
 
 export interface ModelServerOptions {
   /** A string is the reply's text, a `Response` is sent as it is, and anything else is sent as JSON text. */
-  reply?(call: ServedCall): unknown;
+  reply?(call: ServedCall, body: RequestBody): unknown;
   /** The vectors for one request, or a `Response` to send as it is. By default, each text's `wordVector`. */
   embed?(texts: string[], dimensions?: number): number[][] | Response | Promise<number[][] | Response>;
 }
@@ -24,6 +24,8 @@ export interface ModelServer {
   googleEnv: { GOOGLE_GENERATIVE_AI_API_KEY: string; GOOGLE_BASE_URL: string };
   /** The same for `openai:` models, which MODEL or EMBEDDING_MODEL must then name. */
   openaiEnv: { OPENAI_API_KEY: string; OPENAI_BASE_URL: string };
+  /** The same for `anthropic:` models. */
+  anthropicEnv: { ANTHROPIC_API_KEY: string; ANTHROPIC_BASE_URL: string };
   calls: ServedCall[];
   requests: { path: string; headers: IncomingHttpHeaders; body: RequestBody }[];
   close(): Promise<void>;
@@ -43,6 +45,8 @@ interface RequestBody {
   requests?: RequestBody[];
   messages?: { role: string; content: string }[];
   response_format?: { json_schema?: { schema: ServedCall["schema"] } };
+  system?: Content["parts"];
+  output_config?: { format?: { schema: ServedCall["schema"] } };
   input?: string[];
   dimensions?: number;
 }
@@ -65,6 +69,15 @@ export function openaiReply(content: string, finishReason = "stop"): Response {
   });
 }
 
+export function anthropicReply(text: string, stopReason = "end_turn"): Response {
+  return Response.json({
+    type: "message",
+    content: [{ type: "text", text }],
+    stop_reason: stopReason,
+    usage: { input_tokens: 100, output_tokens: 10 },
+  });
+}
+
 /** Gemini's 429. A `quotaId` with `PerDay` in it is the daily quota. */
 export function geminiRateLimit(retryDelay: string, quotaId = "GenerateRequestsPerMinutePerProjectPerModel"): Response {
   const details = [
@@ -75,15 +88,15 @@ export function geminiRateLimit(retryDelay: string, quotaId = "GenerateRequestsP
   return Response.json({ error }, { status: 429 });
 }
 
-/** A local server that speaks Gemini's and OpenAI's HTTP APIs, and answers as told. */
+/** A local server that speaks Gemini's, Anthropic's and OpenAI's HTTP APIs, and answers as told. */
 export async function startModelServer(options: ModelServerOptions = {}): Promise<ModelServer> {
   const { reply = () => "", embed = (texts, size) => texts.map((text) => wordVector(text, size)) } = options;
   const calls: ServedCall[] = [];
   const requests: ModelServer["requests"] = [];
 
-  async function generate(call: ServedCall, wrap: (text: string) => Response): Promise<Response> {
+  async function generate(call: ServedCall, body: RequestBody, wrap: (text: string) => Response): Promise<Response> {
     calls.push(call);
-    const result = await reply(call);
+    const result = await reply(call, body);
     return result instanceof Response ? result : wrap(replyText(result));
   }
 
@@ -91,7 +104,7 @@ export async function startModelServer(options: ModelServerOptions = {}): Promis
     if (method === "generateContent") {
       const schema = body.generationConfig?.responseSchema ?? body.generationConfig?.responseJsonSchema;
       const input = textOf(body.contents?.at(-1));
-      return generate({ model, instructions: textOf(body.systemInstruction), input, schema }, geminiReply);
+      return generate({ model, instructions: textOf(body.systemInstruction), input, schema }, body, geminiReply);
     }
     const items = body.requests ?? [body];
     const texts = items.map((item) => textOf(item.content));
@@ -106,11 +119,18 @@ export async function startModelServer(options: ModelServerOptions = {}): Promis
     if (messages) {
       const instructions = messages.find(({ role }) => role === "system")?.content ?? "";
       const schema = body.response_format?.json_schema?.schema;
-      return generate({ model, instructions, input: messages.at(-1)?.content ?? "", schema }, openaiReply);
+      return generate({ model, instructions, input: messages.at(-1)?.content ?? "", schema }, body, openaiReply);
     }
     const vectors = await embed(input, body.dimensions);
     if (vectors instanceof Response) return vectors;
     return Response.json({ data: vectors.map((embedding) => ({ embedding })), usage: { prompt_tokens: input.length } });
+  }
+
+  function answerAnthropic(body: RequestBody): Promise<Response> {
+    const { model = "", system = [], messages } = body;
+    const input = textOf({ parts: messages?.at(-1)?.content as unknown as Content["parts"] });
+    const schema = body.output_config?.format?.schema;
+    return generate({ model, instructions: textOf({ parts: system }), input, schema }, body, anthropicReply);
   }
 
   const server = createServer(async (request, response) => {
@@ -119,7 +139,8 @@ export async function startModelServer(options: ModelServerOptions = {}): Promis
       const body = (await json(request)) as RequestBody;
       requests.push({ path, headers: request.headers, body });
       const [, model, method] = /\/models\/(.+):(\w+)$/.exec(path) ?? [];
-      const answer = await (model && method ? answerGemini(model, method, body) : answerOpenai(body));
+      const answerOther = path.endsWith("/messages") ? answerAnthropic : answerOpenai;
+      const answer = await (model && method ? answerGemini(model, method, body) : answerOther(body));
       response.writeHead(answer.status, Object.fromEntries(answer.headers));
       for await (const chunk of answer.body?.values() ?? []) response.write(chunk);
       response.end();
@@ -132,6 +153,7 @@ export async function startModelServer(options: ModelServerOptions = {}): Promis
   return {
     googleEnv: { GOOGLE_GENERATIVE_AI_API_KEY: "scripted-google-key", GOOGLE_BASE_URL: `${url}/v1beta` },
     openaiEnv: { OPENAI_API_KEY: "scripted-openai-key", OPENAI_BASE_URL: `${url}/v1` },
+    anthropicEnv: { ANTHROPIC_API_KEY: "scripted-anthropic-key", ANTHROPIC_BASE_URL: url },
     calls,
     requests,
     async close() {

@@ -21,8 +21,10 @@ export interface BacklogRun {
 /** Kept between runs, so that each goes on round the datasets from where the last one stopped. */
 const walks = new WeakMap<Embedder, () => Promise<Batch[]>>();
 
-async function embedBatch(services: Services, embedder: Embedder, batch: Batch): Promise<void> {
-  const { projectId, datasetId, rows } = batch;
+/** Gives how many of the rows it dealt with. The walk comes back for the rest. */
+async function embedBatch(services: Services, embedder: Embedder, batch: Batch): Promise<number> {
+  const { projectId, datasetId } = batch;
+  const rows = batch.rows.slice(0, embedder.batchTexts?.());
   const texts = rows.map((row) => row.text);
   const vectors = await embedWhatCanBe(embedder, texts, { projectId, datasetId, purpose: "embed", background: true });
   const size = services.isEmbedded ? EMBEDDED_WRITE.rows : rows.length;
@@ -34,19 +36,25 @@ async function embedBatch(services: Services, embedder: Embedder, batch: Batch):
   const refused = vectors.filter((vector) => vector === null).length;
   if (refused > 0)
     services.log.warn({ datasetId, refused }, `${embedder.name} refused texts. Only keywords will find them.`);
+  return rows.length;
 }
 
 /** After a failure, the calls under way are finished and stored, and no more are begun. */
-async function embedBatches(services: Services, embedder: Embedder, batches: Batch[]): Promise<void> {
+async function embedBatches(services: Services, embedder: Embedder, batches: Batch[]): Promise<number> {
   const queue = [...batches];
   const errors: unknown[] = [];
+  let embedded = 0;
   async function work(): Promise<void> {
     for (let batch = queue.shift(); batch && errors.length === 0; batch = queue.shift()) {
-      await embedBatch(services, embedder, batch).catch((error) => errors.push(error));
+      await embedBatch(services, embedder, batch).then(
+        (rows) => (embedded += rows),
+        (error) => errors.push(error),
+      );
     }
   }
   await Promise.all(Array.from({ length: CALLS_AT_ONCE }, work));
   if (errors.length > 0) throw errors[0];
+  return embedded;
 }
 
 /**
@@ -66,8 +74,7 @@ export async function embedBacklog(services: Services, { budgetMs = BUDGET_MS } 
   do {
     const batches = await nextBatches();
     if (batches.length === 0) return { embedded, more: false };
-    await embedBatches(services, embedder, batches);
-    embedded += batches.reduce((sum, batch) => sum + batch.rows.length, 0);
+    embedded += await embedBatches(services, embedder, batches);
   } while (performance.now() < deadline);
   return { embedded, more: true };
 }

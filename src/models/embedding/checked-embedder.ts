@@ -1,4 +1,4 @@
-import { SodaError } from "@/contract/errors";
+import { isSodaError, SodaError } from "@/contract/errors";
 import { safeCut, storableText } from "@/contract/text";
 import { metered } from "../metered";
 import type { Call, Embedder, RecordUsage, TextKind } from "../models";
@@ -7,6 +7,7 @@ import type { Call, Embedder, RecordUsage, TextKind } from "../models";
 export const BATCH_TEXTS = 100;
 /** Providers refuse or cut longer texts, and one vector says little about more. */
 const TEXT_CHARS = 4000;
+const BATCH_GROWTH = 1.25;
 
 /** A provider's part of an embedder: one request, unchecked. */
 export interface EmbeddingBackend {
@@ -24,6 +25,8 @@ export interface EmbeddingBackend {
 export function checkedEmbedder(backend: EmbeddingBackend, record: RecordUsage): Embedder {
   const { name, batchTexts = BATCH_TEXTS } = backend;
   let dimensions = backend.dimensions;
+  // A quota that counts each text refuses a batch that is larger than what is left of it, however long we wait.
+  let withinQuota = batchTexts;
 
   function badReply(problem: string): SodaError {
     return new SodaError("unavailable", `${name} returned ${problem}.`);
@@ -44,7 +47,12 @@ export function checkedEmbedder(backend: EmbeddingBackend, record: RecordUsage):
   function embedBatch(texts: string[], kind: TextKind, call: Call): Promise<Float32Array[]> {
     return metered(name, call, record, async (tokens) => {
       const trimmed = texts.map((text) => storableText(text.slice(0, safeCut(text, TEXT_CHARS))));
-      const { vectors, inputTokens } = await backend.embed(trimmed, kind, call);
+      const { vectors, inputTokens } = await backend.embed(trimmed, kind, call).catch((error: unknown) => {
+        const isLimited = kind === "document" && isSodaError(error) && error.code === "rate_limited";
+        if (isLimited) withinQuota = Math.ceil(Math.min(withinQuota, texts.length) / 2);
+        throw error;
+      });
+      if (kind === "document") withinQuota = Math.min(Math.ceil(withinQuota * BATCH_GROWTH), batchTexts);
       tokens.inputTokens = inputTokens;
       if (vectors.length !== texts.length) throw badReply(`${vectors.length} vectors for ${texts.length} texts`);
       return vectors.map(unitVector);
@@ -53,6 +61,7 @@ export function checkedEmbedder(backend: EmbeddingBackend, record: RecordUsage):
 
   return {
     name,
+    batchTexts: () => withinQuota,
     async embed(texts, kind, call) {
       const vectors: Float32Array[] = [];
       for (let start = 0; start < texts.length; start += batchTexts) {

@@ -28,7 +28,7 @@ export function reuseVectors(embedder: Embedder, symmetric: boolean): Embedder {
   }
 
   return {
-    name: embedder.name,
+    ...embedder,
     async embed(texts, kind, call) {
       if (kind === "document" && !symmetric) return embedder.embed(texts, kind, call);
       const kept = texts.map((text) => queries.get(keyOf(text, call)));

@@ -3,6 +3,7 @@ import { isSodaError, SodaError } from "@/contract/errors";
 import { storableText } from "@/contract/text";
 import { metered, type Tokens } from "../metered";
 import type { Call, LanguageModel, Prompt, RecordUsage } from "../models";
+import { tooLong } from "../waits";
 import { flatSchema, type JsonSchema } from "./flat-schema";
 
 export interface Generation extends Prompt {
@@ -23,20 +24,23 @@ export interface LanguageBackend {
 }
 
 const UNFINISHED = {
-  length: "was cut off at the token limit",
   blocked: "was blocked by the provider's safety filter",
   looping: "kept repeating itself",
   other: "ended before it was complete",
 };
 
-/** Whether a reply ran out of room, so that less input may give a whole one. */
+/** Whether an input or its reply ran out of room, so that less input may give a whole reply. */
 export function isCutOff(error: unknown): boolean {
-  return isSodaError(error) && error.message.endsWith(`${UNFINISHED.length}.`);
+  return isSodaError(error) && "isTooLong" in error;
 }
 
 /** Lets through only a whole, well-formed reply, so that no failure can be read as "nothing to remember". */
-export function checkedLanguageModel(backend: LanguageBackend, record: RecordUsage): LanguageModel {
-  const { name, inputBudget } = backend;
+export function checkedLanguageModel(
+  backend: LanguageBackend,
+  record: RecordUsage,
+  admit?: (call: Call) => Promise<void>,
+): LanguageModel {
+  const { name } = backend;
 
   function badReply(problem: string): SodaError {
     return new SodaError("unavailable", `The reply from ${name} ${problem}.`);
@@ -44,10 +48,12 @@ export function checkedLanguageModel(backend: LanguageBackend, record: RecordUsa
 
   function ask<T>(generation: Generation, call: Call, read: (text: string) => T): Promise<T> {
     return metered(name, call, record, async (tokens) => {
+      await admit?.(call);
       const instructions = storableText(generation.instructions);
       const input = storableText(generation.input);
       const { text: raw, finish, ...spent } = await backend.generate({ ...generation, instructions, input }, call);
       Object.assign(tokens, spent);
+      if (finish === "length") throw tooLong(`The reply from ${name} was cut off at the token limit.`);
       if (finish !== "stop") throw badReply(UNFINISHED[finish]);
       const text = storableText(raw).trim();
       if (text === "") throw badReply("was empty");
@@ -56,10 +62,8 @@ export function checkedLanguageModel(backend: LanguageBackend, record: RecordUsa
   }
 
   function readJson(text: string): unknown {
-    // Some compatible servers ignore the schema, and their models then put a code fence round the JSON.
-    const bare = text.replace(/^```(?:json)?|```$/g, "");
     try {
-      return JSON.parse(bare, (_, value) => (typeof value === "string" ? storableText(value) : value));
+      return JSON.parse(text, (_, value) => (typeof value === "string" ? storableText(value) : value));
     } catch {
       throw badReply("was not JSON");
     }
@@ -74,7 +78,9 @@ export function checkedLanguageModel(backend: LanguageBackend, record: RecordUsa
 
   return {
     name,
-    inputBudget,
+    get inputBudget() {
+      return backend.inputBudget;
+    },
     text: (prompt, call) => ask(prompt, call, (text) => text),
     object: (prompt, schema, call) =>
       ask({ ...prompt, schema: flatSchema(schema) }, call, (text) => readObject(text, schema)),

@@ -1,72 +1,70 @@
-import { APICallError } from "ai";
 import { SodaError } from "@/contract/errors";
-import { formatModelName, type ModelName } from "../model-name";
+import { formatModelName, type ModelName, PROVIDER_VARIABLES } from "../model-name";
 import type { Call } from "../models";
 import type { ModelVariables } from "../variables";
-import { modelDown } from "../waits";
+import { modelDown, tooLong } from "../waits";
 import { withDeadline } from "../with-deadline";
 import { rateLimitError } from "./rate-limit";
+import { redact } from "./redact";
+import { readRefusal, TOO_LONG } from "./refusal";
 
 const TIMEOUT_MS = 120_000;
 const BAD_KEY = "API_KEY_INVALID";
 /** Gemini's 400 for a region that it does not serve, or serves only with billing on. */
 const NOT_SERVED = "FAILED_PRECONDITION";
-const TOO_LONG = /context.(length|size|window)|too (long|large)|exceeds the maximum/i;
+/** Anthropic says these with a 400. */
+const UNPAID = /credit balance is too low|reached your specified .*usage limits/i;
 
-const VARIABLES = {
-  google: { key: "GOOGLE_GENERATIVE_AI_API_KEY", url: "GOOGLE_BASE_URL" },
-  openai: { key: "OPENAI_API_KEY", url: "OPENAI_BASE_URL" },
-};
+export interface ProviderRequest<T> {
+  name: ModelName;
+  env: ModelVariables;
+  call: Call;
+  /** The texts that are sent, which no error may repeat. */
+  sent: string[];
+  send(abortSignal: AbortSignal): Promise<T>;
+}
 
 function networkCode(error: unknown): string {
   if (!(error instanceof Error)) return "no connection";
   return "code" in error ? String(error.code) : networkCode(error.cause);
 }
 
-// A provider's own message may repeat the prompt or the key, so it is matched here and never passed on.
-function causeOf(error: unknown, { provider }: ModelName): string {
-  const { key, url } = VARIABLES[provider === "google" ? "google" : "openai"];
-  const status = APICallError.isInstance(error) ? error.statusCode : 200;
-  const body = (APICallError.isInstance(error) && error.responseBody) || "";
-  if (status === undefined) return `could not be reached (${networkCode(error)}). Check the network and ${url}.`;
-  if (status < 300) return `sent an answer that could not be read. Check ${url}.`;
-  if (status === 401 || status === 403 || body.includes(BAD_KEY)) {
-    return `refused the key (HTTP ${status}). Check ${key}.`;
-  }
-  if (body.includes(NOT_SERVED)) {
-    return `does not serve this account from here (HTTP ${status}). Check the key's billing and the server's region.`;
-  }
-  if (status === 404) return `was not found (HTTP 404). It may be retired: check its id and ${url}.`;
-  if (status === 413 || TOO_LONG.test(body)) {
-    return `refused an input as too long (HTTP ${status}). Lower MODEL_INPUT_TOKENS, or give the server more context.`;
-  }
-  return status < 500 ? `refused the request (HTTP ${status}).` : `is failing or overloaded (HTTP ${status}).`;
-}
-
-/** Whether any other input would have failed alike. */
-function isDown(error: unknown): boolean {
-  if (!APICallError.isInstance(error)) return false;
-  const { statusCode = 500, responseBody = "" } = error;
-  if (statusCode < 300 || TOO_LONG.test(responseBody)) return false;
-  if ([BAD_KEY, NOT_SERVED].some((code) => responseBody.includes(code))) return true;
-  return statusCode >= 500 || [401, 402, 403, 404, 408].includes(statusCode);
-}
-
-/** Makes one request, within a deadline, and turns any failure into an error that is safe to store and show. */
-export function callProvider<T>(
-  name: ModelName,
-  env: ModelVariables,
-  call: Call,
-  request: (abortSignal: AbortSignal) => Promise<T>,
-): Promise<T> {
+/** `modelDown` where any other input would have failed alike. */
+function explain(error: unknown, { name, env, sent }: ProviderRequest<unknown>): SodaError {
   const model = formatModelName(name);
-  return withDeadline(model, env.MODEL_TIMEOUT_MS ?? TIMEOUT_MS, call.abortSignal, async (signal) => {
-    try {
-      return await request(signal);
-    } catch (error) {
-      if (APICallError.isInstance(error) && error.statusCode === 429) throw rateLimitError(model, error);
-      const message = `${model} ${causeOf(error, name)}`;
-      throw isDown(error) ? modelDown(message) : new SodaError("unavailable", message);
-    }
-  });
+  const { key, url } = PROVIDER_VARIABLES[name.provider as keyof typeof PROVIDER_VARIABLES];
+  const refusal = readRefusal(error);
+  const { status, body, message } = refusal;
+  if (status === undefined) {
+    return modelDown(`${model} could not be reached (${networkCode(error)}). Check the network and ${url}.`);
+  }
+  if (status < 300)
+    return new SodaError("unavailable", `${model} sent an answer that could not be read. Check ${url}.`);
+  if (status === 429) return rateLimitError(model, refusal);
+  // What a provider says of a bad key quotes part of it.
+  if (status === 401 || body.includes(BAD_KEY)) {
+    return modelDown(`${model} refused the key (HTTP ${status}). Check ${key}.`);
+  }
+
+  const reason = message && ` It said: ${redact(message, [...sent, env[key] ?? ""])}`;
+  const says = (what: string, cure = ""): string => `${model} ${what} (HTTP ${status}).${cure && ` ${cure}`}${reason}`;
+  if (status === 402 || UNPAID.test(message)) return modelDown(says("wants payment", "Add credit to the account."));
+  if (status === 403) return modelDown(says("refused the key", `Check ${key}, and that it may use this model.`));
+  if (body.includes(NOT_SERVED)) {
+    return modelDown(says("does not serve this account from here", "Check the key's billing and the server's region."));
+  }
+  if (status === 404) return modelDown(says("was not found", `It may be retired: check its id and ${url}.`));
+  if (status === 413 || TOO_LONG.test(message)) {
+    return tooLong(says("refused an input as too long", "Lower MODEL_INPUT_TOKENS, or give the server more context."));
+  }
+  if (status >= 500 || status === 408) return modelDown(says("is failing or overloaded"));
+  return new SodaError("unavailable", says("refused the request"));
+}
+
+/** Runs a request within a deadline, and turns any failure into an error that is safe to store and show. */
+export function callProvider<T>(request: ProviderRequest<T>): Promise<T> {
+  const { name, env, call, send } = request;
+  return withDeadline(formatModelName(name), env.MODEL_TIMEOUT_MS ?? TIMEOUT_MS, call.abortSignal, (signal) =>
+    send(signal).catch((error: unknown) => Promise.reject(explain(error, request))),
+  );
 }

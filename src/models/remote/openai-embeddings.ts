@@ -2,7 +2,8 @@ import { APICallError } from "ai";
 import { request } from "undici";
 import { z } from "zod";
 import type { ModelVariables } from "../variables";
-import { OPENAI_URL } from "./services";
+import { OPENAI_URL } from "./providers";
+import { jsonOf } from "./refusal";
 
 const vector = z.custom<number[]>((values) => Array.isArray(values) && values.every(Number.isFinite));
 const reply = z.object({
@@ -39,7 +40,8 @@ export async function openaiEmbeddings(
     signal,
   }).catch(unreachable);
   const responseBody = await body.text().catch(unreachable);
-  if (statusCode >= 300) {
+  const answer = reply.safeParse(jsonOf(responseBody)).data;
+  if (statusCode >= 300 || !answer) {
     throw new APICallError({
       ...failure,
       statusCode,
@@ -47,7 +49,7 @@ export async function openaiEmbeddings(
       responseHeaders: headers as Record<string, string>,
     });
   }
-  const { data, usage } = reply.parse(JSON.parse(responseBody));
+  const { data, usage } = answer;
   const inOrder = data.sort((a, b) => (a.index ?? 0) - (b.index ?? 0));
   return { embeddings: inOrder.map(({ embedding }) => embedding), usage: { tokens: usage?.prompt_tokens } };
 }

@@ -1,19 +1,48 @@
+import { createAnthropic } from "@ai-sdk/anthropic";
 import { createGoogleGenerativeAI, type GoogleGenerativeAIProvider } from "@ai-sdk/google";
-import { createOpenAICompatible, type OpenAICompatibleProvider } from "@ai-sdk/openai-compatible";
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import type { wrapLanguageModel } from "ai";
+import type { Agent } from "undici";
 import type { ModelName } from "../model-name";
 import type { ModelVariables } from "../variables";
-import { fetchFor } from "./patient-fetch";
-import { OPENAI_URL, serviceOf } from "./services";
 
-export function providerFor(
-  name: ModelName,
+export const OPENAI_URL = "https://api.openai.com/v1";
+const ANTHROPIC_URL = "https://api.anthropic.com";
+
+/** Node's fetch gives up on an answer after this long, whatever the caller's deadline. */
+const NODE_TIMEOUT_MS = 300_000;
+
+let dispatcher: Agent | undefined;
+
+async function patientFetch(url: string, init: object): Promise<unknown> {
+  const undici = await import("undici");
+  dispatcher ??= new undici.Agent({ headersTimeout: 0, bodyTimeout: 0 });
+  return undici.fetch(url, { ...init, dispatcher });
+}
+
+/** A fetch that can wait for as long as MODEL_TIMEOUT_MS says. Undefined where Node's own can. */
+function fetchFor({ MODEL_TIMEOUT_MS = 0 }: ModelVariables): typeof fetch | undefined {
+  return MODEL_TIMEOUT_MS > NODE_TIMEOUT_MS ? (patientFetch as typeof fetch) : undefined;
+}
+
+export function googleProvider(env: ModelVariables): GoogleGenerativeAIProvider {
+  const { GOOGLE_GENERATIVE_AI_API_KEY: apiKey, GOOGLE_BASE_URL: baseURL } = env;
+  return createGoogleGenerativeAI({ apiKey, baseURL, fetch: fetchFor(env) });
+}
+
+/** `limitField` is what an `openai:` server calls the limit on a reply. */
+export function sdkModel(
+  { provider, id }: ModelName,
   env: ModelVariables,
-): GoogleGenerativeAIProvider | OpenAICompatibleProvider {
+  limitField: string,
+): Parameters<typeof wrapLanguageModel>[0]["model"] {
+  if (provider === "google") return googleProvider(env).languageModel(id);
   const fetch = fetchFor(env);
-  if (name.provider === "google") {
-    return createGoogleGenerativeAI({ apiKey: env.GOOGLE_GENERATIVE_AI_API_KEY, baseURL: env.GOOGLE_BASE_URL, fetch });
+  if (provider === "anthropic") {
+    // Anthropic's own SDKs read this variable without the `/v1`, and the AI SDK with it.
+    const baseURL = (env.ANTHROPIC_BASE_URL ?? ANTHROPIC_URL).replace(/(\/v1)?\/?$/, "/v1");
+    return createAnthropic({ apiKey: env.ANTHROPIC_API_KEY, baseURL, fetch }).languageModel(id);
   }
-  const { outputLimitField = "max_tokens" } = serviceOf(name, env);
   return createOpenAICompatible({
     name: "openai",
     baseURL: env.OPENAI_BASE_URL ?? OPENAI_URL,
@@ -22,6 +51,6 @@ export function providerFor(
     supportsStructuredOutputs: true,
     // Otherwise a streamed reply comes with no count of its tokens.
     includeUsage: true,
-    transformRequestBody: ({ max_tokens, ...body }) => ({ ...body, [outputLimitField]: max_tokens }),
-  });
+    transformRequestBody: ({ max_tokens, ...body }) => ({ ...body, [limitField]: max_tokens }),
+  }).languageModel(id);
 }

@@ -1,7 +1,8 @@
-import type { APICallError } from "ai";
 import { z } from "zod";
 import { SodaError } from "@/contract/errors";
 import { DAY_MS, MINUTE_MS } from "@/contract/time";
+import { tooLong } from "../waits";
+import { jsonOf, type Refusal } from "./refusal";
 
 /** A spent quota comes back at midnight or when someone pays, so it is tried again at this pace. */
 const QUOTA_WAIT_MS = 60 * MINUTE_MS;
@@ -19,16 +20,13 @@ function headerWaitMs(retryAfter = ""): number {
 }
 
 /** Reads a 429. Gemini states its wait in the body, where the AI SDK does not look; other servers use a header. */
-export function rateLimitError(model: string, error: APICallError): SodaError {
+export function rateLimitError(model: string, { body, headers }: Refusal): SodaError {
   // OpenAI says this of a request that is larger than a whole minute's allowance, which no wait will let through.
-  if (error.responseBody?.includes("Request too large")) {
-    return new SodaError(
-      "unavailable",
-      `${model} refused an input as over the account's limit. Lower MODEL_INPUT_TOKENS.`,
-    );
+  if (body.includes("Request too large")) {
+    return tooLong(`${model} refused an input as over the account's limit. Lower MODEL_INPUT_TOKENS.`);
   }
-  const { details } = refusal.safeParse(error.data).data?.error ?? {};
-  const isUnpaid = error.responseBody?.includes("insufficient_quota");
+  const { details } = refusal.safeParse(jsonOf(body)).data?.error ?? {};
+  const isUnpaid = body.includes("insufficient_quota");
   const quotaIds = details?.flatMap(({ violations = [] }) => violations.map(({ quotaId }) => quotaId)) ?? [];
   // Gemini asks for a wait of seconds even when the day's quota is gone.
   if (quotaIds.some((id) => id?.includes("PerDay")) || isUnpaid) {
@@ -37,9 +35,7 @@ export function rateLimitError(model: string, error: APICallError): SodaError {
     return new SodaError("rate_limited", message, { retryAfterMs: QUOTA_WAIT_MS });
   }
   const retryDelay = details?.find((item) => item.retryDelay)?.retryDelay;
-  const statedMs = retryDelay
-    ? Number.parseFloat(retryDelay) * 1000
-    : headerWaitMs(error.responseHeaders?.["retry-after"]);
+  const statedMs = retryDelay ? Number.parseFloat(retryDelay) * 1000 : headerWaitMs(headers["retry-after"]);
   const retryAfterMs = Number.isNaN(statedMs)
     ? UNSTATED_WAIT_MS
     : Math.min(Math.max(Math.round(statedMs), SHORTEST_WAIT_MS), DAY_MS);

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Agent, getGlobalDispatcher, setGlobalDispatcher } from "undici";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { z } from "zod";
-import { geminiRateLimit, geminiReply, openaiReply, startModelServer } from "@/testing/model-server";
+import { anthropicReply, geminiRateLimit, geminiReply, openaiReply, startModelServer } from "@/testing/model-server";
 import { setUpTestApp } from "@/testing/test-app";
 import { testModels } from "@/testing/test-models";
 
@@ -18,6 +18,7 @@ async function setUp(provider, script, env = {}) {
   const providerEnv = {
     google: { ...server.googleEnv, EMBEDDING_MODEL: "google:gemini-embedding-001" },
     openai: { ...server.openaiEnv, MODEL: "openai:llama3:8b", EMBEDDING_MODEL: "openai:minilm" },
+    anthropic: { ...server.anthropicEnv, MODEL: "anthropic:claude-haiku-4-5", EMBEDDING_MODEL: "none" },
   }[provider];
   const models = await testModels(services.db, { ...providerEnv, ...env });
   return { server, models, model: models.language(), embedder: models.embedder };
@@ -26,6 +27,7 @@ async function setUp(provider, script, env = {}) {
 describe.each([
   ["google", geminiReply, "MAX_TOKENS", "SAFETY"],
   ["openai", openaiReply, "length", "content_filter"],
+  ["anthropic", anthropicReply, "max_tokens", "refusal"],
 ])("a %s: language model", (provider, finished, cutOff, blocked) => {
   it("reads only a valid empty list as no facts, and records every call", async () => {
     const replies = [
@@ -50,7 +52,7 @@ describe.each([
     const { model, server } = await setUp(provider, { reply: () => ({ tags: [], day: null }) });
     const schema = z.object({ tags: z.array(z.string().max(9)).max(3).default([]), day: z.iso.date().nullable() });
     await model.object(prompt, schema, call);
-    expect(server.calls[0]).toMatchObject({ ...prompt, schema: { required: ["tags", "day"] } });
+    expect(server.calls[0]).toMatchObject({ input: prompt.input, schema: { required: ["tags", "day"] } });
     expect(JSON.stringify(server.calls[0].schema)).not.toMatch(/max|format|pattern|default/);
   });
 
@@ -58,8 +60,35 @@ describe.each([
     const { model, server } = await setUp(provider, { reply: () => "Yes." });
     await model.text({ ...prompt, examples: [{ input: "Bees?", reply: "No." }] }, call);
     const { contents, messages } = server.requests[0].body;
-    const turns = contents?.map(({ parts }) => parts[0].text) ?? messages.slice(1).map(({ content }) => content);
+    const said = contents ?? messages.filter(({ role }) => role !== "system");
+    const turns = said.map(({ parts, content = parts }) => content[0].text ?? content);
     expect(turns).toEqual(["Bees?", "No.", prompt.input]);
+  });
+
+  it("caps every reply", async () => {
+    const { model, server } = await setUp(provider, { reply: () => "Yes." });
+    await model.text(prompt, call);
+    const { max_tokens, generationConfig } = server.requests[0].body;
+    expect(max_tokens ?? generationConfig.maxOutputTokens).toBe(8192);
+  });
+
+  it.each(["<think>Hm {a}.</think>\n", "<think>\n\n</think>\n\n", "Hm {a}.\n</think>\n", "<thinking>Hm.</thinking>"])(
+    "uses the answer that follows %j",
+    async (thinking) => {
+      const answers = ["Bees.", '{"facts":[]}', 'Here it is:\n```json\n{"facts":[]}\n```\nAny {more}?'];
+      const { model } = await setUp(provider, { reply: () => thinking + answers.shift() });
+      expect(await model.text(prompt, call)).toBe("Bees.");
+      while (answers.length > 0) expect(await model.object(prompt, list, call)).toEqual({ facts: [] });
+    },
+  );
+
+  it("keeps a user's own words about thinking tags, and never takes unfinished thinking for an answer", async () => {
+    const text = "I strip <think> and </think> tags.";
+    const replies = [`<think>Hm.</think>${JSON.stringify({ text })}`, "<think>Hm.", '<think>Maybe {"facts":[]}'];
+    const { model } = await setUp(provider, { reply: () => replies.shift() });
+    expect(await model.object({ ...prompt, input: text }, z.object({ text: z.string() }), call)).toEqual({ text });
+    await expect(model.text(prompt, call)).rejects.toThrow(/was empty/);
+    await expect(model.object(prompt, list, call)).rejects.toThrow(/was empty/);
   });
 
   it("cleans what Postgres cannot store from a reply", async () => {
@@ -91,6 +120,16 @@ describe.each([
     await expect(patient.model.text(prompt, call)).rejects.toThrow(/could not be reached \(ECONNREFUSED\)/);
     expect(server.calls.length).toBeLessThanOrEqual(1);
   });
+});
+
+it("marks the end of a prompt's fixed text for Anthropic's cache", async () => {
+  const { model, server } = await setUp("anthropic", { reply: () => "Yes." });
+  await model.text(prompt, call);
+  await model.text({ ...prompt, examples: [{ input: "Bees?", reply: "No." }] }, call);
+  const marked = server.requests.map(({ body }) =>
+    [...body.system, ...body.messages.flatMap(({ content }) => content)].filter((block) => block.cache_control),
+  );
+  expect(marked).toMatchObject([[{ text: prompt.instructions }], [{ text: "No." }]]);
 });
 
 describe("a compatible server", () => {
@@ -125,18 +164,6 @@ describe("a compatible server", () => {
   });
 });
 
-it.each([undefined, "https://eu.api.openai.com/v1", "https://mine.openai.azure.com/openai/v1"])(
-  "sends OpenAI's own models, at %s, nothing that a reasoning model refuses",
-  async (OPENAI_BASE_URL) => {
-    const { model } = await setUp("openai", {}, { OPENAI_BASE_URL });
-    const sent = vi.spyOn(globalThis, "fetch").mockResolvedValue(openaiReply("Bees."));
-    onTestFinished(() => sent.mockRestore());
-    await model.text({ ...prompt, maxOutputTokens: 9 }, call);
-    const { messages: _, ...body } = JSON.parse(sent.mock.calls[0][1].body);
-    expect(body).toEqual({ model: "llama3:8b", max_completion_tokens: 9 });
-  },
-);
-
 describe("a provider's refusal", () => {
   it("is no wait when the request is larger than a minute's allowance", async () => {
     const error = { message: "Request too large for this model on tokens per min.", code: "rate_limit_exceeded" };
@@ -152,12 +179,13 @@ describe("a provider's refusal", () => {
     ["openai", () => new Response("", { status: 429, headers: { "retry-after": "7" } }), 7000, /rate limit/],
     ["openai", () => new Response("", { status: 429 }), 30_000, /rate limit/],
   ])("says how long %s wants us to wait (%#)", async (provider, reply, retryAfterMs, message) => {
-    const { model } = await setUp(provider, { reply });
+    const { model, models } = await setUp(provider, { reply });
     await expect(model.text(prompt, call)).rejects.toMatchObject({
       code: "rate_limited",
       message: expect.stringMatching(message),
       details: { retryAfterMs },
     });
+    expect(models.usage).toMatchObject([{ failed: true, inputTokens: 0 }]);
   });
 
   it.each([
@@ -193,7 +221,7 @@ describe.each(["google", "openai"])("a %s: embedder", (provider) => {
       "document",
       call,
     );
-    expect(sizes).toEqual(provider === "google" ? [100, 100, 30] : [...Array(7).fill(32), 6]);
+    expect(sizes).toEqual(provider === "google" ? [50, 50, 50, 50, 30] : [...Array(7).fill(32), 6]);
     expect(vectors.map(([x, y]) => Math.round(x / y))).toEqual([...Array(230).keys()]);
     for (const vector of vectors) expect(Math.hypot(...vector)).toBeCloseTo(1, 5);
   });
