@@ -2,6 +2,7 @@ import { type CallToolResult, McpServer, type StandardSchemaWithJSON } from "@mo
 import type { z } from "zod";
 import { datasetRef } from "@/contract/fields";
 import { type Binding, type LongTermTool, longTermTools } from "@/contract/long-term-tools";
+import { isRecord } from "@/contract/messages/pieces";
 import { version } from "../../../package.json";
 import type { RequestContext } from "../authorize";
 import { reportError } from "../errors";
@@ -33,11 +34,35 @@ async function callTool(tool: AnyTool, caller: McpCaller, input: Record<string, 
   }
 }
 
+function parsedOr(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/**
+ * Arguments as their sender meant them. Clients and models send `""` or `null` for an argument that they leave out,
+ * and a list, an object, a number or a boolean as JSON text.
+ */
+function asMeant(sent: unknown, schema: z.core.JSONSchema._JSONSchema | undefined): unknown {
+  if (typeof schema !== "object") return sent;
+  const value = typeof sent === "string" && schema.type && schema.type !== "string" ? parsedOr(sent) : sent;
+  if (schema.type === "array") return [value].flat().map((item) => asMeant(item, [schema.items].flat()[0]));
+  const { properties, required = [] } = schema;
+  if (!properties || !isRecord(value)) return value;
+  const isBlank = (item: unknown): boolean => item === null || (typeof item === "string" && item.trim() === "");
+  const given = Object.entries(value).filter(([name, item]) => required.includes(name) || !isBlank(item));
+  return Object.fromEntries(given.map(([name, item]) => [name, asMeant(item, properties[name])]));
+}
+
 /** A server lasts for one request, and would make the JSON Schema again in each. */
 function withJsonSchema(schema: z.ZodObject): StandardSchemaWithJSON<unknown, Record<string, unknown>> {
   const standard = schema["~standard"];
   const json = standard.jsonSchema.input({ target: "draft-2020-12" });
-  return { "~standard": { ...standard, jsonSchema: { ...standard.jsonSchema, input: () => json } } };
+  const validate = (sent: unknown): ReturnType<typeof standard.validate> => standard.validate(asMeant(sent, json));
+  return { "~standard": { ...standard, validate, jsonSchema: { ...standard.jsonSchema, input: () => json } } };
 }
 
 const TOOLS = Object.entries<AnyTool>(longTermTools).map(([name, tool]) => ({

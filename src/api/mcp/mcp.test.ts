@@ -42,6 +42,18 @@ test.each([
   expect((await call("recall", { query: "Where do I live?" })).context).toBe("");
 });
 
+test("takes a blank for an argument that is left out, and a list or a boolean as JSON text", async () => {
+  const { call } = await connect(await newApp(), { query: "?dataset=ada" });
+  const fact = { subject: "", predicate: "is aged", object: "41", exclusive: "true", validAt: "", validUntil: null };
+  await call("remember", { facts: JSON.stringify([fact]) });
+  const { remembered, superseded } = await call("remember", { facts: { ...fact, object: "42" } });
+  expect(superseded).toMatchObject([{ text: "user is aged 41" }]);
+  expect((await call("recall", { query: null, validAt: "" })).context).toContain("42");
+  const forgotten = await call("forget", { factIds: JSON.stringify([remembered[0].factId]), quotes: "" });
+  expect(forgotten).toEqual({ deletedFacts: 1, deletedMessages: 0 });
+  expect((await call("remember", { facts: "" })).error).toMatch(/facts/);
+});
+
 test("what is only a quote so far can be forgotten too, but not from another dataset", async () => {
   const app = await newApp();
   await app.api.turn({ dataset: "ada", messages: [{ role: "user", content: "I smoke cigars." }] });
