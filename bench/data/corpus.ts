@@ -74,3 +74,8 @@ export function eachTurn(turnIds: string[]): Evidence[] {
 export function readJson<Shape>(...path: string[]): Shape {
   return JSON.parse(readFileSync(join(...path), "utf8"));
 }
+
+/** Whether some questions are asked in mid-conversation. Asking them writes, so such a corpus is loaded for each run. */
+export function isLive(corpus: Corpus): boolean {
+  return corpus.questions.some((question) => question.turnId ?? question.earlier);
+}

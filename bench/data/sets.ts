@@ -14,28 +14,37 @@ export type BenchmarkSet = {
   facts?: boolean;
   /** Another set with the same conversations, whose loaded database this one reads. */
   storedAs?: string;
+  /** Whether an assistant's turn can be evidence. If not, storing such turns could only cost a peer room. */
+  assistantEvidence?: boolean;
+  /** Whether the unrelated requests are asked of it. */
+  offTopic?: boolean;
+  /** The benchmark asks only every Nth question of a set that has very many. */
+  every?: number;
 };
 
 export const SETS: BenchmarkSet[] = [
-  { name: "beam", load: loadBeam },
-  { name: "realmem", load: loadRealMem },
-  { name: "prefeval", load: loadPrefEval },
+  { name: "beam", load: loadBeam, offTopic: true },
+  { name: "realmem", load: loadRealMem, assistantEvidence: true, offTopic: true },
+  { name: "prefeval", load: loadPrefEval, offTopic: true },
   {
     name: "longmemeval",
     load: (folder) => withQuestions(loadLongMemEval(folder), (asked) => !isAboutAssistant(asked)),
+    offTopic: true,
   },
   {
     name: "longmemeval-assistant",
     load: (folder) => withQuestions(loadLongMemEval(folder), isAboutAssistant),
     storedAs: "longmemeval",
+    assistantEvidence: true,
   },
-  { name: "locomo", load: loadLocomo },
+  { name: "locomo", load: loadLocomo, offTopic: true },
   { name: "locomo-facts", load: loadLocomo, facts: true },
   ...XQUAD_LANGUAGES.map((language) => ({
     name: `xquad-${language}`,
     load: (folder?: string) => loadXquad(language, folder),
+    every: 3,
   })),
-  { name: "histories", load: loadHistories },
+  { name: "histories", load: loadHistories, assistantEvidence: true, offTopic: true },
 ];
 
 export const FOLDS = 5;

@@ -10,9 +10,9 @@ import type { Runner } from "./race";
 
 const MAX_TOKENS = 1000;
 
-/** Through REST and the thin client that peers are timed with, and with the options that recall is scored with. */
+/** Through REST and the thin client that peers are timed with, and with no options, as recall is scored. */
 export function timedRecall(soda: Soda, dataset: string, query: string): Promise<Recall> {
-  return postJson(`${soda.url}/v1/memory/recall`, { dataset, query, maxTokens: MAX_TOKENS }, soda.apiKey);
+  return postJson(`${soda.url}/v1/memory/recall`, { dataset, query }, soda.apiKey);
 }
 
 export function sodaRunner(name: string, soda: Soda, dataset: string): Runner {
@@ -30,7 +30,7 @@ export function peerRunner(name: string, peer: Peer, dataset: string): Runner {
 }
 
 export async function fillSoda(bench: Bench, soda: Soda, corpora: Corpus[]): Promise<void> {
-  const items = corpora.flatMap((corpus) => itemsOf(corpus, { facts: false }));
+  const items = corpora.flatMap((corpus) => itemsOf(corpus.conversations));
   await bench.embedder.warm(items.map((item) => item.text));
   for (const corpus of corpora) await loadCorpus(soda.client, corpus, { extract: false });
   for (const corpus of corpora) await untilEmbedded(soda.client, corpus.name);

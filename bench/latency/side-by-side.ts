@@ -29,7 +29,7 @@ export async function load({ bench, material, sizes, soda, modes }: Run): Promis
   for (const size of sizes) {
     const corpora = [buildHaystack(material, size)];
     if (soda) await prepareSoda(bench, String(size), corpora);
-    for (const mode of modes) await preparePeer(bench, mode, { name: String(size), corpora, facts: false });
+    for (const mode of modes) await preparePeer(bench, mode, { name: String(size), corpora });
   }
 }
 
@@ -63,7 +63,7 @@ async function sideBySide(run: Run, network: string, reroute: Reroute): Promise<
 async function raceAt(run: Run, size: number, corpus: Corpus, reroute: Reroute): Promise<Result[]> {
   const { bench, material } = run;
   const starting = run.modes.map(async (mode) => {
-    const url = await preparePeer(bench, mode, { name: String(size), corpora: [corpus], facts: false });
+    const url = await preparePeer(bench, mode, { name: String(size), corpora: [corpus] });
     return peerRunner(mode.name, await startPeer(bench, mode, reroute(url)), corpus.name);
   });
   const runners = await Promise.all(starting);

@@ -1,4 +1,4 @@
-import type { Corpus } from "../data/corpus";
+import type { Conversation } from "../data/corpus";
 import type { Embedder } from "../embedder/start";
 import { batches } from "../harness/batches";
 import { postJson } from "../harness/http";
@@ -23,18 +23,18 @@ export type PeerMode = {
   start: (context: PeerContext) => Promise<Peer>;
 };
 
-/**
- * Peers have no field for a speaker, so the name leads the text. Assistant turns are never
- * evidence and Soda does not quote them, so peers are spared them too.
- */
-export function itemsOf(corpus: Corpus, options: { facts: boolean }): Item[] {
-  return corpus.conversations.flatMap(({ startedAt, turns, observations }) => {
+/** What a peer is given besides the user's turns. */
+export type Extras = { facts?: boolean; assistantTurns?: boolean };
+
+/** Peers have no field for a speaker, so the name leads the text. */
+export function itemsOf(conversations: Conversation[], { facts, assistantTurns }: Extras = {}): Item[] {
+  return conversations.flatMap(({ startedAt, turns, observations }) => {
     const saidAt = startedAt.toISOString();
     const quotes = turns
-      .filter((turn) => turn.role === "user")
+      .filter((turn) => turn.role === "user" || assistantTurns)
       .map(({ speaker, text }) => (speaker && !text.startsWith(`${speaker}: `) ? `${speaker}: ${text}` : text));
-    const facts = options.facts ? observations.map((observation) => observation.text) : [];
-    return [...quotes, ...facts].map((text) => ({ text, saidAt }));
+    const stated = facts ? observations.map((observation) => observation.text) : [];
+    return [...quotes, ...stated].map((text) => ({ text, saidAt }));
   });
 }
 

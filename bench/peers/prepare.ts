@@ -1,10 +1,10 @@
 import type { Corpus } from "../data/corpus";
 import { loadedDatabase } from "../harness/database";
 import { type Bench, required } from "../harness/options";
-import { itemsOf, type Peer, type PeerMode } from "./peer";
+import { type Extras, itemsOf, type Peer, type PeerMode } from "./peer";
 
 /** What a database is loaded with. Its name tells it apart from every other. */
-export type Contents = { name: string; corpora: Corpus[]; facts: boolean };
+export type Contents = Extras & { name: string; corpora: Corpus[] };
 
 export function startPeer(bench: Bench, mode: PeerMode, databaseUrl: string): Promise<Peer> {
   const peersFolder = required("peers", bench.peersFolder);
@@ -19,7 +19,7 @@ export async function preparePeer(bench: Bench, mode: PeerMode, contents: Conten
     reuse: bench.reuse.peers,
     load: async (databaseUrl) => {
       const peer = await startPeer(bench, mode, databaseUrl);
-      for (const corpus of contents.corpora) await peer.load(corpus.name, itemsOf(corpus, contents));
+      for (const corpus of contents.corpora) await peer.load(corpus.name, itemsOf(corpus.conversations, contents));
       await peer.stop();
       return "loaded";
     },

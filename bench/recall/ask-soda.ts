@@ -1,40 +1,147 @@
-import type { MemorySoda } from "@/client";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { MemorySoda, Recall } from "@/client";
 import { startModelServer } from "@/testing/model-server";
-import type { Corpus } from "../data/corpus";
+import { REPOSITORY } from "@/testing/repository";
+import { createScratchDatabase } from "@/testing/test-database";
+import { type Conversation, type Corpus, isLive, type Question } from "../data/corpus";
+import { loadedDatabase } from "../harness/database";
 import type { Bench } from "../harness/options";
 import type { Contents } from "../peers/prepare";
-import { loadCorpus, untilEmbedded } from "../soda/load";
+import { loadCorpus, toMessage, untilEmbedded } from "../soda/load";
 import { replayObservations } from "../soda/replay";
-import { type SodaEnv, startSoda } from "../soda/start";
-import type { Subject } from "./score";
+import { serveSoda } from "../soda/serve";
+import { type SodaEnv, sharedEmbedder } from "../soda/start";
+import type { Subject } from "./ask-all";
 
-/** Starts a server on a new database, and loads it. Facts reach it only through its pipeline. */
-export async function askSoda(bench: Bench, embedder: SodaEnv, contents: Contents): Promise<Subject> {
-  const { corpora, facts } = contents;
-  const model = facts ? await startModelServer({ reply: replayObservations(corpora) }) : null;
-  const env = {
-    ...embedder,
-    ...(model && { ...model.openaiEnv, MODEL: "openai:replay", MODEL_INPUT_TOKENS: "32000" }),
-  };
-  const { client, stop } = await startSoda({ env, postgresUrl: bench.postgresUrl });
+export type SodaOptions = {
+  embedder: boolean;
+  /** Without it, recall is given no options at all. */
+  maxTokens?: number;
+};
 
-  for (const corpus of corpora) await loadCorpus(client, corpus, { extract: facts });
-  for (const corpus of corpora) await untilEmbedded(client, corpus.name);
-  if (model) await reportPipeline(client, corpora, model.calls.length);
+type Database = { env: SodaEnv; apiKey?: string; remove?: () => Promise<void> };
+
+/** Asks a real server over HTTP. */
+export async function askSoda(bench: Bench, contents: Contents, options: SodaOptions): Promise<Subject> {
+  const database = await prepareDatabase(bench, contents);
+  const env = { ...database.env, ...(options.embedder && sharedEmbedder(bench.embedder)) };
+  const { client, stop } = await serveSoda(env, database.apiKey);
+  const asked = { maxTokens: options.maxTokens };
+  const storeUpTo = new Map(contents.corpora.filter(isLive).map((corpus) => [corpus, storeInOrder(client, corpus)]));
+
+  async function recall(corpus: Corpus, { text, turnId, earlier }: Question): Promise<Recall> {
+    const dataset = corpus.name;
+    const place = await storeUpTo.get(corpus)?.(turnId);
+    if (place) {
+      const messages = [toMessage({ id: "", role: "user", text }, place.conversation)];
+      return (await client.turn({ threadId: place.threadId, messages, ...asked })).recalled;
+    }
+    if (!earlier) return client.recall({ dataset, query: text, ...asked });
+
+    const { threadId } = await client.createThread({ dataset });
+    await client.addMessages(
+      threadId,
+      earlier.map((turn) => toMessage(turn)),
+    );
+    await untilEmbedded(client, dataset);
+    const { recalled } = await client.turn({ threadId, messages: [{ role: "user", content: text }], ...asked });
+    await client.deleteThread(threadId);
+    return recalled;
+  }
 
   return {
-    ask: async (corpus, query, budget) => {
-      const maxTokens = Number.isFinite(budget) ? budget : undefined;
-      const recalled = await client.recall({ dataset: corpus.name, query, maxTokens });
-      const lacking = recalled.degraded.filter((reason) => reason !== "no_embedder");
+    ask: async (corpus, question) => {
+      const { context, degraded } = await recall(corpus, question);
+      const lacking = degraded.filter((reason) => reason !== "no_embedder");
       if (lacking.length > 0) console.error(`A recall was degraded, and is scored as it came: ${lacking}.`);
-      return recalled.context;
+      return context;
     },
     stop: async () => {
       await stop();
-      await model?.close();
+      await database.remove?.();
     },
   };
+}
+
+type Place = { threadId: string; conversation: Conversation };
+
+/**
+ * Each call stores the turns up to the named one, or else all that are left. It gives that turn's
+ * thread, and leaves the turn itself for the caller to send.
+ */
+function storeInOrder(client: MemorySoda, corpus: Corpus): (turnId?: string) => Promise<Place | undefined> {
+  const left = corpus.conversations.map((conversation) => ({
+    conversation,
+    turns: [...conversation.turns],
+    threadId: "",
+  }));
+
+  async function store(turnId?: string): Promise<Place | undefined> {
+    for (const thread of left.filter(({ turns }) => turns.length > 0)) {
+      thread.threadId ||= (await client.createThread({ dataset: corpus.name })).threadId;
+      const position = thread.turns.findIndex((turn) => turn.id === turnId);
+      const before = thread.turns.splice(0, position === -1 ? thread.turns.length : position);
+      const messages = before.map((turn) => toMessage(turn, thread.conversation));
+      if (messages.length > 0) await client.addMessages(thread.threadId, messages);
+      if (thread.turns.shift()) return thread;
+    }
+    return undefined;
+  }
+
+  return async (turnId) => {
+    const place = await store(turnId);
+    await untilEmbedded(client, corpus.name);
+    return place;
+  };
+}
+
+/** A loaded database on Postgres is kept, and serves with and without the embedder. A live set's starts empty. */
+async function prepareDatabase(bench: Bench, contents: Contents): Promise<Database> {
+  const { postgresUrl } = bench;
+  const startsEmpty = contents.corpora.some(isLive);
+  if (!postgresUrl) {
+    const env = { DATA_DIR: await mkdtemp(join(tmpdir(), "soda-bench-")) };
+    const apiKey = startsEmpty ? undefined : await fill(bench, env, contents);
+    return { env, apiKey, remove: () => rm(env.DATA_DIR, { recursive: true }) };
+  }
+  if (startsEmpty) {
+    const { url, drop } = await createScratchDatabase(postgresUrl);
+    return { env: { DATABASE_URL: url }, remove: drop };
+  }
+  const { url, note } = await loadedDatabase({
+    postgresUrl,
+    name: `soda_${contents.name}_${checkoutId()}`,
+    reuse: bench.reuse.soda,
+    load: (databaseUrl) => fill(bench, { DATABASE_URL: databaseUrl }, contents),
+  });
+  return { env: { DATABASE_URL: url }, apiKey: note };
+}
+
+/** Two checkouts can then share a Postgres server, and a new migration means a new load. */
+function checkoutId(): string {
+  const journal = readFileSync(join(REPOSITORY, "drizzle", "meta", "_journal.json"));
+  return createHash("md5").update(REPOSITORY).update(journal).digest("hex").slice(0, 6);
+}
+
+/** Gives the API key. Facts reach Soda only through its pipeline. */
+async function fill(bench: Bench, database: SodaEnv, { corpora, facts = false }: Contents): Promise<string> {
+  const model = facts ? await startModelServer({ reply: replayObservations(corpora) }) : null;
+  const { client, apiKey, stop } = await serveSoda({
+    ...database,
+    ...sharedEmbedder(bench.embedder),
+    // The embedder has OpenAI's address, so the scripted model takes Google's.
+    ...(model && { ...model.googleEnv, MODEL: "google:replay", MODEL_INPUT_TOKENS: "32000" }),
+  });
+  for (const corpus of corpora) await loadCorpus(client, corpus, { extract: facts });
+  for (const corpus of corpora) await untilEmbedded(client, corpus.name);
+  if (model) await reportPipeline(client, corpora, model.calls.length);
+  await stop();
+  await model?.close();
+  return apiKey;
 }
 
 async function reportPipeline(client: MemorySoda, corpora: Corpus[], calls: number): Promise<void> {

@@ -1,66 +1,76 @@
-// Evidence recall through HTTP. See docs/benchmarks.md.
+// What reaches the block, and what should not, through HTTP. See docs/benchmarks.md.
 import { parseArgs } from "node:util";
-import { z } from "zod";
-import type { Corpus } from "../data/corpus";
-import { loadLocomo } from "../data/load-locomo";
-import { loadLongMemEval } from "../data/load-longmemeval";
-import { COMMON_FLAGS, listOf, openBench } from "../harness/options";
+import type { Corpus, Question } from "../data/corpus";
+import { type BenchmarkSet, SETS, withQuestions } from "../data/sets";
+import { UNRELATED_REQUESTS } from "../data/unrelated-requests";
+import { COMMON_FLAGS, countOf, listOf, openBench } from "../harness/options";
 import { chosenSystems } from "../peers/modes";
-import { LOCAL_EMBEDDER } from "../soda/start";
+import { askAll, type Subject } from "./ask-all";
 import { askPeer } from "./ask-peer";
 import { askSoda } from "./ask-soda";
-import { HEADLINE_BUDGET, printRecall, type Row } from "./report";
-import { type Subject, scoreQuestions } from "./score";
+import { OFF_TOPIC, printBlocks, printCategories, printReport, type Result, SODA, summaryOf } from "./report";
 
-const SETS = [
-  { name: "locomo", title: "LoCoMo", load: loadLocomo, facts: false },
-  { name: "locomo-facts", title: "LoCoMo with its observations replayed as facts", load: loadLocomo, facts: true },
-  { name: "longmemeval", title: "LongMemEval", load: loadLongMemEval, facts: false },
-];
 const SET_NAMES = SETS.map((set) => set.name);
-const USUAL_PEERS = "mem0,hindsight,hindsight-rerank,plan";
+const USUAL_PEERS = "mem0,hindsight";
+/** Soda's default budget. */
+const PEER_TOKENS = 1000;
 
 const { values: flags } = parseArgs({
   options: {
     ...COMMON_FLAGS,
     sets: { type: "string", default: SET_NAMES.join() },
-    every: { type: "string", default: "1" },
-    quick: { type: "boolean", default: false },
+    embedder: { type: "string", default: "on,off" },
+    every: { type: "string" },
+    "max-tokens": { type: "string" },
+    blocks: { type: "boolean", default: false },
+    categories: { type: "boolean", default: false },
   },
 });
 const sets = listOf("sets", flags.sets, SET_NAMES);
 const { soda, modes } = chosenSystems(flags, USUAL_PEERS);
-const budgets = flags.quick ? [HEADLINE_BUDGET] : [Number.POSITIVE_INFINITY, 500, HEADLINE_BUDGET, 2000];
-const every = z.int().positive().parse(Number(flags.every));
+const embedders = soda ? listOf("embedder", flags.embedder, ["on", "off"]) : [];
+const every = flags.every ? countOf("every", flags.every) : undefined;
+const maxTokens = flags["max-tokens"] ? countOf("max-tokens", flags["max-tokens"]) : undefined;
 const bench = await openBench(flags);
+const results: Result[] = [];
 
-function sampled(corpus: Corpus): Corpus {
-  return { ...corpus, questions: corpus.questions.filter((_, position) => position % every === 0) };
+/** The unrelated requests are dealt out among a set's corpora, and asked last. */
+function withOffTopic(corpora: Corpus[]): Corpus[] {
+  return corpora.map((corpus, position) => {
+    const chat = corpus.questions[0]?.chat ?? corpus.name;
+    const dealt = UNRELATED_REQUESTS.filter((_, request) => request % corpora.length === position);
+    const offTopic = dealt.map((text): Question => ({ text, category: OFF_TOPIC, chat, evidence: [] }));
+    return { ...corpus, questions: [...corpus.questions, ...offTopic] };
+  });
 }
 
-async function measure(name: string, subject: Subject, corpora: Corpus[], tried: number[]): Promise<Row> {
-  console.error(`Asking ${name}.`);
-  const byBudget: Row["byBudget"] = new Map();
-  for (const budget of tried) byBudget.set(budget, await scoreQuestions(subject, corpora, budget));
-  await subject.stop();
-  return { name, byBudget };
-}
+async function runSet(set: BenchmarkSet): Promise<void> {
+  const sampled = withQuestions(
+    set.load(bench.dataFolder),
+    (_, position) => position % (every ?? set.every ?? 1) === 0,
+  );
+  const corpora = set.offTopic ? withOffTopic(sampled) : sampled;
+  const contents = { name: set.storedAs ?? set.name, corpora, facts: set.facts };
 
-for (const { name, title, load, facts } of SETS.filter((set) => sets.includes(set.name))) {
-  const corpora = load(bench.dataFolder).map(sampled);
-  const contents = { name, corpora, facts };
-  const rows: { soda: Row[]; peers: Row[] } = { soda: [], peers: [] };
-  if (soda && !facts) {
-    rows.soda.push(await measure("Soda, no model at all", await askSoda(bench, {}, contents), corpora, budgets));
+  async function measure(system: string, subject: Subject): Promise<void> {
+    const result = { set: set.name, system, answers: await askAll(subject, corpora) };
+    results.push(result);
+    console.error(`${set.name}, ${system}: ${summaryOf(result)}`);
+    if (flags.blocks) printBlocks(result);
   }
-  if (soda) {
-    rows.soda.push(
-      await measure("Soda, local embedder", await askSoda(bench, LOCAL_EMBEDDER, contents), corpora, budgets),
-    );
+
+  for (const embedder of embedders.map((value) => value === "on")) {
+    await measure(embedder ? SODA : `${SODA}, keywords alone`, await askSoda(bench, contents, { embedder, maxTokens }));
   }
   for (const mode of modes) {
-    rows.peers.push(await measure(mode.name, askPeer(bench, mode, contents), corpora, budgets.filter(Number.isFinite)));
+    await measure(mode.name, askPeer(bench, mode, contents, maxTokens ?? PEER_TOKENS));
+    if (!set.assistantEvidence) continue;
+    const allTurns = { ...contents, name: `${contents.name}-all-turns`, assistantTurns: true };
+    await measure(`${mode.name}, all turns`, askPeer(bench, mode, allTurns, maxTokens ?? PEER_TOKENS));
   }
-  printRecall(title, budgets, rows, rows.soda.at(-1));
 }
+
+for (const set of SETS.filter(({ name }) => sets.includes(name))) await runSet(set);
 await bench.embedder.stop();
+if (flags.categories) printCategories(results);
+printReport(results);

@@ -1,58 +1,149 @@
+import { groupBy } from "@/contract/group-by";
+import { INSTRUCTION_CATEGORY } from "../data/load-beam";
 import { printTable } from "../harness/table";
-import { meanOf, type QuestionScore } from "./score";
+import { percentile } from "../latency/timing";
+import type { Answer } from "./ask-all";
 
-export const HEADLINE_BUDGET = 1000;
+export const SODA = "Soda";
+/** The category of the unrelated requests that are added to a set's own. */
+export const OFF_TOPIC = "off-topic";
 
-export type Row = { name: string; byBudget: Map<number, QuestionScore[]> };
+export type Result = { set: string; system: string; answers: Answer[] };
 
-/** `reference` is the Soda row that was given the same inputs and embedder as the peers. */
-export function printRecall(
-  title: string,
-  budgets: number[],
-  rows: { soda: Row[]; peers: Row[] },
-  reference?: Row,
-): void {
-  const [first] = [...rows.soda, ...rows.peers];
-  if (!first) return;
-  const categories = [...new Set(headline(first).map((score) => score.category))].sort();
-  const cells = (row: Row): string[] => [
-    row.name,
-    ...budgets.map((budget) => budgetCell(row, budget)),
-    meanOf(headline(row), "wholeRecall").toFixed(3),
-    ...categories.map((name) => recallOf(headline(row).filter((score) => score.category === name))),
-  ];
-  const missRatios = (peer: Row): string[] =>
-    (["recall", "wholeRecall"] as const).map((measure) =>
-      reference ? (missesOf(reference, measure) / missesOf(peer, measure)).toFixed(2) : "",
-    );
-  printTable(
-    `${title}, ${headline(first).length} questions. Columns after the budgets are at ${HEADLINE_BUDGET} tokens.`,
-    ["System", ...budgets.map(budgetName), "No passages", ...categories, "Soda's misses ÷ its", "With no passages"],
+type Measure = [name: string, of: (answers: Answer[]) => string];
+
+/** What each set shows besides its evidence recall. */
+const MEASURES: Record<string, Measure[]> = {
+  beam: [
+    ["standing instructions", (answers) => meanOf(inCategory(answers, INSTRUCTION_CATEGORY), "recall").toFixed(3)],
     [
-      ...rows.soda.map((row) => [...cells(row), "", ""]),
-      ...rows.peers.map((row) => [...cells(row), ...missRatios(row)]),
+      "an old value without its update",
+      (answers) =>
+        tally(
+          answers.filter(({ question }) => question.update),
+          ({ outdated }) => outdated,
+        ),
     ],
+    ["whole turns only", (answers) => meanOf(answerable(answers), "wholeRecall").toFixed(3)],
+  ],
+  longmemeval: [["whole turns only", (answers) => meanOf(answerable(answers), "wholeRecall").toFixed(3)]],
+  prefeval: [["other topics' preferences shown", (answers) => meanOf(answerable(answers), "unwanted").toFixed(3)]],
+  histories: [
+    ["blocks that hold all that is needed", (answers) => byChat(answerable(answers), ({ recall }) => recall === 1)],
+    [
+      "blocks that hold an unrelated secret",
+      (answers) =>
+        byChat(
+          answers.filter(({ question }) => question.unwanted),
+          ({ unwanted }) => unwanted > 0,
+        ),
+    ],
+  ],
+};
+
+export function summaryOf({ answers }: Result): string {
+  const scored = answerable(answers);
+  return `${meanOf(scored, "recall").toFixed(3)} (${meanOf(scored, "tokens").toFixed(0)})`;
+}
+
+export function printReport(results: Result[]): void {
+  const systems = [...new Set(results.map((result) => result.system))];
+  const sets = [...groupBy(results, (result) => result.set)];
+  const cells = (ofSet: Result[], cell: (result: Result) => string): string[] =>
+    systems.map((system) =>
+      ofSet
+        .filter((result) => result.system === system)
+        .map(cell)
+        .join(),
+    );
+
+  printTable(
+    "Evidence recall, and the block's mean tokens",
+    ["Set", "Questions", ...systems, "Soda's misses ÷ the best peer's"],
+    sets.map(([set, ofSet]) => [
+      set,
+      String(answerable(ofSet[0]?.answers ?? []).length),
+      ...cells(ofSet, summaryOf),
+      missRatio(ofSet),
+    ]),
+  );
+  printTable(
+    "Other measures",
+    ["Measure", ...systems],
+    sets.flatMap(([set, ofSet]) =>
+      (MEASURES[set] ?? []).map(([name, of]) => [`${set}: ${name}`, ...cells(ofSet, ({ answers }) => of(answers))]),
+    ),
+  );
+  const together = systems.map((system) => {
+    const answers = results.filter((result) => result.system === system).flatMap((result) => result.answers);
+    return { set: "all", system, answers };
+  });
+  printTable(
+    "Median tokens for an unrelated request",
+    ["Set", ...systems],
+    [...sets, ["all", together] as const]
+      .map(([set, ofSet]) => [set, ...cells(ofSet, offTopicTokens)])
+      .filter((row) => row.slice(1).some(Boolean)),
   );
 }
 
-function budgetName(budget: number): string {
-  return Number.isFinite(budget) ? `${budget} tokens` : "Defaults (mean tokens)";
+export function printCategories(results: Result[]): void {
+  for (const [set, ofSet] of groupBy(results, (result) => result.set)) {
+    const categories = new Set(answerable(ofSet[0]?.answers ?? []).map(({ question }) => question.category));
+    printTable(
+      `${set}, by category`,
+      ["Category", ...ofSet.map((result) => result.system)],
+      [...categories].map((category) => [
+        category,
+        ...ofSet.map((result) => summaryOf({ ...result, answers: inCategory(result.answers, category) })),
+      ]),
+    );
+  }
 }
 
-function budgetCell(row: Row, budget: number): string {
-  const scores = row.byBudget.get(budget);
-  if (!scores) return "";
-  return Number.isFinite(budget) ? recallOf(scores) : `${recallOf(scores)} (${meanOf(scores, "tokens").toFixed(0)})`;
+export function printBlocks({ system, answers }: Result): void {
+  for (const { question, block, recall, unwanted, tokens } of answers) {
+    const needs = question.evidence.map(({ text, turnIds }) => text ?? turnIds[0]);
+    const lines = [
+      `\n===== ${system}, ${question.chat}, ${question.category}, ${tokens} tokens`,
+      ...(question.earlier ?? []).map(({ role, text }) => `${role}: ${text}`),
+      `user: ${question.text}`,
+      ...(recall < 1 ? [`INCOMPLETE. It needs: ${needs.join(" | ")}`] : []),
+      ...(unwanted > 0 ? ["HOLDS UNWANTED TEXT."] : []),
+    ];
+    console.log([...lines, "-----", block].join("\n"));
+  }
 }
 
-function headline(row: Row): QuestionScore[] {
-  return row.byBudget.get(HEADLINE_BUDGET) ?? [];
+function missRatio(ofSet: Result[]): string {
+  const misses = ({ answers }: Result): number => 1 - meanOf(answerable(answers), "recall");
+  const soda = ofSet.find((result) => result.system === SODA);
+  const peers = ofSet.filter((result) => !result.system.startsWith(SODA));
+  return soda && peers.length > 0 ? (misses(soda) / Math.min(...peers.map(misses))).toFixed(2) : "";
 }
 
-function recallOf(scores: QuestionScore[]): string {
-  return meanOf(scores, "recall").toFixed(3);
+function offTopicTokens({ answers }: Result): string {
+  const sizes = inCategory(answers, OFF_TOPIC).map((answer) => answer.tokens);
+  return sizes.length > 0 ? String(percentile(sizes, 50)) : "";
 }
 
-function missesOf(row: Row, measure: "recall" | "wholeRecall"): number {
-  return 1 - meanOf(headline(row), measure);
+function byChat(answers: Answer[], counts: (answer: Answer) => boolean): string {
+  const chats = [...groupBy(answers, ({ question }) => question.chat)];
+  return chats.map(([chat, ofChat]) => `${tally(ofChat, counts)} (${chat.replace("history-", "")})`).join(", ");
+}
+
+function tally(answers: Answer[], counts: (answer: Answer) => boolean): string {
+  return `${answers.filter(counts).length} of ${answers.length}`;
+}
+
+function answerable(answers: Answer[]): Answer[] {
+  return answers.filter(({ question }) => question.evidence.length > 0);
+}
+
+function inCategory(answers: Answer[], category: string): Answer[] {
+  return answers.filter(({ question }) => question.category === category);
+}
+
+function meanOf(answers: Answer[], field: "recall" | "wholeRecall" | "unwanted" | "tokens"): number {
+  return answers.reduce((sum, answer) => sum + answer[field], 0) / answers.length;
 }

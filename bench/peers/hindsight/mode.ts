@@ -33,6 +33,8 @@ async function start(context: PeerContext, tuning: Tuning): Promise<Peer> {
         RECALL_DIAGNOSTIC_PHASES: "false",
         // Saves a round trip for each connection taken, and is only needed behind a pooler.
         DB_SESSION_SETUP_ON_ACQUIRE: "false",
+        // By default it refuses a query of over 500 tokens, and a few requests are longer.
+        RECALL_MAX_QUERY_TOKENS: "10000",
         WORKER_POLL_INTERVAL_MS: "10000",
         ...tuning.settings,
       }),
