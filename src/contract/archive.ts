@@ -2,7 +2,7 @@ import { z } from "zod";
 import { datasetName, fraction, id } from "./fields";
 
 export const ARCHIVE_FORMAT = "soda-archive";
-export const ARCHIVE_VERSION = 1;
+export const ARCHIVE_VERSION = 2;
 
 export const archiveHeader = z.object({
   kind: z.literal("header"),

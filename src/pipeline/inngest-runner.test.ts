@@ -25,7 +25,10 @@ it("wakes a full sweep's work in requests of at most 256 kB", async () => {
   const runner = createInngestRunner({ log: pino({ level: "silent" }) }, { eventKey: "test", signingKey: "00" });
   const { result } = await new InngestTestEngine({ function: runner.functions.at(-1) }).execute();
   const bodies = sent.mock.calls.map(([, { body }]) => body);
-  expect([result, bodies.flatMap((body) => JSON.parse(body)).length]).toEqual([{ woken: 5000 }, 5000]);
+  expect([result, bodies.flatMap((body) => JSON.parse(body)).length]).toEqual([
+    { woken: jobs.length * 1000 },
+    jobs.length * 1000,
+  ]);
   expect(Math.max(...bodies.map((body) => body.length))).toBeLessThan(256 * 1024);
 });
 

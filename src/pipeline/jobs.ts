@@ -4,6 +4,7 @@ import { cutDueEpisodes } from "@/memory/episodes/cut-episodes";
 import { dueThreads } from "@/memory/episodes/due-threads";
 import { dueEpisodes } from "@/memory/episodes/queue";
 import { duePasses, runDailyStep } from "@/memory/operations/retention/daily-pass";
+import { datasetsWithUnquotedReplies, quoteStoredReplies } from "@/memory/passages/quote-stored-replies";
 import { dueCheckpoints } from "@/memory/working/checkpoints/job";
 import { runCheckpointStep } from "@/memory/working/checkpoints/run-step";
 import { runEmbeddingStep } from "./embedding-step";
@@ -46,6 +47,15 @@ export const jobs: Job[] = [
     debounced: true,
     due: async ({ models }) => (models.embedder ? [{ id: ALL }] : []),
     step: runEmbeddingStep,
+  },
+  {
+    name: "replies",
+    firstStep: "quote",
+    concurrency: 1,
+    due: datasetsWithUnquotedReplies,
+    async step(services, datasetId) {
+      return (await quoteStoredReplies(services, datasetId)) ? { kind: "continue", step: "quote" } : STOP;
+    },
   },
   {
     name: "daily",

@@ -30,7 +30,8 @@ export const semanticSettings = {
     .min(1)
     .max(2)
     .default(["user"])
-    .describe("Whose messages give facts and quotes."),
+    .describe("Whose messages give facts. Without `user`, the user's messages give no quotes either."),
+  quoteAssistant: z.boolean().default(true).describe("Whether what the assistant says from now on can be recalled."),
   factLanguage: name.nullable().default(null).describe("The language of facts. With null, the conversation's own."),
   extractionInstructions: plainText
     .max(4000)

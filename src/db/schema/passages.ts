@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { index, integer, pgTable, smallint, text, uuid } from "drizzle-orm/pg-core";
 import { embedded, instant, primaryId, version } from "../columns";
 import { datasetId } from "./datasets";
@@ -17,6 +18,14 @@ export const passages = pgTable(
     text: text().notNull(),
     /** What `text` costs in the block. Counting it at recall would take longer than ranking does. */
     tokens: integer().notNull(),
+    /** What it stands under, in an assistant's message: a heading, the words before its list, or its item's name. */
+    heading: text(),
+    /** Its place in a list, from 1. */
+    item: integer(),
+    /** Only a user's passages get vectors: an assistant says ten times as much, and mostly in the user's own terms. */
+    role: text({ enum: ["user", "assistant"] })
+      .notNull()
+      .default("user"),
     speaker: text().notNull(),
     scope: text().notNull(),
     saidAt: instant().notNull(),
@@ -28,6 +37,6 @@ export const passages = pgTable(
   (table) => [
     index().on(table.datasetId, table.version),
     index().on(table.messageId),
-    index().on(table.embeddingModel, table.datasetId),
+    index("passages_to_embed").on(table.embeddingModel, table.datasetId).where(sql`${table.role} = 'user'`),
   ],
 );

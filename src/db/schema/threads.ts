@@ -41,10 +41,15 @@ export const threads = pgTable(
     promptTokens: doublePrecision().notNull().default(0),
     /** The window that prepare() was last given, for checkpoints made in the background. */
     modelContextWindow: integer(),
+    /** The assistant's messages up to this one were stored in the first format, and have no passages yet. */
+    unquotedSequence: integer().notNull().default(0),
     createdAt: instant().notNull(),
     lastActivityAt: instant().notNull(),
   },
-  (table) => [uniqueIndex().on(table.datasetId, table.key)],
+  (table) => [
+    uniqueIndex().on(table.datasetId, table.key),
+    index("threads_unquoted").on(table.datasetId).where(sql`${table.unquotedSequence} > 0`),
+  ],
 );
 
 export const threadId = () =>

@@ -58,7 +58,7 @@ function tagsOf(threadId: PgColumn): SQL {
 
 const passageFields = {
   ...pick(passages, "id", "messageId", "threadId", "sequence", "start", "text", "tokens", "speaker", "scope"),
-  ...pick(passages, "saidAt", "utcOffset", "recordedAt"),
+  ...pick(passages, "heading", "item", "role", "saidAt", "utcOffset", "recordedAt"),
   tags: tagsOf(passages.threadId),
 };
 
@@ -99,7 +99,7 @@ function pageEnd(table: Versioned): SQL {
 function changedRows(table: Versioned, fields: Record<string, SQLWrapper>, name: string): SQL {
   const inSpace = sql`${table.embeddingModel} = ${space}`;
   const vector = sql`case when ${inSpace} and ${table.embedding} is not null then 'given'
-    when not ${inSpace} then 'awaited' end`;
+    when not ${inSpace} and ${table === passages ? sql`${passages.role} = 'user'` : sql`true`} then 'awaited' end`;
   return sql`(
     select json_agg(${record({ ...fields, vector })})::text as rows,
       encode(string_agg(halfvec_send(${table.embedding}), '') filter (where ${inSpace}), 'hex') as vectors

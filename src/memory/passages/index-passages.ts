@@ -1,41 +1,123 @@
+import { and, eq, isNull } from "drizzle-orm";
+import { groupBy } from "@/contract/group-by";
 import { speakerOf, spokenText } from "@/contract/messages/spoken-text";
+import { defaultSettings, resolveSettings, type Settings } from "@/contract/settings/settings";
+import { oneLine } from "@/contract/text";
 import { newId } from "@/db/columns";
-import { insertMany } from "@/db/many";
+import { insertMany, isAnyOf } from "@/db/many";
+import { datasets } from "@/db/schema/datasets";
 import { passages } from "@/db/schema/passages";
-import type { MessageRow } from "@/db/schema/threads";
+import { projects } from "@/db/schema/projects";
+import { type MessageRow, messages, threads } from "@/db/schema/threads";
 import type { Change } from "@/memory/core/change-dataset";
+import { type Stretch, trimmed } from "@/memory/core/text/sentences";
 import type { FoundThread } from "@/memory/log/find-thread";
+import { loadWithheld, rememberedText } from "@/memory/log/remembered-text";
 import { quotedTokens } from "./quote-line";
+import { type MarkdownPassage, splitMarkdown } from "./split-markdown";
 import { splitPassages } from "./split-passages";
 
 type PassageRow = typeof passages.$inferInsert;
+type Thread = Pick<FoundThread["thread"], "id" | "scope">;
+
+function isQuotable({ memory, role }: MessageRow, { semantic }: Settings): boolean {
+  if (memory !== "semantic") return false;
+  return role === "assistant" ? semantic.quoteAssistant : semantic.extractRoles.some((quoted) => quoted === role);
+}
+
+/** What is left of a stretch on each side of those that are hidden. */
+function outside(stretch: Stretch, hidden: Stretch[]): Stretch[] {
+  const left: Stretch[] = [];
+  let { start } = stretch;
+  for (const gap of hidden.toSorted((a, b) => a.start - b.start)) {
+    if (gap.start >= stretch.end) break;
+    if (gap.start > start) left.push({ start, end: gap.start });
+    start = Math.max(start, gap.end);
+  }
+  return start < stretch.end ? [...left, { start, end: stretch.end }] : left;
+}
+
+/** The whole text is cut first, so that withholding a sentence changes no passage but its own. */
+function passagesOfMessage(change: Change, thread: Thread, message: MessageRow, hidden: Stretch[] = []): PassageRow[] {
+  const spoken = spokenText(message.body);
+  const text = rememberedText(spoken, hidden);
+  const role = message.role === "assistant" ? "assistant" : "user";
+  const cuts: MarkdownPassage[] =
+    role === "assistant"
+      ? splitMarkdown(spoken)
+      : splitPassages(spoken).map((at) => ({ ...at, heading: null, item: null }));
+  return cuts.flatMap(({ heading, item, ...cut }) =>
+    outside(cut, hidden)
+      .map((stretch) => trimmed(text, stretch))
+      .filter(({ start, end }) => start < end)
+      .map(({ start, end }) => ({
+        id: newId(),
+        datasetId: change.datasetId,
+        messageId: message.id,
+        threadId: thread.id,
+        sequence: message.sequence,
+        start,
+        text: text.slice(start, end),
+        tokens: quotedTokens(text.slice(start, end)),
+        heading: (heading && oneLine(text.slice(heading.start, heading.end).replace(/^#+|\*\*/g, ""))) || null,
+        item,
+        role,
+        speaker: speakerOf(message.body),
+        scope: thread.scope,
+        saidAt: message.createdAt,
+        utcOffset: message.utcOffset,
+        recordedAt: change.at,
+        version: change.version,
+      })),
+  );
+}
 
 export function passagesOf(change: Change, { thread, settings }: FoundThread, rows: MessageRow[]): PassageRow[] {
-  const roles: string[] = settings.semantic.extractRoles;
-  const quotable = rows.filter((message) => message.memory === "semantic" && roles.includes(message.role));
-  return quotable.flatMap((message) => {
-    const text = spokenText(message.body);
-    return splitPassages(text).map(({ start, end }) => ({
-      id: newId(),
-      datasetId: change.datasetId,
-      messageId: message.id,
-      threadId: thread.id,
-      sequence: message.sequence,
-      start,
-      text: text.slice(start, end),
-      tokens: quotedTokens(text.slice(start, end)),
-      speaker: speakerOf(message.body),
-      scope: thread.scope,
-      saidAt: message.createdAt,
-      utcOffset: message.utcOffset,
-      recordedAt: change.at,
-      version: change.version,
-    }));
-  });
+  return rows
+    .filter((message) => isQuotable(message, settings))
+    .flatMap((message) => passagesOfMessage(change, thread, message));
 }
 
 /** Makes new messages quotable, in the transaction that stores them. */
 export async function indexPassages(change: Change, values: PassageRow[]): Promise<void> {
   await insertMany(change.tx, passages, values);
-  if (values.length > 0) change.wake({ kind: "embeddings" });
+  if (values.some(({ role }) => role === "user")) change.wake({ kind: "embeddings" });
+}
+
+/**
+ * Brings the passages of stored messages into line with what may now be remembered of them: none for one that is
+ * retired, and none of its withheld words. A passage that is unchanged keeps its id and its vector.
+ */
+export async function rewritePassages(change: Change, messageIds: string[]): Promise<void> {
+  if (messageIds.length === 0) return;
+  const { tx } = change;
+  const live = await tx
+    .select({ message: messages, thread: threads, projectSettings: projects.settings })
+    .from(messages)
+    .innerJoin(threads, eq(threads.id, messages.threadId))
+    .innerJoin(datasets, eq(datasets.id, threads.datasetId))
+    .innerJoin(projects, eq(projects.id, datasets.projectId))
+    .where(and(isAnyOf(messages.id, messageIds), isNull(messages.retiredAt)));
+  const { id, messageId, start, text, heading, recordedAt } = passages;
+  const stored = await tx
+    .select({ id, messageId, start, text, heading, recordedAt })
+    .from(passages)
+    .where(isAnyOf(messageId, messageIds));
+  const storedBy = groupBy(stored, (passage) => passage.messageId);
+  const withheld = await loadWithheld(tx, messageIds);
+
+  const wanted = live.flatMap(({ message, thread, projectSettings }) => {
+    const [earlier] = storedBy.get(message.id) ?? [];
+    const settings = resolveSettings(resolveSettings(defaultSettings, projectSettings), thread.settings);
+    if (!earlier && !isQuotable(message, settings)) return [];
+    // Soda has known the words since they were stored, so `asOf` an earlier time finds them too.
+    const known = earlier?.recordedAt ?? message.recordedAt;
+    return passagesOfMessage({ ...change, at: known }, thread, message, withheld.get(message.id));
+  });
+  const keyOf = (row: Pick<PassageRow, "messageId" | "start" | "text" | "heading">): string =>
+    JSON.stringify([row.messageId, row.start, row.text, row.heading]);
+  const stale = new Map(stored.map((row) => [keyOf(row), row.id]));
+  const fresh = wanted.filter((row) => !stale.delete(keyOf(row)));
+  if (stale.size > 0) await tx.delete(passages).where(isAnyOf(id, stale.values()));
+  await indexPassages(change, fresh);
 }

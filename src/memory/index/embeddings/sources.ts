@@ -12,7 +12,7 @@ export interface Source {
 }
 
 export const sources: Source[] = [
-  { table: passages, text: sql`${passages.text}` },
+  { table: passages, text: sql`${passages.text}`, hasText: sql`${passages.role} = 'user'` },
   {
     table: facts,
     // The same words as `factText` gives.

@@ -155,7 +155,7 @@ describe("a restore", () => {
 
   it.each([
     ["another kind of file", () => '{"role":"user","content":"Hello"}\n', /not a Soda archive/],
-    ["a later version", (text) => text.replace('"version":1', '"version":2'), /version 2/],
+    ["a later version", (text) => text.replace('"version":2', '"version":3'), /version 3/],
     ["a changed word", (text) => text.replace("roof", "boat"), /checksum/],
     ["a missing line", (text) => text.replace(/\n\{"kind":"span".*/, ""), /checksum/],
     ["a wrong value", (text) => text.replace('"memory":"semantic"', '"memory":7'), /Line 3 .* memory/],

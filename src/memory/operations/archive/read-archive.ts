@@ -36,20 +36,29 @@ function parse(line: string): { record: Row; compact: string } | null {
 export function readHeader(text: string): ArchiveHeader {
   const record = parse(/\S[^\n]*/.exec(text)?.[0] ?? "")?.record;
   if (record?.format !== ARCHIVE_FORMAT) throw refusal("This is not a Soda archive: its first line is no header.");
-  if (typeof record.version === "number" && record.version !== ARCHIVE_VERSION) {
-    throw refusal(`The archive has version ${record.version}, and this Soda reads ${ARCHIVE_VERSION}. Upgrade Soda.`);
+  if (typeof record.version === "number" && record.version > ARCHIVE_VERSION) {
+    throw refusal(
+      `The archive has version ${record.version}, and this Soda reads up to ${ARCHIVE_VERSION}. Upgrade Soda.`,
+    );
   }
   const header = archiveHeader.safeParse(record).data;
   if (!header) throw refusal("The archive's header is damaged.");
   return header;
 }
 
-function readRow(record: Row, line: number, earliest: number): { index: number; section: Section; row: Row } {
+function readRow(
+  record: Row,
+  line: number,
+  earliest: number,
+  version: unknown,
+): { index: number; section: Section; row: Row } {
   const index = readers.findIndex(({ section }) => section.kind === record.kind);
   const reader = readers[index];
   if (!reader) throw refusal(`Line ${line} of the archive is of no kind that it may hold.`);
   if (index < earliest) throw refusal(`Line ${line} of the archive is out of order.`);
-  const { data: row, error } = reader.shape.safeParse(record);
+  const added = version === 1 ? Object.entries(reader.section.added ?? {}) : [];
+  const upgrade = Object.fromEntries(added.map(([column, valueFor]) => [column, valueFor(record)]));
+  const { data: row, error } = reader.shape.safeParse({ ...record, ...upgrade });
   if (row) return { index, section: reader.section, row };
   const [{ path = [], message = "" } = {}] = error?.issues ?? [];
   throw refusal(
@@ -62,6 +71,7 @@ export async function* readArchive(text: AsyncIterable<string>): AsyncGenerator<
   const hash = createHash("sha256");
   let batch: Batch | null = null;
   let end: Row | null = null;
+  let version: unknown;
   let [line, records, chars, earliest] = [0, 0, 0, 0];
   for await (const written of linesOf(text)) {
     line++;
@@ -74,9 +84,12 @@ export async function* readArchive(text: AsyncIterable<string>): AsyncGenerator<
       continue;
     }
     hash.update(parsed.compact);
-    if (++records === 1) continue;
+    if (++records === 1) {
+      version = parsed.record.version;
+      continue;
+    }
 
-    const { index, section, row } = readRow(parsed.record, line, earliest);
+    const { index, section, row } = readRow(parsed.record, line, earliest, version);
     earliest = index;
     if (!batch || batch.section !== section || batch.rows.length === BATCH_ROWS || chars > BATCH_CHARS) {
       if (batch) yield batch;

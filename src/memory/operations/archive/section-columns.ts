@@ -21,8 +21,14 @@ export function namesIn(list = ""): string[] {
 }
 
 /** The columns that an archive holds of a section, in the table's order. */
-export function archivedColumns({ table, plain, links = {}, shapes = {} }: Section): Record<string, PgColumn> {
-  const archived = new Set([...namesIn(plain), ...Object.keys(links), ...Object.keys(shapes)]);
+export function archivedColumns({
+  table,
+  plain,
+  links = {},
+  shapes = {},
+  added = {},
+}: Section): Record<string, PgColumn> {
+  const archived = new Set([...namesIn(plain), ...Object.keys({ ...links, ...shapes, ...added })]);
   return Object.fromEntries(Object.entries(getTableColumns(table)).filter(([key]) => archived.has(key)));
 }
 

@@ -6,8 +6,8 @@ import { datasets } from "@/db/schema/datasets";
 import { archivedColumns, namesIn } from "./section-columns";
 import { DERIVED_TABLES, LOCAL_COLUMNS, sections } from "./sections";
 
-const files = readdirSync(new URL("../../db/schema", import.meta.url)).filter((file) => !file.includes(".test."));
-const modules = await Promise.all(files.map((file) => import(`../../db/schema/${file.replace(/\.ts$/, "")}.ts`)));
+const files = readdirSync(new URL("../../../db/schema", import.meta.url)).filter((file) => !file.includes(".test."));
+const modules = await Promise.all(files.map((file) => import(`../../../db/schema/${file.replace(/\.ts$/, "")}.ts`)));
 const tables = modules.flatMap((module) => Object.values(module).filter((value) => is(value, PgTable)));
 
 function hangsOnDataset(table: PgTable): boolean {

@@ -34,6 +34,8 @@ export interface Section {
   plain: string;
   /** Columns that are left out, besides those in `LOCAL_COLUMNS`, because they are worked out again. */
   derived?: string;
+  /** The columns that format 2 added, each with its value for a row of format 1. */
+  added?: Record<string, (row: Record<string, unknown>) => unknown>;
 }
 
 /** They name the dataset, its versions and its vectors, which the restoring server makes for itself. */
@@ -81,6 +83,7 @@ export const sections: Section[] = [
     shapes: { tags: listOf(name), metadata: object, settings: createThreadInput.shape.settings.unwrap() },
     plain: `id key scope autoCompactThreshold lastSequence messageCount compactedSequence compactedAt compactionVersion
       compactionError tailMessages promptTokens modelContextWindow createdAt lastActivityAt`,
+    added: { unquotedSequence: (thread) => thread.lastSequence },
   },
   {
     kind: "message",
@@ -111,6 +114,11 @@ export const sections: Section[] = [
     of: by(passages.datasetId),
     links: { messageId: "message", threadId: "thread" },
     plain: "id sequence start text tokens speaker scope saidAt utcOffset recordedAt",
+    added: {
+      heading: () => null,
+      item: () => null,
+      role: ({ speaker }) => (speaker === "assistant" ? speaker : "user"),
+    },
   },
   {
     kind: "checkpoint",
