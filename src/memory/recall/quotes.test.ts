@@ -19,7 +19,7 @@ test("quotes the user's words as soon as they are written, oldest first, under t
   const { say, ask } = await newApp();
   await say([
     saidAt("2026-05-04T21:45:00-07:00", "I passed my driving test."),
-    { role: "assistant", content: "Well done!" },
+    { role: "system", content: "Be brief." },
   ]);
   await say([saidAt("2026-03-01T09:00:00Z", "I booked a driving lesson.", "Ana")]);
   const { context, pending, quotes } = await ask("driving");

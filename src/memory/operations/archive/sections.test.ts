@@ -22,7 +22,12 @@ it("archives every table that a dataset owns, or declares it derived", () => {
 
 it.each(sections)("archives every column of a $kind, or declares it derived", (section) => {
   const { table, plain, links = {}, shapes = {}, derived } = section;
-  const named = [...namesIn(plain), ...Object.keys(links), ...Object.keys(shapes), ...namesIn(derived)];
+  const named = [
+    ...namesIn(plain),
+    ...Object.keys(links),
+    ...Object.keys({ ...shapes, ...added }),
+    ...namesIn(derived),
+  ];
   const columns = Object.keys(getTableColumns(table)).filter((key) => !LOCAL_COLUMNS.includes(key));
   expect(named.sort()).toEqual(columns.sort());
 });
