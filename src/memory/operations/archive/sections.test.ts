@@ -21,7 +21,7 @@ it("archives every table that a dataset owns, or declares it derived", () => {
 });
 
 it.each(sections)("archives every column of a $kind, or declares it derived", (section) => {
-  const { table, plain, links = {}, shapes = {}, derived } = section;
+  const { table, plain, links = {}, shapes = {}, added = {}, derived } = section;
   const named = [
     ...namesIn(plain),
     ...Object.keys(links),
