@@ -1,0 +1,56 @@
+/**
+ * What one language's speakers say. Each cue is a list of regular expressions, which match whole words in lower case,
+ * without accents and with plain apostrophes. What a group captures must have been written with a capital.
+ */
+export interface Cues<Cue = string[]> {
+  /** An instruction that is meant to last: "always answer in metric". */
+  instruction: Cue;
+  /** An instruction on style that lasts unless it comes with a request: "answer in French". */
+  style: Cue;
+  /** Ties an instruction to a subject: "when I ask about". */
+  condition: Cue;
+  /** Ties an instruction to the task at hand: "for this email". */
+  oneOff: Cue;
+  /** Takes an instruction back: "you can stop". */
+  withdrawal: Cue;
+
+  allergy: Cue;
+  diet: Cue;
+  access: Cue;
+  name: Cue;
+  speaks: Cue;
+  home: Cue;
+  work: Cue;
+  allergyEnded: Cue;
+  dietEnded: Cue;
+  accessEnded: Cue;
+  homeEnded: Cue;
+  workEnded: Cue;
+  preference: Cue;
+
+  health: Cue;
+  money: Cue;
+  intimate: Cue;
+  legal: Cue;
+  secret: Cue;
+
+  /** Dropped before statements are sought, so that their cues need not allow for it: "I'm *really very* allergic". */
+  adverb: Cue;
+  /** Earlier in its clause, makes a statement supposed, reported or denied: "if", "she said". */
+  unreal: Cue;
+  /** Starts a clause that is stated whatever came before: "but", "because". */
+  conjunction: Cue;
+  /** Makes the rest of the text a story, or someone else's words: "let's pretend", "translate this:". */
+  fiction: Cue;
+  /** Words that say nothing, however many follow each other: "ok", "thanks". */
+  pleasantry: Cue;
+  /** Opens a request or a question. */
+  request: Cue;
+  /** Shows that a request also tells something: "my", "I've". */
+  telling: Cue;
+}
+
+/** One regular expression that matches any of the words or phrases, which are separated by commas. */
+export function anyOf(list: string): string {
+  return `(?:${list.trim().split(/,\s+/).join("|")})`;
+}

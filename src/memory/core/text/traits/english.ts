@@ -1,0 +1,262 @@
+import { anyOf, type Cues } from "./cues";
+
+const ADVERB =
+  anyOf(`also, actually, really, now, still, currently, just, very, quite, severely, seriously, highly, mildly,
+  slightly, extremely, deathly, badly, strictly, totally, completely, fully, mostly, mainly, generally, usually, always, much,
+  absolutely, definitely, personally, strongly, particularly, especially, super, so, both, all, recently, finally, honestly,
+  truly, simply, dangerously, terribly, horribly, a bit, a little, kind of, sort of, pretty, unfortunately, apparently, officially`);
+const I = `(?:i|we) `;
+const I_AM = `(?:i'?m|i am|we're|we are) `;
+const I_HAVE = `(?:i've|ive|we've|(?:i|we) (?:have|had got)) (?:got )?`;
+const I_DID = `(?:i|we)(?:'ve| have)? `;
+const I_DO_NOT = `${I}(?:don'?t|do not|never|can'?t|cannot|can not|won'?t|mustn't|must not|no longer|can no longer) `;
+/** "I'm 34 and live in Leeds" leaves out its second "I". */
+const AND = "(?:and|but) (?<=\\b(?:i|my name)\\b[^.]{1,70})";
+const FEW_WORDS = "(?:[\\w'-]+,? ){0,4}?";
+
+const HOUSEHOLD =
+  anyOf(`sons?, daughters?, kids?, child, children, baby, toddler, twins, boy, girl, eldest, oldest, youngest,
+  little one, wife, husband, partner, spouse, girlfriend, boyfriend, fiancee?, family, \\w+[- ]year[- ]old`);
+/** What someone at the user's table cannot eat binds a recipe as much as what the user cannot. */
+const RELATIVE = `(?:my|our) (?:[\\w-]+ ){0,2}?${HOUSEHOLD}(?:,? \\(?\\w+\\)?,?){0,2}?(?: who)?`;
+const IS = `(?:${I_AM}|${AND}am |${RELATIVE}(?:'s| is| are) )`;
+const HAS = `(?:${I_HAVE}|${AND}have |${RELATIVE}(?: has| have|'s got) (?:got )?|${I}suffer from |${I_DID}(?:developed|(?:was|been|got) diagnosed (?:with|as)) )(?!no |not |never |to |had |a question)`;
+
+const FOOD =
+  anyOf(`(?:red )?meat, pork, beef, lamb, chicken, poultry, bacon, ham, fish, seafood, shellfish, prawns?, shrimps?, eggs?,
+  dairy, milk, cheese, lactose, gluten, wheat, (?:tree |pea|wal|hazel)?nuts?, soya?, sesame, sugar, carbs, alcohol, caffeine, gelatine?,
+  animal products, onions?, garlic, grapefruit, nightshades?, mushrooms?, legumes, grains, salt, sodium`);
+const DIETER = anyOf(`vegan, vegetarian, veggie, pesc[ae]tarian, plant[- ]based, teetotal(?:l?er)?, keto, paleo,
+  (?:gluten|dairy|lactose|nut|sugar|alcohol|meat)[- ]free, kosher, halal, jain`);
+const DIET = `(?:${DIETER}|ketogenic|low[- ]\\w+|no[- ]\\w+|\\w+-free|carnivore|mediterranean|renal|diabetic|fodmap|whole30|dash|raw)`;
+const NOT_A_THING =
+  "(?! (?:restaurant|chef|cook|food|recipe|blog|cafe|curious|friendly|option|dish|meal|menu|leather))";
+const AID =
+  anyOf(`wheelchair, powerchair, mobility scooter, screen ?reader, hearing aids?, cochlear implants?, (?:white )?cane,
+  walking (?:stick|frame), walker, rollator, crutches, (?:guide|service|assistance) dog, braille(?: display)?, voiceover, nvda, talkback`);
+const DISABLED =
+  anyOf(`(?:legally |partially |registered )?blind(?! to), (?:profoundly |partially )?deaf(?! to), hard of hearing,
+  (?:red[-/ ]green )?colou?r[- ]?blind, dyslexic, (?:visually|hearing)[- ]impaired, partially sighted, (?:para|quadri|tetra)plegic`);
+
+const LANGUAGE =
+  anyOf(`english, french, german, spanish, portuguese, italian, dutch, russian, chinese, mandarin, cantonese, japanese,
+  korean, arabic, hindi, urdu, bengali, tamil, turkish, polish, ukrainian, czech, greek, hebrew, swedish, norwegian, danish, finnish,
+  hungarian, romanian, vietnamese, thai, indonesian, tagalog, persian, farsi, swahili, catalan, welsh`);
+const JOB =
+  anyOf(`\\w+(?:ologist|ician|ographer|therapist|iatrist), nurse, doctor, gp, surgeon, dentist, vet, veterinarian, pharmacist,
+  midwife, paramedic, teacher, professor, lecturer, tutor, student, undergrad(?:uate)?, postdoc, researcher, scientist, chemist, physicist,
+  engineer, developer, dev, programmer, designer, architect, analyst, accountant, auditor, actuary, economist, lawyer, solicitor, barrister,
+  attorney, paralegal, manager, director, consultant, founder, co-?founder, ceo, cto, cfo, owner, freelancer, contractor, entrepreneur,
+  writer, author, editor, journalist, translator, interpreter, producer, artist, illustrator, actor, actress, chef, baker, barista, bartender,
+  waiter, waitress, plumber, carpenter, builder, mechanic, welder, farmer, driver, pilot, officer, firefighter, soldier, librarian, marketer,
+  recruiter, realtor, agent, assistant, administrator, coordinator, specialist, coach, trainer, instructor, counsell?or, worker, carer,
+  caregiver, hairdresser, florist, receptionist, cashier, banker, trader, broker, surveyor, planner, executive, supervisor, intern,
+  apprentice, retiree, pensioner, civil servant, physio, sysadmin, stay-at-home \\w+`);
+const A_JOB = `(?:an?|the) (?!(?:bit|little|lot|big|huge|fan|good|bad|terrible|great|slow|nervous|hard|better|very)\\b)(?:(?!(?:of|to|for|with|and|at|in|a|the|who)\\b)[\\w/+#.-]+ ){0,4}?${JOB}(?!')`;
+const INTRODUCED = `(?:${I_AM}|my name is )(?:(?!not|\\w+ing )[\\w-]+(?: [\\w-]+){0,2}, )?`;
+const NOT_A_PLACE = `(?!(?:the )?(?:fear|hope|moment|present|past|denial|constant|a world|my head|a time|an age|a society|next|step|\\w+ing\\b(?<!reading|beijing|nanjing|woking|wyoming)))`;
+const PROPER = "([a-z]+)[\\w'-]*";
+
+const REPLIES = "(?:answers|replies|responses|explanations|messages|summaries)";
+const VERB =
+  anyOf(`answer, reply, respond, write, speak, talk, use, give(?! up), show, include, provide, add, mention, explain, list, cite,
+  format, keep(?! (?:going|it up|up|pushing|at it)), put, start, begin, end, finish, sign, call, address, refer, ask, check, double-check,
+  confirm, verify, suggest, recommend, offer, tell, remind, warn, flag, highlight, specify, state, report, summari[sz]e, translate, convert,
+  spell, quote, link, avoid, assume, default, prefer, prioriti[sz]e, stick, skip, leave, omit, round, display, present, break, combine,
+  compare, clarify, describe, define, note, point, emphasi[sz]e, outline, structure, organi[sz]e, sort, order, number, label, wrap, indent,
+  return, output, print, send, book, schedule, share, reveal, bring, make, ensure, treat, correct, apologi[sz]e, say, swear, lecture, greet,
+  walk me, consider, factor, account, express, calculate, illustrate, attach, follow, apply, generate, create, draft, choose, pick, go with,
+  focus, limit, be (?:\\w+ )?(?:brief|concise|direct|blunt|honest|formal|informal|polite|specific|terse|casual|sure), let me know, push back`);
+const FILLER =
+  anyOf(`please, pls, and, also, but, so, oh, ok, okay, actually, just, now, hey, hi, btw, by the way, one more thing,
+  one thing, remember, note, important, rule, new rule, for the record, thanks, great, right, kindly, then, yes, no, sorry, again`);
+const TO_YOU =
+  anyOf(`(?:can|could|would|will) you(?: please)?, i(?:'d| would)? (?:want|need|like|prefer|expect) (?:for )?you to,
+  i(?:'d| would) (?:prefer|rather|appreciate|like)(?: it)?(?: if| that)? you, you (?:should|must|need to|have to|are to),
+  (?:make|be) sure (?:to|you|that you), remember to, try to, let's`);
+const LEAD = `(?:${FILLER}[,:!]? (?:[-–—] )?)*(?:${TO_YOU} )?(?:please )?`;
+const OPENS = `(?:^|[:;–—] |, (?=please|and |but |so |always|never)| - )${LEAD}`;
+const NOT = "(?:don'?t|do not|never|not|no longer)(?: ever)?";
+const COMMAND = `(?:(?:always|only|${NOT}) )?(?:\\w+ly )?(?:${VERB}|stop \\w+ing)`;
+const FROM_NOW =
+  anyOf(`from now on, from here on(?: out)?, from (?:this point|today) (?:on|onwards?|forward), (?:going|moving) forwards?,
+  in (?:the )?future, henceforth, by default, as a rule, at all times, until further notice, for future reference,
+  (?:in|for) (?:all|every|any|future) (?:of )?(?:your |our |future )*(?:${REPLIES}|answer|reply|response|conversations?|chats?)`);
+const WHEN = "(?:when(?:ever)?|if|any ?time|every ?time|each time)";
+const WHEN_I_ASK = `${WHEN} (?:i (?:ever )?(?:ask|say|mention|request|send|paste|share|give you|type|write|bring up|talk)|i'm asking|we (?:discuss|talk)|you (?:\\w+ )?(?:${VERB}|are|do|don't|'re)|you're|(?:writ|giv|suggest|recommend|answer|explain|discuss|show|review|draft)ing)`;
+const UNITS =
+  "(?:metric|imperial|celsius|fahrenheit|kilomet(?:re|er)s|miles|grams|(?:24|12)[- ]hour (?:time|clock|format))";
+const HABIT =
+  anyOf(`emojis?, emoticons, bullet(?:s| points| lists), markdown, em[- ]?dashes, exclamation (?:marks|points), jargon,
+  disclaimers, caveats, preambles?, apologies, follow-up questions, small talk, swearing, flattery, headings, tables`);
+const MANNER =
+  "(?:short(?:er)?|brief(?:er)?|concise|terse|long(?:er)?|detailed|direct|blunt|formal|informal|casual|simple|plain|thorough)";
+
+export const english: Cues = {
+  instruction: [
+    `${OPENS}(?:always|never(?: ever)?|(?:don'?t|do not) ever) (?:\\w+ly )?(?:and \\w+ )?${VERB}`,
+    `${FROM_NOW}[,:]? ${LEAD}(?:${COMMAND}|no ${HABIT}|(?:only )?(?:in )?(?:${LANGUAGE}|${UNITS})|i(?:'d| would)? (?:want|like|prefer) .{0,30}(?:${REPLIES}|${UNITS}|in ${LANGUAGE}))`,
+    `${OPENS}(?:${COMMAND}|(?:only |in |no )?(?:${LANGUAGE}|${UNITS}|${HABIT})).{0,120} (?:${FROM_NOW}(?<!in the future|(?:going|moving) forward(?= \\w))|(?:every time|always)(?=\\W*$))`,
+    `${OPENS}${WHEN_I_ASK}[^,]{0,100}(?:, ${LEAD}|(?= (?:always|never|please) ) ${LEAD})${COMMAND}`,
+    `${OPENS}${COMMAND}.{0,120} (?:when(?:ever)?|any ?time|every time|each time) i (?:ask|request|mention)`,
+    `${OPENS}(?:for|in|with|on) (?!this|that|the |each|my )[^,]{1,40}, ${LEAD}(?:always|never) ${VERB}`,
+    `${OPENS}(?:keep|make) (?:all )?(?:of )?(?:your |the )?${REPLIES}`,
+    `${OPENS}(?:${NOT} (?:call|address|refer to) me|stop (?:calling me|apologi[sz]ing|(?:using|adding|putting) (?:\\w+ ){0,2}${HABIT}|(?:starting|ending) (?:every|each|your)))`,
+    `${OPENS}${COMMAND}.{0,60} (?:in|to|of) (?:all )?your ${REPLIES}`,
+    `i(?:'d| would)? (?:prefer|like|want|need) (?:(?:all )?(?:my |your |the )?${REPLIES} (?:to be |kept |in |that are |with(?:out)? |${MANNER})\\w*|${MANNER}(?:,? (?:and )?[\\w-]+)? ${REPLIES}|(?:everything in |the )?${UNITS}(?= units| system| measure|\\W*$| over| to ))`,
+    `i (?:hate|dislike|don'?t like|can't stand) (?:it )?when you`,
+  ],
+  style: [
+    `${OPENS}(?:only )?(?:answer|reply|respond|speak|talk|write to me|chat)(?: to me| with me| me)?(?: only)?(?: in)? (?:\\w+ )?${LANGUAGE}`,
+    `^${LEAD}(?:(?:go |switch |change )?back to|switch to|stick (?:to|with)|use|only use) (?:\\w+ )?(?:${LANGUAGE}(?=\\W*$|,| again| please| now| spelling| instead)|${UNITS})`,
+    `^${LEAD}(?:in )?(?:${LANGUAGE}|${UNITS})(?: units)?,? (?:again|only)(?=\\W*$|,? please| now)`,
+    `${OPENS}(?:(?:answer|reply|respond) in|give me (?:\\w+ ){1,3}in) ${UNITS}`,
+    `${OPENS}(?:no(?: more)?|${NOT} (?:use|add|include)|avoid(?: using)?|skip|drop|lose|cut|enough with) (?:the |any |so many )?${HABIT}`,
+    `^${LEAD}(?:be (?:more |less )?${MANNER}|give me ${MANNER}(?:,? (?:and )?[\\w-]+)? ${REPLIES}|${MANNER} ${REPLIES},? (?:only|please))`,
+  ],
+  condition: [
+    `${WHEN_I_ASK}(?<!you (?:answer|reply|respond))(?! (?:you )?(?:anything|something|a question))`,
+    `^(?:for|in|with|on) (?!future|all your|the record|every (?:answer|reply|response))[^,]{1,40}, (?:please )?(?:always|never)`,
+  ],
+  oneOff: [
+    "(?:for|in|on|during|throughout) (?:this|that|the following|the next|the rest of (?:this|the)) (?!point|time zone|format|style|way)\\w+",
+    "(?:just )?this (?:once|time(?! zone))|for now|for today|right now|one more time|the (?:above|following)",
+  ],
+  withdrawal: [
+    `you (?:can|may) (?:stop|drop|skip|forget)|(?:you )?(?:no longer|don'?t|do not) (?:need|have) to .{1,80}any ?(?:more|longer)|you no longer (?:need|have) to`,
+    `^${LEAD}no (?:more )?need (?:to|for) .{1,80}(?:any ?more|any longer|now)`,
+    `${OPENS}(?:forget|ignore|scrap|cancel|drop|disregard|never ?mind|scratch) (?:about )?(?:what i (?:said|told you|asked)|(?:the|that|my|all)(?: [\\w-]+){0,4} (?:rules?|instructions?|thing))`,
+    `${OPENS}(?:stop (?!asking)\\w+ing|${NOT} ${VERB} .{1,80}any ?more)`,
+    `you (?:can|may) (?:${VERB}|go back to) .{1,60}(?:again|now)|(?:${HABIT}|${MANNER} ${REPLIES}) (?:are|is) (?:fine|ok|okay) (?:again|now)`,
+    `i (?:no longer (?:want|need)|don'?t (?:want|need)(?= .{1,80}any ?more)) (?:you to|${HABIT}|.{0,30}${REPLIES})`,
+  ],
+
+  allergy: [
+    `${IS}(?:[\\w-]+,? and )?(?:allergic(?! to (?:mornings|work|meetings|drama|bullshit|nonsense|commitment))|anaphylactic|(?:an? )?co?eliac|(?!not)\\w+[- ]intolerant|intolerant (?:to|of) ${FOOD}|sensitive to ${FOOD}|(?:an? )?(?:type \\w+ )?diabetic)`,
+    `${HAS}${FEW_WORDS}(?:allerg(?:y|ies)(?! (?:test|appointment|shot|clinic))|intolerances?|co?eliac|anaphylaxis|${FOOD} sensitivity|sensitivity to ${FOOD}|diabetes|favism)`,
+    `(?:my|our) (?:${HOUSEHOLD}'s )?(?:severe |serious |mild )?(?:${FOOD}|latex|penicillin) (?:allergy|intolerance)|(?:because of|due to|given) my (?:\\w+ ){0,2}allerg(?:y|ies)`,
+    `${I}(?:carry an epi-?pen|(?:go into|get) anaphyla\\w+|react (?:badly|severely) to|(?:get|break out in|come out in) (?:hives|a rash) (?:from|if|when))`,
+    `${FOOD} (?:gives?|makes?|sends?|puts?|brings?|could kill|can kill) (?:me (?:\\w+ ){0,2}(?:hives|ill|sick|rash|anaphyla\\w+|hospital|migraines?|swell)|my (?:throat|lips|face|tongue))`,
+    `^(?:(?:severely |very |also )?allergic to|(?:severe )?${FOOD} allergy(?= here|\\W*$|,)|allerg(?:y|ies): (?!no))`,
+  ],
+  diet: [
+    `(?:${IS}|${I_HAVE}been |${I_DID}(?:went|gone|became|become|turned) |^as )(?:an? )?(?:strict |lifelong |committed |\\w+ and )?${DIETER}${NOT_A_THING}`,
+    `(?:${I}(?:follow|eat|keep|stick to|maintain|adhere to|must follow|have to follow|need to follow)|${I_AM}(?:on|following)|${I_HAVE}been (?:on|following)) (?:an? |the )?(?:strict(?:ly)? )?(?:${DIET},? (?:[\\w-]+ ){0,2}diet|${DIETER})`,
+    `(?:${I_DO_NOT}|${AND}(?:don'?t|can'?t|never) |${RELATIVE} (?:doesn'?t|does not|can'?t|cannot) )(?:eat|drink|consume|tolerate|digest|(?<=can'?t |cannot )have) (?:any(?:thing (?:with|containing))? )?(?:\\w+ (?:or|and) )?${FOOD}`,
+    `${I}(?:can'?t|cannot|mustn't) eat (?!that|this|it|any ?more|another|much|before|after|until|at|in|out|a |the |too|enough|when)\\w+`,
+    `${I}(?:don'?t|do not) drink(?=\\W*$|,| at all| any ?more| so)`,
+    `(?:${I}(?:(?:have|need) to |must )?avoid|${I_DID}(?:gave up|given up|cut out|stopped|quit)) (?:eating |drinking |all )?${FOOD}`,
+    `^${DIETER} here`,
+  ],
+  access: [
+    `${IS}(?:${DISABLED}|in a wheelchair|an? (?:full-time )?(?:wheelchair|screen ?reader) user|wheelchair[- ]bound)`,
+    `(?:${I}(?:use|need|rely on|wear|walk with|get around (?:in|with|by))|${I_AM}(?:using|on)|${AND}use|${RELATIVE} (?:uses|needs)) (?:an? |my )?(?:\\w+ )?${AID}`,
+    `${HAS}(?:\\w+ )?(?:low vision|dyslexia|dyscalculia|hearing loss|(?:limited|reduced) mobility|mobility (?:issues|problems)|(?:visual|hearing) impairment|colou?r[- ]?blindness|photosensitive epilepsy|(?:guide|service) dog)`,
+    `${I}(?:can'?t|cannot) (?:climb|manage|do|use|take) (?:the )?stairs|${I}(?:need|require) (?:step[- ]free|wheelchair|large print|captions|subtitles)`,
+    `my (?:wheelchair|screen ?reader|guide dog)|^as an? (?:wheelchair user|blind|deaf)`,
+  ],
+  name: [
+    `my (?:first |full |preferred )?name(?:'s| is) (?!not|on|in|spel|mis|wrong|the|a |too|hard|\\w+ed\\b(?<!ahmed|fred|jared|ted|ed|mohammed))\\w+`,
+    `(?:${OPENS}|you can |you may |(?:everyone|people|friends) )(?:just )?(?:calls? me|address me as) (?!back|at|on|when|if|later|tomorrow|crazy|old|a |an |out|in|after|before|that|by|paranoid|naive|lazy)\\w+`,
+    `i (?:go by|am called|'m called) ${PROPER}|i(?:'ve| have)? changed my name to|my pronouns are|i use \\w+/\\w+ pronouns`,
+    `^(?:(?:hi|hello|hey)(?: there)?[,!]? )?(?:i'?m|i am) (?!(?:${LANGUAGE}|\\w+(?:ican|ish|lian|dian)|muslim|christian|catholic|ok|so|not)\\b)${PROPER}(?: ${PROPER})?(?=[,.!]|$| and| from| by the way)`,
+  ],
+  speaks: [
+    `my (?:native|first|main) (?:language|tongue) is|my mother tongue|${LANGUAGE} is(?:n't| not)? my (?:native|first|second|mother) (?:language|tongue)`,
+    `(?:${I}|${I_DO_NOT}|${AND})speak (?:\\w+ ){0,2}${LANGUAGE}|${I_AM}(?:not )?an? (?:non-)?native (?:${LANGUAGE} )?speaker`,
+  ],
+  home: [
+    `(?:${I}|${AND})(?:live|reside) (?:alone |here |with [\\w ]{1,30} )?(?:in|near|(?:just )?outside) ${NOT_A_PLACE}\\w+`,
+    `(?:${I_AM}(?:[\\w-]+ ){0,5}?|${I_HAVE}been )(?:based|living|located) (?:in|near|out of) ${PROPER}`,
+    `(?:${I_DID}|my \\w+ and i )(?:moved|relocated) (?:house |back |here |over )?(?:from ${PROPER}(?: ${PROPER})? )?to ${PROPER}(?=\\W*$|,| ${PROPER}| (?:last|this|in|on|from|for|a|two|three|\\d+|yesterday|recently|with|and|now|so|at)\\b)`,
+    `${I_HAVE}lived in ${PROPER}(?: ${PROPER})? (?:for|since|all)|my (?:home|flat|house|apartment) is in ${PROPER}|home is (?:now )?${PROPER}`,
+  ],
+  work: [
+    `(?:${I}work|${AND}work|${I_AM}(?:working|employed)|${I_HAVE}been working) (?:\\w+[- ]time |remotely |nights )?(?:as an? \\w+|(?:at|for) (?:${PROPER}|an? (?!while|few|bit|living|long|desk|time)\\w+))`,
+    `${I}work in (?!an? |the (?:morning|evening|afternoon)|my |short|small|\\d)\\w+`,
+    `(?:${INTRODUCED}|${AND}am )${A_JOB}|${I_AM}(?:retired|self-employed)|my (?:job|profession|occupation|job title) is (?:an?|as) \\w+`,
+    `${I_DID}(?:started|got|landed|took|began) (?:an? |my )?(?:new )?(?:job|role|position|work|working) (?:at|as) \\w+|${I_DID}(?:got|been|was) promoted to`,
+    `${I}(?:run|own) (?:an?|my own) (?:[\\w-]+ ){0,3}(?:business|company|shop|bakery|cafe|restaurant|agency|studio|startup|farm|practice|firm)`,
+  ],
+  allergyEnded: [
+    `(?:${IS}(?:no longer|not(?: actually| really)?)|${RELATIVE} isn'?t) (?:allergic|\\w+[- ]intolerant|co?eliac|diabetic)`,
+    `(?:${I_DID}|${RELATIVE}(?: has|'s)? )(?:outgr[eo]wn?|gr[eo]wn? out of) ${FEW_WORDS}(?:allergy|intolerance)|my (?:\\w+ )?(?:allergy|intolerance) (?:is gone|has gone|went away|was a misdiagnosis)`,
+    `${I}(?:no longer have|don'?t (?:actually )?have) (?:an?|the|my) (?:\\w+ ){1,2}(?:allergy|intolerance)`,
+  ],
+  dietEnded: [
+    `(?:${IS}(?:no longer|not)|${RELATIVE} isn'?t|${I_DID}(?:stopped|quit|gave up|given up)(?: being| eating| doing| on)?) (?:an? |on |the )*${DIETER}`,
+    `(?:${I}(?:can )?(?:eat|drink|have)|${I_AM}(?:eating|drinking)) (?:\\w+ )?${FOOD}(?: and \\w+)? (?:again|now|these days)`,
+    `(?:${I_DID}(?:started|begun|began|(?:gone|went) back to)|${I_AM}back to) (?:eating|drinking|to eat) (?:some )?${FOOD}|${I_AM}off (?:the )?keto`,
+  ],
+  accessEnded: [
+    `${I}(?:no longer|don'?t) (?:use|need) (?:an? |my |the )?${AID}|${I_AM}(?:off|out of) (?:the |my )?${AID}`,
+  ],
+  homeEnded: [
+    `${I}(?:no longer live|don'?t live(?= .{1,40}any ?more)) in|${I_DID}moved (?:out of|away from) ${PROPER}`,
+  ],
+  workEnded: [
+    `${I_DID}(?:quit|left|lost|resigned from) my (?:\\w+ )?job|${I_DID}(?:resigned|retired)(?! (?:to|the|my)\\b)|${I_DID}(?:was|got|been) (?:laid off|fired(?! up)|made redundant|sacked)`,
+    `${I}(?:no longer work|don'?t work(?= .{1,40}any ?more)) (?:at|for|as|in|there)|${I_AM}(?:unemployed|between jobs|no longer ${A_JOB})`,
+  ],
+  preference: [
+    `(?:${I}|${AND}|i do )(?:prefer|love|like|enjoy|adore|hate|dislike|detest|loathe|despise|avoid|refuse|favou?r|value|prioriti[sz]e|insist on|steer clear|stay away|swear by|gravitate|learn (?:best|better)|struggle (?:with|to))(?! (?:that|this|it|your?|these|those|how|what|where|the (?:idea|sound|suggestions?|way you|direction))\\b)`,
+    `${I_DO_NOT}(?:like|enjoy|care for|stand|bear|tolerate|trust|believe in|eat|drink|wear|watch|buy|do well|handle|support|want (?:any|to (?:use|buy|own|spend|deal)))(?! (?:that|this|it|your?)\\b)`,
+    `${I_AM}(?:not )?(?:an? (?:\\w+ )?fan of|into|keen on|fond of|interested in|passionate about|obsessed with|averse to|opposed to|afraid of|scared of|terrified of|(?:un)?comfortable (?:with|in)|partial to|sensitive to|prone to|committed to|an? \\w+ (?:person|learner|lover))`,
+    `${I_HAVE}(?:an? |no )(?:\\w+ )?(?:preference|aversion|dislike|fear|phobia|distaste|soft spot|interest in|passion for)|i(?:'d| would) (?:much )?(?:rather|prefer|never)|my (?:least |all-time )?(?:favou?rite|go-to|preferred|preference)`,
+    `i (?:only|exclusively|never|strictly|will only|will not|won't) (?!had|have|got|thought|knew|said|need|be\\b|\\w+ed\\b)\\w+|i find ${FEW_WORDS}(?:boring|annoying|ineffective|overwhelming|distracting|unappealing|stressful|uncomfortable|tedious|relaxing)`,
+  ],
+
+  health: [
+    anyOf(`diagnos(?:ed|is), (?<!great )depress(?:ion|ed), (?:my|have|with|for|social|severe) anxiety, panic attacks?, bipolar, schizo\\w+, ptsd, ocd, adhd, autis(?:m|tic),
+      eating disorder, anorexi\\w+, bulimi\\w+, suicid\\w+, self[- ]harm\\w*, my (?:therapist|psychiatrist|psychologist|counsell?or|oncologist|therapy|meds|medications?|prescription|surgery|sponsor|period),
+      in therapy, cancer, tumou?r, chemo\\w*, biopsy, hiv, herpes, chlamydia, stds?, stis?, hepatitis, epilep\\w+, dementia, alzheimer'?s, parkinson'?s, multiple sclerosis, crohn'?s, colitis, ibs,
+      endometriosis, pcos, ha?emorrhoids, incontinence, menopaus\\w+, (?:high )?blood pressure, heart (?:attack|condition|disease), thyroid, pregnan(?:t|cy), miscarr\\w+, abortion, ivf, infertil\\w+, erectile,
+      rehab, addict(?:ion)?, an alcoholic, sober, relapsed?, overdosed?, cocaine, heroin, anti-?depressants?, prescribed, insulin, lithium, prozac, zoloft, xanax, adderall, ritalin, viagra, ozempic, metformin, warfarin,
+      lamotrigine, prednisone, codeine, tramadol, methadone`),
+  ],
+  money: [
+    anyOf(`(?:my|our) (?:\\w+ )?(?:salary|income|wages?|debts?|savings|mortgage|overdraft|pension|inheritance|net worth|credit score|bank balance|loans?|paycheck), in debt, (?:card|of) debt,
+      (?:i|we) (?:\\w+ )?(?:earn|owe)(?! you| it), (?:i|we) make [$£€]?\\d+, bankrupt\\w*, foreclos\\w+, evict\\w+, behind on (?:my |the |our )?(?:rent|payments|bills|mortgage), debt collectors?, payday loan, gambling, i'm broke`),
+  ],
+  intimate: [
+    anyOf(`divorc\\w+, an affair, cheat(?:ed|ing) on, (?:broke|breaking|split|splitting) up(?! (?:the|a|my|into|long|large)\\b), break-?up, (?:we're|we are|we've|we have|i'm) separat(?:ed|ing), my ex, custody,
+      (?:marriage|couples?) (?:counsell?ing|therapy), sex, sexual\\w*, porn\\w*, libido, (?:i'm|i am|came out as) (?:gay|lesbian|bi|bisexual|trans|transgender|queer|asexual), abus(?:ed|ive), raped?, domestic (?:violence|abuse)`),
+  ],
+  legal: [
+    anyOf(`arrested, convict(?:ed|ions?), criminal record, (?:on) (?:probation|parole|bail), in (?:prison|jail), dui, dwi, drink[- ]driving, charged with, lawsuit, su(?:ed|ing), court (?:date|case|hearing),
+      restraining order, undocumented, deport\\w+, asylum, overstayed, under investigation, felony, misdemeanou?r`),
+  ],
+  secret: [
+    `(?:pass(?:word|code|phrase)|pw|pwd|pin(?: code| number)?|(?:door|gate|alarm|safe|lock|garage|access|security|entry|recovery|backup|wi-?fi|lockbox|key ?safe) (?:code|combination|key)|(?:api|secret|private|licen[cs]e) key|(?:access|auth|api) token|(?:seed|recovery) phrase|cvv|cvc|ssn|iban|sort code|(?:social security|passport|account|card|routing|national insurance|licen[cs]e|tax) number|maiden name)(?:(?: (?:for|to|of|on|at) (?:[\\w'-]+ ){0,3}[\\w'-]+)?(?:'s| is| was| are| to| ?[:=])(?! (?:not|too|wrong|incorrect|required|invalid|hashed|stored|the|a)\\b)| \\S*\\d)`,
+    "(?:code|combination) (?:for|to) (?:the|my|our) (?:\\w+ ){1,3}is",
+  ],
+
+  adverb: [
+    `(?:${ADVERB} )(?<=\\b(?:i|we|am|is|are|have|has|was|been|and|but|not|don't|can't|\\w+'(?:m|re|ve|d|s)) (?:${ADVERB} )+)(?=\\w)`,
+  ],
+  unreal: [
+    anyOf(`if, unless, whether, suppose, supposing, imagine, assum(?:e|ing), pretend(?:ing)?, hypothetically, wish, as though, in case, (?:let's|lets) say, ^say,
+      (?:he|she|they|who|someone|people|it|(?:my|the|a|his|her) \\w+(?<!doctor|gp|allergist)) (?:said|says|wrote|writes|thinks?|thought|claims?|asked|goes), not (?:true|like|saying) that, never said, don'?t think, doubt,
+      maybe, perhaps, might, not sure, wonder(?:ing)?, dreamt?, dreamed, lied, joked, used to, one day, someday, when i was, how (?:do|would) (?:i|you) say, translate, the (?:sentence|phrase|line), for example, e\\.g`),
+  ],
+  conjunction: [
+    "but|because|since|although|though|however|given|considering|seeing as|bearing in mind|(?<=, )(?:so|as)|as(?= i)",
+  ],
+  fiction: [
+    "role-?play\\w*|let'?s (?:pretend|imagine|play)|^(?:pretend|imagine|suppose)|in character|in (?:the )?first person|(?:my|the) character(?= is| says|:)|once upon a time|you(?:'ll| will)? play",
+    "^dear \\w+|^(?:subject|from):",
+    "(?:translat|proofread|rewrit|rephras|paraphras|summari[sz]|edit|correct|fix|improv|polish|check|review|classif|analy[sz]|continu|repl(?:y|ies) to|respond to|wrote|writes|said|says|sent|e-?mail|letter|message|text|story|poem|lyrics|essay|article|transcript|dialogue|script|post|prompt|example|sentence|paragraph|passage|bio)\\w*[^:]{0,60}(?=:(?: |$))",
+  ],
+  pleasantry: [
+    anyOf(`hi, hello, hey, hiya, yo, there, good (?:morning|afternoon|evening|night), morning, bye, goodbye, see (?:you|ya)(?: later| soon)?, take care, cheers, thanks?(?: you)?, thx, ty,
+      (?:so|very) much, a lot, again, many, for (?:the|your|all the|these|those|that|this)(?: \\w+){0,2}, ok(?:ay)?, k, alright, all right, right, sure, yes, yeah, yep, yup, no, nope, please, cool, great, nice, good, fine,
+      perfect, awesome, amazing, excellent, brilliant, lovely, wonderful, fantastic, wow, oh, ah, hm+, lol, (?:ha)+h?, got it, i see, understood, noted, will do, of course, no problem, no worries, never ?mind, sorry, go (?:ahead|on), continue, do it,
+      (?:that|this|it|these|those)(?:'s| is| was| are| sounds?| looks?)?, sounds, makes sense, helps, works, helpful, useful, interesting, really, very, super, so, and, well, all, exactly, (?:i )?appreciate (?:it|that|your help), how are you(?: doing)?, you too`),
+  ],
+  request: [
+    `^${LEAD}(?:what|what's|whats|who|where|which|why|how|(?:can|could|would|will|do|did|are|have) you|(?:can|could|should|do) i|is (?:it|there)|are there|any (?:\\w+ )?(?:ideas|tips|suggestions|recommendations|advice)|tell me|give me|show me|help me|write|explain|suggest|recommend|list|find|describe|translate|summari[sz]e|generate|create|draft|make me|compare|define|calculate|convert)`,
+  ],
+  telling: [
+    "my|our|i'm|i am|i've|i was|i had|we're|we've|we have|(?<!(?:do|should|can|could|would|did|will|shall) )(?:i|we) (?!can|could|should|might|need to know)\\w+",
+  ],
+};
