@@ -31,6 +31,8 @@ const ASCII_TOKEN = /[a-z0-9]+(?:'[a-z0-9]+)*(?:\+\+|#)?/g;
 const BEYOND_ASCII = /[^\p{ASCII}]/u;
 /** Accents, and the optional vowel points of Hebrew and Arabic. The marks of Indic scripts are letters, and stay. */
 const ACCENT = /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]/g;
+/** French and Italian join an article to its noun, as in "l'hôtel". */
+const ELISION = /(?<![\p{L}\p{N}])(?:[cdjlmnst]|qu|un|(?:da|de|ne|su|a)ll)'(?=[aeiouhàâéèêîô]\p{L})/gu;
 const IDEOGRAPH = /\p{sc=Han}|\p{sc=Hangul}/u;
 /** A longer run of letters is a hash or encoded data, which its start identifies. */
 const MAX_WORD_CHARS = 40;
@@ -41,9 +43,16 @@ const MAX_WORD_CHARS = 40;
  */
 export function wordsOf(text: string): string[] {
   const lower = text.toLowerCase().replaceAll("’", "'");
-  if (!BEYOND_ASCII.test(lower)) return lower.match(ASCII_TOKEN) ?? [];
-  const folded = lower.normalize("NFKD").replace(ACCENT, "").normalize("NFC").toLowerCase().replaceAll("ß", "ss");
-  return Array.from(folded.matchAll(TOKEN)).flatMap(([word, unspaced]) => (unspaced ? pairsOf(unspaced) : word));
+  const unelided = lower.includes("'") ? lower.replace(ELISION, "") : lower;
+  if (!BEYOND_ASCII.test(unelided)) return unelided.match(ASCII_TOKEN) ?? [];
+  return Array.from(foldWord(unelided).matchAll(TOKEN)).flatMap(([word, unspaced]) =>
+    unspaced ? pairsOf(unspaced) : word,
+  );
+}
+
+/** In lower case and without accents. */
+export function foldWord(word: string): string {
+  return word.normalize("NFKD").replace(ACCENT, "").normalize("NFC").toLowerCase().replaceAll("ß", "ss");
 }
 
 function pairsOf(run: string): string[] {

@@ -31,7 +31,11 @@ export async function factCondition(
 }
 
 function hasKeywords(q: string): SQL | undefined {
-  const conditions = [...new Set(keywordsOf(q))].map((term) => sql`strpos(${facts.words}, ${` ${term} `}) > 0`);
+  // The first stored format kept an elided article with its word, as in "l'hotel".
+  const words = sql`replace(${facts.words}, '''', ' ')`;
+  const conditions = [...new Set(keywordsOf(q))].map(
+    (term) => sql`strpos(${words}, ${` ${term.replaceAll("'", " ")} `}) > 0`,
+  );
   return conditions.length > 0 ? and(...conditions) : sql`false`;
 }
 

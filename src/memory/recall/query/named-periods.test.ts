@@ -31,3 +31,26 @@ test("counts days on the user's clock", () => {
   const calendar = { now: Date.parse("2026-05-04T21:45:00-07:00"), latest: now, utcOffset: -420 };
   expect(namedPeriods("today", calendar)[0].from).toBe(Date.parse("2026-05-04T00:00:00-07:00"));
 });
+
+test.each([
+  ["Was habe ich gestern gesagt?", "2026-08-14 2026-08-15"],
+  ["Wo war ich am 3. März 2026?", "2026-03-03 2026-03-04"],
+  ["Was habe ich im März gemacht?", "2026-03-01 2026-04-01"],
+  ["Was habe ich letzte Woche gekauft?", "2026-08-04 2026-08-15"],
+  ["¿Qué dije el 3 de marzo de 2026?", "2026-03-03 2026-03-04"],
+  ["¿Qué compré en marzo?", "2026-03-01 2026-04-01"],
+  ["Qu'est-ce que j'ai dit hier ?", "2026-08-14 2026-08-15"],
+  ["Что я сказал вчера?", "2026-08-14 2026-08-15"],
+  ["Где я был в марте?", "2026-03-01 2026-04-01"],
+  ["我昨天说了什么？", "2026-08-14 2026-08-15"],
+  ["What did April say in June?", "2026-06-01 2026-07-01"],
+])("%s names %s", (query, period) => {
+  expect(days(query)).toEqual([period]);
+});
+
+test.each(["Where does April live?", "a present for June", "Is May's flat free?", "Wo wohnt August?", "where I sat"])(
+  "%s names no time",
+  (query) => {
+    expect(days(query)).toEqual([]);
+  },
+);

@@ -1,9 +1,9 @@
 import { termOf, wordsOf } from "@/memory/core/text/keywords";
+import { topicWordsOf } from "@/memory/core/text/languages";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { Speaker } from "@/memory/index/items";
 import { type Probe, probeOf } from "@/memory/index/vector-index";
 import type { Period, RecallFilter } from "../view/recall-filter";
-import { FUNCTION_WORDS } from "./function-words";
 import { namedPeriods } from "./named-periods";
 
 /** One bit of a word marks each term that a text holds. */
@@ -29,7 +29,7 @@ export function readQuery(
   { validAt, now }: RecallFilter,
 ): Query {
   const words = wordsOf(text);
-  const telling = words.filter((word) => !FUNCTION_WORDS.has(word));
+  const telling = topicWordsOf(text).map(({ word }) => word);
   const chosen = telling.length > 0 ? telling : words;
   const speakersOf = (word: string): Speaker[] =>
     [...index.passages.speakersByWord.get(word.replace(/'s$/, ""))].filter(({ name }) => !ROLES.includes(name));
