@@ -9,6 +9,8 @@ const B = 0.75;
 const COUNT_BITS = 4;
 const MAX_COUNT = 2 ** COUNT_BITS - 1;
 const SHORTEST_RELATIVE = 4;
+const SHORTEST_STEM = 3;
+const LONGEST_ENDING = 4;
 const BYTES_PER_POSTING = 10;
 const BYTES_PER_TERM = 200;
 /** An array that is pushed to takes room for 16 more, so a shorter one is copied instead. Most terms are rare. */
@@ -86,17 +88,27 @@ export class KeywordIndex {
     return this.postings.get(term)?.[0] ?? 0;
   }
 
+  /** A term's forms that any text holds: itself, and in a language that the index does not stem, those of its stem. */
+  formsOf(term: string, stem?: string | null): string[] {
+    if (!stem) return this.postings.has(term) ? [term] : [];
+    const isForm = (other: string): boolean => other.startsWith(stem) && other.length <= stem.length + LONGEST_ENDING;
+    const others = [...this.byStart.get(startOf(stem) ?? "")].filter((other) => other !== term && isForm(other));
+    return [...this.formsOf(term), ...others.sort()];
+  }
+
   /** Takes up to 32 terms, and costs as much as they have postings. A term's relatives count for `relativeShare`. */
-  search(terms: string[], relativeShare: number): KeywordScores {
+  search(terms: string[], relativeShare: number, stems?: ReadonlyMap<string, string>): KeywordScores {
     const scores = grown(this.last.scores, this.lengths.length);
     const termMask = grown(this.last.termMask, this.lengths.length);
     for (const docId of this.last.docIds) scores[docId] = termMask[docId] = 0;
     this.last = { docIds: [], scores, termMask };
     for (const [position, term] of terms.entries()) {
-      const rarity = this.rarity(term);
-      this.score(term, rarity, 1 << position);
+      const forms = this.formsOf(term, stems?.get(term));
+      const rarity = this.rarity(forms);
+      for (const form of forms) this.score(form, rarity, 1 << position);
       for (const relative of relativeShare > 0 ? this.relativesOf(term) : []) {
-        this.score(relative, relativeShare * Math.min(rarity, this.rarity(relative)), 1 << position);
+        if (forms.includes(relative)) continue;
+        this.score(relative, relativeShare * Math.min(rarity, this.rarity([relative])), 1 << position);
       }
     }
     return this.last;
@@ -108,8 +120,11 @@ export class KeywordIndex {
   }
 
   /** Inverse document frequency. */
-  private rarity(term: string): number {
-    const texts = this.frequency(term);
+  private rarity(forms: string[]): number {
+    const texts = Math.min(
+      this.texts,
+      forms.reduce((sum, form) => sum + this.frequency(form), 0),
+    );
     return Math.log(1 + (this.texts - texts + 0.5) / (texts + 0.5));
   }
 
@@ -141,14 +156,14 @@ function termsOf(text: string): string[] {
   return keywordsOf(text).slice(0, 0xffff);
 }
 
-/** What a term shares with all its relatives. A number or a code has none. */
+/** What a term shares with all its forms and relatives. A number or a code has none. */
 function startOf(term: string): string | null {
-  return term.length < SHORTEST_RELATIVE || /\d/.test(term) ? null : term.slice(0, SHORTEST_RELATIVE);
+  return term.length < SHORTEST_STEM || /\d/.test(term) ? null : term.slice(0, SHORTEST_STEM);
 }
 
 /** One starts with the other, or they differ only in the last letter of the shorter: a compound, or another ending. */
 function areRelated(a: string, b: string): boolean {
   const shorter = Math.min(a.length, b.length);
   const shared = shorter > SHORTEST_RELATIVE + 1 ? shorter - 1 : shorter;
-  return a.startsWith(b.slice(0, shared));
+  return shorter >= SHORTEST_RELATIVE && a.startsWith(b.slice(0, shared));
 }
