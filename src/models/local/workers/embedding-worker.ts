@@ -15,7 +15,7 @@ import { type ReportDownload, serve } from "./serve";
 /** Small sentence embedders are trained on no more, and time grows with the square of it. */
 const MAX_TOKENS = 256;
 /** These families put a text's meaning in its first token. The others average over all of them. */
-const POOLS_FIRST_TOKEN = /\b(bge|mxbai|arctic)-/i;
+const POOLS_FIRST_TOKEN = /\b(bge|mxbai|arctic|granite)-/i;
 
 type Embed = (texts: string[]) => Promise<EmbeddingAnswer>;
 
