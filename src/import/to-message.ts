@@ -1,11 +1,9 @@
 import type { NewMessage } from "@/client/types";
 import { SodaError } from "@/contract/errors";
-import { isRecord } from "@/contract/messages/pieces";
+import { isRecord, type Role } from "@/contract/messages/pieces";
 import { quoted, textOf, Unreadable } from "./entries";
 import { fieldsAmong } from "./fields";
 import type { TimeReader } from "./time-reader";
-
-type Role = NewMessage["role"];
 
 const ROLES: Record<Role, string[]> = {
   user: ["user", "human", "customer", "client", "visitor"],

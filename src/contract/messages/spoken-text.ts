@@ -1,5 +1,5 @@
 import { oneLine, storableText } from "../text";
-import { type MessageBody, piecesOf } from "./pieces";
+import { isTextPart, type MessageBody, type Piece, partsOf, piecesOf, roleOf } from "./pieces";
 
 const DATA_URL = /data:[\w.+/=;-]{0,200};base64,[\w+/=-]+/g;
 const SHORTEST_BLOB = 512;
@@ -21,15 +21,20 @@ function looksEncoded(run: string): boolean {
  * for other roles. Every offset into a message that long-term memory keeps is an offset into this string.
  */
 export function spokenText(body: MessageBody): string {
-  if (body.role !== "user" && body.role !== "assistant") return "";
-  const said = piecesOf(body).filter((piece) => piece.kind === "text");
+  const role = roleOf(body);
+  if (role !== "user" && role !== "assistant") return "";
+  // Plain text parts come first, so that learning to read another kind of part moves no stored offset.
+  const rank = ({ partIndex }: Piece): number => (isTextPart(partsOf(body)[partIndex ?? 0]) ? 0 : 1);
+  const said = piecesOf(body)
+    .filter((piece) => piece.kind === "text")
+    .sort((a, b) => rank(a) - rank(b));
   return storableText(withoutBase64(said.map((piece) => piece.text).join("\n")));
 }
 
 /** A user message's `name`, else the role. On other messages `name` is a tool's or an agent's. */
 export function speakerOf(body: MessageBody): string {
   const name = body.role === "user" && typeof body.name === "string" ? oneLine(storableText(body.name)) : "";
-  return name || String(body.role);
+  return name || roleOf(body);
 }
 
 /** Whether a person sent it. Anthropic's tool results also come in user messages. */

@@ -1,5 +1,6 @@
 import { MessagesSquare, Plus, SendHorizontal, Zap } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { roleOf } from "@/contract/messages/pieces";
 import { spokenText } from "@/contract/messages/spoken-text";
 import { useSession } from "../data/session";
 import { trpc } from "../data/trpc";
@@ -36,8 +37,8 @@ function Transcript({ threadId, draft }: { threadId: string; draft: string | nul
           {messages.toReversed().map((message) => (
             <Bubble
               key={message.messageId}
-              speaker={message.role}
-              text={spokenText(message) || `[${message.role} message]`}
+              speaker={roleOf(message)}
+              text={spokenText(message) || `[${roleOf(message)} message]`}
             />
           ))}
           {draft !== null && messages[0]?.role !== "assistant" && <Bubble speaker="assistant" text={draft || "…"} />}

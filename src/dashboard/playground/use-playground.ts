@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { toast } from "sonner";
 import type { ExtractionState } from "@/contract/episodes";
+import { roleOf } from "@/contract/messages/pieces";
 import { spokenText } from "@/contract/messages/spoken-text";
 import type { Recall, TakenTurn } from "@/contract/recall";
 import { useSession } from "../data/session";
@@ -79,7 +80,7 @@ export function usePlayground(dataset: string): Playground {
   }
 
   async function answer({ threadId: id, prepared, recalled: { context } }: TakenTurn): Promise<void> {
-    const messages = prepared.messages.map((message) => ({ role: message.role, text: spokenText(message) }));
+    const messages = prepared.messages.map((message) => ({ role: roleOf(message), text: spokenText(message) }));
     let content = "";
     setDraft(content);
     for await (const piece of await utils.client.admin.chat.mutate({ dataset, context, messages }, STREAM)) {

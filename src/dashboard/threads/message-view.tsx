@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
-import { type MessageBody, type Piece, piecesOf } from "@/contract/messages/pieces";
+import { type MessageBody, type Piece, piecesOf, roleOf } from "@/contract/messages/pieces";
 import { speakerOf } from "@/contract/messages/spoken-text";
 import { safeCut } from "@/contract/text";
 import { Badge, type Tone } from "../ui/badge";
@@ -10,7 +10,7 @@ import { showTime } from "../ui/format";
 
 const MOST_CHARS = { said: 1500, tool: 360 };
 const ROLE_TONES: Record<string, Tone> = { user: "good", assistant: "info", system: "warning" };
-const KIND_LABELS = { call: "call", result: "result", media: "attachment", other: "part" };
+const KIND_LABELS = { call: "call", result: "result", media: "attachment", unknown: "part", other: "part" };
 
 interface Props {
   body: MessageBody;
@@ -67,7 +67,7 @@ export function MessageView({ body, time, quote, isSought, notes, more }: Props)
       )}
     >
       <div className="flex flex-wrap items-center gap-2 text-muted-foreground text-xs">
-        <Badge tone={ROLE_TONES[String(body.role)]}>{speakerOf(body)}</Badge>
+        <Badge tone={ROLE_TONES[roleOf(body)]}>{speakerOf(body)}</Badge>
         {notes}
         {time && (
           <time dateTime={time} className="ml-auto">

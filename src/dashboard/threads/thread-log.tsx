@@ -1,6 +1,7 @@
 import { MessageSquare } from "lucide-react";
 import type { ReactNode } from "react";
 import { type Message, type MessagePage, sequenceNumber } from "@/contract/messages/message";
+import { roleOf } from "@/contract/messages/pieces";
 import { trpc } from "../data/trpc";
 import { useFilters } from "../data/url-state";
 import { Button } from "../ui/button";
@@ -18,7 +19,9 @@ const END = String(sequenceNumber.maxValue);
 
 export const PANE = "max-h-[70vh] lg:max-h-[calc(100vh-22rem)] lg:min-h-80";
 
-function placeOf({ role, compactedAt, sequenceNumber: sequence }: Message, tailStart?: number): string | false {
+function placeOf(message: Message, tailStart?: number): string | false {
+  const { compactedAt, sequenceNumber: sequence } = message;
+  const role = roleOf(message);
   if (compactedAt) return " · in the checkpoint";
   return role !== "system" && tailStart !== undefined && sequence < tailStart && " · not sent";
 }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { isRecord, type MessageBody, type Piece, partsOf, piecesOf } from "@/contract/messages/pieces";
+import { isRecord, type MessageBody, type Piece, partsOf, piecesOf, roleOf } from "@/contract/messages/pieces";
 import { speakerOf } from "@/contract/messages/spoken-text";
 
 function attachment(part: unknown): unknown {
@@ -22,8 +22,10 @@ function gistOf(body: MessageBody, piece: Piece): unknown {
 export function contentHashOf(body: MessageBody): string {
   const pieces = piecesOf(body);
   const text = pieces.flatMap((piece) => (piece.kind === "text" ? [piece.text] : [])).join("");
-  const rest = pieces.filter(({ kind }) => kind !== "text" && kind !== "other").map((piece) => gistOf(body, piece));
+  const rest = pieces
+    .filter(({ kind }) => ["media", "call", "result"].includes(kind))
+    .map((piece) => gistOf(body, piece));
   return createHash("sha256")
-    .update(JSON.stringify([body.role, speakerOf(body), text.trim(), rest]))
+    .update(JSON.stringify([roleOf(body), speakerOf(body), text.trim(), rest]))
     .digest("base64url");
 }

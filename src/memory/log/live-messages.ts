@@ -1,6 +1,6 @@
 import { and, eq, isNull, ne, type SQL } from "drizzle-orm";
 import type { NewMessage } from "@/contract/messages/message";
-import type { MessageBody } from "@/contract/messages/pieces";
+import { isItem, isRecord, type MessageBody, partsOf } from "@/contract/messages/pieces";
 import { messages } from "@/db/schema/threads";
 
 /** The messages of a thread that no rewind has retired, and that meet any further conditions. */
@@ -19,7 +19,18 @@ export const OWN_FIELDS = new Set([
   ...["messageId", "threadId", "sequenceNumber", "compactedAt", "retiredAt"],
 ]);
 
+/** Such as `rs_68af…`, and never one that Soda's client made up. */
+const ITEM_ID = /^[a-z]{2,6}_\w+$/;
+
+/** The Responses API wants the ids of its own items back. */
+function hasItemId(message: NewMessage): boolean {
+  const isReply =
+    message.type === "message" && partsOf(message).some((part) => isRecord(part) && part.type === "output_text");
+  return (isReply || isItem(message)) && ITEM_ID.test(message.id ?? "");
+}
+
 /** The message as a provider takes it. */
 export function bodyOf(message: NewMessage): MessageBody {
-  return Object.fromEntries(Object.entries(message).filter(([field]) => !OWN_FIELDS.has(field)));
+  const isOwn = (field: string): boolean => OWN_FIELDS.has(field) && !(field === "id" && hasItemId(message));
+  return Object.fromEntries(Object.entries(message).filter(([field]) => !isOwn(field)));
 }

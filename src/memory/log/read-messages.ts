@@ -19,7 +19,6 @@ function toMessage(row: MessageRow, compactedAt: Date | null): Message {
     messageId: row.id,
     threadId: row.threadId,
     ...row.body,
-    role: row.role,
     ...(row.clientId === null ? {} : { id: row.clientId }),
     sequenceNumber: row.sequence,
     tokens: row.tokens,

@@ -16,7 +16,7 @@ interface Part {
 }
 
 export interface PlainMessage {
-  role: string;
+  role?: string;
   content?: unknown;
   tool_call_id?: unknown;
   tool_calls?: unknown;

@@ -3,7 +3,7 @@ import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { z } from "zod";
 import { stepRun } from "@/contract/episodes";
 import { name, plainText } from "@/contract/fields";
-import { messageTokenUse, newMessage } from "@/contract/messages/message";
+import { messageTokenUse, storedMessage } from "@/contract/messages/message";
 import { isRecord } from "@/contract/messages/pieces";
 import { createThreadInput } from "@/contract/threads";
 import { reference } from "@/contract/working-memory";
@@ -62,7 +62,7 @@ const ofMessages = through(messages.threadId, threads);
 
 // Checked without being parsed, since parsing an object would reorder its keys.
 const object = z.unknown().refine(isRecord, "Must be an object.");
-const message = z.unknown().refine((body) => newMessage.safeParse(body).success, "Must be a message.");
+const message = z.unknown().refine((body) => storedMessage.safeParse(body).success, "Must be a message.");
 
 /** A list of any length. Only its first wrong item is named, since a line can hold millions. */
 function listOf(item: z.ZodType): z.ZodType {

@@ -1,6 +1,7 @@
 import { and, gt, inArray, ne, or } from "drizzle-orm";
 import type { HistoryOptions } from "@/contract/history";
 import type { NewMessage } from "@/contract/messages/message";
+import { roleOf } from "@/contract/messages/pieces";
 import { messages } from "@/db/schema/threads";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
@@ -38,8 +39,8 @@ export function syncHistory(
     id: message.id ?? null,
     contentHash: contentHashOf(message),
   }));
-  const spoken = history.filter(({ message }) => message.role !== "system");
-  const system = history.filter(({ message }) => message.role === "system");
+  const spoken = history.filter(({ message }) => roleOf(message) !== "system");
+  const system = history.filter(({ message }) => roleOf(message) === "system");
 
   return changeDataset(ctx, found.dataset.id, async (change) => {
     const [ends, standing] = await Promise.all([

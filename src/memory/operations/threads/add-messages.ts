@@ -47,7 +47,8 @@ async function lastReply(db: Queryable, threadId: string): Promise<MessageBody> 
 
 /** Compared as they would be stored, whatever the order of their keys. */
 export function isSameBody(stored: MessageBody, sent: MessageBody): boolean {
-  return isDeepStrictEqual(JSON.parse(JSON.stringify(stored)), JSON.parse(JSON.stringify(sent)));
+  const asStored = (body: MessageBody): unknown => JSON.parse(JSON.stringify({ ...body, id: undefined }));
+  return isDeepStrictEqual(asStored(stored), asStored(sent));
 }
 
 /** What new messages need of those that the thread already has. */

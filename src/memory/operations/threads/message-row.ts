@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { NewMessage } from "@/contract/messages/message";
-import { type MessageBody, piecesOf } from "@/contract/messages/pieces";
+import { type MessageBody, piecesOf, roleOf } from "@/contract/messages/pieces";
 import { isHuman } from "@/contract/messages/spoken-text";
 import type { Settings } from "@/contract/settings/settings";
 import { parseTime } from "@/contract/time";
@@ -36,14 +36,14 @@ export function messageRow(
     threadId: thread.id,
     sequence: shown.sequence,
     clientId: message.id ?? null,
-    role: message.role,
+    role: roleOf(body),
     body,
     shown: hasPreviews ? shown.body : null,
     shownTokens: shown.tokens,
     shownUnder: showingKey(settings.compaction),
     setAside: hasPreviews ? shown.setAside : null,
     isHuman: isHuman(body),
-    systemHash: message.role === "system" ? hashOfText(body) : null,
+    systemHash: roleOf(body) === "system" ? hashOfText(body) : null,
     metadata: message.metadata ?? null,
     tokens: message.tokens ?? null,
     model: message.model ?? null,

@@ -1,4 +1,4 @@
-import { type MessageBody, type Piece, piecesOf } from "@/contract/messages/pieces";
+import { type MessageBody, type Piece, piecesOf, roleOf } from "@/contract/messages/pieces";
 import { speakerOf } from "@/contract/messages/spoken-text";
 import { pieceRef } from "../references/ref";
 
@@ -13,7 +13,7 @@ function sourceOf(body: MessageBody, piece: Piece): string {
   if (piece.kind === "result") return "tool result";
   if (piece.kind === "call") return "tool call";
   const speaker = speakerOf(body);
-  return speaker === body.role ? speaker : `user (${speaker})`;
+  return speaker === roleOf(body) ? speaker : `user (${speaker})`;
 }
 
 export function excerptsOf(sequence: number, body: MessageBody): Excerpt[] {

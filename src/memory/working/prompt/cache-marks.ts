@@ -1,4 +1,4 @@
-import { isRecord, type MessageBody } from "@/contract/messages/pieces";
+import { isRecord, type MessageBody, roleOf } from "@/contract/messages/pieces";
 
 /** Anthropic refuses a request with more. */
 const MOST_MARKS = 4;
@@ -28,7 +28,7 @@ function countMarks(messages: MessageBody[]): number {
 export function limitCacheMarks(messages: MessageBody[]): MessageBody[] {
   const total = countMarks(messages);
   if (total <= MOST_MARKS) return messages;
-  const onSystem = countMarks(messages.filter((message) => message.role === "system"));
+  const onSystem = countMarks(messages.filter((message) => roleOf(message) === "system"));
   const newest = onSystem > 0 ? MOST_MARKS - 1 : MOST_MARKS;
   let seen = 0;
   return filterMarks(messages, () => ++seen === onSystem || seen > total - newest) as MessageBody[];

@@ -1,12 +1,16 @@
 import {
   contentField,
+  isItem,
+  isRecord,
   type MessageBody,
   type Piece,
   partsOf,
   piecesOf,
+  roleOf,
   type ToolLink,
+  toolField,
 } from "@/contract/messages/pieces";
-import { resultMessage, withPieces } from "@/contract/messages/rewrite";
+import { resultMessage, userMessage, withPieces } from "@/contract/messages/rewrite";
 import type { Shown } from "./show-message";
 
 export const NO_RESULT = "[This call was abandoned, and gave no result.]";
@@ -26,7 +30,8 @@ export interface Exchange {
 interface Draft {
   first: number;
   last: number;
-  lead: MessageBody;
+  /** One message, or the items of one reply from the Responses API. */
+  leads: MessageBody[];
   /** The messages that followed the lead with nothing but its results, and perhaps some words at the end. */
   answers: MessageBody[];
   /** Results that came after the conversation had moved on. */
@@ -40,27 +45,47 @@ function isLinkedResult(piece: Piece): piece is Piece & { link: ToolLink } {
 }
 
 /** Providers refuse a result without its call, so it is quoted in a user message instead. */
-function strayResult({ link, text }: Piece): MessageBody {
+function strayResult({ link, text }: Piece, body: MessageBody): MessageBody {
   const note = `[A tool's output, for the call ${JSON.stringify(link?.id)}, which is not shown. The user did not write it.]`;
-  return { role: "user", content: `${note}\n${JSON.stringify(text)}` };
+  return userMessage(`${note}\n${JSON.stringify(text)}`, [body]);
 }
 
-/** Anthropic wants every result in the one message after the call, ahead of any words. */
+/** Anthropic, Gemini and Bedrock want every result in the one message after the call, ahead of any words. */
 function oneAnswer(answers: MessageBody[]): MessageBody {
   const base = answers[0] as MessageBody;
   const parts = answers.flatMap((body) => partsOf(body)) as MessageBody[];
   const [results, words] = [true, false].map((wanted) =>
-    parts.filter((part) => (part.type === "tool_result") === wanted),
+    parts.filter((part) => (part.type === "tool_result" || toolField(part) !== undefined) === wanted),
   );
   return { ...base, [contentField(base)]: [results, words].flat() };
 }
 
-function finish({ first, last, lead, answers, late, unanswered, isStray }: Draft, isOpen: boolean): Exchange {
+function isReasoning(body: MessageBody | undefined): boolean {
+  return body?.type === "reasoning" && isItem(body);
+}
+
+/** The Responses API gives one reply as several items: reasoning, a message, calls. None may be parted from the next. */
+function continuesReply({ leads, answers, late }: Draft, body: MessageBody): boolean {
+  const pair = [leads.at(-1) as MessageBody, body];
+  return answers.length + late.length === 0 && pair.every((one) => roleOf(one) === "assistant") && pair.some(isItem);
+}
+
+/** Gemini's links are by the tool's name, and may also have an id. */
+function geminiId({ source = {} }: ToolLink): unknown {
+  return (source[toolField(source) ?? ""] as MessageBody | undefined)?.id;
+}
+
+function finish({ first, last, leads, answers, late, unanswered, isStray }: Draft, isOpen: boolean): Exchange {
   const placeholders = isOpen ? [] : [...unanswered].map((link) => resultMessage(link, NO_RESULT));
   const all = [...answers, ...late, ...placeholders];
-  const mustMerge = all.length > Math.max(1, answers.length) && all.every((body) => body.role === "user");
-  const bodies = [lead, ...(mustMerge ? [oneAnswer(all)] : all)];
-  return { first, last, bodies, isPending: isOpen && unanswered.size > 0, isStray };
+  const isRepaired = all.length > answers.length && all.every((body) => body.role === "user");
+  // Anthropic joins user messages that follow one another by itself.
+  const mustMerge =
+    all.length > 1 && (isRepaired || all.every((body) => partsOf(body).filter(isRecord).some(toolField)));
+  // OpenAI refuses reasoning that led to nothing, as in a reply that was cut off.
+  const said = isOpen ? leads : leads.slice(0, leads.findLastIndex((body) => !isReasoning(body)) + 1);
+  const bodies = [...said, ...(mustMerge ? [oneAnswer(all)] : all)];
+  return { first, last, bodies, isPending: isOpen && (unanswered.size > 0 || isReasoning(leads.at(-1))), isStray };
 }
 
 /**
@@ -74,17 +99,26 @@ export function exchangesOf(messages: Shown[]): Exchange[] {
   let open: Draft | undefined;
 
   function begin(sequence: number, lead: MessageBody, calls: ToolLink[], isStray = false): Draft {
-    const draft = { first: sequence, last: sequence, lead, answers: [], late: [], unanswered: new Set(calls), isStray };
+    let draft = drafts.at(-1);
+    if (!draft || !continuesReply(draft, lead)) {
+      draft = { first: sequence, last: sequence, leads: [], answers: [], late: [], unanswered: new Set(), isStray };
+      drafts.push(draft);
+    }
+    draft.leads.push(lead);
+    draft.last = sequence;
     for (const link of calls) {
+      draft.unanswered.add(link);
       if (!waiting.has(link.id)) waiting.set(link.id, []);
       waiting.get(link.id)?.push({ draft, link });
     }
-    drafts.push(draft);
     return draft;
   }
 
-  function answer(sequence: number, id: string): Draft | undefined {
-    const call = waiting.get(id)?.pop();
+  function answer(sequence: number, result: ToolLink): Draft | undefined {
+    const calls = waiting.get(result.id) ?? [];
+    const id = geminiId(result);
+    const named = id ? calls.findLastIndex(({ link }) => geminiId(link) === id) : -1;
+    const [call] = calls.splice(named, 1);
     if (!call) return undefined;
     call.draft.unanswered.delete(call.link);
     call.draft.last = sequence;
@@ -94,21 +128,21 @@ export function exchangesOf(messages: Shown[]): Exchange[] {
   for (const { sequence, body } of messages) {
     const pieces = piecesOf(body);
     const results = pieces.filter(isLinkedResult);
-    const owners = results.map((result) => answer(sequence, result.link.id));
+    const owners = results.map((result) => answer(sequence, result.link));
     const rest = pieces.filter((piece) => !isLinkedResult(piece));
-    if (open && (results.length > 0 || body.role === "tool") && owners.every((owner) => owner === open)) {
+    if (open && (results.length > 0 || roleOf(body) === "tool") && owners.every((owner) => owner === open)) {
       open.answers.push(body);
       open.last = sequence;
       if (body.role === "user" && rest.length > 0) open = undefined;
     } else if (results.length === 0) {
       const calls = pieces.flatMap((piece) => piece.link ?? []);
       const draft = begin(sequence, body, calls);
-      open = calls.length > 0 ? draft : undefined;
+      open = draft.unanswered.size > 0 || isReasoning(body) ? draft : undefined;
     } else {
       for (const [index, result] of results.entries()) {
         const owner = owners[index];
         if (owner) owner.late.push(withPieces(body, [result]));
-        else begin(sequence, strayResult(result), [], true);
+        else begin(sequence, strayResult(result, body), [], true);
       }
       if (rest.length > 0) begin(sequence, withPieces(body, rest), []);
       if (drafts.at(-1) !== open) open = undefined;

@@ -1,4 +1,5 @@
 import type { MessageBody } from "@/contract/messages/pieces";
+import { userMessage } from "@/contract/messages/rewrite";
 import type { CompactionSettings } from "@/contract/settings/compaction";
 import type { Reference } from "@/contract/working-memory";
 import { type Exchange, exchangesOf } from "./exchanges";
@@ -42,7 +43,8 @@ export function checkpointMessage(text: string): MessageBody {
 /** System messages, the checkpoint, the human message that it kept, then the tail. */
 export function layOut({ found, system, checkpoint, kept, tail }: Window): Layout {
   const groups = groupsOf(tail, found.settings.compaction);
-  const standIn = checkpoint && { body: checkpointMessage(checkpoint.text), tokens: checkpoint.tokens };
+  const beside = (kept ? [kept, ...tail] : tail).map((message) => message.body);
+  const standIn = checkpoint && { body: userMessage(checkpoint.text, beside), tokens: checkpoint.tokens };
   const head = [...system, standIn, kept].filter((message) => message != null);
   const previewed = checkpoint?.previews.map(({ ref, sequenceNumber, chars }) => ({ ref, sequenceNumber, chars }));
   return {

@@ -108,7 +108,11 @@ export async function loadTail(db: Queryable, found: FoundThread, query: TailQue
     if (tail.length >= tailMessages) break;
     const from = query.neededFrom(tail);
     if (from === undefined) continue;
-    const lacksCall = exchangesOf(tail).some((exchange) => exchange.isStray && exchange.last >= from);
+    // The oldest reply that was read may have earlier items.
+    const lacksCall = exchangesOf(tail).some(
+      ({ isStray, last, bodies }, index) =>
+        last >= from && (isStray || (index === 0 && bodies.some((body) => "type" in body))),
+    );
     if (!lacksCall || from - (tail[0]?.sequence ?? from) >= LOOKBACK) break;
   }
   return tail;

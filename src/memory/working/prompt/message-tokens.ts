@@ -1,4 +1,4 @@
-import { isMedia, isRecord, type MessageBody, partsOf } from "@/contract/messages/pieces";
+import { isItem, isMedia, isRecord, type MessageBody, partsOf, toolField } from "@/contract/messages/pieces";
 import type { CompactionSettings } from "@/contract/settings/compaction";
 import { safeCut } from "@/contract/text";
 import { countTokens, estimateTokens } from "@/models/tokens";
@@ -29,6 +29,8 @@ function attachmentsOf(parts: unknown): unknown[] {
   return parts.filter(isRecord).flatMap((part) => {
     if (isMedia(part)) return [part];
     const { content, output } = part;
+    const tool = part[toolField(part) ?? ""];
+    if (isRecord(tool)) return attachmentsOf(tool.content ?? tool.parts);
     return attachmentsOf(isRecord(output) && output.type === "content" ? output.value : content);
   });
 }
@@ -38,7 +40,7 @@ function attachmentsOf(parts: unknown): unknown[] {
  * from characters holds for every text, so the estimate is raised to the real count wherever it falls short.
  */
 export function messageTokens(body: MessageBody, settings: CompactionSettings): number {
-  const attachments = new Set(attachmentsOf(partsOf(body)));
+  const attachments = new Set(attachmentsOf(isItem(body) ? [body.output].flat() : partsOf(body)));
   const json = JSON.stringify(body, attachments.size ? (_, value) => (attachments.has(value) ? 0 : value) : undefined);
   const fixed = attachments.size * ATTACHMENT_TOKENS + SEPARATOR_TOKENS;
   const estimate = estimateTokens(json);

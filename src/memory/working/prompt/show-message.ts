@@ -1,4 +1,4 @@
-import { type MessageBody, type Piece, piecesOf } from "@/contract/messages/pieces";
+import { type MessageBody, type Piece, piecesOf, roleOf } from "@/contract/messages/pieces";
 import { withPieceText } from "@/contract/messages/rewrite";
 import type { CompactionSettings } from "@/contract/settings/compaction";
 import { chunk, isReadBackTool, type Reference, threadHits } from "@/contract/working-memory";
@@ -45,7 +45,9 @@ function setAside(
     if (message.setAside.some((known) => known.ref === ref)) continue;
     const chars = piece.text.length;
     const note = `[Preview of ${chars} characters. For the rest, use readReference with ref "${ref}", or searchThread.]`;
-    body = withPieceText(body, piece, `${headAndTail(piece.text, settings.previewChars)}\n${note}`);
+    const previewed = withPieceText(body, piece, `${headAndTail(piece.text, settings.previewChars)}\n${note}`);
+    if (previewed === body) continue;
+    body = previewed;
     references.push({ ref, sequenceNumber: sequence, chars });
   }
   return { sequence, body, tokens: messageTokens(body, settings), setAside: references };
@@ -97,7 +99,7 @@ export function squeeze(message: Shown, settings: CompactionSettings): Shown {
   const shortest = settings.previewChars + NOTE_CHARS;
   return setAside(message, settings, ({ kind, text, link }) => {
     if (kind === "result") return text.length > shortest;
-    const isAssistants = message.body.role === "assistant" && (kind === "text" || link !== undefined);
+    const isAssistants = roleOf(message.body) === "assistant" && (kind === "text" || link !== undefined);
     return isAssistants && text.length > 4 * shortest;
   });
 }
