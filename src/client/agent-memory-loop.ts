@@ -39,7 +39,7 @@ interface LoopThread {
 /** How many of a run's opening messages repeat the end of the thread, as when it resumes after a tool's approval. */
 async function countRepeated(thread: LoopThread, opening: ModelMessage[]): Promise<number> {
   if (!opening.some((message) => message.role === "assistant")) return 0;
-  const said = ({ role, content }: { role?: unknown; content?: unknown }): string => toJson([role, content]);
+  const said = ({ role, content }: Record<string, unknown>): string => toJson([role, content]);
   const stored = (await thread.newest(opening.length)).map(said);
   const sent = opening.map(said);
   const endsThread = (last: number): boolean =>

@@ -35,6 +35,8 @@ export const threads = pgTable(
     compactedAt: instant(),
     /** Rises when a checkpoint is stored or messages are removed, which voids checkpoints planned before. */
     compactionVersion: integer().notNull().default(0),
+    /** Messages up to here may have been written from a prompt that has since changed, by a checkpoint or a removal. */
+    promptChangedSequence: integer().notNull().default(0),
     compactionError: text(),
     /** Running totals, by which a write knows that a checkpoint may be due without reading the tail. */
     tailMessages: integer().notNull().default(0),

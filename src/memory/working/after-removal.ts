@@ -1,4 +1,4 @@
-import { and, desc, eq, gte, sql } from "drizzle-orm";
+import { and, desc, eq, gt, gte, sql } from "drizzle-orm";
 import { checkpointJobs, checkpoints } from "@/db/schema/checkpoints";
 import { type MessageRow, messages, threads } from "@/db/schema/threads";
 import type { Change } from "@/memory/core/change-dataset";
@@ -33,10 +33,14 @@ export async function afterMessagesRemoved(change: Change, threadId: string, rem
   const mustRebuild = await dropCheckpoints(change, threadId, removed);
   const ofThread = eq(checkpoints.threadId, threadId);
   const [latest] = await tx.select().from(checkpoints).where(ofThread).orderBy(desc(checkpoints.toSequence)).limit(1);
+  // Unless the thread was rewound, a reply to the old prompt may still come, as when the model's own tool deleted this.
+  const first = removed.reduce((lowest, { sequence }) => Math.min(lowest, sequence), removed[0]?.sequence ?? 0);
+  const laterMessages = sql`select from ${messages} where ${liveMessages(threadId, gt(messages.sequence, first))}`;
   await tx
     .update(threads)
     .set({
       ...columnsAfter(threadId, latest ?? null, latest?.tokens ?? 0),
+      promptChangedSequence: sql`${threads.lastSequence} + (exists (${laterMessages}))::int`,
       compactedAt: latest?.createdAt ?? null,
       messageCount: sql`(select count(*) from ${messages} where ${liveMessages(threadId)})`,
     })

@@ -102,7 +102,7 @@ describe.each(Object.entries(DIALECTS))("messages of %s", (_, { user, calls, res
 
   test("answer an abandoned call, and write a checkpoint, in their own dialect", async () => {
     const thread = await testThread(await newApp(), { compactionMinRecentGroups: 2 });
-    const opening = [user("Hello."), question];
+    const opening = [...Array(5).fill(user("Hello.")), question];
     await thread.add(...opening, ...calls, ...results("One"), user("Stop."));
     const tail = [...calls, ...results("One", NO_RESULT), user("Stop.")];
     expect((await thread.prepare()).messages).toEqual([...opening, ...tail]);

@@ -13,16 +13,16 @@ const system = (content) => ({ role: "system", content });
 const timesIn = (prepared, text) => JSON.stringify(prepared.messages).split(text).length - 1;
 
 describe("uncompacted", () => {
-  test("gives each system message once and first, then the last messages, with none of Soda's fields", async () => {
+  test("gives each system message once and first, then the last messages from a human one on, with none of Soda's fields", async () => {
     const thread = await newThread({ enabled: false });
     const own = { id: "x", metadata: { a: 1 }, tokens: { total: 3 }, model: "m", createdAt: "2026-01-01T00:00:00Z" };
     await thread.add(system("Be brief."), ...chat(4), system("Be kind."), system("Be brief."), {
       ...user("Hi"),
       ...own,
     });
-    expect(await thread.prepare({ messageLimit: 2 })).toMatchObject({ messageCount: 4, truncated: true, budget: null });
+    expect(await thread.prepare({ messageLimit: 2 })).toMatchObject({ messageCount: 5, truncated: true, budget: null });
     const { messages } = await thread.prepare({ messageLimit: 2 });
-    expect(messages).toEqual([system("Be brief."), system("Be kind."), chat(4)[3], user("Hi")]);
+    expect(messages).toEqual([system("Be brief."), system("Be kind."), ...chat(4).slice(2), user("Hi")]);
     expect(await thread.prepare({ messageLimit: 5 })).toMatchObject({ messageCount: 7, truncated: false });
   });
 

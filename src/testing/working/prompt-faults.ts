@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Prepared } from "@/contract/working-memory";
 import { NO_RESULT } from "@/memory/working/prompt/exchanges";
+import { OPENING } from "@/memory/working/prompt/lay-out";
 import { countTokens } from "@/models/tokens";
 
 // This file reads the dialects for itself, so that a fault in the product's reader cannot hide from it.
@@ -84,7 +85,7 @@ function standsFor(shown: Atom, sent: Atom, sequence: number): boolean {
 function coverageFaults(sent: PlainMessage[], prepared: Prepared): string[] {
   const covered = coveredBy(prepared);
   const body = prepared.messages.filter((message) => message.role !== "system").slice(covered > 0 ? 1 : 0);
-  const shown = body.flatMap(atomsOf).filter((atom) => atom.text !== NO_RESULT);
+  const shown = body.flatMap(atomsOf).filter((atom) => ![NO_RESULT, OPENING].includes(atom.text));
   const faults: string[] = [];
   for (let sequence = sent.length; sequence > covered; sequence--) {
     const message = sent[sequence - 1] as PlainMessage;

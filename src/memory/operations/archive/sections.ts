@@ -83,7 +83,7 @@ export const sections: Section[] = [
     shapes: { tags: listOf(name), metadata: object, settings: createThreadInput.shape.settings.unwrap() },
     plain: `id key scope autoCompactThreshold lastSequence messageCount compactedSequence compactedAt compactionVersion
       compactionError tailMessages promptTokens modelContextWindow createdAt lastActivityAt`,
-    added: { unquotedSequence: (thread) => thread.lastSequence },
+    added: { unquotedSequence: (thread) => thread.lastSequence, promptChangedSequence: () => 0 },
   },
   {
     kind: "message",

@@ -68,6 +68,7 @@ function emptyThread(
       promptTokens: 0,
       compactedSequence: 0,
       compactionVersion: 0,
+      promptChangedSequence: 0,
       unquotedSequence: 0,
     },
     ...{ autoCompactThreshold: null, modelContextWindow: null, compactedAt: null, compactionError: null },

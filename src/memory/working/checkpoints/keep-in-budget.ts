@@ -52,8 +52,9 @@ export async function keepInBudget(services: Services, found: FoundThread, reser
   const next = cut && applyCut(window, cut);
   if (!next || !changesPrompt(window, next)) return { found, layout };
   return changeDataset(services, found.dataset.id, async (change) => {
-    const stored = await storeCheckpoint(change, next);
+    const stored = await storeCheckpoint(change, next, { inBackground: false });
     if (stored && canSummarise) await markCheckpointDue(change, threadId);
-    return stored && { found: { ...found, thread: stored.thread }, layout: layOut(next) };
+    const after = stored && { ...found, thread: stored.thread };
+    return after && { found: after, layout: layOut({ ...next, found: after }) };
   });
 }

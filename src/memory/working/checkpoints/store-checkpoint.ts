@@ -30,13 +30,19 @@ export interface StoredCheckpoint {
 }
 
 /** Null, with nothing written, if the thread got another checkpoint or lost a message since the window was read. */
-export async function storeCheckpoint({ tx, at }: Change, window: CutWindow): Promise<StoredCheckpoint | null> {
+export async function storeCheckpoint(
+  { tx, at }: Change,
+  window: CutWindow,
+  { inBackground = true } = {},
+): Promise<StoredCheckpoint | null> {
   const { checkpoint, system, kept } = window;
   const { id: threadId, compactionVersion } = window.found.thread;
   const headTokens = tokensOf(system) + checkpoint.tokens + (kept?.tokens ?? 0);
+  // A model may be writing the next message from the old prompt at this moment.
+  const promptChangedSequence = sql`${threads.lastSequence} + ${Number(inBackground)}::int`;
   const [thread] = await tx
     .update(threads)
-    .set({ ...columnsAfter(threadId, checkpoint, headTokens), compactedAt: at })
+    .set({ ...columnsAfter(threadId, checkpoint, headTokens), compactedAt: at, promptChangedSequence })
     .where(and(eq(threads.id, threadId), eq(threads.compactionVersion, compactionVersion)))
     .returning();
   if (!thread) return null;

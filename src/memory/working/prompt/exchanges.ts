@@ -25,6 +25,8 @@ export interface Exchange {
   isPending: boolean;
   /** Whether it is a result whose call is not among the messages. */
   isStray: boolean;
+  /** Whether a result came after the conversation had moved on, and so changed earlier prompts' text. */
+  hasLateResult: boolean;
 }
 
 interface Draft {
@@ -85,7 +87,14 @@ function finish({ first, last, leads, answers, late, unanswered, isStray }: Draf
   // OpenAI refuses reasoning that led to nothing, as in a reply that was cut off.
   const said = isOpen ? leads : leads.slice(0, leads.findLastIndex((body) => !isReasoning(body)) + 1);
   const bodies = [...said, ...(mustMerge ? [oneAnswer(all)] : all)];
-  return { first, last, bodies, isPending: isOpen && (unanswered.size > 0 || isReasoning(leads.at(-1))), isStray };
+  return {
+    first,
+    last,
+    bodies,
+    hasLateResult: late.length > 0,
+    isPending: isOpen && (unanswered.size > 0 || isReasoning(leads.at(-1))),
+    isStray,
+  };
 }
 
 /**

@@ -1,0 +1,1 @@
+ALTER TABLE "threads" ADD COLUMN "prompt_changed_sequence" integer DEFAULT 0 NOT NULL;
