@@ -152,7 +152,7 @@ function readOtherPart(part: MessageBody): Read {
   if (field) return readToolField(part, field);
   const words = part[textField(part) ?? ""] ?? (isRecord(part.text) ? part.text.value : undefined);
   const kindName = part.type ?? (words === undefined ? Object.keys(part).filter((key) => part[key] != null) : "");
-  if (part.thought === true || NOT_SPOKEN.test(String(kindName))) {
+  if (part.thought === true || NOT_SPOKEN.test(asText(kindName))) {
     return { kind: "other", text: asText(part.text ?? part.thinking ?? part) };
   }
   return typeof words === "string" ? { kind: "text", text: words } : { kind: "unknown", text: asText(part) };

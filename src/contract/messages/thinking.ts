@@ -11,7 +11,7 @@ const GATEWAY_FIELDS = ["thinking_blocks", "reasoning_details"];
 export function isSignedThinking(part: unknown): boolean {
   if (!isRecord(part)) return false;
   if (part.type === "thinking" || part.type === "redacted_thinking") return true;
-  if (isRecord(part.reasoningContent) || String(part.format).startsWith("anthropic")) return true;
+  if (isRecord(part.reasoningContent) || part.format === "anthropic-claude-v1") return true;
   if (part.type !== "reasoning" || !isRecord(part.providerOptions)) return false;
   return Object.values(part.providerOptions)
     .filter(isRecord)
