@@ -19,6 +19,8 @@ import type { Subject } from "./ask-all";
 
 export type SodaOptions = {
   embedder: boolean;
+  /** A model that Soda runs itself, by its id or folder, in place of the one that it shares with the peers. */
+  embeddingModel?: string;
   /** Without it, recall is given no options at all. */
   maxTokens?: number;
 };
@@ -27,8 +29,11 @@ type Database = { env: SodaEnv; apiKey?: string; remove?: () => Promise<void> };
 
 /** Asks a real server over HTTP. */
 export async function askSoda(bench: Bench, contents: Contents, options: SodaOptions): Promise<Subject> {
-  const database = await prepareDatabase(bench, contents);
-  const env = { ...database.env, ...(options.embedder && sharedEmbedder(bench.embedder)) };
+  const embedder = options.embeddingModel
+    ? { EMBEDDING_MODEL: `local:${options.embeddingModel}`, MODEL_CACHE_DIR: join(bench.cacheFolder, "models") }
+    : sharedEmbedder(bench.embedder);
+  const database = await prepareDatabase(bench, contents, embedder);
+  const env = { ...database.env, ...(options.embedder && embedder) };
   const { client, stop } = await serveSoda(env, database.apiKey);
   const asked = { maxTokens: options.maxTokens };
   const storeUpTo = new Map(contents.corpora.filter(isLive).map((corpus) => [corpus, storeInOrder(client, corpus)]));
@@ -100,12 +105,12 @@ function storeInOrder(client: MemorySoda, corpus: Corpus): (turnId?: string) => 
 }
 
 /** A loaded database on Postgres is kept, and serves with and without the embedder. A live set's starts empty. */
-async function prepareDatabase(bench: Bench, contents: Contents): Promise<Database> {
+async function prepareDatabase(bench: Bench, contents: Contents, embedder: SodaEnv): Promise<Database> {
   const { postgresUrl } = bench;
   const startsEmpty = contents.corpora.some(isLive);
   if (!postgresUrl) {
     const env = { DATA_DIR: await mkdtemp(join(tmpdir(), "soda-bench-")) };
-    const apiKey = startsEmpty ? undefined : await fill(bench, env, contents);
+    const apiKey = startsEmpty ? undefined : await fill({ ...env, ...embedder }, contents);
     return { env, apiKey, remove: () => rm(env.DATA_DIR, { recursive: true }) };
   }
   if (startsEmpty) {
@@ -114,25 +119,29 @@ async function prepareDatabase(bench: Bench, contents: Contents): Promise<Databa
   }
   const { url, note } = await loadedDatabase({
     postgresUrl,
-    name: `soda_${contents.name}_${checkoutId()}`,
+    name: `soda_${contents.name}_${setupId(embedder)}`,
     reuse: bench.reuse.soda,
-    load: (databaseUrl) => fill(bench, { DATABASE_URL: databaseUrl }, contents),
+    load: (databaseUrl) => fill({ DATABASE_URL: databaseUrl, ...embedder }, contents),
   });
   return { env: { DATABASE_URL: url }, apiKey: note };
 }
 
-/** Two checkouts can then share a Postgres server, and a new migration means a new load. */
-function checkoutId(): string {
+/** Two checkouts can then share a Postgres server, and a new migration or embedder means a new load. */
+function setupId(embedder: SodaEnv): string {
   const journal = readFileSync(join(REPOSITORY, "drizzle", "meta", "_journal.json"));
-  return createHash("md5").update(REPOSITORY).update(journal).digest("hex").slice(0, 6);
+  return createHash("md5")
+    .update(REPOSITORY)
+    .update(journal)
+    .update(String(embedder.EMBEDDING_MODEL))
+    .digest("hex")
+    .slice(0, 6);
 }
 
 /** Gives the API key. Facts reach Soda only through its pipeline. */
-async function fill(bench: Bench, database: SodaEnv, { corpora, facts = false }: Contents): Promise<string> {
+async function fill(env: SodaEnv, { corpora, facts = false }: Contents): Promise<string> {
   const model = facts ? await startModelServer({ reply: replayObservations(corpora) }) : null;
   const { client, apiKey, stop } = await serveSoda({
-    ...database,
-    ...sharedEmbedder(bench.embedder),
+    ...env,
     // The embedder has OpenAI's address, so the scripted model takes Google's.
     ...(model && { ...model.googleEnv, MODEL: "google:replay", MODEL_INPUT_TOKENS: "32000" }),
   });

@@ -20,6 +20,7 @@ const { values: flags } = parseArgs({
     ...COMMON_FLAGS,
     sets: { type: "string", default: SET_NAMES.join() },
     embedder: { type: "string", default: "on,off" },
+    "embedding-model": { type: "string" },
     every: { type: "string" },
     "max-tokens": { type: "string" },
     blocks: { type: "boolean", default: false },
@@ -31,6 +32,7 @@ const { soda, modes } = chosenSystems(flags, USUAL_PEERS);
 const embedders = soda ? listOf("embedder", flags.embedder, ["on", "off"]) : [];
 const every = flags.every ? countOf("every", flags.every) : undefined;
 const maxTokens = flags["max-tokens"] ? countOf("max-tokens", flags["max-tokens"]) : undefined;
+const embeddingModel = flags["embedding-model"];
 const bench = await openBench(flags);
 const results: Result[] = [];
 
@@ -60,7 +62,10 @@ async function runSet(set: BenchmarkSet): Promise<void> {
   }
 
   for (const embedder of embedders.map((value) => value === "on")) {
-    await measure(embedder ? SODA : `${SODA}, keywords alone`, await askSoda(bench, contents, { embedder, maxTokens }));
+    await measure(
+      embedder ? SODA : `${SODA}, keywords alone`,
+      await askSoda(bench, contents, { embedder, embeddingModel, maxTokens }),
+    );
   }
   for (const mode of modes) {
     await measure(mode.name, askPeer(bench, mode, contents, maxTokens ?? PEER_TOKENS));

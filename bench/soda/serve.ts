@@ -18,6 +18,7 @@ export async function serveSoda(env: SodaEnv, knownKey = ""): Promise<ServedSoda
   const { http, port, drain } = await listen(config);
   const { services, handle, firstAccess, close } = await boot(config);
   http.on("request", (incoming, outgoing) => serveNode(handle, incoming, outgoing));
+  await services.models.ready();
   // On a busy machine, a late vector would otherwise change the block.
   await services.db.update(projects).set({ settings: { semantic: { embedDeadlineMs: 60_000 } } });
   const apiKey = firstAccess?.apiKey ?? knownKey;
