@@ -35,9 +35,29 @@ function factsOf({ id, startedAt, turns, observations }: Conversation): FactReco
     return {
       ...{ id: `${id}#${position}`, scope: "", subject, predicate, object, topic: `${subject} ${predicate}` },
       ...{ subjectEntityId: subject, objectEntityId: null, objectKey: object },
-      ...{ exclusive: false, pinned: false, recordedAt: at },
-      spans: [{ ...span, supersededBy: null, reason: null, invalidAt: null }],
-      tellings: [{ ...source, saidAt: at, ofThePast: false, recordedAt: at, withdrawnAt: null, withdrawal: null }],
+      ...{
+        exclusive: false,
+        pinned: false,
+        recordedAt: at,
+        text: null,
+        sensitive: null,
+        inProfile: null,
+        metadata: null,
+      },
+      spans: [
+        {
+          ...span,
+          kind: "state",
+          validAtPrecision: "day",
+          validUntilPrecision: "day",
+          supersededBy: null,
+          reason: null,
+          invalidAt: null,
+        },
+      ],
+      tellings: [
+        { ...source, text: null, saidAt: at, ofThePast: false, recordedAt: at, withdrawnAt: null, withdrawal: null },
+      ],
     };
   });
 }

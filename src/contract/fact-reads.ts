@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { entity, entityType, fact, supersessionReason, withdrawalReason } from "./facts";
+import { entity, entityType, fact, supersessionReason, VOID_REASONS, withdrawalReason } from "./facts";
 import { asOf, datasetRef, id, name, timeOrDate, visibleIn } from "./fields";
 import { countOption, pageFields, pageOptions } from "./paging";
 
@@ -88,6 +88,7 @@ export const factHistory = z.object({
         validAt: z.string().nullable().describe("The start that the words gave."),
         validUntil: z.string().nullable().describe("The end that the words gave."),
         confidence: z.number(),
+        voids: z.enum(VOID_REASONS).nullable().describe("Set if the words said that the fact never held."),
         messageId: id.nullable(),
         threadId: id.nullable(),
         episodeId: id.nullable(),

@@ -1,12 +1,14 @@
 import { z } from "zod";
 import { factFilter, factRef } from "./fact-reads";
-import { entity, entityType, fact } from "./facts";
+import { entity, entityType, fact, factKind } from "./facts";
 import { datasetName, fraction, id, plainText, scope, timeOrDate } from "./fields";
 import { limits } from "./limits";
 import { oneLine } from "./text";
+import { metadata } from "./threads";
 
 const MOST_OBJECT_CHARS = 2000;
 const MOST_SOURCES = 20;
+const MOST_ALIASES = 20;
 
 function words(mostChars: number): z.ZodString {
   return plainText.max(mostChars).refine((text) => oneLine(text) !== "", "Must not be blank.");
@@ -23,14 +25,39 @@ const claimFields = {
   validUntil: timeOrDate
     .nullish()
     .describe("When it stopped holding, or will. The same date as `validAt` means that whole day."),
-  exclusive: z.boolean().optional().describe("Whether the predicate holds one value at a time, in the whole dataset."),
+  exclusive: z
+    .boolean()
+    .optional()
+    .describe(
+      "True if this subject has one value at a time for the predicate, in this scope. False adds one beside it.",
+    ),
+  text: words(MOST_OBJECT_CHARS)
+    .optional()
+    .describe("One natural sentence, which recall prints in place of the triple."),
+  sensitive: z.boolean().optional().describe("Whether recall needs a clearer match for it than for other facts."),
+  inProfile: z.boolean().optional().describe("Whether it belongs in the profile, which every recall holds."),
+  metadata: metadata.optional(),
 };
+
+const timeOrPeriod = z.union(
+  [timeOrDate, z.string().regex(/^[1-8]\d{3}(-(0[1-9]|1[0-2]))?$/)],
+  "Must be a year, a month such as 2026-05, a date such as 2026-05-04, or an ISO time with Z or an offset.",
+);
+
+const aliases = z.array(words(limits.nameChars)).max(MOST_ALIASES).optional();
 
 export const newFact = z
   .strictObject({
     ...claimFields,
     subject: claimFields.subject.default("user"),
     confidence: claimFields.confidence.default(1),
+    kind: factKind.optional(),
+    validAt: timeOrPeriod
+      .optional()
+      .describe("When it began to hold, happened or is planned: a time, day, month or year."),
+    validUntil: timeOrPeriod.nullish().describe(claimFields.validUntil.description ?? ""),
+    subjectAliases: aliases.describe("Other names for the subject, such as `Kate` for Katherine."),
+    objectAliases: aliases.describe("Other names for the object, if it is an entity."),
     saidAt: timeOrDate.optional().describe("When it was said: now, unless you backfill. The later said wins."),
     ends: z.boolean().optional().describe("With `validUntil`, closes the fact even if it was told after that date."),
     pinned: z.boolean().optional().describe("Whether recall puts it first."),
@@ -55,7 +82,7 @@ export type AddFactsInput = z.output<typeof addFactsInput>;
 
 export const addedFacts = z.object({
   facts: z.array(fact).describe("One for each that was sent, in order."),
-  superseded: z.array(fact).describe("The facts that these superseded."),
+  superseded: z.array(fact).describe("Every fact that the write retired."),
 });
 export type AddedFacts = z.output<typeof addedFacts>;
 

@@ -6,6 +6,7 @@ import { Caches } from "@/db/caches";
 import type { Connection } from "@/db/database";
 import { describeError } from "@/db/describe-error";
 import type { Services } from "@/memory/core/context";
+import { recomputeStaleTimelines } from "@/memory/facts/timeline/recompute-timeline";
 import { createRecallLog } from "@/memory/recall/log/create-recall-log";
 import { createModels, type RunningModels } from "@/models/create-models";
 import type { FirstAccess } from "@/projects/install";
@@ -63,7 +64,8 @@ async function wire(config: Config, connection: Connection): Promise<Server> {
   const wired = { ...core, models, recallLog, recallCacheMb: config.RECALL_CACHE_MB, wake: runner.wake };
   services = wired;
   // Last, so that no failure of the boot can lose what is shown only once.
-  const { authSecret: keptSecret, firstAccess } = await installFrom(config, core.db).catch(async (error: unknown) => {
+  const installed = recomputeStaleTimelines(wired).then(() => installFrom(config, core.db));
+  const { authSecret: keptSecret, firstAccess } = await installed.catch(async (error: unknown) => {
     await stopWork();
     throw error;
   });

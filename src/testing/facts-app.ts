@@ -75,7 +75,6 @@ export function said(predicate: string, object: string, options: StatementOption
     utcOffset: 0,
     validAt: validAt ? new Date(validAt) : null,
     validUntil: validUntil ? new Date(validUntil) : null,
-    exclusive: false,
     ends: false,
     source: null,
     ...rest,

@@ -43,10 +43,13 @@ export function AddFact({ dataset, variant }: { dataset: string; variant?: "prim
       description="It can be recalled at once, and needs no model."
       action="Add"
       values={{ ...BLANK, objectType: "", scope: "", exclusive: false }}
-      onSubmit={({ validAt, validUntil, confidence, objectType, scope, ...claim }) => {
+      onSubmit={({ validAt, validUntil, confidence, objectType, scope, exclusive, ...claim }) => {
         const dates = { validAt: validAt || undefined, validUntil: validUntil || undefined };
         const kinds = { objectType: (objectType as EntityType) || undefined, scope: scope || undefined };
-        return add.mutateAsync({ dataset, facts: [{ ...claim, ...dates, ...kinds, confidence: Number(confidence) }] });
+        return add.mutateAsync({
+          dataset,
+          facts: [{ ...claim, ...dates, ...kinds, exclusive: exclusive || undefined, confidence: Number(confidence) }],
+        });
       }}
     >
       <ClaimFields />

@@ -18,9 +18,13 @@ const REASONS: Record<SupersessionReason, string> = {
   one_value: "The predicate holds one value at a time, and the later said wins.",
   ending: "The later statement says that the earlier has ended.",
   same_object: "The two conflict about the same object, and the later said wins.",
+  replaced: "The later statement was read as taking the place of the earlier.",
+  cancelled: "The plan was called off, so it never held.",
+  corrected: "It was said by mistake, so it never held.",
 };
 
 const WITHDRAWALS: Record<WithdrawalReason, string> = {
+  undone: "Undone: these words no longer end the fact.",
   retracted: "Retracted: it was never true, and is no longer recalled.",
   edited: "An edit replaced this wording.",
   merged: "It was merged into another fact that says the same.",

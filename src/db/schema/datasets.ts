@@ -1,4 +1,5 @@
-import { doublePrecision, index, pgTable, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
+import { sql } from "drizzle-orm";
+import { boolean, doublePrecision, index, pgTable, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
 import { instant, primaryId, version } from "../columns";
 import { projectId } from "./projects";
 
@@ -18,10 +19,15 @@ export const datasets = pgTable(
     prunedVersion: version().default(0),
     /** The `retrievalMinConfidence` that its timeline was computed with. Null until it has a fact. */
     timelineConfidence: doublePrecision(),
+    /** Whether its timeline dates from when one subject's `exclusive` held for all, and is yet to be computed again. */
+    staleTimeline: boolean().notNull().default(false),
     createdAt: instant().notNull(),
     changedAt: instant().notNull(),
   },
-  (table) => [uniqueIndex().on(table.projectId, table.name)],
+  (table) => [
+    uniqueIndex().on(table.projectId, table.name),
+    index("datasets_stale").on(table.id).where(sql`${table.staleTimeline}`),
+  ],
 );
 
 /** Every row of a dataset hangs on it, directly or through a parent, so forgetting it is one delete. */

@@ -11,8 +11,15 @@ import {
   uniqueIndex,
   uuid,
 } from "drizzle-orm/pg-core";
-import { ENTITY_TYPES, SUPERSESSION_REASONS, WITHDRAWAL_REASONS } from "@/contract/facts";
-import { embedded, instant, primaryId, version } from "../columns";
+import {
+  DATE_PRECISIONS,
+  ENTITY_TYPES,
+  FACT_KINDS,
+  SUPERSESSION_REASONS,
+  VOID_REASONS,
+  WITHDRAWAL_REASONS,
+} from "@/contract/facts";
+import { embedded, instant, jsonText, primaryId, version } from "../columns";
 import { datasetId } from "./datasets";
 import { episodes } from "./episodes";
 import { messageId, messages } from "./threads";
@@ -52,6 +59,10 @@ export const facts = pgTable(
     predicate: text().notNull(),
     object: text().notNull(),
     objectType: text({ enum: ENTITY_TYPES }),
+    /** The date that tells an event, or a one-off plan, from others in the same words. Empty for any other fact. */
+    occasion: text().notNull().default(""),
+    /** The sentence of its latest telling that has one. It is kept here to be searched and embedded. */
+    text: text(),
     subjectEntityId: uuid().references(() => entities.id, { onDelete: "set null" }),
     objectEntityId: uuid().references(() => entities.id, { onDelete: "set null" }),
     /** The claim's keywords, each between spaces, which lists search. */
@@ -61,9 +72,13 @@ export const facts = pgTable(
     objectKey: text().notNull(),
     /** The key of the subject and predicate. Facts that share it and a scope are values of one thing. */
     slot: text().notNull(),
-    /** Whether the dataset knows the predicate to hold one value at a time. Derived from tellings. */
+    /** Whether its slot holds one value at a time, in its scope. Derived from tellings. */
     exclusive: boolean().notNull().default(false),
     pinned: boolean().notNull().default(false),
+    /** Both are null unless a caller or the model said. */
+    sensitive: boolean(),
+    inProfile: boolean(),
+    metadata: jsonText<Record<string, unknown>>(),
     /** The fact that this one is another wording of, and on which a repeat lands. That one is never merged itself. */
     mergedInto: uuid(),
     /** The fact that an edit replaced this one with. */
@@ -96,6 +111,8 @@ const factId = () =>
     .notNull()
     .references(() => facts.id, { onDelete: "cascade" });
 
+const precision = () => text({ enum: DATE_PRECISIONS }).notNull().default("day");
+
 /** One time that a claim was stated. It counts at T if `recordedAt <= T < withdrawnAt`. */
 export const tellings = pgTable(
   "tellings",
@@ -110,13 +127,22 @@ export const tellings = pgTable(
     position: integer().notNull(),
     /** A few bits of the claim's hash. They settle the ties that are left, whatever the order of arrival. */
     tiebreak: smallint().notNull(),
+    /** Null leaves the fact's kind as it is. */
+    kind: text({ enum: FACT_KINDS }),
+    text: text(),
     /** The dates that the statement itself gives. */
     validAt: instant(),
     validUntil: instant(),
+    validAtPrecision: precision(),
+    validUntilPrecision: precision(),
+    /** Set if the statement says that what was told before never held. */
+    voids: text({ enum: VOID_REASONS }),
     /** Whether the statement says that something has ended. */
     ends: boolean().notNull(),
     /** The predicate's key, if the statement says that it holds one value at a time. */
     exclusiveKey: text(),
+    /** Whether the statement says that its value holds beside the slot's others. */
+    additive: boolean().notNull().default(false),
     confidence: doublePrecision().notNull(),
     messageId: uuid().references(() => messages.id, { onDelete: "set null" }),
     episodeId: uuid().references(() => episodes.id, { onDelete: "set null" }),
@@ -147,6 +173,8 @@ export const verdicts = pgTable(
     conflict: boolean().notNull(),
     /** The most that the two claims share. It is kept here because a deleted fact has no words to compare. */
     kinship: text({ enum: ["object", "word", "type", "none"] }).notNull(),
+    /** Set if a statement replaced the other fact. The conflict then counts whatever they share, for tellings up to this time. */
+    saidUntil: instant(),
     recordedAt: instant().notNull(),
   },
   (table) => [primaryKey({ columns: [table.factId, table.otherFactId] }), index().on(table.otherFactId)],
@@ -164,8 +192,12 @@ export const spans = pgTable(
     id: primaryId(),
     datasetId: uuid().notNull(),
     factId: factId(),
+    /** A plan stays one until it is told as something that holds, or that happened. */
+    kind: text({ enum: FACT_KINDS }).notNull().default("state"),
     validAt: instant().notNull(),
     validUntil: instant(),
+    validAtPrecision: precision(),
+    validUntilPrecision: precision(),
     utcOffset: smallint().notNull(),
     confidence: doublePrecision().notNull(),
     /** The fact that ended this span, unless it was deleted. */

@@ -13,6 +13,11 @@ export const NO_WORDS = {
   predicate: "",
   object: "",
   words: "",
+  text: null,
+  occasion: "",
+  metadata: null,
+  sensitive: null,
+  inProfile: null,
   objectKey: "",
   objectType: null,
   subjectEntityId: null,
@@ -51,7 +56,7 @@ export async function tombstone(change: Change, tombstoned: FactRow[]): Promise<
   await tx.delete(tellings).where(and(isAnyOf(tellings.factId, ids), or(isNotNull(tellings.withdrawnAt), isPlan)));
   await tx
     .update(tellings)
-    .set({ messageId: null, episodeId: null, quote: null, quoteStart: null })
+    .set({ messageId: null, episodeId: null, quote: null, quoteStart: null, text: null })
     .where(isAnyOf(tellings.factId, ids));
   await tx.delete(spans).where(isAnyOf(spans.factId, ids));
   const displaced = await tx

@@ -2,6 +2,7 @@ import { USER } from "@/contract/facts";
 import { limits } from "@/contract/limits";
 import { oneLine } from "@/contract/text";
 import type { Stretch } from "@/memory/core/text/sentences";
+import { isBare } from "@/memory/facts/claims/terms";
 import type { Statement } from "@/memory/facts/statement";
 import type { Line } from "@/memory/log/transcript";
 import { copiesExample } from "./examples";
@@ -61,7 +62,7 @@ function toStatement(fact: ExtractedFact, line: Line | undefined, scope: string)
     saidAt: line.createdAt,
     utcOffset: line.utcOffset,
     ...dates,
-    exclusive: fact.oneValue,
+    exclusive: (fact.oneValue && !isBare(predicate)) || undefined,
     ends: fact.state !== "holds" && !isLongOver(dates.validUntil, line.createdAt),
     source: {
       messageId: line.messageId,

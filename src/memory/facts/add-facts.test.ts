@@ -65,14 +65,81 @@ test("lists someone who moved back once, by the stay that answers the query", as
   expect(await starts({ validAt: "2012-01-01" })).toEqual(["2010"]);
 });
 
-test("learns that a predicate holds one value from any telling, for every subject, in this dataset alone", async () => {
+test("confines `exclusive` to one subject's predicate in one scope", async () => {
   const app = await newApp();
-  const annas = ["Oslo", "Bergen"].map((object) => ({ subject: "Anna", predicate: "lives_in", object }));
-  await app.add(...annas);
-  await app.api.addFacts({ dataset: "other", facts: annas });
-  await app.add(livesIn("Ghent"));
-  expect(await app.objects()).toEqual(["Bergen", "Ghent"]);
-  expect(await app.objects({ dataset: "other" })).toEqual(["Bergen", "Oslo"]);
+  const allergy = (object, fields) => ({ predicate: "is allergic to", object, ...fields });
+  await app.add(allergy("peanuts"), allergy("penicillin"));
+  const others = [allergy("cats", { subject: "Priya" }), allergy("dust", { scope: "work" })];
+  const { superseded } = await app.add(...others.map((fact) => ({ ...fact, exclusive: true })));
+  expect(superseded).toEqual([]);
+  expect(await app.objects()).toEqual(["cats", "dust", "peanuts", "penicillin"]);
+});
+
+test("reports every fact that a write retires", async () => {
+  const app = await newApp();
+  const retiredBy = async (fact) => (await app.add(fact)).superseded.map(({ object }) => object).sort();
+  for (const object of ["Ghent", "Oslo"]) await app.add({ predicate: "lives in", object });
+  expect(await retiredBy(livesIn("Tartu"))).toEqual(["Ghent", "Oslo"]);
+  expect(await retiredBy(livesIn("Porto", { validAt: "2027-01-01" }))).toEqual([]);
+  expect(await retiredBy(livesIn("Lyon"))).toEqual(["Porto", "Tartu"]);
+  expect(await retiredBy(livesIn("Lyon", { validUntil: "2026-08-01", ends: true }))).toEqual(["Lyon"]);
+});
+
+test("adds a value beside the others with `exclusive: false`, until one is said to be the only", async () => {
+  const app = await newApp();
+  const worksAt = (object, exclusive) => app.add({ predicate: "works at", object, exclusive });
+  await worksAt("Norvik", true);
+  await worksAt("a café", false);
+  await worksAt("a café");
+  await worksAt("Norvik");
+  expect(await app.objects()).toEqual(["Norvik", "a café"]);
+  await worksAt("Pellam");
+  expect(await app.objects()).toEqual(["Pellam", "a café"]);
+  expect((await worksAt("Oden", true)).superseded).toHaveLength(2);
+});
+
+test("keeps events and appointments apart by their dates, each as precise as it was given", async () => {
+  const app = await newApp();
+  const visit = (validAt) => ({ kind: "event", predicate: "visited", object: "Lisbon", validAt, exclusive: true });
+  const dentist = (validAt) => ({ kind: "plan", predicate: "sees", object: "the dentist", validAt });
+  const leg = { kind: "event", predicate: "broke", object: "a leg" };
+  await app.add(visit("2025"), visit("2026-02"), visit("2026-02"), dentist("2026-09-01"), dentist("2026-10-05"), leg);
+  const { facts } = await app.api.listFacts({ dataset, includeInvalidated: true });
+  expect(facts.map((fact) => [fact.kind, fact.validAt.slice(0, 10), fact.validAtPrecision, fact.invalidAt])).toEqual([
+    ["plan", "2026-10-05", "day", null],
+    ["plan", "2026-09-01", "day", null],
+    ["event", "2026-08-15", "unknown", null],
+    ["event", "2026-02-01", "month", null],
+    ["event", "2025-01-01", "year", null],
+  ]);
+  expect(await app.objects()).toEqual(["Lisbon", "Lisbon", "a leg"]);
+});
+
+test.each([true, undefined])("confirms or calls off a plan by its words alone (exclusive: %s)", async (exclusive) => {
+  const move = { predicate: "lives in", object: "Edinburgh" };
+  async function after(later) {
+    const app = await newApp();
+    await app.add(livesIn("Bristol", { saidAt: "2026-03-01" }));
+    await app.add({ ...move, kind: "plan", exclusive, saidAt: "2026-03-02", validAt: "2026-08" }, ...later);
+    return (await app.api.listFacts({ dataset })).facts.map(({ kind, object }) => `${kind} ${object}`);
+  }
+  expect(await after([])).toEqual(["plan Edinburgh"]);
+  expect(await after([{ ...move, saidAt: "2026-08-10" }])).toEqual(["state Edinburgh"]);
+  expect(await after([{ ...move, saidAt: "2026-06-01", validUntil: "2026-06-01", ends: true }])).toEqual([
+    "state Bristol",
+  ]);
+});
+
+test("keeps a sentence, labels and other names, and shows the earlier sentence as of before", async () => {
+  const app = await newApp();
+  const fact = { subject: "Katherine", predicate: "lives in", object: "Cork" };
+  const labels = { sensitive: true, inProfile: false, metadata: { note: "a\0b" } };
+  await app.add({ ...fact, ...labels, subjectAliases: ["Kate"], text: "Katherine lives in Cork." });
+  const asOf = app.clock.now().toISOString();
+  await app.add({ ...fact, subject: "Kate", text: "Katherine lives in Cork, for the sailing." });
+  expect((await app.api.listFacts({ dataset, q: "sailing" })).facts).toMatchObject([{ ...fact, ...labels }]);
+  const recalled = await app.api.recall({ dataset, asOf, query: "Katherine lives in Cork", include: ["raw"] });
+  expect(recalled.facts).toMatchObject([{ text: "Katherine lives in Cork.", ...labels }]);
 });
 
 test("takes a repeat in another spelling for the same fact, with the higher confidence", async () => {

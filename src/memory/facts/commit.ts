@@ -1,17 +1,18 @@
-import { and, gte, isNotNull, isNull, or } from "drizzle-orm";
+import { and, gte, isNotNull, isNull, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { limits } from "@/contract/limits";
+import { oneLine } from "@/contract/text";
 import { MINUTE_MS } from "@/contract/time";
 import { newId } from "@/db/columns";
 import { insertMany, isAnyOf } from "@/db/many";
-import { facts, tellings, verdicts } from "@/db/schema/facts";
+import { facts, tellings } from "@/db/schema/facts";
 import type { Change } from "@/memory/core/change-dataset";
 import type { Draft, Drafts } from "./claims/draft-claims";
 import { storeClaims } from "./claims/store-claims";
-import { isBare } from "./claims/terms";
 import { tiebreakOf } from "./claims/wording";
-import type { TellingRow, VerdictRow } from "./rows";
+import type { FactRow, TellingRow } from "./rows";
 import type { Statement } from "./statement";
 import { recomputeTimeline } from "./timeline/recompute-timeline";
+import { type Conflict, pairOf, storeConflicts } from "./verdicts";
 
 /** A time that is further ahead is no error of a clock, and is taken as given. */
 const MOST_SKEW_MS = 5 * MINUTE_MS;
@@ -35,35 +36,73 @@ export interface Committed {
   factIds: Map<Statement, string>;
   /** The facts that lost time to another. */
   superseded: Set<string>;
+  /** The facts that held or lay ahead, and no longer do. */
+  retired: Set<string>;
 }
 
 /** What an extraction adds to a direct write. */
 export interface Extracted {
   episodeId: string | null;
-  conflicts: Omit<VerdictRow, "recordedAt">[];
+  conflicts: Conflict[];
 }
 
 /** Stores a batch of statements as tellings, and recomputes the timelines that they touch. */
 export async function commit(change: Change, batch: Drafts, extracted?: Extracted): Promise<Committed> {
-  const { tx, version } = change;
+  const { tx } = change;
   const factIds = new Map(batch.drafts.flatMap((draft) => draft.items.map((item) => [item, factIdOf(draft)] as const)));
   const told = batch.drafts.flatMap((draft) =>
     draft.items.map((statement) => tellingOf(change, draft, notAhead(change, statement), extracted)),
   );
   const fresh = await withoutRepeats(change, told, extracted !== undefined);
-  const pinned = [...factIds].filter(([statement]) => statement.pinned).map(([, id]) => id);
 
   await storeClaims(change, batch);
   await insertMany(tx, tellings, fresh);
-  const conflicts = (extracted?.conflicts ?? []).map((conflict) => ({ ...conflict, recordedAt: change.at }));
-  await insertMany(tx, verdicts, conflicts, { skipConflicts: true });
-  if (pinned.length > 0) await tx.update(facts).set({ pinned: true, version }).where(isAnyOf(facts.id, pinned));
+  const conflicts = [...batch.drafts.flatMap(namesakeConflicts), ...(extracted?.conflicts ?? [])];
+  await storeConflicts(change, conflicts);
+  await storeLabels(change, factIds, extracted !== undefined);
 
   const touched = [...fresh, ...conflicts].map((row) => row.factId);
-  if (touched.length === 0) return { factIds, superseded: new Set() };
+  if (touched.length === 0) return { factIds, superseded: new Set(), retired: new Set() };
   await clearEditLinks(change, touched);
-  const { superseded } = await recomputeTimeline(change, touched, conflicts.length === 0 ? fresh : undefined);
-  return { factIds, superseded };
+  const { superseded, retired } = await recomputeTimeline(change, touched, conflicts.length === 0 ? fresh : undefined);
+  return { factIds, superseded, retired };
+}
+
+/** A plan with a day of its own is confirmed, or called off, by what is later said in the same words without one. */
+function namesakeConflicts(draft: Draft): Conflict[] {
+  return draft.namesakes
+    .filter((other) => factIdOf(other) !== factIdOf(draft))
+    .map((other) => ({ ...pairOf(factIdOf(draft), factIdOf(other)), kinship: "object", saidUntil: null }));
+}
+
+type Labels = Partial<Pick<FactRow, "pinned" | "sensitive" | "inProfile" | "metadata">>;
+
+/** Labels have no history: the last write that gives one sets it. A model's only fill in what nobody has said. */
+async function storeLabels({ tx, version }: Change, told: Map<Statement, string>, extracted: boolean): Promise<void> {
+  const byFact = new Map<string, Labels>();
+  for (const [{ pinned, sensitive, inProfile, metadata }, id] of told) {
+    const given = Object.entries({ pinned: pinned || undefined, sensitive, inProfile, metadata });
+    const labels = Object.fromEntries(given.filter(([, value]) => value !== undefined));
+    if (Object.keys(labels).length > 0) byFact.set(id, { ...byFact.get(id), ...labels });
+  }
+  if (byFact.size === 0) return;
+  const rows = [...byFact].map(([id, labels]) => ({ ...labels, id, metadata: JSON.stringify(labels.metadata) }));
+  const flag = (own: SQLWrapper, given: SQL): SQL =>
+    extracted ? sql`coalesce(${own}, ${given})` : sql`coalesce(${given}, ${own})`;
+  await tx
+    .update(facts)
+    .set({
+      pinned: sql`coalesce(given.pinned, ${facts.pinned})`,
+      sensitive: flag(facts.sensitive, sql`given.sensitive`),
+      inProfile: flag(facts.inProfile, sql`given."inProfile"`),
+      metadata: sql`coalesce(given.metadata, ${facts.metadata})`,
+      version,
+    })
+    .from(
+      sql`json_to_recordset(${JSON.stringify(rows)}::text::json)
+        as given(id uuid, pinned boolean, sensitive boolean, "inProfile" boolean, metadata text)`,
+    )
+    .where(sql`${facts.id} = given.id`);
 }
 
 export function factIdOf(draft: Pick<Draft, "id" | "mergedInto">): string {
@@ -79,9 +118,7 @@ export async function clearEditLinks({ tx }: Change, factIds: string[]): Promise
 }
 
 function tellingOf(change: Change, draft: Draft, statement: Statement, extracted?: Extracted): TellingRow {
-  // A model that calls "is 34" a single value must not make "is vegan" end "is a nurse" from then on.
-  const exclusive = statement.exclusive && !(extracted && isBare(draft.predicate));
-  const { saidAt, utcOffset, validAt, validUntil, ends, confidence, source, order } = statement;
+  const { saidAt, utcOffset, validAt, validUntil, ends, exclusive, confidence, source, order } = statement;
   return {
     id: newId(),
     datasetId: change.datasetId,
@@ -93,7 +130,13 @@ function tellingOf(change: Change, draft: Draft, statement: Statement, extracted
     tiebreak: tiebreakOf(draft),
     validAt: validAt && validUntil && validAt > validUntil ? null : validAt,
     validUntil,
+    validAtPrecision: statement.validAtPrecision ?? "day",
+    validUntilPrecision: statement.validUntilPrecision ?? "day",
+    kind: statement.kind ?? null,
+    text: statement.text ? oneLine(statement.text) : null,
+    voids: statement.voids ?? null,
     ends,
+    additive: exclusive === false,
     exclusiveKey: exclusive ? draft.predicateKey : null,
     confidence,
     messageId: source?.messageId ?? null,
@@ -123,16 +166,22 @@ async function withoutRepeats({ tx }: Change, told: TellingRow[], extracted: boo
         or(isAnyOf(tellings.messageId, messageIds), and(gte(tellings.saidAt, earliest), isNull(tellings.withdrawnAt))),
       ),
     );
-  const cited = new Set(stored.map(({ factId, messageId }) => factId + messageId));
+  const cited = new Set(stored.map(citationOf));
   const seen = new Set(stored.filter((telling) => telling.withdrawnAt === null).map(contentOf));
   return told.filter((telling) => {
-    if (extracted && telling.messageId && cited.has(telling.factId + telling.messageId)) return false;
+    if (extracted && telling.messageId && cited.has(citationOf(telling))) return false;
     const content = contentOf(telling);
     return !seen.has(content) && seen.add(content);
   });
 }
 
+function citationOf({ factId, messageId }: TellingRow): string {
+  return factId + messageId;
+}
+
 function contentOf(telling: TellingRow): string {
-  const { factId, messageId, saidAt, sequence, validAt, validUntil, ends, exclusiveKey, confidence } = telling;
-  return JSON.stringify([factId, messageId, saidAt, sequence, validAt, validUntil, ends, exclusiveKey, confidence]);
+  const { saidAt, sequence, validAt, validUntil, validAtPrecision, validUntilPrecision } = telling;
+  const { kind, text, ends, voids, exclusiveKey, additive, confidence } = telling;
+  const dates = [saidAt, sequence, validAt, validUntil, validAtPrecision, validUntilPrecision];
+  return JSON.stringify([citationOf(telling), dates, kind, text, ends, voids, exclusiveKey, additive, confidence]);
 }

@@ -1,4 +1,4 @@
-import type { EntityType } from "@/contract/facts";
+import type { DatePrecision, EntityType, FactKind, VoidReason } from "@/contract/facts";
 import type { Stretch } from "@/memory/core/text/sentences";
 
 /** A subject or an object, as a statement names it. */
@@ -8,6 +8,10 @@ export interface Mention {
   type?: EntityType | null;
   /** A known entity that this is another name for. Ignored if it is not the dataset's, or differs in a number. */
   entityId?: string | null;
+  /** The type of a subject that no known entity has the name of. */
+  typeIfNew?: EntityType | null;
+  /** Other names for the entity. One that already names an entity is passed over. */
+  aliases?: string[];
 }
 
 export interface Source {
@@ -25,6 +29,11 @@ export interface Statement {
   predicate: string;
   object: Mention;
   scope: string;
+  /** See `occasionOf`. */
+  occasion?: string;
+  /** Without one, a new fact is a state and a known one keeps its kind. */
+  kind?: FactKind;
+  text?: string;
   confidence: number;
   saidAt: Date;
   /** Minutes east of UTC, on the clock that its dates were read from. */
@@ -32,12 +41,19 @@ export interface Statement {
   /** The dates that the words give, if any. A claim that is over has a `validUntil`, even if only `saidAt`. */
   validAt: Date | null;
   validUntil: Date | null;
-  /** Whether the predicate holds one value at a time. */
-  exclusive: boolean;
+  validAtPrecision?: DatePrecision;
+  validUntilPrecision?: DatePrecision;
+  /** True if the slot holds one value at a time, and false if this value holds beside the others. */
+  exclusive?: boolean;
+  /** Set if the words say that the claim never held. */
+  voids?: VoidReason;
   /** Whether the words say that something ended: this claim ("I left Norvik") or another ("I quit smoking"). */
   ends: boolean;
   source: Source | null;
   pinned?: boolean;
+  sensitive?: boolean;
+  inProfile?: boolean;
+  metadata?: Record<string, unknown>;
   /** Orders statements without a source that were said at one instant. */
   order?: { sequence: number; position: number };
 }

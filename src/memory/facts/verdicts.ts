@@ -1,9 +1,28 @@
-import { or } from "drizzle-orm";
+import { or, sql } from "drizzle-orm";
 import { insertMany, isAnyOf } from "@/db/many";
 import { facts, verdicts } from "@/db/schema/facts";
 import type { Change } from "@/memory/core/change-dataset";
 import { kinshipOf } from "./claims/guards";
 import { factColumns, type VerdictRow } from "./rows";
+
+export type Conflict = Omit<VerdictRow, "conflict" | "recordedAt">;
+
+/** A pair that has a verdict keeps it, so what a person restored stays restored. Only its `saidUntil` can rise. */
+export async function storeConflicts({ tx, at }: Change, conflicts: Conflict[]): Promise<void> {
+  const rows = conflicts.map((conflict) => ({ ...conflict, conflict: true, recordedAt: at }));
+  await insertMany(tx, verdicts, rows, { skipConflicts: true });
+  const named = conflicts.filter(({ saidUntil }) => saidUntil !== null);
+  if (named.length === 0) return;
+  await tx
+    .update(verdicts)
+    .set({ saidUntil: sql`greatest(${verdicts.saidUntil}, named.until)` })
+    .from(
+      sql`(select "factId" as id, "otherFactId" as other_id, max("saidUntil") as until
+        from json_to_recordset(${JSON.stringify(named)}::text::json)
+          as given("factId" uuid, "otherFactId" uuid, "saidUntil" timestamptz) group by 1, 2) named`,
+    )
+    .where(sql`${verdicts.factId} = named.id and ${verdicts.otherFactId} = named.other_id`);
+}
 
 /** Gives each successor the verdicts of the fact that it takes over from. `successors` is by the id of that fact. */
 export async function copyVerdicts({ tx, at }: Change, successors: Map<string, string>): Promise<void> {

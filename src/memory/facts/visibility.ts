@@ -1,5 +1,6 @@
 import { and, eq, exists, gt, isNull, lte, notExists, or, type SQL, sql } from "drizzle-orm";
 import { alias, type PgColumn } from "drizzle-orm/pg-core";
+import type { FactKind } from "@/contract/facts";
 import { DAY_END_MS, MINUTE_MS } from "@/contract/time";
 import { instant } from "@/db/instant";
 import { facts, spans, tellings } from "@/db/schema/facts";
@@ -18,7 +19,10 @@ export interface View {
   validAt?: string;
 }
 
-type SpanColumns = Record<"validAt" | "validUntil" | "utcOffset" | "recordedAt" | "replacedAt", PgColumn>;
+type SpanColumns = Record<
+  "kind" | "invalidAt" | "validAt" | "validUntil" | "utcOffset" | "recordedAt" | "replacedAt",
+  PgColumn
+>;
 
 export function presentView(now: Date): View {
   return { asOf: null, now };
@@ -42,12 +46,14 @@ export function tellingCounts({ asOf }: Pick<View, "asOf">): SQL | undefined {
   return inForce(asOf, tellings.recordedAt, tellings.withdrawnAt);
 }
 
+/** An event stays true once it has happened. */
 export function holds({ now, validAt }: View, span: SpanColumns = spans): SQL {
   const at =
     validAt && !validAt.includes("T")
       ? sql`(${instant(Date.parse(validAt) + DAY_END_MS)} - ${span.utcOffset} * interval '1 minute')`
       : instant(validAt ? Date.parse(validAt) : now.getTime());
-  return sql`(${span.validAt} <= ${at} and (${span.validUntil} is null or ${span.validUntil} > ${at}))`;
+  const happened = sql`(${span.kind} = 'event' and ${span.invalidAt} is null)`;
+  return sql`(${span.validAt} <= ${at} and (${span.validUntil} is null or ${span.validUntil} > ${at} or ${happened}))`;
 }
 
 /** Picks one span for each fact: the one that holds, else the latest. */
@@ -75,6 +81,7 @@ export interface ScopedView {
 }
 
 interface Span {
+  kind: FactKind;
   validAt: number;
   validUntil: number | null;
   invalidAt: number | null;
@@ -112,7 +119,8 @@ export function countedTellings<Telling extends { recordedAt: number; withdrawnA
 
 export function spanHolds(span: Span, { validAt, now }: ScopedView): boolean {
   const at = validAt?.(span.utcOffset) ?? now;
-  return span.validAt <= at && at < (span.validUntil ?? Infinity);
+  const happened = span.kind === "event" && span.invalidAt === null;
+  return span.validAt <= at && (happened || at < (span.validUntil ?? Infinity));
 }
 
 /** Plans and finished events are up to date too: only being superseded, or `validAt`, puts a span out of date. */
@@ -139,7 +147,9 @@ export function hasNearerValue(
     const isSameValue = other.objectKey === fact.objectKey;
     if (!isSameValue && !fact.exclusive && !other.exclusive) continue;
     const overrules = (span: Span): boolean =>
-      span.confidence >= view.minConfidence && (spanHolds(span, view) || (isSameValue && isUpToDate(span, view)));
+      span.kind !== "event" &&
+      span.confidence >= view.minConfidence &&
+      (spanHolds(span, view) || (isSameValue && isUpToDate(span, view)));
     if (believedSpans(other, view).some(overrules)) return true;
   }
   return false;

@@ -1,4 +1,4 @@
-import type { EntityType, SupersessionReason, WithdrawalReason } from "@/contract/facts";
+import type { DatePrecision, EntityType, FactKind, SupersessionReason, WithdrawalReason } from "@/contract/facts";
 import type { EpisodeRow } from "@/memory/episodes/queue";
 
 // What the index holds of each row. Times are milliseconds since 1970.
@@ -46,8 +46,11 @@ export interface IndexedPassage extends Item {
 }
 
 export interface Span {
+  kind: FactKind;
   validAt: number;
   validUntil: number | null;
+  validAtPrecision: DatePrecision;
+  validUntilPrecision: DatePrecision;
   utcOffset: number;
   confidence: number;
   supersededBy: string | null;
@@ -67,6 +70,7 @@ export interface Telling {
   episodeId: string | null;
   quote: string | null;
   quoteStart: number | null;
+  text: string | null;
   recordedAt: number;
   withdrawnAt: number | null;
   withdrawal: WithdrawalReason | null;
@@ -84,6 +88,12 @@ export interface IndexedFact extends Item {
   objectKey: string;
   exclusive: boolean;
   pinned: boolean;
+  /** Its latest sentence, for search. What a request may print is `sentenceIn` the tellings that it counts. */
+  text: string | null;
+  /** Both are null unless a caller or the model said. */
+  sensitive: boolean | null;
+  inProfile: boolean | null;
+  metadata: Record<string, unknown> | null;
   recordedAt: number;
   /** When it was last told. */
   saidAt: number;

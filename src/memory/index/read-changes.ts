@@ -63,20 +63,22 @@ const passageFields = {
 };
 
 const spanRecord = record({
-  ...pick(spans, "validAt", "validUntil", "utcOffset", "confidence"),
+  ...pick(spans, "kind", "validAt", "validUntil", "validAtPrecision", "validUntilPrecision", "utcOffset", "confidence"),
   ...pick(spans, "supersededBy", "reason", "invalidAt", "recordedAt", "replacedAt"),
 });
 
 const tellingRecord = record({
-  ...pick(tellings, "saidAt", "messageId", "episodeId", "quote", "quoteStart"),
+  ...pick(tellings, "saidAt", "messageId", "episodeId", "quote", "quoteStart", "text"),
   ...pick(tellings, "recordedAt", "withdrawnAt", "withdrawal"),
-  ofThePast: sql`${tellings.validUntil} is not null and (${tellings.ends} or ${tellings.validUntil} <= ${tellings.saidAt})`,
+  ofThePast: sql`${tellings.voids} is not null or (${tellings.kind} is distinct from 'event' and ${tellings.validUntil} is not null
+    and (${tellings.ends} or ${tellings.validUntil} <= ${tellings.saidAt}))`,
   tags: sql`(select ${tagsOf(messages.threadId)} from ${messages} where ${messages.id} = ${tellings.messageId})`,
 });
 
 const factFields = {
   ...pick(facts, "id", "scope", "subject", "predicate", "object", "subjectEntityId", "objectEntityId", "objectKey"),
-  ...pick(facts, "exclusive", "pinned", "recordedAt", "deletedAt"),
+  ...pick(facts, "exclusive", "pinned", "text", "sensitive", "inProfile", "recordedAt", "deletedAt"),
+  metadata: sql`${facts.metadata}::json`,
   topic: facts.slot,
   spans: sql`(select coalesce(json_agg(${spanRecord} order by ${spans.validAt}, ${spans.id}), '[]')
     from ${spans} where ${spans.factId} = ${facts.id})`,

@@ -37,6 +37,6 @@ export function applyRulings(drafts: Draft[], rulings: Ruling[], present: Nomine
     // "Is married" may end "is single", though the dataset cannot know a bare "is" to hold one value.
     const toldAsOneValue = newDrafts.get(identityOf(fact))?.items.some((statement) => statement.exclusive);
     const kinship = toldAsOneValue && a.slot === b.slot && isBare(a.predicate) ? "object" : kinshipOf(a, b);
-    return [{ ...pairOf(a.id, b.id), conflict: true, kinship }];
+    return [{ ...pairOf(a.id, b.id), conflict: true, kinship, saidUntil: null }];
   });
 }

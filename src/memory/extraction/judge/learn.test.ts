@@ -97,15 +97,6 @@ describe("a change", () => {
     expect(await app.objects()).toEqual(["3 children"]);
   });
 
-  test("of what someone is takes a verdict, even if the model calls that one value", async () => {
-    const app = await newApp();
-    const is = (object, options) => said("is", object, { exclusive: true, ...options });
-    await app.learn([is("vegan"), is("single")]);
-    const model = judgeBy((_, other) => (other === "user is single" ? "conflict" : "neither"));
-    await app.learn([is("married", later)], { model });
-    expect(await app.objects()).toEqual(["married", "vegan"]);
-  });
-
   test("within one batch is judged in the same call", async () => {
     const app = await newApp();
     const { model } = always("conflict");

@@ -9,13 +9,13 @@ import { facts } from "@/db/schema/facts";
 import type { FactRow } from "../rows";
 import type { Statement } from "../statement";
 import { EntityBook } from "./entity-book";
-import { keysOf, type Wording } from "./wording";
+import { keysOf, searchWords, type Wording } from "./wording";
 
 export type Claim = Wording &
   ReturnType<typeof keysOf> &
-  Pick<FactRow, "scope" | "objectType" | "subjectEntityId" | "objectEntityId">;
+  Pick<FactRow, "scope" | "occasion" | "text" | "objectType" | "subjectEntityId" | "objectEntityId">;
 
-export type Claimed = Pick<Statement, "subject" | "predicate" | "object" | "scope">;
+export type Claimed = Pick<Statement, "subject" | "predicate" | "object" | "scope" | "occasion" | "text">;
 
 /** One distinct claim of a batch, and the fact that it is or will be. */
 export interface Draft<Item extends Claimed = Statement> extends Claim {
@@ -24,6 +24,8 @@ export interface Draft<Item extends Claimed = Statement> extends Claim {
   state: "new" | "stored" | "relinked";
   mergedInto: string | null;
   items: Item[];
+  /** For a new fact, those in the same words that have an occasion if it has none, or none if it has one. */
+  namesakes: Pick<FactRow, "id" | "occasion" | "mergedInto">[];
   embedding?: { vector: Float32Array; model: string };
 }
 
@@ -33,8 +35,8 @@ export interface Drafts<Item extends Claimed = Statement> {
 }
 
 /** Names a claim across transactions, in which a new fact's id would differ. */
-export function identityOf(claim: Pick<Claim, "slot" | "objectKey" | "scope" | "objectType">): string {
-  return `${claim.objectType} ${spellingOf(claim)}`;
+export function identityOf(claim: Pick<Claim, "slot" | "objectKey" | "scope" | "objectType" | "occasion">): string {
+  return `${claim.objectType} ${claim.occasion} ${spellingOf(claim)}`;
 }
 
 function spellingOf({ slot, objectKey, scope }: Pick<Claim, "slot" | "objectKey" | "scope">): string {
@@ -63,7 +65,11 @@ export async function draftClaims<Item extends Claimed>(
     let draft = sameClaim(batch.get(spelling), claim);
     if (!draft) {
       const fact = sameClaim(stored.get(spelling), claim);
-      draft = { ...claim, id: newId(), mergedInto: null, ...fact, state: fact ? "stored" : "new", items: [] };
+      const alike = [...(stored.get(spelling) ?? []), ...(batch.get(spelling) ?? [])];
+      // One of each pair has no occasion, so a thousand events in the same words are not compared with each other.
+      const namesakes = fact ? [] : alike.filter(({ occasion }) => (occasion === "") !== (claim.occasion === ""));
+      const state = fact ? "stored" : "new";
+      draft = { ...claim, id: newId(), mergedInto: null, ...fact, state, items: [], namesakes };
       addToGroup(batch, spelling, draft);
     }
     if (claim.objectEntityId !== null && claim.objectEntityId !== draft.objectEntityId) {
@@ -71,6 +77,7 @@ export async function draftClaims<Item extends Claimed>(
       draft.objectEntityId = claim.objectEntityId;
       if (draft.state === "stored") draft.state = "relinked";
     }
+    if (draft.state === "new" && claim.text) Object.assign(draft, { text: claim.text, words: claim.words });
     draft.items.push(item);
   }
   return { drafts: [...batch.values()].flat(), entities: book.added };
@@ -84,9 +91,13 @@ function claimOf(book: EntityBook, item: Claimed): Claim {
     predicate: oneLine(item.predicate),
     object: object?.name ?? oneLine(item.object.name),
   };
+  const text = item.text ? oneLine(item.text) : null;
   return {
     ...wording,
     ...keysOf(wording),
+    ...(text && { words: searchWords(wording, text) }),
+    text,
+    occasion: item.occasion ?? "",
     scope: item.scope,
     objectType: object?.type ?? null,
     subjectEntityId: subject?.id ?? null,
@@ -95,21 +106,28 @@ function claimOf(book: EntityBook, item: Claimed): Claim {
 }
 
 /** Liking Apple the firm is not liking apple the fruit, but an object with no type may be either. */
-function sameClaim<Known extends Pick<Claim, "objectType">>(alike: Known[] = [], claim: Claim): Known | undefined {
+function sameClaim<Known extends Pick<Claim, "objectType" | "occasion">>(
+  spelt: Known[] = [],
+  claim: Claim,
+): Known | undefined {
+  const alike = spelt.filter((known) => known.occasion === claim.occasion);
   return (
     alike.find((known) => known.objectType === claim.objectType) ??
     alike.find((known) => known.objectType === null || claim.objectType === null)
   );
 }
 
-type Stored = Pick<FactRow, "id" | "slot" | "objectKey" | "scope" | "objectType" | "objectEntityId" | "mergedInto">;
+type Stored = Pick<
+  FactRow,
+  "id" | "slot" | "objectKey" | "scope" | "occasion" | "objectType" | "objectEntityId" | "mergedInto"
+>;
 
 async function storedLike(db: Queryable, datasetId: string, claims: Claim[]): Promise<Map<string, Stored[]>> {
-  const { id, slot, objectKey, scope, objectType, objectEntityId, mergedInto } = facts;
+  const { id, slot, objectKey, scope, occasion, objectType, objectEntityId, mergedInto } = facts;
   const objectKeys = new Set(claims.map((claim) => claim.objectKey));
   const slots = new Set(claims.map((claim) => claim.slot));
   const rows = await db
-    .select({ id, slot, objectKey, scope, objectType, objectEntityId, mergedInto })
+    .select({ id, slot, objectKey, scope, occasion, objectType, objectEntityId, mergedInto })
     .from(facts)
     .where(
       and(

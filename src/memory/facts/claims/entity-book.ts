@@ -27,7 +27,7 @@ export class EntityBook {
   }
 
   static async open(db: Queryable, datasetId: string, mentions: Mention[]): Promise<EntityBook> {
-    const names = new Set(mentions.map((mention) => normalName(mention.name)));
+    const names = new Set(mentions.flatMap(({ name, aliases = [] }) => [name, ...aliases]).map(normalName));
     const ids = new Set(mentions.flatMap((mention) => mention.entityId ?? []));
     const ofDataset = eq(entities.datasetId, datasetId);
     const named = await db
@@ -43,10 +43,26 @@ export class EntityBook {
   subject(mention: Mention): Known | null {
     if (normalName(mention.name) === USER) return null;
     const namesake = mention.type ? null : this.onlyNamesake(mention.name);
-    return this.referredTo(mention) ?? namesake ?? this.named(mention.name, mention.type ?? "PERSON");
+    const type = mention.type ?? mention.typeIfNew ?? "PERSON";
+    return this.withAliases(this.referredTo(mention) ?? namesake ?? this.named(mention.name, type), mention);
   }
 
   object(mention: Mention): Known | null {
+    const entity = this.objectEntity(mention);
+    return entity && this.withAliases(entity, mention);
+  }
+
+  /** An alias is an entity that is merged from the start. */
+  private withAliases(entity: Known, { aliases = [] }: Mention): Known {
+    for (const name of aliases) {
+      const normal = normalName(name);
+      if (normal === USER || this.byName.has(normal)) continue;
+      this.add({ id: newId(), name: oneLine(name), normalName: normal, type: entity.type, mergedInto: entity.id });
+    }
+    return entity;
+  }
+
+  private objectEntity(mention: Mention): Known | null {
     if (normalName(mention.name) === USER || mention.name.length > limits.nameChars) return null;
     const referred = this.referredTo(mention);
     if (referred) return referred;
@@ -73,8 +89,12 @@ export class EntityBook {
     const normal = normalName(name);
     const known = this.byName.get(normal)?.find((entity) => entity.type === type);
     if (known) return this.current(known);
-    const entity = { id: newId(), name: oneLine(name), normalName: normal, type, mergedInto: null };
-    addToGroup(this.byName, normal, entity);
+    return this.add({ id: newId(), name: oneLine(name), normalName: normal, type, mergedInto: null });
+  }
+
+  private add(entity: Known): Known {
+    this.byId.set(entity.id, entity);
+    addToGroup(this.byName, entity.normalName, entity);
     this.added.push(entity);
     return entity;
   }

@@ -9,12 +9,14 @@ import type { Claimed, Drafts } from "./draft-claims";
 export async function storeClaims(change: Change, batch: Drafts<Claimed>): Promise<void> {
   const { tx, datasetId, version } = change;
   const written = batch.drafts.filter((draft) => draft.state !== "stored");
-  if (written.length === 0) return;
+  if (written.length === 0 && batch.entities.length === 0) return;
 
   const standing = written.filter((draft) => draft.mergedInto === null);
   const named = new Set(standing.flatMap((draft) => [draft.subjectEntityId, draft.objectEntityId]));
-  const unused = new Set<string | null>(batch.entities.map(({ id }) => id).filter((id) => !named.has(id)));
-  const newEntities = batch.entities.filter(({ id }) => named.has(id));
+  const unused = new Set<string | null>(
+    batch.entities.filter(({ id, mergedInto }) => !mergedInto && !named.has(id)).map(({ id }) => id),
+  );
+  const newEntities = batch.entities.filter(({ id, mergedInto }) => !unused.has(mergedInto ?? id));
   await insertMany(
     tx,
     entities,

@@ -21,6 +21,11 @@ export function slotOf(subjectKey: string, predicateKey: string): string {
   return hash(subjectKey + predicateKey);
 }
 
+/** A fact's keywords, as lists search them. */
+export function searchWords({ subject, predicate, object }: Wording, text?: string | null): string {
+  return ` ${keywordsOf(`${subject} ${predicate} ${object} ${text ?? ""}`).join(" ")} `;
+}
+
 export function keysOf({ subject, predicate, object }: Wording): Keys {
   const subjectKey = keyOf(subject);
   const predicateKey = keyOf(predicate);
@@ -29,7 +34,7 @@ export function keysOf({ subject, predicate, object }: Wording): Keys {
     predicateKey,
     objectKey: keyOf(object),
     slot: slotOf(subjectKey, predicateKey),
-    words: ` ${keywordsOf(`${subject} ${predicate} ${object}`).join(" ")} `,
+    words: searchWords({ subject, predicate, object }),
   };
 }
 
@@ -38,7 +43,11 @@ export function tiebreakOf({ slot, objectKey }: Keys): number {
   return Buffer.from(hash(slot + objectKey), "base64url").readInt16BE();
 }
 
+export function tripleText({ subject, predicate, object }: Wording): string {
+  return `${subject} ${predicate.replaceAll("_", " ")} ${object}`;
+}
+
 /** The words that a fact's vector is made from. Whoever compares a new claim with stored facts embeds the same. */
-export function factText(fact: { subject: string; predicate: string; object: string }): string {
-  return `${fact.subject} ${fact.predicate.replaceAll("_", " ")} ${fact.object}`;
+export function factText(fact: Wording & { text?: string | null }): string {
+  return fact.text ?? tripleText(fact);
 }

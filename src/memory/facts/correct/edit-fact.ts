@@ -1,4 +1,5 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, inArray, isNotNull } from "drizzle-orm";
+import { alias } from "drizzle-orm/pg-core";
 import { SodaError } from "@/contract/errors";
 import type { EditFactInput, OneFact } from "@/contract/fact-writes";
 import { oneLine } from "@/contract/text";
@@ -6,7 +7,8 @@ import { parseEnd, parseTime } from "@/contract/time";
 import { facts, tellings } from "@/db/schema/facts";
 import type { Change } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
-import { keyOf, keysOf, type Wording } from "../claims/wording";
+import { keyOf, keysOf, searchWords, type Wording } from "../claims/wording";
+import { eventDates, givenPeriod } from "../dates";
 import { believedTimeline, changeFact } from "../find-fact";
 import { loadFact } from "../read/load-facts";
 import type { FactRow, TellingRow } from "../rows";
@@ -26,13 +28,23 @@ export function editFact(ctx: Context, input: EditFactInput): Promise<OneFact> {
     if (successorId === fact.id) await respell(change, fact, input);
 
     const predicateKey = keyOf(input.predicate ?? fact.predicate);
-    if (input.exclusive === false) await unlearnExclusivity(change, predicateKey);
+    if (input.exclusive === false) await unlearnExclusivity(change, successorId);
+    // A sentence that was written for other words would now say something else than its fact.
+    const isReworded = [input.subject, input.predicate, input.object].some(Boolean) && successorId !== fact.id;
+    const textOf = (telling: TellingRow): string | null => (isReworded ? null : telling.text);
     const wasExclusive = (telling: TellingRow): boolean => telling.exclusiveKey === predicateKey;
     await handOver(change, successors, "edited", (telling) => ({
       ...redate(telling),
+      text: input.text ? oneLine(input.text) : textOf(telling),
+      additive: input.exclusive ? false : telling.additive,
       confidence: input.confidence ?? telling.confidence,
       exclusiveKey: (input.exclusive ?? wasExclusive(telling)) ? predicateKey : null,
     }));
+    const { sensitive, inProfile, metadata } = input;
+    await change.tx
+      .update(facts)
+      .set({ sensitive, inProfile, metadata, version: change.version })
+      .where(eq(facts.id, successorId));
     return { fact: await loadFact(change.tx, successorId, change.at) };
   });
 }
@@ -45,26 +57,42 @@ function editedClaim(fact: FactRow, edit: EditFactInput): ReturnType<typeof clai
     const type = edit.objectType === undefined ? fact.objectType : edit.objectType;
     claimed.object = { name: edit.object ?? fact.object, type };
   }
-  return { ...claimed, predicate: edit.predicate ?? fact.predicate };
+  const occasion = fact.occasion && (edit.validAt ?? fact.occasion);
+  return { ...claimed, occasion, predicate: edit.predicate ?? fact.predicate };
 }
 
 /** Other case or punctuation makes no other claim, so it is changed in place. */
 async function respell({ tx }: Change, fact: FactRow, edit: Partial<Wording>): Promise<void> {
   const { subject = fact.subject, predicate = fact.predicate, object = fact.object } = edit;
   const wording = { subject: oneLine(subject), predicate: oneLine(predicate), object: oneLine(object) };
-  const { slot, objectKey, words } = keysOf(wording);
+  const { slot, objectKey } = keysOf(wording);
   if (slot !== fact.slot || objectKey !== fact.objectKey) return;
   await tx
     .update(facts)
-    .set({ ...wording, words })
+    .set({ ...wording, words: searchWords(wording, fact.text) })
     .where(eq(facts.id, fact.id));
 }
 
-async function unlearnExclusivity({ tx, datasetId }: Change, predicateKey: string): Promise<void> {
+async function unlearnExclusivity({ tx, datasetId }: Change, factId: string): Promise<void> {
+  const edited = alias(facts, "edited");
+  const inSlot = tx
+    .select({ id: facts.id })
+    .from(facts)
+    .innerJoin(edited, and(eq(edited.slot, facts.slot), eq(edited.scope, facts.scope)))
+    .where(and(eq(facts.datasetId, datasetId), eq(edited.id, factId)));
   await tx
     .update(tellings)
     .set({ exclusiveKey: null })
-    .where(and(eq(tellings.datasetId, datasetId), eq(tellings.exclusiveKey, predicateKey)));
+    .where(and(inArray(tellings.factId, inSlot), isNotNull(tellings.exclusiveKey)));
+}
+
+function movedEvent(
+  edit: EditFactInput,
+  telling: TellingRow,
+  { utcOffset }: { utcOffset: number },
+): Partial<TellingRow> {
+  const start = givenPeriod(edit.validAt ?? telling.validAt?.toISOString(), utcOffset);
+  return { ...eventDates(start, givenPeriod(edit.validUntil, utcOffset), telling.saidAt), utcOffset };
 }
 
 /** New dates go to the stretch that lists show, the one that holds or else the latest, and leave the fact's others alone. */
@@ -75,7 +103,8 @@ function redating(edit: EditFactInput, spans: Span[], now: Date): (telling: Tell
   const start = edit.validAt ? parseTime(edit.validAt, shown.utcOffset) : null;
   const end = edit.validUntil ? parseEnd(edit.validUntil, edit.validAt, (start ?? shown).utcOffset).at : null;
   const validAt = start?.at ?? new Date(shown.from);
-  const keptEnd = edit.validUntil === undefined && shown.cut === null ? shown.until : Infinity;
+  const keptEnd =
+    edit.validUntil === undefined && shown.cut === null && shown.kind !== "event" ? shown.until : Infinity;
   if (Number(end ?? keptEnd) < Number(validAt)) {
     throw new SodaError("invalid", "The fact would end before it begins. Give both validAt and validUntil.");
   }
@@ -84,9 +113,12 @@ function redating(edit: EditFactInput, spans: Span[], now: Date): (telling: Tell
     const began = Number(telling.validAt ?? Math.min(Number(telling.saidAt), Number(telling.validUntil ?? Infinity)));
     if (others.some(({ from, until }) => from <= began && began <= until)) return telling;
     const reopened = edit.validUntil === null && telling.validUntil !== null;
+    if (telling.kind === "event") return { ...telling, ...movedEvent(edit, telling, start ?? shown) };
     return {
       ...telling,
       validAt,
+      validAtPrecision: start ? "day" : telling.validAtPrecision,
+      validUntilPrecision: edit.validUntil === undefined ? telling.validUntilPrecision : "day",
       validUntil: edit.validUntil === undefined ? telling.validUntil : end,
       utcOffset: (start ?? shown).utcOffset,
       ends: telling.ends && !reopened,

@@ -19,6 +19,7 @@ export function claimedBy(fact: FactRow): Claimed & { factId: string } {
     predicate: fact.predicate,
     object: { name: fact.object, entityId: fact.objectEntityId },
     scope: fact.scope,
+    occasion: fact.occasion,
   };
 }
 
@@ -36,7 +37,7 @@ export async function reword(change: Change, wordings: ReturnType<typeof claimed
 }
 
 /**
- * Passes the tellings, verdicts and pins of facts to their successors. The old tellings are withdrawn and copied, never
+ * Passes the tellings, verdicts and labels of facts to their successors. The old tellings are withdrawn and copied, never
  * changed, so `asOf` an earlier time answers as it did.
  */
 export async function handOver(
@@ -62,8 +63,13 @@ export async function handOver(
   await copyVerdicts(change, moves);
   await clearEditLinks(change, [...moves.values()]);
   await tx.execute(sql`
-    update facts set pinned = true, version = ${version} from ${successorOf} join facts old on old.id = successor.key::uuid
-    where facts.id = successor.value::uuid and old.pinned`);
+    update facts set pinned = old.pinned, sensitive = old.sensitive, in_profile = old.in_profile,
+      metadata = old.metadata, version = ${version}
+    from (
+      select successor.value::uuid as id, bool_or(pinned) as pinned, bool_or(sensitive) as sensitive,
+        bool_or(in_profile) as in_profile, (array_remove(array_agg(metadata order by facts.id desc), null))[1] as metadata
+      from ${successorOf} join facts on facts.id in (successor.key::uuid, successor.value::uuid) group by 1) old
+    where facts.id = old.id`);
   const link =
     reason === "merged" ? { mergedInto: sql`successor.value::uuid` } : { editedInto: sql`successor.value::uuid` };
   const isMoved = sql`${facts.id} = successor.key::uuid`;

@@ -12,24 +12,28 @@ export interface FactAndSpan extends Omit<FactParts, "tellings"> {
 }
 
 const { id, subject, predicate, object, subjectEntityId, objectEntityId, pinned, scope, recordedAt } = facts;
-const { validAt, validUntil, utcOffset, confidence, supersededBy, invalidAt } = spans;
+const { sensitive, inProfile, metadata } = facts;
+const { kind, validAt, validUntil, validAtPrecision, validUntilPrecision, utcOffset } = spans;
+const { confidence, supersededBy, reason, invalidAt } = spans;
+const labels = { pinned, sensitive, inProfile, metadata };
+const dates = { validAt, validUntil, validAtPrecision, validUntilPrecision, utcOffset };
 
 export const factAndSpan = {
-  fact: { id, subject, predicate, object, subjectEntityId, objectEntityId, pinned, scope, recordedAt },
-  span: { validAt, validUntil, utcOffset, confidence, supersededBy, invalidAt },
+  fact: { id, subject, predicate, object, subjectEntityId, objectEntityId, ...labels, scope, recordedAt },
+  span: { kind, ...dates, confidence, supersededBy, reason, invalidAt },
 };
 
 /** Adds to each row the sources that count in this view. */
 export async function withSources(db: Queryable, rows: FactAndSpan[], view: View): Promise<Fact[]> {
   if (rows.length === 0) return [];
   const factIds = rows.map((row) => row.fact.id);
-  const { factId, messageId, episodeId, quote } = tellings;
-  const hasSource = or(isNotNull(messageId), isNotNull(episodeId), isNotNull(quote));
+  const { factId, messageId, episodeId, quote, text } = tellings;
+  const hasSource = or(isNotNull(messageId), isNotNull(episodeId), isNotNull(quote), isNotNull(text));
   const told = await db
-    .select({ factId, messageId, episodeId, quote })
+    .select({ factId, messageId, episodeId, quote, text })
     .from(tellings)
     .where(and(isAnyOf(factId, factIds), tellingCounts(view), hasSource))
-    .orderBy(tellings.saidAt, tellings.sequence, tellings.id);
+    .orderBy(tellings.saidAt, tellings.sequence, tellings.position, tellings.id);
   const byFact = groupBy(told, (telling) => telling.factId);
   return rows.map((row) => toFact({ ...row, tellings: byFact.get(row.fact.id) ?? [] }, view.now));
 }

@@ -4,15 +4,27 @@ import { formatTime } from "@/contract/time";
 import type { FactRow, SpanRow, TellingRow } from "../rows";
 
 export interface FactParts {
-  fact: Pick<FactRow, "id" | "subject" | "predicate" | "object" | "objectEntityId" | "pinned" | "scope" | "recordedAt">;
-  span: Pick<SpanRow, "validAt" | "validUntil" | "utcOffset" | "confidence" | "supersededBy" | "invalidAt">;
+  fact: Pick<
+    FactRow,
+    "id" | "subject" | "predicate" | "object" | "objectEntityId" | "pinned" | "scope" | "recordedAt"
+  > &
+    Pick<FactRow, "sensitive" | "inProfile" | "metadata">;
+  span: Pick<SpanRow, "validAt" | "validUntil" | "utcOffset" | "confidence" | "supersededBy" | "invalidAt"> &
+    Pick<SpanRow, "kind" | "reason" | "validAtPrecision" | "validUntilPrecision">;
   /** Oldest first. */
-  tellings: Pick<TellingRow, "messageId" | "episodeId" | "quote">[];
+  tellings: Pick<TellingRow, "messageId" | "episodeId" | "quote" | "text">[];
+}
+
+/** The last sentence that a fact was told in. Its own `text` is that too, but not as of an earlier time. */
+export function sentenceIn(tellings: Pick<TellingRow, "text">[]): string | null {
+  return tellings.findLast((telling) => telling.text !== null)?.text ?? null;
 }
 
 /** A fact as it reads at `now`. Until a plan's day comes, the fact that it will end is not superseded. */
 export function toFact({ fact, span, tellings }: FactParts, now: Date): Fact {
   const invalidAt = span.invalidAt && span.invalidAt <= now ? span.invalidAt : null;
+  const onlyEndKnown =
+    span.kind !== "event" && span.reason === null && Number(span.validAt) === Number(span.validUntil);
   const sources = new Map<string, FactSource>();
   for (const { messageId, quote } of tellings) {
     if (messageId && !sources.has(messageId)) sources.set(messageId, { messageId, quote });
@@ -23,16 +35,23 @@ export function toFact({ fact, span, tellings }: FactParts, now: Date): Fact {
     predicate: fact.predicate,
     object: fact.object,
     objectIsEntity: fact.objectEntityId !== null,
+    kind: span.kind,
+    text: sentenceIn(tellings),
     confidence: span.confidence,
     sourceQuote: tellings.find((telling) => telling.quote !== null)?.quote ?? null,
     validAt: formatTime(span.validAt, span.utcOffset),
     validUntil: span.validUntil && formatTime(span.validUntil, span.utcOffset),
+    validAtPrecision: onlyEndKnown ? "unknown" : span.validAtPrecision,
+    validUntilPrecision: span.validUntilPrecision,
     invalidAt: invalidAt && formatTime(invalidAt),
     episodeId: tellings.find((telling) => telling.episodeId !== null)?.episodeId ?? null,
     recordedAt: formatTime(fact.recordedAt),
     supersededBy: invalidAt && span.supersededBy,
     sources: [...sources.values()],
     pinned: fact.pinned,
+    sensitive: fact.sensitive,
+    inProfile: fact.inProfile,
+    metadata: fact.metadata,
     scope: shownScope(fact.scope),
   };
 }

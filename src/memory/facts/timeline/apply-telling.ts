@@ -7,20 +7,53 @@ type Stretch = Pick<Span, "from" | "until" | "cut">;
 /** Lays a telling over all that was said before it. Only a firm fact takes time from others, or yields to a plan. */
 export function applyTelling(builder: TimelineBuilder, telling: Telling, isFirm: (factId: string) => boolean): void {
   const firm = isFirm(telling.factId);
+  if (telling.kind === "event") {
+    applyEvent(builder, telling, firm);
+    return;
+  }
   const from = startOf(telling);
   const calledOff = telling.validUntil === null ? reschedule(builder, telling) : closeOwn(builder, telling);
   if (firm) endOthers(builder, telling);
 
   if (from === endOf(telling)) {
-    const { factId, utcOffset } = telling;
-    if (!calledOff) builder.points.push({ factId, from, until: from, utcOffset, cut: null });
+    if (!calledOff) applyEnd(builder, telling, firm);
     return;
   }
+  const additive = builder.isAdditive(telling);
   for (const stretch of stretchesOf(builder, telling, isFirm)) {
     const rivals = firm ? builder.rivals(telling, stretch.from, stretch.until) : [];
     for (const rival of rivals) supersede(builder, rival, telling, stretch);
-    join(builder, telling, stretch);
+    join(builder, telling, stretch, additive);
   }
+}
+
+/** An event that a statement named as a cause, as "Miso died" is of "has a cat, Miso", ends that fact for good. */
+function applyEvent(builder: TimelineBuilder, telling: Telling, firm: boolean): void {
+  const { factId, utcOffset } = telling;
+  const from = startOf(telling);
+  builder.events.set(factId, { factId, kind: "event", from, until: endOf(telling), utcOffset, cut: null });
+  for (const rival of firm ? builder.judgedRivals(telling, from, Infinity) : []) {
+    supersede(builder, rival, telling, { from, until: Infinity });
+  }
+}
+
+/** A telling of which only the end is known. */
+function applyEnd(builder: TimelineBuilder, telling: Telling, firm: boolean): void {
+  const { factId, utcOffset, saidAt } = telling;
+  const at = endOf(telling);
+  const point: Span = { factId, kind: telling.kind ?? "state", from: at, until: at, utcOffset, cut: null };
+  const plans = (firm && telling.ends && at <= saidAt ? builder.judgedRivals(telling, at, Infinity) : []).filter(
+    ({ interval, reason }) => reason === "same_object" && interval.kind === "plan",
+  );
+  for (const { interval } of plans) {
+    builder.remove(interval);
+    builder.displace(interval, telling, { by: null, reason: "cancelled" });
+    point.cut = { by: null, reason: "cancelled", at: saidAt };
+  }
+  // "I used to work at Norvik" adds nothing to knowing that the job ended in June.
+  const isUndated = telling.validAt === null && (at === saidAt || telling.validUntilPrecision === "unknown");
+  const isKnown = builder.track(factId).all().length > 0 || builder.points.some((other) => other.factId === factId);
+  if (!isUndated || !isKnown) builder.points.push(point);
 }
 
 /** The time that a telling claims. Saying how things stand, with no word of a change, leaves plans in place. */
@@ -60,14 +93,19 @@ function supersede(
 }
 
 /** Adds a stretch to its fact, as one interval with those that it touches. */
-function join(builder: TimelineBuilder, { factId, saidAt, utcOffset, ends }: Telling, stretch: Stretch): void {
-  const joined: Interval = { ...stretch, factId, saidAt, utcOffset, ends, begun: stretch.from };
+function join(builder: TimelineBuilder, telling: Telling, stretch: Stretch, additive: boolean): void {
+  const { factId, saidAt, utcOffset, ends } = telling;
+  const kind = telling.kind ?? "state";
+  const joined: Interval = { ...stretch, factId, kind, saidAt, utcOffset, ends, additive, begun: stretch.from };
   for (const interval of builder.track(factId).overlapping(stretch.from - 1, stretch.until + 1)) {
     builder.remove(interval);
     if (interval.from <= joined.from) Object.assign(joined, { from: interval.from, utcOffset: interval.utcOffset });
     if (interval.until >= joined.until) Object.assign(joined, { until: interval.until, cut: interval.cut });
     joined.begun = Math.min(joined.begun, interval.begun);
     joined.ends ||= interval.ends;
+    // Telling a plan again once its day has come confirms it, and a plan to go on as before leaves a state a state.
+    const confirms = interval.kind === "plan" && stretch.from <= saidAt;
+    if (telling.kind === null ? !confirms : telling.kind === "plan") joined.kind = interval.kind;
   }
   builder.add(joined);
 }
@@ -75,7 +113,7 @@ function join(builder: TimelineBuilder, { factId, saidAt, utcOffset, ends }: Tel
 /** A plan that is told again with a later day has moved. Says whether one did. */
 function reschedule(builder: TimelineBuilder, telling: Telling): boolean {
   const plan = isPlan(telling) && builder.track(telling.factId).at(startOf(telling) - 1);
-  if (!plan || plan.begun <= telling.saidAt || plan.until <= startOf(telling)) return false;
+  if (!plan || (plan.begun <= telling.saidAt && plan.kind !== "plan") || plan.until <= startOf(telling)) return false;
   builder.remove(plan);
   builder.calledOff.push({ plan, by: telling });
   return true;

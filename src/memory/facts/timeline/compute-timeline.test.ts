@@ -5,7 +5,9 @@ import { computeTimeline } from "./compute-timeline";
 /** A telling of `factId`, said at a time. Times here are small numbers. */
 function told(factId, saidAt, fields = {}) {
   const order = { sequence: 0, position: 0, tiebreak: 0, utcOffset: 0 };
-  return { factId, saidAt, validAt: null, validUntil: null, ends: false, confidence: 1, ...order, ...fields };
+  const dates = { validAt: null, validUntil: null, validAtPrecision: "day", validUntilPrecision: "day" };
+  const plain = { kind: null, text: null, voids: null, exclusive: null, ends: false, confidence: 1 };
+  return { factId, saidAt, ...dates, ...plain, ...order, ...fields };
 }
 
 function draw(tellings, { verdicts = [], slotOf = () => "slot" } = {}) {
@@ -23,7 +25,7 @@ function sketch(tellings, options) {
 }
 
 const judged = (factId, otherFactId, kinship) => ({
-  verdicts: [{ factId, otherFactId, conflict: true, kinship }],
+  verdicts: [{ factId, otherFactId, conflict: true, kinship, saidUntil: null }],
   slotOf: () => null,
 });
 

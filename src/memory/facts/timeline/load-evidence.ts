@@ -7,6 +7,7 @@ import type { Evidence, Telling, TimelineFact, Verdict } from "./types";
 
 export interface StoredFact extends TimelineFact {
   deleted: boolean;
+  text: string | null;
 }
 
 export interface StoredEvidence extends Omit<Evidence, "minConfidence"> {
@@ -43,7 +44,9 @@ export async function loadEvidence(change: Change, factIds: Iterable<string>, si
       .select()
       .from(verdicts)
       .where(or(isAnyOf(verdicts.factId, ids), isAnyOf(verdicts.otherFactId, ids)));
-    for (const verdict of linked) found.set(verdict.factId + verdict.otherFactId, verdict);
+    for (const verdict of linked) {
+      found.set(verdict.factId + verdict.otherFactId, { ...verdict, saidUntil: verdict.saidUntil?.getTime() ?? null });
+    }
     frontier = linked.flatMap((verdict) => [verdict.factId, verdict.otherFactId]).filter((id) => !claims.has(id));
   }
 
@@ -59,6 +62,14 @@ export async function loadEvidence(change: Change, factIds: Iterable<string>, si
       position: tellings.position,
       tiebreak: tellings.tiebreak,
       ends: tellings.ends,
+      kind: tellings.kind,
+      text: tellings.text,
+      voids: tellings.voids,
+      validAtPrecision: tellings.validAtPrecision,
+      validUntilPrecision: tellings.validUntilPrecision,
+      exclusive: sql<
+        boolean | null
+      >`case when ${tellings.additive} then false when ${tellings.exclusiveKey} is not null then true end`,
       confidence: tellings.confidence,
     })
     .from(tellings)
@@ -73,7 +84,14 @@ async function withSlotMates(
 ): Promise<Pick<StoredEvidence, "claims" | "partial">> {
   const claimsWhere = (condition: SQL | undefined) =>
     tx
-      .select({ id: facts.id, slot: facts.slot, scope: facts.scope, exclusive: facts.exclusive, at: facts.deletedAt })
+      .select({
+        id: facts.id,
+        slot: facts.slot,
+        scope: facts.scope,
+        exclusive: facts.exclusive,
+        text: facts.text,
+        at: facts.deletedAt,
+      })
       .from(facts)
       .where(condition);
   const named = await claimsWhere(isAnyOf(facts.id, factIds));
@@ -85,8 +103,9 @@ async function withSlotMates(
   const most = since ? oneValue.length + slots.size * LONG_SLOT : 2 ** 31;
   const some = slots.size === 0 ? [] : await claimsWhere(inSlots).limit(most + 1);
   const recent = since && some.length > most ? await claimsWhere(and(inSlots, mattersSince(since))) : null;
-  const claims = [...named, ...(recent ?? some)].map(({ id, slot, scope, exclusive, at }) => ({
+  const claims = [...named, ...(recent ?? some)].map(({ id, slot, scope, exclusive, text, at }) => ({
     id,
+    text,
     oneValueSlot: exclusive ? slot + scope : null,
     deleted: at !== null,
   }));

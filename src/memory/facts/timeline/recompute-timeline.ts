@@ -1,13 +1,16 @@
 import { and, eq, exists, gte, isNull, lt, ne, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { defaultSettings } from "@/contract/settings/settings";
+import { NOT_EMBEDDED } from "@/db/columns";
+import { rowsOf } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { datasets } from "@/db/schema/datasets";
 import { facts, tellings } from "@/db/schema/facts";
 import { projects } from "@/db/schema/projects";
 import { type Change, changeDataset, unlessForgotten } from "@/memory/core/change-dataset";
-import type { Context } from "@/memory/core/context";
+import type { Context, Services } from "@/memory/core/context";
 import { reachable } from "@/memory/core/find-dataset";
+import { searchWords } from "../claims/wording";
 import type { TellingRow } from "../rows";
 import { computeTimeline, type FactTimeline } from "./compute-timeline";
 import { loadEvidence, type StoredEvidence } from "./load-evidence";
@@ -24,10 +27,11 @@ export async function recomputeTimeline(
   added?: TellingRow[],
 ): Promise<Recomputed> {
   const { tx, datasetId, version } = change;
-  const { computedWith, minConfidence } = await thresholds(change);
+  const { computedWith, minConfidence, isStale } = await thresholds(change);
   const touched = new Set(factIds);
   const namedCount = touched.size;
   for (const id of await crossingThreshold(change, computedWith, minConfidence)) touched.add(id);
+  for (const id of isStale ? await oneValueFacts(change) : []) touched.add(id);
   for (const id of await learnExclusivity(change, touched, minConfidence)) touched.add(id);
 
   const onlyAdded = touched.size === namedCount && computedWith === minConfidence ? added : undefined;
@@ -38,7 +42,7 @@ export async function recomputeTimeline(
     .where(and(isAnyOf(facts.id, [...touched, ...recomputed.changed]), sql`${facts.version} <> ${version}`));
   await tx
     .update(datasets)
-    .set({ factsVersion: version, timelineConfidence: minConfidence })
+    .set({ factsVersion: version, timelineConfidence: minConfidence, staleTimeline: false })
     .where(eq(datasets.id, datasetId));
   return recomputed;
 }
@@ -58,14 +62,26 @@ export function isBetweenThresholds(a: number | PgColumn, b: number): SQL | unde
 }
 
 // Read under the lock: a request's settings may be older than the timeline, and a thread's are not the dataset's.
-async function thresholds({ tx, datasetId }: Change): Promise<{ computedWith: number; minConfidence: number }> {
+async function thresholds({
+  tx,
+  datasetId,
+}: Change): Promise<{ computedWith: number; minConfidence: number; isStale: boolean }> {
   const [row] = await tx
-    .select({ computedWith: datasets.timelineConfidence, settings: projects.settings })
+    .select({ computedWith: datasets.timelineConfidence, isStale: datasets.staleTimeline, settings: projects.settings })
     .from(datasets)
     .innerJoin(projects, eq(projects.id, datasets.projectId))
     .where(eq(datasets.id, datasetId));
   const { retrievalMinConfidence } = { ...defaultSettings.semantic, ...row?.settings.semantic };
-  return { computedWith: row?.computedWith ?? retrievalMinConfidence, minConfidence: retrievalMinConfidence };
+  const computedWith = row?.computedWith ?? retrievalMinConfidence;
+  return { computedWith, minConfidence: retrievalMinConfidence, isStale: row?.isStale ?? false };
+}
+
+async function oneValueFacts({ tx, datasetId }: Change): Promise<string[]> {
+  const rows = await tx
+    .select({ id: facts.id })
+    .from(facts)
+    .where(and(eq(facts.datasetId, datasetId), eq(facts.exclusive, true)));
+  return rows.map(({ id }) => id);
 }
 
 async function crossingThreshold({ tx, datasetId }: Change, before: number, after: number): Promise<string[]> {
@@ -78,44 +94,28 @@ async function crossingThreshold({ tx, datasetId }: Change, before: number, afte
   return crossing.map((fact) => fact.id);
 }
 
-/** A predicate holds one value at a time while any firm telling in the dataset says so. Returns the facts that changed. */
+/**
+ * One subject's predicate holds one value at a time, in one scope, while a firm telling there says so. Returns the facts
+ * for which that changed.
+ */
 async function learnExclusivity(change: Change, factIds: Set<string>, minConfidence: number): Promise<string[]> {
   const { tx, datasetId, version } = change;
-  const touched = tx
-    .selectDistinct({ key: facts.predicateKey })
-    .from(facts)
-    .where(isAnyOf(facts.id, factIds))
-    .as("touched");
-  const saidSo = tx
-    .select({ id: tellings.id })
-    .from(tellings)
-    .where(
-      and(
-        eq(tellings.datasetId, datasetId),
-        eq(tellings.exclusiveKey, touched.key),
-        isNull(tellings.withdrawnAt),
-        gte(tellings.confidence, minConfidence),
-      ),
-    )
-    .limit(1)
-    .as("said_so");
-  const predicates = await tx
-    .select({ key: touched.key, exclusive: sql<boolean>`${saidSo.id} is not null` })
-    .from(touched)
-    .leftJoinLateral(saidSo, sql`true`);
-
-  const changed: string[] = [];
-  for (const exclusive of [true, false]) {
-    const keys = predicates.filter((predicate) => predicate.exclusive === exclusive).map(({ key }) => key);
-    if (keys.length === 0) continue;
-    const rows = await tx
-      .update(facts)
-      .set({ exclusive, version })
-      .where(and(eq(facts.datasetId, datasetId), isAnyOf(facts.predicateKey, keys), eq(facts.exclusive, !exclusive)))
-      .returning({ id: facts.id });
-    for (const { id } of rows) changed.push(id);
-  }
-  return changed;
+  const changed = await rowsOf<{ id: string }>(
+    tx,
+    sql`with slots as materialized (
+        select slot, scope, exists (
+          select from tellings join facts told on told.id = tellings.fact_id
+          where tellings.dataset_id = ${datasetId} and tellings.exclusive_key = touched.predicate_key
+            and tellings.withdrawn_at is null and tellings.confidence >= ${minConfidence}
+            and told.dataset_id = ${datasetId} and told.slot = touched.slot and told.scope = touched.scope
+        ) as exclusive
+        from (select distinct slot, scope, predicate_key from facts where ${isAnyOf(facts.id, factIds)}) touched)
+      update facts set exclusive = slots.exclusive, version = ${version} from slots
+      where facts.dataset_id = ${datasetId} and facts.slot = slots.slot and facts.scope = slots.scope
+        and facts.exclusive = not slots.exclusive
+      returning facts.id`,
+  );
+  return changed.map(({ id }) => id);
 }
 
 /**
@@ -133,7 +133,28 @@ async function recomputeComponent(
   if (added && evidence.partial && !suffices(evidence, added, stored, minConfidence)) {
     return recomputeComponent(change, factIds, minConfidence);
   }
-  return storeSpans(change, evidence.claims, computeTimeline({ ...evidence, minConfidence }), stored);
+  const timeline = computeTimeline({ ...evidence, minConfidence });
+  const recomputed = await storeSpans(change, evidence.claims, timeline, stored);
+  for (const { id, text } of evidence.claims) {
+    const latest = timeline.get(id)?.text;
+    if (latest === undefined || latest === text) continue;
+    await storeText(change, id, latest);
+    recomputed.changed.add(id);
+  }
+  return recomputed;
+}
+
+async function storeText({ tx, wake }: Change, factId: string, text: string | null): Promise<void> {
+  const { subject, predicate, object } = facts;
+  const isLive = and(eq(facts.id, factId), isNull(facts.deletedAt));
+  const [wording] = await tx.select({ subject, predicate, object }).from(facts).where(isLive);
+  if (!wording) return;
+  const searched = { words: searchWords(wording, text), embedding: null, embeddingModel: NOT_EMBEDDED };
+  await tx
+    .update(facts)
+    .set({ text, ...searched })
+    .where(isLive);
+  wake({ kind: "embeddings" });
 }
 
 function earliestTimeIn(added: TellingRow[]): Date {
@@ -168,4 +189,12 @@ export async function applyMinConfidence(ctx: Context): Promise<void> {
     .from(datasets)
     .where(and(reachable(ctx), ne(datasets.timelineConfidence, minConfidence), exists(crossing)));
   for (const { id } of stale) await unlessForgotten(changeDataset(ctx, id, (change) => recomputeTimeline(change, [])));
+}
+
+/** Brings back the facts that another subject's `exclusive` retired in the first release. Start-up calls it. */
+export async function recomputeStaleTimelines(services: Services): Promise<void> {
+  const stale = await services.db.select({ id: datasets.id }).from(datasets).where(sql`${datasets.staleTimeline}`);
+  for (const { id } of stale) {
+    await unlessForgotten(changeDataset(services, id, (change) => recomputeTimeline(change, [])));
+  }
 }

@@ -6,7 +6,7 @@ export function startOf(telling: Telling): number {
 }
 
 export function isPlan(telling: Telling): boolean {
-  return startOf(telling) > telling.saidAt;
+  return telling.kind === "plan" || startOf(telling) > telling.saidAt;
 }
 
 export function endOf(telling: Telling): number {
@@ -28,6 +28,16 @@ export function bySaidOrder(a: Telling, b: Telling): number {
     Number(a.ends) - Number(b.ends) ||
     Number(a.validAt !== null) - Number(b.validAt !== null) ||
     a.utcOffset - b.utcOffset ||
-    a.factId.localeCompare(b.factId)
+    a.factId.localeCompare(b.factId) ||
+    restOf(a).localeCompare(restOf(b))
   );
+}
+
+function restOf({ kind, exclusive, voids, validAtPrecision, validUntilPrecision, text }: Telling): string {
+  return [kind, exclusive, voids, validAtPrecision, validUntilPrecision, text].join();
+}
+
+/** Whether one was said in earlier words than the other. */
+export function precedes(a: Telling, b: Telling): boolean {
+  return (a.saidAt - b.saidAt || a.sequence - b.sequence || a.position - b.position) < 0;
 }

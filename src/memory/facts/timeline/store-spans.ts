@@ -7,7 +7,9 @@ import type { SpanRow } from "../rows";
 import type { FactTimeline } from "./compute-timeline";
 import { epochMs, type StoredFact } from "./load-evidence";
 
-interface Belief extends Pick<SpanRow, "factId" | "utcOffset" | "confidence" | "supersededBy" | "reason"> {
+interface Belief
+  extends Pick<SpanRow, "factId" | "utcOffset" | "confidence" | "supersededBy" | "reason">,
+    Pick<SpanRow, "kind" | "validAtPrecision" | "validUntilPrecision"> {
   validAt: number;
   validUntil: number | null;
   invalidAt: number | null;
@@ -18,6 +20,8 @@ export interface Recomputed {
   changed: Set<string>;
   /** Those of them that lost time to another fact. */
   superseded: Set<string>;
+  /** Those of them that held or lay ahead, and no longer do. */
+  retired: Set<string>;
 }
 
 export type StoredSpan = Belief & { id: string };
@@ -42,7 +46,8 @@ export async function storeSpans(
   timeline: Timeline,
   stored: StoredSpan[],
 ): Promise<Recomputed> {
-  const { stale, fresh } = differences(stored, beliefsOf(claims, timeline));
+  const beliefs = beliefsOf(claims, timeline);
+  const { stale, fresh } = differences(stored, beliefs);
   if (stale.length > 0) {
     const ids = stale.map((span) => span.id);
     await change.tx.update(spans).set({ replacedAt: change.at }).where(isAnyOf(spans.id, ids));
@@ -63,7 +68,11 @@ export async function storeSpans(
 
   const oldCuts = new Set(stale.map(cutOf));
   const newlyCut = fresh.filter((belief) => belief.reason !== null && !oldCuts.has(cutOf(belief)));
+  const isLive = ({ validAt, validUntil }: Belief): boolean =>
+    validUntil === null || (validUntil > validAt && validUntil > change.at.getTime());
+  const live = new Set(beliefs.filter(isLive).map((belief) => belief.factId));
   return {
+    retired: new Set(stale.filter((span) => isLive(span) && !live.has(span.factId)).map((span) => span.factId)),
     changed: new Set([...fresh, ...stale].map((span) => span.factId)),
     superseded: new Set(newlyCut.map((span) => span.factId)),
   };
@@ -77,6 +86,9 @@ export function loadSpans({ tx }: Change, claims: StoredFact[]): Promise<StoredS
       factId: spans.factId,
       validAt: epochMs<number>(spans.validAt),
       validUntil: epochMs(spans.validUntil),
+      kind: spans.kind,
+      validAtPrecision: spans.validAtPrecision,
+      validUntilPrecision: spans.validUntilPrecision,
       utcOffset: spans.utcOffset,
       confidence: spans.confidence,
       supersededBy: spans.supersededBy,
@@ -91,16 +103,21 @@ export function loadSpans({ tx }: Change, claims: StoredFact[]): Promise<StoredS
 function beliefsOf(claims: StoredFact[], timeline: Timeline): Belief[] {
   const deleted = new Set(claims.filter((claim) => claim.deleted).map((claim) => claim.id));
   return [...timeline].flatMap(([factId, { confidence, spans: computed }]) =>
-    (deleted.has(factId) ? [] : computed).map(({ from, until, utcOffset, cut }) => ({
-      factId,
-      validAt: from,
-      validUntil: until === Infinity ? null : until,
-      utcOffset,
-      confidence,
-      supersededBy: cut?.by && !deleted.has(cut.by) ? cut.by : null,
-      reason: cut?.reason ?? null,
-      invalidAt: cut?.at ?? null,
-    })),
+    (deleted.has(factId) ? [] : computed).map(
+      ({ kind, from, until, fromPrecision, untilPrecision, utcOffset, cut }) => ({
+        factId,
+        kind,
+        validAtPrecision: fromPrecision,
+        validUntilPrecision: untilPrecision,
+        validAt: from,
+        validUntil: until === Infinity ? null : until,
+        utcOffset,
+        confidence,
+        supersededBy: cut?.by && !deleted.has(cut.by) ? cut.by : null,
+        reason: cut?.reason ?? null,
+        invalidAt: cut?.at ?? null,
+      }),
+    ),
   );
 }
 
@@ -109,5 +126,16 @@ function cutOf({ factId, validUntil, supersededBy }: Belief): string {
 }
 
 function keyOf(belief: Belief): string {
-  return `${cutOf(belief)} ${belief.validAt} ${belief.utcOffset} ${belief.confidence} ${belief.reason} ${belief.invalidAt}`;
+  const { kind, validAt, validAtPrecision, validUntilPrecision, utcOffset, confidence, reason, invalidAt } = belief;
+  return [
+    cutOf(belief),
+    kind,
+    validAt,
+    validAtPrecision,
+    validUntilPrecision,
+    utcOffset,
+    confidence,
+    reason,
+    invalidAt,
+  ].join();
 }

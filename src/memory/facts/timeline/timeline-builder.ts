@@ -12,23 +12,25 @@ export interface Rival {
 export class TimelineBuilder {
   /** Spans of no length: what was displaced before it began, or is known only by its end. */
   readonly points: Span[] = [];
+  /** Events, by fact. They lie on no track, since nothing takes time from what happened. */
+  readonly events = new Map<string, Span>();
   /** Each plan that was dropped before its day came, with the telling that dropped it. */
   readonly calledOff: { plan: Interval; by: Telling }[] = [];
 
   private readonly tracks = new Map<string, Track>();
   private readonly slots: Map<string, string | null>;
-  private readonly conflicts = new Map<string, { otherId: string; kinship: Verdict["kinship"] }[]>();
+  private readonly conflicts = new Map<string, (Verdict & { otherId: string })[]>();
   private readonly compatible = new Set<string>();
 
   constructor(claims: TimelineFact[], verdicts: Verdict[]) {
     this.slots = new Map(claims.map((claim) => [claim.id, claim.oneValueSlot]));
-    for (const { factId, otherFactId, conflict, kinship } of verdicts) {
-      const slot = this.slots.get(factId);
+    for (const verdict of verdicts) {
+      const { factId, otherFactId, conflict } = verdict;
       if (!conflict) {
         this.compatible.add(factId + otherFactId).add(otherFactId + factId);
-      } else if (!slot || slot !== this.slots.get(otherFactId)) {
-        addToGroup(this.conflicts, factId, { otherId: otherFactId, kinship });
-        addToGroup(this.conflicts, otherFactId, { otherId: factId, kinship });
+      } else {
+        addToGroup(this.conflicts, factId, { ...verdict, otherId: otherFactId });
+        addToGroup(this.conflicts, otherFactId, { ...verdict, otherId: factId });
       }
     }
   }
@@ -50,21 +52,40 @@ export class TimelineBuilder {
 
   /** The intervals between two times that cannot hold together with this telling. */
   rivals(telling: Telling, from: number, until: number): Rival[] {
-    const { factId } = telling;
-    const slot = this.slots.get(factId);
-    const rivals = (slot ? this.track(slot).overlapping(from, until) : [])
-      .filter((interval) => interval.factId !== factId && !this.compatible.has(factId + interval.factId))
-      .map((interval): Rival => ({ interval, reason: "one_value" }));
-    for (const { otherId, kinship } of this.conflicts.get(factId) ?? []) {
-      for (const interval of this.track(otherId).overlapping(from, until)) {
-        const reason = this.possibleConflict(telling, interval, kinship);
-        if (reason) rivals.push({ interval, reason });
-      }
-    }
-    return rivals;
+    const inSlot = this.slotRivals(telling, from, until);
+    const judged = this.judgedRivals(telling, from, until).filter(({ interval }) => !inSlot.includes(interval));
+    return [...inSlot.map((interval): Rival => ({ interval, reason: "one_value" })), ...judged];
   }
 
-  /** Takes a stretch of time out of a interval, and says whether any of the interval is left. */
+  /** Those of them that a verdict names. */
+  judgedRivals(telling: Telling, from: number, until: number): Rival[] {
+    return (this.conflicts.get(telling.factId) ?? []).flatMap((verdict) =>
+      this.track(verdict.otherId)
+        .overlapping(from, until)
+        .flatMap((interval) => {
+          const reason = this.possibleConflict(telling, interval, verdict);
+          return reason ? [{ interval, reason }] : [];
+        }),
+    );
+  }
+
+  /** A telling that does not say whether it holds beside the slot's other values does as its fact did so far. */
+  isAdditive({ factId, exclusive, saidAt }: Telling): boolean {
+    return exclusive === null ? this.track(factId).at(saidAt)?.additive === true : !exclusive;
+  }
+
+  /** A value that was added beside the others ends none of them, and yields only to one that is said to be the only. */
+  private slotRivals(telling: Telling, from: number, until: number): Interval[] {
+    const { factId, exclusive } = telling;
+    const slot = this.slots.get(factId);
+    if (!slot || this.isAdditive(telling)) return [];
+    return this.track(slot)
+      .overlapping(from, until)
+      .filter((interval) => interval.factId !== factId && !this.compatible.has(factId + interval.factId))
+      .filter((interval) => exclusive || !interval.additive);
+  }
+
+  /** Takes a stretch of time out of an interval, and says whether any of the interval is left. */
   erase(interval: Interval, { from, until, cut }: Pick<Span, "from" | "until" | "cut">): boolean {
     this.remove(interval);
     if (interval.from < from) this.add({ ...interval, until: from, cut });
@@ -72,20 +93,22 @@ export class TimelineBuilder {
     return interval.from < from || until < interval.until;
   }
 
-  /** Notes that nothing is left of a interval. */
+  /** Notes that nothing is left of an interval. */
   displace(interval: Interval, by: Telling, cut: Omit<Cut, "at">): void {
     this.points.push({ ...interval, until: interval.from, cut: { ...cut, at: by.saidAt } });
     if (by.saidAt < interval.begun) this.calledOff.push({ plan: interval, by });
   }
 
-  /** The judge only names conflicts. One counts if the claims are such that they could conflict at all. */
-  private possibleConflict(
-    telling: Telling,
-    interval: Interval,
-    kinship: Verdict["kinship"],
-  ): SupersessionReason | null {
+  /** A conflict that only the judge named counts if the claims are such that they could conflict at all. */
+  private possibleConflict(telling: Telling, interval: Interval, verdict: Verdict): SupersessionReason | null {
+    const { kinship, saidUntil } = verdict;
+    // A plan that is told again for another day still replaces the same thing.
+    if (saidUntil !== null) return telling.saidAt <= saidUntil || telling.kind === "plan" ? "replaced" : null;
+    if (telling.kind === "plan" || telling.kind === "event") return null;
     if (kinship === "object") return "same_object";
-    if (kinship !== "none" && this.slots.get(telling.factId) && this.slots.get(interval.factId)) return "one_value";
+    const [slot, otherSlot] = [this.slots.get(telling.factId), this.slots.get(interval.factId)];
+    if (slot && slot === otherSlot) return null;
+    if (kinship !== "none" && slot && otherSlot) return "one_value";
     // "I smoke again" ends "I quit smoking", but an old ending must not make its fact yield to anything at all.
     return telling.ends || (interval.ends && kinship === "word") ? "ending" : null;
   }

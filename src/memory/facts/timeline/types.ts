@@ -1,12 +1,15 @@
-import type { SupersessionReason } from "@/contract/facts";
+import type { FactKind, SupersessionReason } from "@/contract/facts";
 import type { TellingRow, VerdictRow } from "../rows";
 
 /** Times in this folder are milliseconds since the epoch. */
 export interface Telling
-  extends Pick<TellingRow, "factId" | "utcOffset" | "sequence" | "position" | "tiebreak" | "ends" | "confidence"> {
+  extends Pick<TellingRow, "factId" | "utcOffset" | "sequence" | "position" | "tiebreak" | "ends" | "confidence">,
+    Pick<TellingRow, "kind" | "text" | "voids" | "validAtPrecision" | "validUntilPrecision"> {
   saidAt: number;
   validAt: number | null;
   validUntil: number | null;
+  /** True if it says that its slot holds one value, false if it holds beside the others, and else null. */
+  exclusive: boolean | null;
 }
 
 export interface TimelineFact {
@@ -15,7 +18,9 @@ export interface TimelineFact {
   oneValueSlot: string | null;
 }
 
-export type Verdict = Pick<VerdictRow, "factId" | "otherFactId" | "conflict" | "kinship">;
+export type Verdict = Pick<VerdictRow, "factId" | "otherFactId" | "conflict" | "kinship"> & {
+  saidUntil: number | null;
+};
 
 /** All that a timeline is a function of. */
 export interface Evidence {
@@ -27,7 +32,7 @@ export interface Evidence {
 }
 
 export interface Cut {
-  /** The successor. Null where a plan was called off by its own ending. */
+  /** The successor. Null where nothing took its place. */
   by: string | null;
   reason: SupersessionReason;
   /** When the cut takes effect: the later of its place on the timeline and when it was said. */
@@ -36,6 +41,7 @@ export interface Cut {
 
 export interface Span {
   factId: string;
+  kind: FactKind;
   from: number;
   /** Infinite while no end is known. */
   until: number;
@@ -51,4 +57,6 @@ export interface Interval extends Span {
   saidAt: number;
   /** Whether it was told as the end of something else. */
   ends: boolean;
+  /** Whether it was told as holding beside its slot's other values. */
+  additive: boolean;
 }

@@ -16,7 +16,7 @@ export const sources: Source[] = [
   {
     table: facts,
     // The same words as `factText` gives.
-    text: sql`${facts.subject} || ' ' || replace(${facts.predicate}, '_', ' ') || ' ' || ${facts.object}`,
+    text: sql`coalesce(${facts.text}, ${facts.subject} || ' ' || replace(${facts.predicate}, '_', ' ') || ' ' || ${facts.object})`,
     hasText: isNull(facts.deletedAt),
   },
   { table: entities, text: sql`${entities.name}` },

@@ -47,7 +47,8 @@ async function writeArchive(tx: Transaction, datasetId: string, now: Date, file:
   await write([header]);
   for (const section of sections) {
     for await (const rows of readSection(tx, section, datasetId)) {
-      await write(rows.map((row) => ({ kind: section.kind, ...row })));
+      // On a line, `kind` names the section.
+      await write(rows.map(({ kind: factKind, ...row }) => ({ kind: section.kind, ...row, factKind })));
     }
   }
   await file.appendFile(`${JSON.stringify({ kind: "end", records, sha256: hash.digest("hex") })}\n`);

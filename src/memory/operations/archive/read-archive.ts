@@ -58,7 +58,7 @@ function readRow(
   if (index < earliest) throw refusal(`Line ${line} of the archive is out of order.`);
   const added = version === 1 ? Object.entries(reader.section.added ?? {}) : [];
   const upgrade = Object.fromEntries(added.map(([column, valueFor]) => [column, valueFor(record)]));
-  const { data: row, error } = reader.shape.safeParse({ ...record, ...upgrade });
+  const { data: row, error } = reader.shape.safeParse({ ...record, kind: record.factKind, ...upgrade });
   if (row) return { index, section: reader.section, row };
   const [{ path = [], message = "" } = {}] = error?.issues ?? [];
   throw refusal(

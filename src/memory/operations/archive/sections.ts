@@ -74,6 +74,9 @@ function listOf(item: z.ZodType): z.ZodType {
   });
 }
 
+const none = () => null;
+const exactDates = { validAtPrecision: () => "day", validUntilPrecision: () => "day" };
+
 /** Each comes after those that it links to. */
 export const sections: Section[] = [
   {
@@ -160,6 +163,8 @@ export const sections: Section[] = [
     links: { subjectEntityId: "entity", objectEntityId: "entity", mergedInto: "fact", editedInto: "fact" },
     plain: `id scope subject predicate object objectType words subjectKey predicateKey objectKey slot exclusive pinned
       consolidated recordedAt deletedAt`,
+    shapes: { metadata: object },
+    added: { occasion: () => "", text: none, sensitive: none, inProfile: none, metadata: none },
   },
   {
     kind: "telling",
@@ -168,6 +173,7 @@ export const sections: Section[] = [
     links: { factId: "fact", messageId: "message", episodeId: "episode" },
     plain: `id saidAt utcOffset sequence position tiebreak validAt validUntil ends exclusiveKey confidence quote
       quoteStart recordedAt withdrawnAt withdrawal`,
+    added: { kind: none, text: none, voids: none, additive: () => false, ...exactDates },
   },
   {
     kind: "verdict",
@@ -175,6 +181,7 @@ export const sections: Section[] = [
     of: through(verdicts.factId, facts),
     links: { factId: "fact", otherFactId: "fact" },
     plain: "conflict kinship recordedAt",
+    added: { saidUntil: none },
   },
   {
     kind: "span",
@@ -182,6 +189,7 @@ export const sections: Section[] = [
     of: by(spans.datasetId),
     links: { factId: "fact", supersededBy: "fact" },
     plain: "id validAt validUntil utcOffset confidence reason invalidAt recordedAt replacedAt",
+    added: { kind: () => "state", ...exactDates },
   },
   { kind: "receipt", table: receipts, of: by(receipts.datasetId), plain: "id digest sequence" },
 ];

@@ -89,9 +89,10 @@ export async function storeArchive(
   for (const check of later) await check();
 
   const { version } = change;
+  const staleTimeline = header.version === 1 && Boolean(counts.fact);
   await change.tx
     .update(datasets)
-    .set({ version, changedAt: at, timelineConfidence: header.timelineConfidence })
+    .set({ version, changedAt: at, timelineConfidence: header.timelineConfidence, staleTimeline })
     .where(eq(datasets.id, change.datasetId));
   // This project may ask for another confidence than the archive's did.
   if (counts.fact) await recomputeTimeline(change, []);

@@ -90,7 +90,7 @@ export class View {
 
   private misleads({ fact, telling }: Citation): boolean {
     if (telling.withdrawnAt !== null && telling.withdrawnAt <= this.filter.asOf) {
-      return telling.withdrawal !== "merged";
+      return telling.withdrawal !== "merged" && telling.withdrawal !== "undone";
     }
     return !telling.ofThePast && (this.visibility(fact).outdated || wasEnded(fact, telling, this.filter));
   }
