@@ -53,6 +53,11 @@ export interface CallOptions {
   timeoutMs?: number;
 }
 
+export interface DeleteOptions extends CallOptions {
+  /** Reports what would go, and changes nothing. */
+  dryRun?: boolean;
+}
+
 type Send<T> = (options: { signal: AbortSignal; context?: { stream: true } }) => Promise<T>;
 
 const FIRST_WAIT_MS = 200;

@@ -1,4 +1,4 @@
-import type { CallOptions } from "./connection";
+import type { CallOptions, DeleteOptions } from "./connection";
 import { NetworkError } from "./errors";
 import { FactMethods } from "./fact-methods";
 import { type ArchiveText, sendArchive } from "./send-archive";
@@ -17,18 +17,24 @@ export class HistoryMethods extends FactMethods {
   }
 
   /** Retires the messages after `toSequence`, and what rested on them. The log keeps them. */
-  rewind(threadId: string, toSequence: number, call?: CallOptions): Promise<Outputs["rewind"]> {
-    return this.connection.once((via) => this.trpc.rewind.mutate({ threadId, toSequence }, via), call);
+  rewind(threadId: string, toSequence: number, call?: DeleteOptions): Promise<Outputs["rewind"]> {
+    return this.connection.once(
+      (via) => this.trpc.rewind.mutate({ threadId, toSequence, dryRun: call?.dryRun }, via),
+      call,
+    );
   }
 
   /** Erases a message, and the facts that rested on it alone. */
-  deleteMessage(threadId: string, messageId: string, call?: CallOptions): Promise<Outputs["deleteMessage"]> {
-    return this.connection.once((via) => this.trpc.deleteMessage.mutate({ threadId, messageId }, via), call);
+  deleteMessage(threadId: string, messageId: string, call?: DeleteOptions): Promise<Outputs["deleteMessage"]> {
+    return this.connection.once(
+      (via) => this.trpc.deleteMessage.mutate({ threadId, messageId, dryRun: call?.dryRun }, via),
+      call,
+    );
   }
 
   /** Erases a thread, and the facts that rested on it alone. */
-  deleteThread(threadId: string, call?: CallOptions): Promise<Outputs["deleteThread"]> {
-    return this.connection.once((via) => this.trpc.deleteThread.mutate({ threadId }, via), call);
+  deleteThread(threadId: string, call?: DeleteOptions): Promise<Outputs["deleteThread"]> {
+    return this.connection.once((via) => this.trpc.deleteThread.mutate({ threadId, dryRun: call?.dryRun }, via), call);
   }
 
   /** Adds past conversations, each under its key, with up to 1,000 messages in all. */
@@ -83,7 +89,7 @@ export class HistoryMethods extends FactMethods {
   }
 
   /** Deletes what has outlived the project's periods, without waiting for the daily pass. */
-  applyRetention(call?: CallOptions): Promise<Outputs["applyRetention"]> {
-    return this.connection.once((via) => this.trpc.applyRetention.mutate({}, via), call);
+  applyRetention(call?: DeleteOptions): Promise<Outputs["applyRetention"]> {
+    return this.connection.once((via) => this.trpc.applyRetention.mutate({ dryRun: call?.dryRun }, via), call);
   }
 }

@@ -1,4 +1,4 @@
-export type { CallOptions, MemorySodaOptions } from "./connection";
+export type { CallOptions, DeleteOptions, MemorySodaOptions } from "./connection";
 export { ApiError, AuthError, MemorySodaError, NetworkError } from "./errors";
 export { MemorySoda } from "./memory-soda";
 export type { Episode, Fact, Inputs, Message, NewFact, NewMessage, Outputs, Prepared, Recall } from "./types";

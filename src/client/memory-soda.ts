@@ -1,4 +1,4 @@
-import type { CallOptions } from "./connection";
+import type { CallOptions, DeleteOptions } from "./connection";
 import { HistoryMethods } from "./history-methods";
 import { withId } from "./thread-methods";
 import type { Episode, Inputs, Options, Outputs, Prepared, Recall } from "./types";
@@ -57,8 +57,11 @@ export class MemorySoda extends HistoryMethods {
     return (await this.connection.retrying((via) => this.trpc.getEpisode.query({ episodeId }, via), call)).episode;
   }
 
-  deleteEpisode(episodeId: string, call?: CallOptions): Promise<Outputs["deleteEpisode"]> {
-    return this.connection.once((via) => this.trpc.deleteEpisode.mutate({ episodeId }, via), call);
+  deleteEpisode(episodeId: string, call?: DeleteOptions): Promise<Outputs["deleteEpisode"]> {
+    return this.connection.once(
+      (via) => this.trpc.deleteEpisode.mutate({ episodeId, dryRun: call?.dryRun }, via),
+      call,
+    );
   }
 
   retryEpisode(episodeId: string, call?: CallOptions): Promise<Outputs["retryEpisode"]> {
@@ -74,8 +77,8 @@ export class MemorySoda extends HistoryMethods {
   }
 
   /** Erases the dataset: its threads, episodes, facts and entities, and its name. */
-  forgetDataset(dataset: string, call?: CallOptions): Promise<Outputs["forgetDataset"]> {
-    return this.connection.once((via) => this.trpc.forgetDataset.mutate({ dataset }, via), call);
+  forgetDataset(dataset: string, call?: DeleteOptions): Promise<Outputs["forgetDataset"]> {
+    return this.connection.once((via) => this.trpc.forgetDataset.mutate({ dataset, dryRun: call?.dryRun }, via), call);
   }
 
   health(call?: CallOptions): Promise<Outputs["health"]> {

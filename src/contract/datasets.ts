@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { episode } from "./episodes";
+import { dryRunOption, erased } from "./erasure";
 import { entity, fact } from "./facts";
-import { id, plainText } from "./fields";
+import { datasetRef, id, plainText } from "./fields";
 import { limits } from "./limits";
 import { message } from "./messages/message";
 import { pageFields, pageOptions } from "./paging";
@@ -44,8 +45,12 @@ export const datasetExport = z.object({
 });
 export type DatasetExport = z.output<typeof datasetExport>;
 
+export const forgetDatasetInput = datasetRef.extend(dryRunOption);
+export type ForgetDatasetInput = z.output<typeof forgetDatasetInput>;
+
 export const forgottenDataset = z.object({
   dataset: z.string(),
   deleted: z.object({ threads: z.int(), episodes: z.int(), facts: z.int(), entities: z.int() }),
+  erased,
 });
 export type ForgottenDataset = z.output<typeof forgottenDataset>;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { dryRunOption, erased, wasDeleted } from "./erasure";
 import { datasetName, id, time, visibleIn } from "./fields";
 
 export const EPISODE_STATUSES = ["pending", "processing", "completed", "failed"] as const;
@@ -76,7 +77,10 @@ export type EpisodeList = z.output<typeof episodeList>;
 
 export const foundEpisode = z.object({ episode });
 
-export const deletedEpisode = z.object({ episodeId: id, deleted: z.literal(true) });
+export const deleteEpisodeInput = episodeRef.extend(dryRunOption);
+export type DeleteEpisodeInput = z.output<typeof deleteEpisodeInput>;
+
+export const deletedEpisode = z.object({ episodeId: id, deleted: wasDeleted, erased });
 export type DeletedEpisode = z.output<typeof deletedEpisode>;
 
 export const retriedEpisode = z.object({ episodeId: id, status: z.literal("pending") });

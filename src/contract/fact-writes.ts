@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { dryRunOption, erased, wasDeleted } from "./erasure";
 import { factFilter, factRef } from "./fact-reads";
 import { entity, entityType, fact, factKind } from "./facts";
 import { datasetName, fraction, id, plainText, scope, timeOrDate } from "./fields";
@@ -119,10 +120,10 @@ export type MergedEntities = z.output<typeof mergedEntities>;
 
 const withSources = z.boolean().default(false).describe("Also deletes the messages that stated it.");
 
-export const deleteFactInput = factRef.extend({ withSources });
+export const deleteFactInput = factRef.extend({ withSources, ...dryRunOption });
 export type DeleteFactInput = z.output<typeof deleteFactInput>;
 
-export const deletedFact = z.object({ factId: id, deleted: z.literal(true) });
+export const deletedFact = z.object({ factId: id, deleted: wasDeleted, erased });
 export type DeletedFact = z.output<typeof deletedFact>;
 
 /** Strict, and never empty: a misspelt condition must not widen a deletion. */
@@ -144,9 +145,10 @@ export const deleteFactsInput = z
     factIds: z.array(id).max(limits.batchItems).optional().describe("Ids that the dataset lacks are skipped."),
     filter: deletionFilter.optional().describe("Selects among all facts, superseded and retracted ones too."),
     withSources,
+    ...dryRunOption,
   })
   .refine(({ factIds, filter }) => !factIds !== !filter, "Give either factIds or a filter.");
 export type DeleteFactsInput = z.output<typeof deleteFactsInput>;
 
-export const deletedFacts = z.object({ deleted: z.int() });
+export const deletedFacts = z.object({ deleted: z.int(), erased });
 export type DeletedFacts = z.output<typeof deletedFacts>;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { dryRunOption, erased, wasDeleted } from "./erasure";
 import { newFact } from "./fact-writes";
 import { datasetName, id, name, scope, timeOrDate } from "./fields";
 import { limits } from "./limits";
@@ -21,20 +22,26 @@ export const threadPage = z.object({ threads: z.array(thread), ...pageFields });
 export type ThreadPage = z.output<typeof threadPage>;
 
 export const messageRef = threadRef.extend({ messageId: id.describe("The id that Soda gave the message.") });
-export type MessageRef = z.output<typeof messageRef>;
 
-export const deletedMessage = z.object({ messageId: id, deleted: z.literal(true) });
+export const deleteMessageInput = messageRef.extend(dryRunOption);
+export type DeleteMessageInput = z.output<typeof deleteMessageInput>;
+
+export const deletedMessage = z.object({ messageId: id, deleted: wasDeleted, erased });
 export type DeletedMessage = z.output<typeof deletedMessage>;
 
-export const deletedThread = z.object({ threadId: id, deleted: z.literal(true) });
+export const deleteThreadInput = threadRef.extend(dryRunOption);
+export type DeleteThreadInput = z.output<typeof deleteThreadInput>;
+
+export const deletedThread = z.object({ threadId: id, deleted: wasDeleted, erased });
 export type DeletedThread = z.output<typeof deletedThread>;
 
 export const rewindInput = threadRef.extend({
   toSequence: sequenceNumber.describe("The last message that stays. With 0, none does."),
+  ...dryRunOption,
 });
 export type RewindInput = z.output<typeof rewindInput>;
 
-export const rewound = z.object({ threadId: id, retired: z.int().describe("How many messages were retired.") });
+export const rewound = z.object({ threadId: id, retired: z.int().describe("How many messages were retired."), erased });
 export type Rewound = z.output<typeof rewound>;
 
 /** What `turn` takes to treat its messages as the app's history. */

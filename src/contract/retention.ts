@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { dryRunOption } from "./erasure";
 import { settings, settingsOverrides } from "./settings/settings";
 
 export const previewRetentionInput = settingsOverrides.shape.retention.unwrap();
@@ -13,6 +14,8 @@ export const retentionPreview = z.object({
   idleDatasets: z.array(z.string()).describe("The names of the first 100."),
 });
 export type RetentionPreview = z.output<typeof retentionPreview>;
+
+export const applyRetentionInput = z.strictObject(dryRunOption);
 
 export const appliedRetention = z.object({
   deleted: expired,

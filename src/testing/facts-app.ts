@@ -1,8 +1,10 @@
 import { sql } from "drizzle-orm";
 import type { EntityType } from "@/contract/facts";
 import { type Database, rowsOf } from "@/db/database";
-import type { Context } from "@/memory/core/context";
+import type { Context, Services } from "@/memory/core/context";
 import { findOrCreateDataset } from "@/memory/core/find-dataset";
+import { erase } from "@/memory/erasure/apply-plan";
+import { planOf, withMessages } from "@/memory/erasure/plan";
 import { type Lesson, learn } from "@/memory/extraction/judge/learn";
 import type { Statement } from "@/memory/facts/statement";
 import { fullAccess } from "@/projects/projects";
@@ -91,6 +93,10 @@ export function judgeBy(rule: (claim: string, candidate: string) => Verdict, bef
     );
     return { verdicts };
   });
+}
+
+export function deleteMessages(services: Services, datasetId: string, messageIds: string[]): Promise<unknown> {
+  return erase(services, { datasetId }, (db) => withMessages(db, planOf("delete", datasetId), messageIds));
 }
 
 /** The names of the tables in which any row holds this text, in any case. */

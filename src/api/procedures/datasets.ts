@@ -1,4 +1,10 @@
-import { datasetExport, datasetPage, forgottenDataset, listDatasetsInput } from "@/contract/datasets";
+import {
+  datasetExport,
+  datasetPage,
+  forgetDatasetInput,
+  forgottenDataset,
+  listDatasetsInput,
+} from "@/contract/datasets";
 import { datasetRef } from "@/contract/fields";
 import { forgetDataset } from "@/memory/erasure/forget-dataset";
 import { exportDataset } from "@/memory/operations/datasets/export-dataset";
@@ -22,7 +28,7 @@ export const datasetProcedures = {
 
   forgetDataset: writeProcedure
     .meta({ rest: { method: "DELETE", path: `${path}/{dataset}` }, summary: "Delete a dataset and all that it holds." })
-    .input(datasetRef)
+    .input(forgetDatasetInput)
     .output(forgottenDataset)
-    .mutation(({ ctx, input }) => forgetDataset(ctx, input.dataset)),
+    .mutation(({ ctx, input }) => forgetDataset(ctx, input)),
 };

@@ -1,5 +1,6 @@
 import {
   deletedEpisode,
+  deleteEpisodeInput,
   episodeList,
   episodeRef,
   extractionRequest,
@@ -12,7 +13,7 @@ import { endThread, reextractThread } from "@/memory/episodes/end-thread";
 import { getEpisode } from "@/memory/episodes/find-episode";
 import { listEpisodes } from "@/memory/episodes/list-episodes";
 import { retryEpisode } from "@/memory/episodes/requeue-episodes";
-import { deleteEpisode } from "@/memory/erasure/delete-episode";
+import { deleteEpisode } from "@/memory/erasure/remove-messages";
 import { readProcedure, writeProcedure } from "../trpc";
 
 const EPISODE = "/v1/memory/episodic/episodes/{episodeId}";
@@ -53,9 +54,9 @@ export const episodeProcedures = {
 
   deleteEpisode: writeProcedure
     .meta({ rest: { method: "DELETE", path: EPISODE }, summary: "Delete an episode. Its messages and facts stay." })
-    .input(episodeRef)
+    .input(deleteEpisodeInput)
     .output(deletedEpisode)
-    .mutation(({ ctx, input }) => deleteEpisode(ctx, input.episodeId)),
+    .mutation(({ ctx, input }) => deleteEpisode(ctx, input)),
 
   retryEpisode: writeProcedure
     .meta({ rest: { method: "POST", path: `${EPISODE}/retry` }, summary: "Run a failed or waiting episode now." })

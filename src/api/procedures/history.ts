@@ -1,20 +1,18 @@
 import {
   deletedMessage,
   deletedThread,
+  deleteMessageInput,
+  deleteThreadInput,
   importedThreads,
   importThreadsInput,
   listThreadsInput,
   mergeDatasetInput,
   mergedDataset,
-  messageRef,
   rewindInput,
   rewound,
   threadPage,
 } from "@/contract/history";
-import { threadRef } from "@/contract/threads";
-import { deleteMessage } from "@/memory/erasure/delete-message";
-import { deleteThread } from "@/memory/erasure/delete-thread";
-import { rewind } from "@/memory/erasure/rewind";
+import { deleteMessage, deleteThread, rewind } from "@/memory/erasure/remove-messages";
 import { listThreads } from "@/memory/log/list-threads";
 import { mergeDataset } from "@/memory/operations/datasets/merge-dataset";
 import { importThreads } from "@/memory/operations/history/import-threads";
@@ -35,16 +33,16 @@ export const historyProcedures = {
       rest: { method: "DELETE", path: "/v1/threads/{threadId}" },
       summary: "Delete a thread, and the facts that rested on it alone.",
     })
-    .input(threadRef)
+    .input(deleteThreadInput)
     .output(deletedThread)
-    .mutation(({ ctx, input }) => deleteThread(ctx, input.threadId)),
+    .mutation(({ ctx, input }) => deleteThread(ctx, input)),
 
   deleteMessage: writeProcedure
     .meta({
       rest: { method: "DELETE", path: `${WORKING}/messages/{messageId}` },
       summary: "Delete a message, and the facts that rested on it alone.",
     })
-    .input(messageRef)
+    .input(deleteMessageInput)
     .output(deletedMessage)
     .mutation(({ ctx, input }) => deleteMessage(ctx, input)),
 

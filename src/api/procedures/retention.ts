@@ -1,5 +1,4 @@
-import { z } from "zod";
-import { appliedRetention, previewRetentionInput, retentionPreview } from "@/contract/retention";
+import { appliedRetention, applyRetentionInput, previewRetentionInput, retentionPreview } from "@/contract/retention";
 import { applyRetention } from "@/memory/operations/retention/maintenance-tasks";
 import { previewRetention } from "@/memory/operations/retention/preview-retention";
 import { readProcedure, writeProcedure } from "../trpc";
@@ -15,8 +14,7 @@ export const retentionProcedures = {
 
   applyRetention: writeProcedure
     .meta({ rest: { method: "POST", path }, summary: "Delete what has outlived the project's periods now." })
-    // Strict, so that a hopeful `dryRun` is refused and deletes nothing.
-    .input(z.strictObject({}))
+    .input(applyRetentionInput)
     .output(appliedRetention)
-    .mutation(({ ctx }) => applyRetention(ctx)),
+    .mutation(({ ctx, input }) => applyRetention(ctx, input)),
 };

@@ -1,4 +1,4 @@
-import { and, between, eq, inArray, isNotNull, ne, sql } from "drizzle-orm";
+import { and, between, eq, inArray, isNotNull, ne } from "drizzle-orm";
 import { NOT_EMBEDDED } from "@/db/columns";
 import { isAnyOf } from "@/db/many";
 import { episodes } from "@/db/schema/episodes";
@@ -20,8 +20,7 @@ export async function rebuildSummaries(change: Change, messageIds: string[]): Pr
       episodes,
       and(
         eq(episodes.threadId, messages.threadId),
-        // An episode that starts with the reply to one of them may repeat its words.
-        between(messages.sequence, sql`${episodes.fromSequence} - 1`, episodes.toSequence),
+        between(messages.sequence, episodes.fromSequence, episodes.toSequence),
       ),
     )
     .where(isAnyOf(messages.id, messageIds));

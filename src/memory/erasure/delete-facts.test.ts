@@ -1,8 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { changeDataset } from "@/memory/core/change-dataset";
-import { dataset, setUpFactsApp, tablesHolding } from "@/testing/facts-app";
-import { deleteMessages } from "./delete-messages";
-import { objectFinder } from "./object-finder";
+import { dataset, deleteMessages, setUpFactsApp, tablesHolding } from "@/testing/facts-app";
 import { searchMessages } from "./search-messages";
 
 const newApp = setUpFactsApp();
@@ -25,7 +22,7 @@ describe("deleting a fact", () => {
     });
     const asOf = app.clock.now().toISOString();
     const ref = { dataset, factId: facts[0].factId };
-    expect(await app.api.deleteFact(ref)).toEqual({ factId: ref.factId, deleted: true });
+    expect(await app.api.deleteFact(ref)).toMatchObject({ factId: ref.factId, deleted: true });
 
     expect(await tablesHolding(app.ctx.db, "zwoll")).toEqual(["messages"]);
     const { facts: left } = await app.api.listFacts({ dataset, asOf, includeInvalidated: true });
@@ -87,26 +84,8 @@ describe("deleting a fact", () => {
     const app = await newApp();
     const { facts } = await app.api.addFacts({ dataset: "other", facts: [livesIn("Ghent")] });
     await expect(app.api.deleteFact({ dataset, factId: facts[0].factId })).rejects.toThrow("No fact");
-    expect(await app.api.deleteFacts({ dataset, factIds: [facts[0].factId] })).toEqual({ deleted: 0 });
+    expect(await app.api.deleteFacts({ dataset, factIds: [facts[0].factId] })).toMatchObject({ deleted: 0 });
     expect(await app.objects({ dataset: "other" })).toEqual(["Ghent"]);
-  });
-});
-
-describe("text names an object", () => {
-  test.each([
-    ["smokes", "cigars", ["One CIGAR a day."], ["I like cigarettes.", "Smoke alarms beep."]],
-    ["visited", "Café Müller", ["We met at cafe muller."], ["A café is near."]],
-    ["对过敏", "花生", ["我不吃花生。"], ["我喜欢花。"]],
-    ["has phone", "555 0142", ["Call 555-0142."], ["Room 555."]],
-    ["has children", "2", ["My two children swim."], ["I need 2 tickets.", "Children are loud."]],
-    ["is vegan", "yes", ["Being vegan is easy."], ["Yes.", "Yes, please."]],
-    ["codes in", "Go", ["I code in Go."], ["Let's go."]],
-    ["exercises", "daily", ["I exercise daily."], ["I read the daily news."]],
-    ["is", "true", [], ["That is true."]],
-  ])("%s %s", (predicate, object, naming, unrelated) => {
-    const find = objectFinder([{ subject: "user", predicate, object }]);
-    const text = [...unrelated, ...naming].join("\n");
-    expect((find?.(text) ?? []).map(({ start, end }) => text.slice(start, end))).toEqual(naming);
   });
 });
 
@@ -115,9 +94,9 @@ describe("deleting by a filter", () => {
     const app = await newApp();
     const likes = (object, scope) => ({ predicate: "likes", object, scope });
     await app.add(livesIn("Ghent"), livesIn("Tartu"), likes("tea"), likes("figs", "a/b"), likes("plums", "ab"));
-    expect(await app.api.deleteFacts({ dataset, filter: { predicate: "lives_in" } })).toEqual({ deleted: 2 });
-    expect(await app.api.deleteFacts({ dataset, filter: { scope: "a" } })).toEqual({ deleted: 1 });
-    expect(await app.api.deleteFacts({ dataset, filter: { q: "%" } })).toEqual({ deleted: 0 });
+    expect(await app.api.deleteFacts({ dataset, filter: { predicate: "lives_in" } })).toMatchObject({ deleted: 2 });
+    expect(await app.api.deleteFacts({ dataset, filter: { scope: "a" } })).toMatchObject({ deleted: 1 });
+    expect(await app.api.deleteFacts({ dataset, filter: { q: "%" } })).toMatchObject({ deleted: 0 });
     expect(await app.objects({ includeInvalidated: true })).toEqual(["plums", "tea"]);
   });
 
@@ -139,7 +118,7 @@ test("deleting one of a fact's messages takes that telling out of its past, and 
   await app.add(livesIn("Ghent", { saidAt: "2019-01-01" }), livesIn("Tartu", { saidAt: "2022-01-01", ...from(early) }));
   const asOf = app.clock.now().toISOString();
   await app.add(livesIn("Tartu", { saidAt: "2025-01-01", ...from(late) }));
-  await changeDataset(app.ctx, app.datasetId, (change) => deleteMessages(change, [early]));
+  await deleteMessages(app.ctx, app.datasetId, [early]);
 
   expect((await app.api.listFacts({ dataset, includeInvalidated: true })).facts).toMatchObject([
     { object: "Tartu", validAt: "2025-01-01T00:00:00.000Z", validUntil: null, sources: [{ messageId: late }] },
@@ -152,7 +131,7 @@ test("deleting a fact's latest message does not end the fact", async () => {
   const app = await newApp();
   const [early, , late] = await app.chat(["Tartu is home.", "Ok.", "Still in Tartu."]);
   await app.add(livesIn("Tartu", from(early)), livesIn("Tartu", from(late)));
-  await changeDataset(app.ctx, app.datasetId, (change) => deleteMessages(change, [late]));
+  await deleteMessages(app.ctx, app.datasetId, [late]);
   expect(await app.objects()).toEqual(["Tartu"]);
 });
 
@@ -168,7 +147,7 @@ test("a search of messages catches up with what was added, merged in and deleted
 
   const [added] = await app.chat(["One more fig."], { key: "main" });
   await app.api.mergeDataset({ dataset: "visitor", into: dataset });
-  await changeDataset(app.ctx, app.datasetId, (change) => deleteMessages(change, [gone]));
+  await deleteMessages(app.ctx, app.datasetId, [gone]);
   expect(found(await search("figs", earlier))).toEqual([merged, kept, added]);
   expect(found(await search("figs", { ...earlier, mentions: [] }))).toEqual([merged, added]);
   expect(found(await search("plums", earlier))).toEqual([plums]);

@@ -1,66 +1,76 @@
-import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
 import type { DeletedFact, DeletedFacts, DeleteFactInput, DeleteFactsInput } from "@/contract/fact-writes";
+import { groupBy } from "@/contract/group-by";
+import { spokenText } from "@/contract/messages/spoken-text";
 import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
-import { facts } from "@/db/schema/facts";
-import { type Change, changeDataset } from "@/memory/core/change-dataset";
+import { entities, facts, tellings } from "@/db/schema/facts";
+import { messages } from "@/db/schema/threads";
 import type { Context } from "@/memory/core/context";
 import { isWithinScope } from "@/memory/core/filters";
 import { findDataset } from "@/memory/core/find-dataset";
+import { overlaps, sentencesOf } from "@/memory/core/text/sentences";
+import { termsOf } from "@/memory/facts/claims/terms";
 import { noFact } from "@/memory/facts/find-fact";
 import { factCondition } from "@/memory/facts/read/fact-filter";
 import { type FactRow, factColumns } from "@/memory/facts/rows";
-import { recomputeTimeline } from "@/memory/facts/timeline/recompute-timeline";
-import { deleteMessages } from "./delete-messages";
-import { passagesAround, repliesTo, sourcesOf } from "./find-mentions";
-import { objectFinder } from "./object-finder";
-import { type Search, searchMessages } from "./search-messages";
-import { tombstone, withEarlierWordings } from "./tombstone";
-import { withhold } from "./withhold";
-
-interface Chosen {
-  count: number;
-  /** With their earlier wordings. */
-  tombstoned: FactRow[];
-  /** Those whose objects are looked for in other text. */
-  sought: FactRow[];
-}
+import { quotedStretch } from "@/memory/facts/statement";
+import { erase } from "./apply-plan";
+import { mentionFinder, type Sought } from "./mention-finder";
+import {
+  idsOf,
+  type MessageStretch,
+  messageIdsOf,
+  planOf,
+  sourcesOf,
+  withEarlierWordings,
+  withMessages,
+  withReplies,
+} from "./plan";
+import { nothingErased, withoutEarlierWordings } from "./report";
+import { searchMessages } from "./search-messages";
 
 export async function deleteFact(ctx: Context, { factId, ...input }: DeleteFactInput): Promise<DeletedFact> {
-  const { deleted } = await deleteFacts(ctx, { ...input, factIds: [factId] });
+  const { deleted, erased } = await deleteFacts(ctx, { ...input, factIds: [factId] });
   if (deleted === 0) throw noFact(factId);
-  return { factId, deleted: true };
+  return { factId, deleted: !input.dryRun, erased };
 }
 
-/** Erases facts from every long-term read, with the words that stated them and any others so far that name their objects. */
+/** Erases facts from every long-term read, with the sentences that stated them and any others so far that mention them. */
 export async function deleteFacts(ctx: Context, input: DeleteFactsInput): Promise<DeletedFacts> {
-  const dataset = await findDataset(ctx, input.dataset);
-  if (!dataset) return { deleted: 0 };
+  const { dryRun, withSources } = input;
+  const datasetId = (await findDataset(ctx, input.dataset))?.id;
+  if (!datasetId) return { deleted: 0, erased: nothingErased(dryRun) };
   // Every message is searched, so that is done ahead of the lock, under which only the newest are left.
-  const searched = await searchMessages(ctx.db, dataset.id, (await choose(ctx.db, dataset.id, input)).sought);
-  return changeDataset(ctx, dataset.id, async (change) => {
-    const chosen = await choose(change.tx, dataset.id, input);
-    if (chosen.count > 0) await forget(change, chosen, searched, input);
-    return { deleted: chosen.count };
+  const searched = await searchMessages(
+    ctx.db,
+    datasetId,
+    await soughtOf(ctx.db, await choose(ctx.db, datasetId, input)),
+  );
+  let deleted = 0;
+  const erased = await erase(ctx, { datasetId, dryRun }, async (db) => {
+    const chosen = await choose(db, datasetId, input);
+    deleted = withoutEarlierWordings(chosen).length;
+    const sought = await soughtOf(db, chosen);
+    const sources = await sourcesOf(db, chosen);
+    const { mentions } = await searchMessages(db, datasetId, sought, searched);
+    const sentences = [...(await wholeSentences(db, sources)), ...(await withoutNamesakes(db, mentions, chosen))];
+    const plan = planOf("delete", datasetId, { facts: chosen, sentences, findMentions: mentionFinder(sought) });
+    return withSources ? withMessages(db, plan, messageIdsOf(sources)) : withReplies(db, plan);
   });
+  return { deleted, erased };
 }
 
-async function choose(db: Queryable, datasetId: string, input: DeleteFactsInput): Promise<Chosen> {
+async function choose(db: Queryable, datasetId: string, input: DeleteFactsInput): Promise<FactRow[]> {
   const matching = await db
     .select({ id: facts.id, mergedInto: facts.mergedInto })
     .from(facts)
     .where(and(eq(facts.datasetId, datasetId), isNull(facts.deletedAt), await selection(db, datasetId, input)));
   const ids = new Set(matching.map((fact) => fact.mergedInto ?? fact.id));
-  const found = await db.select(factColumns).from(facts).where(isAnyOf(facts.id, ids));
-  // An earlier wording goes with the fact that it became, and is not counted again.
-  const named = found.filter(({ editedInto }) => editedInto === null || !ids.has(editedInto));
-  const tombstoned = await withEarlierWordings(db, named);
-  // An object that was edited away was a mistake, and text that names it is about something else.
-  return {
-    count: named.length,
-    tombstoned,
-    sought: [...named, ...tombstoned.filter((fact) => fact.mergedInto !== null)],
-  };
+  return withEarlierWordings(
+    db,
+    await db.select(factColumns).from(facts).where(isAnyOf(facts.id, ids)).orderBy(facts.id),
+  );
 }
 
 async function selection(db: Queryable, datasetId: string, { factIds, filter }: DeleteFactsInput): Promise<SQL> {
@@ -69,19 +79,65 @@ async function selection(db: Queryable, datasetId: string, { factIds, filter }: 
   return and(await factCondition(db, datasetId, filter), inScope) ?? sql`false`;
 }
 
-async function forget(
-  change: Change,
-  { tombstoned, sought }: Chosen,
-  searched: Search,
-  { withSources }: DeleteFactsInput,
-): Promise<void> {
-  const ids = tombstoned.map((fact) => fact.id);
-  const sources = await sourcesOf(change, ids);
-  const found = await searchMessages(change.tx, change.datasetId, sought, searched);
-  const mentions = [...sources, ...(await repliesTo(change, sources)), ...found.mentions];
+/** What to look for in other text: each fact's object, under each of its names. */
+async function soughtOf(db: Queryable, chosen: FactRow[]): Promise<Sought[]> {
+  // An object that was edited away was a mistake, and text that names it is about something else.
+  const meant = [...withoutEarlierWordings(chosen), ...chosen.filter((fact) => fact.mergedInto !== null)];
+  const entityIds = meant.flatMap((fact) => fact.objectEntityId ?? []);
+  const aliases = await db
+    .select({ of: entities.mergedInto, name: entities.name })
+    .from(entities)
+    .where(isAnyOf(entities.mergedInto, entityIds))
+    .orderBy(entities.id);
+  const told = await db
+    .select({ of: tellings.factId, quote: tellings.quote })
+    .from(tellings)
+    .where(isAnyOf(tellings.factId, idsOf(meant)))
+    .orderBy(tellings.id);
+  const [aliasesOf, toldOf] = [groupBy(aliases, ({ of }) => of), groupBy(told, ({ of }) => of)];
+  return meant.flatMap(({ id, subject, predicate, object, objectType, objectEntityId }) => {
+    const quotes = toldOf.get(id)?.flatMap(({ quote }) => quote ?? []) ?? [];
+    const names = [object, ...(aliasesOf.get(objectEntityId)?.map(({ name }) => name) ?? [])];
+    return names.map((name) => ({ subject, predicate, object: name, objectType, quotes }));
+  });
+}
 
-  await tombstone(change, tombstoned);
-  await recomputeTimeline(change, ids);
-  await withhold(change, { mentions, context: await passagesAround(change, sources), find: objectFinder(sought) });
-  if (withSources) await deleteMessages(change, [...new Set(sources.map((source) => source.messageId))]);
+async function wholeSentences(db: Queryable, quoted: MessageStretch[]): Promise<MessageStretch[]> {
+  const byMessage = groupBy(quoted, ({ messageId }) => messageId);
+  const rows = await db
+    .select({ id: messages.id, body: messages.body })
+    .from(messages)
+    .where(isAnyOf(messages.id, byMessage.keys()))
+    .orderBy(messages.id);
+  return rows.flatMap(({ id, body }) =>
+    sentencesOf(spokenText(body))
+      .filter((sentence) => byMessage.get(id)?.some((quote) => overlaps(quote, sentence)))
+      .map((sentence) => ({ messageId: id, ...sentence })),
+  );
+}
+
+/**
+ * Spares a sentence that states a fact about another kind of thing with the same name. This is what tells namesakes
+ * apart where capitals cannot, as in German and Chinese.
+ */
+async function withoutNamesakes(
+  db: Queryable,
+  mentions: MessageStretch[],
+  chosen: FactRow[],
+): Promise<MessageStretch[]> {
+  const nameOf = ({ object }: { object: string }): string => termsOf(object).join(" ");
+  const byName = groupBy(chosen, nameOf);
+  const { messageId, quote, quoteStart } = tellings;
+  const stated = await db
+    .select({ messageId, quote, quoteStart, object: facts.object, type: facts.objectType })
+    .from(tellings)
+    .innerJoin(facts, eq(facts.id, tellings.factId))
+    .where(and(isAnyOf(messageId, messageIdsOf(mentions)), isNotNull(facts.objectType)));
+  const ofNamesakes = stated.filter((told) => {
+    if (!byName.get(nameOf(told))?.every(({ objectType }) => objectType && objectType !== told.type)) return false;
+    const others = chosen.filter((fact) => nameOf(fact) !== nameOf(told));
+    return !mentionFinder(others)?.(told.quote ?? "").length;
+  });
+  const spared = groupBy(ofNamesakes, (told) => told.messageId);
+  return mentions.filter((at) => !spared.get(at.messageId)?.some((told) => overlaps(at, quotedStretch(told))));
 }

@@ -66,7 +66,7 @@ it("rewinding brings back what the retired messages displaced, and the log keeps
   await app.drain();
   expect(await app.claims()).toEqual(["user lives in Tartu"]);
 
-  expect(await app.api.rewind({ threadId, toSequence: 2 })).toEqual({ threadId, retired: 2 });
+  expect(await app.api.rewind({ threadId, toSequence: 2 })).toMatchObject({ threadId, retired: 2 });
   await app.drain();
   expect(await app.claims()).toEqual(["user lives in Ghent"]);
   expect(await longTerm(app)).not.toContain("Tartu");

@@ -4,9 +4,8 @@ import { spokenText } from "@/contract/messages/spoken-text";
 import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { messages, threads } from "@/db/schema/threads";
-import type { Wording } from "@/memory/facts/claims/wording";
-import type { MessageStretch } from "./find-mentions";
-import { objectFinder } from "./object-finder";
+import { mentionFinder, type Sought } from "./mention-finder";
+import type { MessageStretch } from "./plan";
 
 const BYTES_PER_READ = 256 * 1024;
 /** About a millisecond of searching chat, after which other requests get their turn. */
@@ -27,11 +26,11 @@ export interface Search {
 export async function searchMessages(
   db: Queryable,
   datasetId: string,
-  claims: Wording[],
+  claims: Sought[],
   earlier?: Search,
 ): Promise<Search> {
-  const sought = JSON.stringify(claims.map(({ subject, predicate, object }) => [subject, predicate, object]).sort());
-  const find = objectFinder(claims);
+  const sought = JSON.stringify(claims);
+  const find = mentionFinder(claims);
   if (!find) return { sought, reached: new Map(), mentions: [] };
   const before = earlier?.sought === sought ? earlier : undefined;
   const ends = await db

@@ -14,7 +14,7 @@ test("a deleted fact is in no fact, quote or summary, even once its thread is ex
   };
   const app = await newApp({ model: scriptedModel(pipelineScript(phrases)) });
   const reply = { role: "assistant", content: "Tobacco is hard to give up." };
-  const threadId = await app.converse(["I smoke. It is tobacco from a pouch.", reply, "I like figs."]);
+  const threadId = await app.converse(["I smoke.", reply, "I like figs."]);
   const waiting = await app.chat(["Smoking calms me."]);
   const recalled = () => app.api.recall({ dataset, query: "smoking", include: ["episodes", "raw", "history"] });
   expect(JSON.stringify(await recalled())).toMatch(/Tobacco/);

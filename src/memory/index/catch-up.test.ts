@@ -2,8 +2,7 @@ import { eq } from "drizzle-orm";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { datasets } from "@/db/schema/datasets";
-import { changeDataset } from "@/memory/core/change-dataset";
-import { deleteMessages } from "@/memory/erasure/delete-messages";
+import { deleteMessages } from "@/testing/facts-app";
 import { DATASET, saidAt, setUpRecallApp } from "@/testing/recall-app";
 import { scriptedEmbedder } from "@/testing/scripted-models";
 import { dropIndex } from "./index-cache";
@@ -77,7 +76,7 @@ test("loads a large dataset in pages, and sees what is written and deleted betwe
   let pages = 0;
   watchStatements(db, async (rows) => {
     if (!rows[0]?.passages || ++pages > 1) return;
-    await changeDataset(app.services, datasetId, (change) => deleteMessages(change, ids));
+    await deleteMessages(app.services, datasetId, ids);
     await app.say(["A late zebra."]);
   });
   expect(await app.quoted("zebra yak")).toEqual(["An early yak.", "A late zebra."]);
@@ -137,7 +136,7 @@ async function take(app, next) {
   }
   if (next.drop !== undefined && said.length > 0) {
     const { messageId } = choose(said, next.drop);
-    await changeDataset(services, datasetId, (change) => deleteMessages(change, [messageId]));
+    await deleteMessages(services, datasetId, [messageId]);
   }
 }
 

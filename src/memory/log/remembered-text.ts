@@ -1,8 +1,16 @@
+import { and, between, eq } from "drizzle-orm";
 import { groupBy } from "@/contract/group-by";
+import type { MessageBody } from "@/contract/messages/pieces";
+import { spokenText } from "@/contract/messages/spoken-text";
 import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { withheld } from "@/db/schema/facts";
+import { messages } from "@/db/schema/threads";
 import type { Stretch } from "@/memory/core/text/sentences";
+import type { Range } from "./pages";
+
+/** Reaches the end of any message. */
+export const WHOLE_MESSAGE: Stretch = { start: 0, end: 2 ** 31 - 1 };
 
 /** What deletions took out of each of these messages. A message that lost nothing has no entry. */
 export async function loadWithheld(db: Queryable, messageIds: string[]): Promise<Map<string, Stretch[]>> {
@@ -19,4 +27,21 @@ export function rememberedText(spoken: string, hidden: Stretch[] = []): string {
     text = text.padEnd(Math.min(end, spoken.length));
   }
   return text + spoken.slice(text.length);
+}
+
+/** A message as a checkpoint may see it: what is left of its words if any were withheld, and null if none is left. */
+export type RememberBody = (sequence: number, body: MessageBody) => MessageBody | null;
+
+export async function rememberBodies(db: Queryable, threadId: string, { low, high }: Range): Promise<RememberBody> {
+  const rows = await db
+    .select({ sequence: messages.sequence, start: withheld.start, end: withheld.end })
+    .from(withheld)
+    .innerJoin(messages, eq(messages.id, withheld.messageId))
+    .where(and(eq(messages.threadId, threadId), between(messages.sequence, low, high)));
+  const bySequence = groupBy(rows, (row) => row.sequence);
+  return (sequence, body) => {
+    if (!bySequence.has(sequence)) return body;
+    const content = rememberedText(spokenText(body), bySequence.get(sequence)).replace(/ {2,}/g, " ").trim();
+    return content === "" ? null : { role: body.role, name: body.name, content };
+  };
 }

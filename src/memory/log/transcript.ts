@@ -29,6 +29,12 @@ function longMessagesIn(caches: Caches): LRUCache<string, Said & { id: string; d
   return caches.get("long messages", () => new LRUCache({ ...bounds, sizeCalculation: ({ spoken }) => spoken.length }));
 }
 
+/** Frees the dataset's long messages now, since a deletion may have taken one. */
+export function evictMessages({ caches }: Services, datasetId: string): void {
+  const longMessages = longMessagesIn(caches);
+  for (const said of [...longMessages.values()]) if (said.datasetId === datasetId) longMessages.delete(said.id);
+}
+
 /** What was said in the last messages that match, oldest first. */
 async function loadSaid(
   { db, caches }: Services,

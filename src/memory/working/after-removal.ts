@@ -27,7 +27,7 @@ async function dropCheckpoints({ tx }: Change, threadId: string, removed: Remove
   return dropped.length + cancelled.length > 0;
 }
 
-/** Call it after deleting or retiring messages. The checkpoints that covered them are rebuilt from what remains. */
+/** Call it after deleting, retiring or withholding from messages. The checkpoints that covered them are rebuilt from what remains. */
 export async function afterMessagesRemoved(change: Change, threadId: string, removed: Removed[]): Promise<void> {
   const { tx } = change;
   const mustRebuild = await dropCheckpoints(change, threadId, removed);

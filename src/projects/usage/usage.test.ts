@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
 import { findOrCreateDataset } from "@/memory/core/find-dataset";
-import { eraseDataset } from "@/memory/erasure/forget-dataset";
+import { eraseDataset } from "@/memory/erasure/apply-plan";
 import { setUpTestApp } from "@/testing/test-app";
 import { readUsage } from "./read-usage";
 import { createUsageRecorder } from "./usage-recorder";

@@ -12,7 +12,7 @@ import { type Change, changeDataset, lockForErasure } from "@/memory/core/change
 import type { Context } from "@/memory/core/context";
 import { findDataset, findOrCreateDataset } from "@/memory/core/find-dataset";
 import { queuedAt, wakeNextEpisode } from "@/memory/episodes/queue";
-import { eraseDataset } from "@/memory/erasure/forget-dataset";
+import { eraseDataset } from "@/memory/erasure/apply-plan";
 import { dropIndex } from "@/memory/index/index-cache";
 import { moveUsage } from "@/projects/usage/add-usage";
 import { moveFacts } from "./move-facts";

@@ -5,7 +5,7 @@ import { roleOf } from "@/contract/messages/pieces";
 import { messages } from "@/db/schema/threads";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
-import { retireMessages } from "@/memory/erasure/rewind";
+import { retireMessages } from "@/memory/erasure/remove-messages";
 import { contentHashOf } from "@/memory/log/content-hash";
 import type { FoundThread } from "@/memory/log/find-thread";
 import { contentDigest, findReceipts } from "@/memory/log/receipts";

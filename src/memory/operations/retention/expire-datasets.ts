@@ -4,11 +4,10 @@ import { facts, tellings } from "@/db/schema/facts";
 import { restores } from "@/db/schema/restores";
 import { threads } from "@/db/schema/threads";
 import { subquery } from "@/db/subquery";
-import { changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { cutoffOf, type MaintenanceTask } from "@/memory/core/maintenance-task";
-import { eraseDataset } from "@/memory/erasure/forget-dataset";
-import { dropIndex } from "@/memory/index/index-cache";
+import { erase } from "@/memory/erasure/apply-plan";
+import { planOf } from "@/memory/erasure/plan";
 
 /** A condition on `datasets`. `changedAt` will not do, since upkeep and a new embedding model move it too. */
 export function isIdleDataset(ctx: Context): SQL | null {
@@ -37,12 +36,11 @@ export const expireDatasets: MaintenanceTask = {
     const isIdle = isIdleDataset(ctx);
     if (!isIdle) return { count: 0, more: false };
     // Checked again under the lock, as its user may just have come back.
-    const count = await changeDataset(ctx, datasetId, async ({ tx }) => {
-      const idle = await tx.$count(datasets, and(eq(datasets.id, datasetId), isIdle));
-      if (idle > 0) await eraseDataset(tx, datasetId);
-      return idle;
+    let count = 0;
+    await erase(ctx, { datasetId }, async (db) => {
+      count = await db.$count(datasets, and(eq(datasets.id, datasetId), isIdle));
+      return planOf(count > 0 ? "forget" : "expire", datasetId);
     });
-    if (count > 0) dropIndex(ctx, datasetId);
     return { count, more: false };
   },
 };

@@ -1,15 +1,13 @@
 import { and, eq, exists, gte, isNull, not, notExists, or, type SQL } from "drizzle-orm";
+import type { Queryable } from "@/db/database";
 import { datasets } from "@/db/schema/datasets";
 import { facts, spans } from "@/db/schema/facts";
 import { subquery } from "@/db/subquery";
-import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { cutoffOf, type MaintenanceTask } from "@/memory/core/maintenance-task";
-import { sourcesOf } from "@/memory/erasure/find-mentions";
-import { tombstone, withEarlierWordings } from "@/memory/erasure/tombstone";
-import { withhold } from "@/memory/erasure/withhold";
+import { erase } from "@/memory/erasure/apply-plan";
+import { type Plan, planOf, sourcesOf, withEarlierWordings, withReplies } from "@/memory/erasure/plan";
 import { factColumns } from "@/memory/facts/rows";
-import { recomputeTimeline } from "@/memory/facts/timeline/recompute-timeline";
 import { isBelievedFact } from "@/memory/facts/visibility";
 
 const FACTS_PER_STEP = 200;
@@ -30,20 +28,14 @@ export function isExpiredFact(ctx: Context): SQL | null {
  * Only the fact kept its sentences from being quoted as if they still held, so they are withheld. Other words that name
  * its object stay, unlike in a deletion that a person asks for.
  */
-async function expire(change: Change, isExpired: SQL): Promise<number> {
-  const expired = await change.tx
+async function planExpiry(db: Queryable, datasetId: string, isExpired: SQL): Promise<Plan> {
+  const expired = await db
     .select(factColumns)
     .from(facts)
-    .where(and(eq(facts.datasetId, change.datasetId), isExpired))
+    .where(and(eq(facts.datasetId, datasetId), isExpired))
     .limit(FACTS_PER_STEP);
-  if (expired.length === 0) return 0;
-  const tombstoned = await withEarlierWordings(change.tx, expired);
-  const ids = tombstoned.map(({ id }) => id);
-  const sources = await sourcesOf(change, ids);
-  await tombstone(change, tombstoned);
-  await recomputeTimeline(change, ids);
-  await withhold(change, { mentions: sources, context: [], find: null });
-  return expired.length;
+  const going = await withEarlierWordings(db, expired);
+  return withReplies(db, planOf("delete", datasetId, { facts: going, sentences: await sourcesOf(db, going) }));
 }
 
 export const expireFacts: MaintenanceTask = {
@@ -55,7 +47,8 @@ export const expireFacts: MaintenanceTask = {
   },
   async step(ctx, datasetId) {
     const isExpired = isExpiredFact(ctx);
-    const count = isExpired ? await changeDataset(ctx, datasetId, (change) => expire(change, isExpired)) : 0;
-    return { count, more: count === FACTS_PER_STEP };
+    if (!isExpired) return { count: 0, more: false };
+    const { counts } = await erase(ctx, { datasetId }, (db) => planExpiry(db, datasetId, isExpired));
+    return { count: counts.facts, more: counts.facts === FACTS_PER_STEP };
   },
 };

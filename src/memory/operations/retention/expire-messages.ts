@@ -1,17 +1,13 @@
 import { and, between, eq, exists, inArray, isNotNull, lt, lte, not, notExists, or, type SQL } from "drizzle-orm";
-import { groupBy } from "@/contract/group-by";
-import { isAnyOf } from "@/db/many";
 import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
-import { tellings } from "@/db/schema/facts";
 import { schedules } from "@/db/schema/schedules";
 import { messages, threads } from "@/db/schema/threads";
 import { subquery } from "@/db/subquery";
-import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { cutoffOf, type MaintenanceTask } from "@/memory/core/maintenance-task";
-import { settleThread } from "@/memory/erasure/settle-thread";
-import { markUnlinked } from "@/memory/facts/correct/withdraw";
+import { erase } from "@/memory/erasure/apply-plan";
+import { messagesWhere, planOf } from "@/memory/erasure/plan";
 
 const MESSAGES_PER_STEP = 1000;
 
@@ -49,20 +45,6 @@ function expiredIn(datasetId: string | typeof datasets.id, isExpired: SQL) {
 }
 
 /** Facts and summaries stay. Quotes go with their messages, and so do the checkpoints, which preview them. */
-async function expire(change: Change, isExpired: SQL): Promise<number> {
-  const { tx, datasetId } = change;
-  const batch = expiredIn(datasetId, isExpired).limit(MESSAGES_PER_STEP);
-  const rows = await tx
-    .select({ id: messages.id, threadId: messages.threadId, sequence: messages.sequence, role: messages.role })
-    .from(messages)
-    .where(inArray(messages.id, batch));
-  const ids = rows.map(({ id }) => id);
-  await markUnlinked(change, isAnyOf(tellings.messageId, ids));
-  await tx.delete(messages).where(isAnyOf(messages.id, ids));
-  for (const [threadId, gone] of groupBy(rows, (row) => row.threadId)) await settleThread(change, threadId, gone);
-  return rows.length;
-}
-
 export const expireMessages: MaintenanceTask = {
   name: "messages",
   needed(ctx) {
@@ -71,7 +53,11 @@ export const expireMessages: MaintenanceTask = {
   },
   async step(ctx, datasetId) {
     const isExpired = isExpiredMessage(ctx);
-    const count = isExpired ? await changeDataset(ctx, datasetId, (change) => expire(change, isExpired)) : 0;
-    return { count, more: count === MESSAGES_PER_STEP };
+    if (!isExpired) return { count: 0, more: false };
+    const inBatch = inArray(messages.id, expiredIn(datasetId, isExpired).limit(MESSAGES_PER_STEP));
+    const { counts } = await erase(ctx, { datasetId }, async (db) =>
+      planOf("expire", datasetId, { messages: await messagesWhere(db, inBatch) }),
+    );
+    return { count: counts.messages, more: counts.messages === MESSAGES_PER_STEP };
   },
 };

@@ -13,6 +13,7 @@ import { expireRecalls } from "@/memory/recall/log/expire-recalls";
 import { expireDatasets } from "./expire-datasets";
 import { expireFacts } from "./expire-facts";
 import { expireMessages } from "./expire-messages";
+import { previewRetention } from "./preview-retention";
 
 /** How long the pieces of an archive wait for the rest. */
 const RESTORE_DAYS = 7;
@@ -67,7 +68,8 @@ const expiries = [
 ] as const;
 
 /** Deletes what has outlived the project's periods, without waiting for the daily pass. */
-export async function applyRetention(ctx: Context): Promise<AppliedRetention> {
+export async function applyRetention(ctx: Context, { dryRun }: { dryRun: boolean }): Promise<AppliedRetention> {
+  if (dryRun) return { deleted: (await previewRetention(ctx, {})).wouldDelete, more: false };
   const deadline = performance.now() + BUDGET_MS;
   const deleted = { messages: 0, supersededFacts: 0, datasets: 0 };
   for (const [kind, task] of expiries) {

@@ -4,7 +4,8 @@ import { DAY_MS } from "@/contract/time";
 import { datasets } from "@/db/schema/datasets";
 import { recalls } from "@/db/schema/recalls";
 import { changeDataset } from "@/memory/core/change-dataset";
-import { deleteMessages } from "@/memory/erasure/delete-messages";
+import { applyPlan } from "@/memory/erasure/apply-plan";
+import { planOf, withMessages } from "@/memory/erasure/plan";
 import { drainPipeline } from "@/testing/drain-pipeline";
 import { setUpInspectedApp } from "@/testing/inspected-app";
 
@@ -115,7 +116,7 @@ it.skipIf(!process.env.TEST_DATABASE_URL)("erases a query whose write waits for 
     await referTo(other);
     deleting = changeDataset(app.services, id, async (change) => {
       await referTo(change.tx);
-      await deleteMessages(change, [app.messageId]);
+      await applyPlan(change, await withMessages(change.tx, planOf("delete", id), [app.messageId]));
       void app.recallLog.flush();
       await untilOneWaits();
     });

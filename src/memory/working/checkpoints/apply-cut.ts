@@ -1,3 +1,5 @@
+import type { Queryable } from "@/db/database";
+import { rememberBodies } from "@/memory/log/remembered-text";
 import { squeezeUpTo, type Window } from "../prompt/window";
 import { checkpointText, previewOf } from "./checkpoint-text";
 import type { Cut } from "./plan-cut";
@@ -11,17 +13,21 @@ export interface Summary {
 export type CutWindow = Window & { checkpoint: NonNullable<Window["checkpoint"]> };
 
 /** The window after a cut. The new checkpoint folds in the old, and previews whatever no summary covers. */
-export function applyCut(window: Window, cut: Cut, written?: Summary): CutWindow {
+export async function applyCut(db: Queryable, window: Window, cut: Cut, written?: Summary): Promise<CutWindow> {
   const { found, checkpoint: previous, latestHuman } = window;
   const { toSequence, squeezedSequence, sourceTokens } = cut;
   const settings = found.settings.compaction;
   const { summary, summarisedSequence } = written ?? previous ?? { summary: "", summarisedSequence: 0 };
   const kept = latestHuman && latestHuman.sequence <= toSequence ? latestHuman : undefined;
 
+  const remember = await rememberBodies(db, found.thread.id, { low: summarisedSequence + 1, high: toSequence });
   const covered = [window.unreadGoal, window.kept, ...window.tail]
     .filter((message) => message !== undefined)
     .filter(({ sequence }) => sequence > summarisedSequence && sequence <= toSequence)
-    .map((message) => previewOf(message, settings));
+    .flatMap((message) => {
+      const body = remember(message.sequence, message.body);
+      return body ? previewOf({ ...message, body }, settings) : [];
+    });
   const bySequence = new Map([...(previous?.previews ?? []), ...covered].map((line) => [line.sequenceNumber, line]));
   const previews = [...bySequence.values()]
     .filter(({ sequenceNumber }) => sequenceNumber > summarisedSequence && sequenceNumber !== kept?.sequence)

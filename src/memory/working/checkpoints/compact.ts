@@ -37,7 +37,7 @@ async function compactToPreviews(ctx: Context, threadId: string): Promise<Compac
   const { thread, dataset } = window.found;
   const cut = askedCut(window);
   if (!cut) return notCompacted(TOO_FEW);
-  const next = applyCut(window, cut);
+  const next = await applyCut(ctx.db, window, cut);
   const stored = await changeDataset(ctx, dataset.id, (change) => storeCheckpoint(change, next));
   if (!stored) return compactToPreviews(ctx, threadId);
   return report(ctx, threadId, stored.id, thread.compactedSequence + 1, cut.toSequence);

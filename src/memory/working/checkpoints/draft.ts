@@ -36,7 +36,7 @@ export async function commitDraft(ctx: Context, job: CheckpointJob, draft: Draft
   const { toSequence, sourceTokens } = checkpoint && checkpoint.toSequence > draft.toSequence ? checkpoint : draft;
   const tokens = checkpointBudget(found.settings.compaction, budget, sourceTokens);
   const cut = { toSequence, sourceTokens, tokens, squeezedSequence: checkpoint?.squeezedSequence ?? 0 };
-  const next = applyCut(window, cut, { summary: draft.summary, summarisedSequence: draft.toSequence });
+  const next = await applyCut(ctx.db, window, cut, { summary: draft.summary, summarisedSequence: draft.toSequence });
 
   const outcome = await changeDataset(ctx, found.dataset.id, async (change) => {
     if (!(await job.lease.update(change.tx, { draft: null, failures: 0 }))) return null;

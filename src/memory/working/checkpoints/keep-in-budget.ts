@@ -49,7 +49,7 @@ export async function keepInBudget(services: Services, found: FoundThread, reser
   }
 
   const cut = hardCut(window, layout.groups, trigger ?? "tokens", room);
-  const next = cut && applyCut(window, cut);
+  const next = cut && (await applyCut(services.db, window, cut));
   if (!next || !changesPrompt(window, next)) return { found, layout };
   return changeDataset(services, found.dataset.id, async (change) => {
     const stored = await storeCheckpoint(change, next, { inBackground: false });

@@ -9,6 +9,7 @@ import type { Context } from "@/memory/core/context";
 import type { FoundThread } from "@/memory/log/find-thread";
 import { liveMessages } from "@/memory/log/live-messages";
 import { bodiesOf } from "@/memory/log/pages";
+import { rememberBodies } from "@/memory/log/remembered-text";
 import type { Prompt } from "@/models/models";
 import { countTokens, estimateTokens } from "@/models/tokens";
 import { budgetOf, checkpointBudget } from "../prompt/budget";
@@ -80,7 +81,10 @@ async function nextExcerpts(
   let left = room;
   const walk = { low: draft.sequence, high: draft.toSequence, firstSpan: 64 };
   const where = liveMessages(threadId, ne(messages.role, "system"));
-  for await (const { sequence, body } of bodiesOf(db, walk, where, room * CHARS_PER_TOKEN)) {
+  const remember = await rememberBodies(db, threadId, walk);
+  for await (const { sequence, body: sent } of bodiesOf(db, walk, where, room * CHARS_PER_TOKEN)) {
+    const body = remember(sequence, sent);
+    if (!body) continue;
     const alreadyRead = sequence === draft.sequence ? draft.offset : 0;
     let end = 0;
     for (const excerpt of excerptsOf(sequence, body)) {

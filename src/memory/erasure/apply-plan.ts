@@ -1,0 +1,108 @@
+import { and, eq } from "drizzle-orm";
+import type { PgTable } from "drizzle-orm/pg-core";
+import type { Erased } from "@/contract/erasure";
+import type { Queryable, Transaction } from "@/db/database";
+import { insertMany, isAnyOf } from "@/db/many";
+import { checkpointJobs, checkpoints } from "@/db/schema/checkpoints";
+import { datasets } from "@/db/schema/datasets";
+import { episodes } from "@/db/schema/episodes";
+import { entities, facts, spans, tellings, verdicts, withheld } from "@/db/schema/facts";
+import { passages } from "@/db/schema/passages";
+import { apiKeys } from "@/db/schema/projects";
+import { recalls } from "@/db/schema/recalls";
+import { receipts } from "@/db/schema/receipts";
+import { schedules } from "@/db/schema/schedules";
+import { messages, threads } from "@/db/schema/threads";
+import { type Change, changeDataset, lockForErasure } from "@/memory/core/change-dataset";
+import type { Services } from "@/memory/core/context";
+import { dropIndex } from "@/memory/index/index-cache";
+import { keepOutOfHistories, keepOutOfImports } from "@/memory/log/receipts";
+import { evictMessages } from "@/memory/log/transcript";
+import { rewritePassages } from "@/memory/passages/index-passages";
+import { moveUsage } from "@/projects/usage/add-usage";
+import { eraseQueries } from "./erase-queries";
+import { eraseSummaries, settleThreads } from "./erase-summaries";
+import { idsOf, messageIdsOf, type Plan } from "./plan";
+import { reportOf } from "./report";
+import { eraseFacts } from "./tombstone";
+
+/** A place that keeps what users said, or something made from it. */
+interface Store {
+  tables: PgTable[];
+  /** Runs in the plan's transaction. A whole dataset needs none, since every row hangs on it. */
+  erase?(change: Change, plan: Plan): Promise<void>;
+  /** Frees what this process holds in memory, once the transaction has committed. */
+  evict?(services: Services, plan: Plan): void;
+}
+
+/** Every store, in the order in which a plan reaches them. Those ahead of `log` still see the messages that go. */
+export const STORES: Record<string, Store> = {
+  receipts: {
+    tables: [receipts],
+    async erase(change, plan) {
+      if (plan.kind === "expire" || plan.messages.length === 0) return;
+      const said = plan.messages.filter(({ role }) => plan.kind === "delete" || role !== "system");
+      const which = isAnyOf(messages.id, idsOf(said));
+      await keepOutOfImports(change, which);
+      if (plan.kind === "delete" && plan.threadIds.length === 0) await keepOutOfHistories(change, which);
+    },
+  },
+  recallLog: { tables: [recalls], erase: eraseQueries },
+  facts: { tables: [facts, tellings, spans, verdicts, entities], erase: eraseFacts },
+  summaries: { tables: [episodes], erase: eraseSummaries },
+  log: {
+    tables: [threads, messages, withheld],
+    async erase({ tx, at }, plan) {
+      await insertMany(tx, withheld, plan.sentences, { skipConflicts: true });
+      const going = isAnyOf(messages.id, idsOf(plan.messages));
+      if (plan.threadIds.length > 0) await tx.delete(threads).where(isAnyOf(threads.id, plan.threadIds));
+      else if (plan.kind === "retire") await tx.update(messages).set({ retiredAt: at }).where(going);
+      else await tx.delete(messages).where(going);
+    },
+    evict: (services, plan) => evictMessages(services, plan.datasetId),
+  },
+  passages: {
+    tables: [passages],
+    // A deleted message takes its passages with it.
+    erase: (change, plan) =>
+      rewritePassages(change, plan.kind === "retire" ? idsOf(plan.messages) : messageIdsOf(plan.sentences)),
+  },
+  checkpoints: { tables: [checkpoints, checkpointJobs, schedules], erase: settleThreads },
+  // Any other change reaches an index before its next read, by the dataset's version.
+  index: { tables: [], evict: (services, plan) => plan.kind === "forget" && dropIndex(services, plan.datasetId) },
+};
+
+/** Deletes a dataset whose lock the transaction holds, and every row that hangs on it. */
+export async function eraseDataset(tx: Transaction, datasetId: string): Promise<void> {
+  await lockForErasure(tx, datasetId);
+  // The project has still spent it, and its daily cap must go on counting it.
+  await moveUsage(tx, datasetId, null);
+  const [erased] = await tx.delete(datasets).where(eq(datasets.id, datasetId)).returning();
+  if (!erased) return;
+  // They hold its name, and would open whatever takes that name next.
+  await tx.delete(apiKeys).where(and(eq(apiKeys.projectId, erased.projectId), eq(apiKeys.dataset, erased.name)));
+}
+
+/** Applies a plan, made under the change's lock, to every store. Nothing else removes what a user said. */
+export async function applyPlan(change: Change, plan: Plan): Promise<void> {
+  if (plan.kind === "forget") return eraseDataset(change.tx, plan.datasetId);
+  if ([plan.threadIds, plan.episodeIds, plan.messages, plan.facts].every(({ length }) => length === 0)) return;
+  for (const store of Object.values(STORES)) await store.erase?.(change, plan);
+}
+
+/** Makes a plan and applies it in one transaction, and reports what went. A dry run only reads, and takes no lock. */
+export async function erase(
+  services: Services,
+  { datasetId, dryRun = false }: { datasetId: string; dryRun?: boolean },
+  makePlan: (db: Queryable) => Promise<Plan>,
+): Promise<Erased> {
+  if (dryRun) return { dryRun, ...(await reportOf(services.db, await makePlan(services.db))) };
+  const { plan, report } = await changeDataset(services, datasetId, async (change) => {
+    const plan = await makePlan(change.tx);
+    const report = await reportOf(change.tx, plan);
+    await applyPlan(change, plan);
+    return { plan, report };
+  });
+  for (const store of Object.values(STORES)) store.evict?.(services, plan);
+  return { dryRun, ...report };
+}

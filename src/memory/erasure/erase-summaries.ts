@@ -1,0 +1,87 @@
+import { and, between, eq, gt, inArray, isNotNull, isNull, notExists, type SQL, sql } from "drizzle-orm";
+import { groupBy } from "@/contract/group-by";
+import { NOT_EMBEDDED } from "@/db/columns";
+import { isAnyOf } from "@/db/many";
+import { episodes } from "@/db/schema/episodes";
+import { tellings } from "@/db/schema/facts";
+import { schedules } from "@/db/schema/schedules";
+import { messages } from "@/db/schema/threads";
+import { subquery } from "@/db/subquery";
+import type { Change } from "@/memory/core/change-dataset";
+import { wakeNextEpisode } from "@/memory/episodes/queue";
+import { discardExtractions, rebuildSummaries } from "@/memory/episodes/rebuild-summaries";
+import { markUnlinked } from "@/memory/facts/correct/withdraw";
+import { memorable } from "@/memory/log/live-messages";
+import { afterMessagesRemoved, type Removed } from "@/memory/working/after-removal";
+import type { MentionFinder } from "./mention-finder";
+import { idsOf, messageIdsOf, messagesWhere, type Plan } from "./plan";
+
+const isCovered = between(messages.sequence, episodes.fromSequence, episodes.toSequence);
+
+/** Deletes the plan's episodes, and has every other summary that may hold its words written again. */
+export async function eraseSummaries(change: Change, plan: Plan): Promise<void> {
+  if (plan.kind === "expire") return;
+  if (plan.episodeIds.length > 0) await deleteEpisodes(change, isAnyOf(episodes.id, plan.episodeIds));
+  if (plan.threadIds.length > 0) {
+    await discardExtractions(change);
+    return wakeNextEpisode(change);
+  }
+  // No summary reads a system message, and some apps change theirs at every turn.
+  const summarised = idsOf(plan.messages.filter(({ role }) => role !== "system"));
+  const mentioning = plan.findMentions ? await blankSummaries(change, plan.findMentions) : [];
+  await rebuildSummaries(change, [...summarised, ...messageIdsOf(plan.sentences), ...mentioning]);
+}
+
+async function deleteEpisodes(change: Change, which: SQL | undefined): Promise<void> {
+  const going = subquery.select({ id: episodes.id }).from(episodes).where(which);
+  await markUnlinked(change, inArray(tellings.episodeId, going));
+  const deleted = await change.tx.delete(episodes).where(which).returning({ id: episodes.id });
+  if (deleted.length > 0) await wakeNextEpisode(change);
+}
+
+/** A summary may name what its messages only hint at, or outlive them. Returns a message of each, to rebuild it from. */
+async function blankSummaries({ tx, datasetId, version }: Change, find: MentionFinder): Promise<string[]> {
+  const summaries = await tx
+    .select({ id: episodes.id, summary: episodes.summary, keyLearnings: episodes.keyLearnings })
+    .from(episodes)
+    .where(and(eq(episodes.datasetId, datasetId), isNotNull(episodes.summary)));
+  const ids = summaries
+    .filter(({ summary, keyLearnings }) => find([summary, ...keyLearnings].join("\n")).length > 0)
+    .map(({ id }) => id);
+  if (ids.length === 0) return [];
+  await tx
+    .update(episodes)
+    .set({ summary: null, keyLearnings: [], embedding: null, embeddingModel: NOT_EMBEDDED, version })
+    .where(isAnyOf(episodes.id, ids));
+  const covered = await tx
+    .selectDistinctOn([episodes.id], { id: messages.id })
+    .from(episodes)
+    .innerJoin(messages, and(eq(messages.threadId, episodes.threadId), isCovered))
+    .where(isAnyOf(episodes.id, ids));
+  return idsOf(covered);
+}
+
+/** Settles each thread that stays, and that lost a message or a sentence. */
+export async function settleThreads(change: Change, plan: Plan): Promise<void> {
+  const withheldIds = messageIdsOf(plan.sentences);
+  const shortened = withheldIds.length > 0 ? await messagesWhere(change.tx, isAnyOf(messages.id, withheldIds)) : [];
+  for (const [threadId, changed] of groupBy([...plan.messages, ...shortened], (message) => message.threadId)) {
+    if (!plan.threadIds.includes(threadId)) await settleThread(change, threadId, changed);
+  }
+}
+
+/** Brings a thread's episodes, schedule and checkpoints into line with the messages that it now has. */
+export async function settleThread(change: Change, threadId: string, changed: Removed[]): Promise<void> {
+  const covered = subquery
+    .select({ id: messages.id })
+    .from(messages)
+    .where(and(memorable(threadId), isCovered));
+  // These have neither a summary nor a message left to write one from.
+  await deleteEpisodes(change, and(eq(episodes.threadId, threadId), isNull(episodes.summary), notExists(covered)));
+  const isWaiting = and(memorable(threadId), gt(messages.sequence, schedules.coveredSequence));
+  await change.tx
+    .update(schedules)
+    .set({ waiting: sql`(select count(*) from ${messages} where ${isWaiting})` })
+    .where(eq(schedules.threadId, threadId));
+  await afterMessagesRemoved(change, threadId, changed);
+}

@@ -1,0 +1,86 @@
+import { expect, test } from "vitest";
+import { mentionFinder } from "./mention-finder";
+
+// The predicate, the object, the sentences that mention it, and those that do not.
+test.each([
+  ["smokes", "cigars", ["One CIGAR a day."], ["I like cigarettes.", "Smoke alarms beep."]],
+  ["visited", "Café Müller", ["We met at cafe muller."], ["A café is near."]],
+  ["对过敏", "花生", ["我不吃花生。"], ["我喜欢花。"]],
+  ["has phone", "555 0142", ["Call 555-0142."], ["Room 555."]],
+  ["has children", "2", ["My two children swim."], ["I need 2 tickets.", "Children are loud."]],
+  ["is vegan", "yes", ["Being vegan is easy."], ["Yes.", "Yes, please."]],
+  ["codes in", "Go", ["I code in Go."], ["Let's go."]],
+  ["exercises", "daily", ["I exercise daily."], ["I read the daily news."]],
+  ["is", "true", [], ["That is true."]],
+
+  [
+    "works at",
+    "Apple",
+    ["Apple pays well.", "I left Apple's campus.", "i work at apple", "My boss at apple is kind."],
+    ["I am severely allergic to apples.", "Apples make me ill.", "I baked apple pie.", "i ate an apple"],
+  ],
+  [
+    "is allergic to",
+    "apples",
+    ["No apple for me.", "Apples make me ill."],
+    ["I work at Apple.", "My Apple laptop is slow."],
+  ],
+  ["has sister", "Rose", ["I called Rose.", "Rose is a nurse."], ["I grow roses.", "Prices rose."]],
+  ["has brother", "Will", ["I saw Will."], ["I will go.", "Will you help?"]],
+  ["lives in", "Paris", ["I love paris.", "Paris is loud."], ["The parish is small."]],
+  ["has friend", "Julia", ["Julia's dog is ill."], ["I met Julian.", "We go in July."]],
+  ["knows", "Romana", [], ["I have been to Romania.", "Romania was lovely."]],
+  ["was diagnosed with", "lupus", ["My Lupus is flaring."], []],
+  ["работает в", "Магнит", ["В Магните платят мало."], ["Я купил магазин."]],
+
+  [
+    "drives",
+    "Honda Civic",
+    ["I drive a Civic.", "The Civic needs tyres.", "My honda is red."],
+    ["We met at the Civic Centre.", "It is a civic duty.", "Tom has a Honda Accord."],
+  ],
+  ["is married to", "Anna Schmidt", ["Anna is away.", "I rang Dr. Schmidt."], ["I met Anna Kowalski."]],
+  ["studied at", "University of Ghent", ["I studied in Ghent."], ["I live in Ghent.", "My son is at university."]],
+  ["studied at", "Massachusetts Institute of Technology", ["MIT was hard."], ["I like technology."]],
+  ["lives in", "New York", ["New York is loud."], ["I have a new car."]],
+  ["has", "type 2 diabetes", ["My diabetes is worse."], ["What type is it?"]],
+  ["likes", "green tea", ["Green tea calms me."], ["I like black tea.", "The door is green."]],
+  ["likes", "peanut butter", [], ["I am allergic to peanuts.", "We need butter."]],
+  ["was diagnosed with", "systemic lupus erythematosus", ["Sun is bad for lupus."], ["It is a systemic risk."]],
+  ["开", "本田思域", ["我开思域。"], ["这个区域很大。"]],
+
+  ["живёт в", "Москва", ["Я живу в Москве.", "Люблю Москву.", "я из москвы"], ["Я вижу мост."]],
+  ["болеет", "волчанка", ["Я устала от волчанки."], ["В лесу волк."]],
+  ["брат", "Павел", ["Я звонил Павлу."], []],
+  ["живе в", "Одеса", ["Я в Одесі."], []],
+  ["mieszka w", "Warszawa", ["Mieszkam w Warszawie."], []],
+  ["mieszka w", "Kraków", ["Jestem z Krakowa."], []],
+  ["bydlí v", "Praha", ["Bydlím v Praze."], []],
+  ["asuu", "Helsinki", ["Asun Helsingissä."], []],
+  ["yaşıyor", "İstanbul", ["İstanbul'da yaşıyorum."], []],
+  ["lakik", "Budapest", ["Budapesten lakom."], []],
+  ["μένει", "Αθήνα", ["Είμαι κάτοικος Αθήνας."], []],
+  ["ist allergisch gegen", "Erdnüsse", ["Bitte nichts mit Erdnüssen."], []],
+  ["vient de", "Italie", ["J'adore l'Italie."], []],
+  ["tiene hermana", "María", ["Llamé a Maria."], ["Llamé a Mario."]],
+  ["يسكن في", "القاهرة", ["أسكن بالقاهرة."], []],
+  ["גר", "חיפה", ["אני גר בחיפה."], []],
+  ["사는 곳", "서울", ["저는 서울에 살아요."], ["서점에 갔어요."]],
+  ["住んでいる", "東京", ["東京に住んでいます。"], ["京都が好きです。"]],
+])("%s %s", (predicate, object, mentioning, unrelated) => {
+  expect(found({ predicate, object }, [...unrelated, ...mentioning])).toEqual(mentioning);
+});
+
+test("the words that stated a fact show how its object is written and shortened", () => {
+  const brother = { predicate: "has brother", object: "Alexander", quotes: ["My brother Alex is a vet."] };
+  expect(found(brother, ["I rang Alex.", "I like ale."])).toEqual(["I rang Alex."]);
+  const hobby = { predicate: "plays", object: "Guitar", quotes: ["I play guitar."] };
+  expect(found(hobby, ["I own two guitars."])).toEqual(["I own two guitars."]);
+  const car = { predicate: "拥有", object: "本田思域", quotes: ["我买了一辆思域。"] };
+  expect(found(car, ["思域很省油。", "这个区域很大。"])).toEqual(["思域很省油。"]);
+});
+
+function found(fact, sentences: string[]): string[] {
+  const text = sentences.join("\n");
+  return (mentionFinder([{ subject: "user", ...fact }])?.(text) ?? []).map(({ start, end }) => text.slice(start, end));
+}

@@ -1,0 +1,183 @@
+import type { EntityType } from "@/contract/facts";
+import { addToGroup } from "@/contract/group-by";
+import { type Stretch, sentencesOf } from "@/memory/core/text/sentences";
+import { isNumber, termsOf } from "@/memory/facts/claims/terms";
+import type { Wording } from "@/memory/facts/claims/wording";
+import { isEverydayWord, isFormOf, isRareWord, type Word, wordsIn } from "./word-forms";
+
+// Which sentences mention a deleted fact? For `drives Honda Civic` and `works at Apple`:
+//
+//   "My Honda Civic is red."         yes: the whole name
+//   "The Civic needs new tyres."     yes: a part of the name, with no other name beside it
+//   "We met at the Civic Centre."    no: the part belongs to another name
+//   "i work at apple"                yes: the name, beside a word of the predicate
+//   "I am allergic to apples."       no: an everyday word in lower case, from someone who writes capitals
+//
+// A sentence that could be either, such as "Apple is great", counts as a mention.
+
+/** A deleted fact, as it is looked for. */
+export interface Sought extends Wording {
+  objectType?: EntityType | null;
+  /** The words that stated it, which show how the user writes and shortens its object. */
+  quotes?: string[];
+}
+
+/** Finds the sentences of a text that mention one of some facts. */
+export type MentionFinder = (text: string) => Stretch[];
+
+interface Target {
+  /** A sentence that has all of these mentions it. */
+  words: Word[];
+  /** Those that may stand for the whole by themselves. */
+  parts: Word[];
+  /** The parts, or other short forms, that the user wrote in place of the whole. */
+  shortForms: Word[];
+  /** The words of the predicate. */
+  cues: Word[];
+  isName: boolean;
+  /** Whether its parts name other things, as in "University of Ghent". */
+  isNamedAfter: boolean;
+}
+
+const SHORTEST_WORD = 3;
+/** A shorter number may as well be a count, an age or a year. */
+const SHORTEST_NUMBER = 5;
+const COMMON_TERMS = new Set(
+  termsOf(
+    "always never often sometimes rarely daily weekly monthly today tomorrow now soon good bad well fine okay high " +
+      "low new old big small much many more less very lot little some all any other same here there home work time " +
+      "day week month year people thing",
+  ),
+);
+const NAMED_TYPES = new Set<EntityType | null>(["PERSON", "ORG", "PLACE", "PRODUCT"]);
+const INSTITUTION =
+  /\b(?:of|univers\p{L}*|college|school|hospital|clinic|bank|museum|library|airport|station|street|road|avenue|times|club|fc)\b|университет|банк/iu;
+const POSSESSIVE = /^(?:my|our|your|his|her|their)$/;
+const BEFORE_A_NOUN = /^(?:an?|some|one|two|three)$/;
+const BEFORE_A_NAME = /^(?:at|for)$/;
+/** Words that end a noun phrase, beyond those that say nothing. */
+const BESIDE_A_NOUN = /^(?:but|so|since|because|when|if|about|after|before|again|too|still|last|now|today|\w+ed)$/;
+const MODAL = /^(?:will|may|can)$/;
+
+function isDistinctive({ term }: Word): boolean {
+  return (
+    term !== "" && !isNumber(term) && !COMMON_TERMS.has(term) && (term.length >= SHORTEST_WORD || /[^a-z\d]/.test(term))
+  );
+}
+
+function meaningfulWords(text: string): Word[] {
+  return wordsIn(text).filter(({ term }) => term !== "");
+}
+
+function targetOf({ subject, predicate, object, objectType = null, quotes = [] }: Sought): Target[] {
+  const words = meaningfulWords(object);
+  const cues = meaningfulWords(predicate);
+  const digits = words.map(({ term }) => (isNumber(term) ? term : "")).join("");
+  if (!words.some(isDistinctive) && digits.length < SHORTEST_NUMBER) {
+    // An object such as "2" or "yes" turns up in sentences about anything, so it counts only beside the rest of its claim.
+    if (!cues.some(isDistinctive) && (cues.length === 0 || words.length === 0)) return [];
+    const whole = [...meaningfulWords(subject), ...cues, ...words];
+    return [{ words: whole, parts: [], shortForms: [], cues, isName: false, isNamedAfter: false }];
+  }
+  const said = quotes.map(wordsIn);
+  const isSaidInLowerCase = said
+    .flat()
+    .some((word) => word.case === "lower" && words.every((own) => isFormOf(word, own)));
+  const hasCapital = words.some((word) => word.case === "capital" || word.case === "initial");
+  const isName = hasCapital && (objectType ? NAMED_TYPES.has(objectType) : !isSaidInLowerCase);
+  const distinctive = words.filter(isDistinctive);
+  // One character of a script without spaces is part of too many words.
+  const parts = distinctive.filter((word) => word.case !== "unspaced" || [...word.text].length > 1);
+  const shortForms = said
+    .filter((quote) => !words.every((own) => quote.some((word) => isFormOf(word, own))))
+    .flatMap((quote) =>
+      quote.filter((word) =>
+        parts.some(
+          (own) =>
+            isFormOf(word, own) ||
+            (isName && word.case === "capital" && isDistinctive(word) && own.text.startsWith(word.text)),
+        ),
+      ),
+    );
+  const initials = words.flatMap((word) => (/^(capital|initial)$/.test(word.case) ? word.text[0] : [])).join("");
+  const target = {
+    words,
+    parts: words.length > 1 ? parts : [],
+    shortForms,
+    cues,
+    isName,
+    isNamedAfter: INSTITUTION.test(object),
+  };
+  const isSpeltOut = isName && initials.length >= SHORTEST_WORD;
+  return isSpeltOut ? [target, ...targetOf({ subject, predicate, object: initials.toUpperCase() })] : [target];
+}
+
+function mentions(sentence: Word[], target: Target): boolean {
+  const { words, parts, shortForms, cues, isName } = target;
+  const placesOf = (own: Word): number[] => sentence.flatMap((word, at) => (isFormOf(word, own) ? at : []));
+  const hasCue = cues.some((cue) => placesOf(cue).length > 0);
+  const isMeant = (own: Word, at: number): boolean => !isNamesake(sentence, at, own, isName, hasCue);
+
+  const [only] = words;
+  if (only && words.length === 1 && placesOf(only).some((at) => isMeant(only, at))) return true;
+  if (words.length > 1 && words.every((own) => placesOf(own).length > 0)) return true;
+
+  /** Whether the word is in no longer name or phrase, such as "Anna Kowalski" for "Anna Schmidt". */
+  function standsAlone(at: number): boolean {
+    const [before, word, after] = [sentence[at - 1], sentence[at], sentence[at + 1]];
+    return [word?.isJoined ? before : undefined, after?.isJoined ? after : undefined].every((other) => {
+      if (!other || other.term === "" || [...words, ...cues].some((own) => isFormOf(other, own))) return true;
+      if (!isName) return other === after || BESIDE_A_NOUN.test(other.text);
+      return other.case !== "capital" && (other.case !== "initial" || !isRareWord(other.text));
+    });
+  }
+  const unspaced = shortForms.filter((form) => form.case === "unspaced");
+  if (unspaced.length > 0 && unspaced.every((form) => placesOf(form).length > 0)) return true;
+  return [...shortForms, ...parts].some((own) =>
+    placesOf(own).some((at) => {
+      const word = sentence[at] as Word;
+      if (word.case === "unspaced") return hasCue && own === parts.at(-1);
+      if (!isMeant(own, at) || !standsAlone(at)) return false;
+      if (shortForms.includes(own)) return true;
+      if (isName) return hasCue || (!target.isNamedAfter && (word.case === "capital" || !isEverydayWord(word.text)));
+      const isHead = own === parts.at(-1);
+      const isOwned = POSSESSIVE.test(sentence[at - 1]?.text ?? "");
+      return (
+        (hasCue && word.text === own.text) || (isHead && isOwned) || (word.text === own.text && isRareWord(word.text))
+      );
+    }),
+  );
+}
+
+/** Whether a word that looks like `own` means something else: the fruit for the firm, or the firm for the fruit. */
+function isNamesake(sentence: Word[], at: number, own: Word, isName: boolean, hasCue: boolean): boolean {
+  const word = sentence[at] as Word;
+  const before = sentence[at - 1]?.text ?? "";
+  const isSame = word.text === own.text;
+  if (!isName) {
+    const looksNamed = word.case === "capital" && word.isEnglish && own.case === "lower";
+    return looksNamed && !hasCue && isEverydayWord(own.text) && (!isSame || BEFORE_A_NAME.test(before));
+  }
+  if (word.case === "capital" || (hasCue && isSame)) return false;
+  if (word.case === "initial")
+    return MODAL.test(word.text) || (!isSame && isEverydayWord(own.text) && word.text === `${own.text}s`);
+  if (word.case !== "lower" || !isEverydayWord(own.text)) return false;
+  const writesCapitals = sentence.some((other) => other.case === "capital" || other.case === "initial");
+  return !isSame || BEFORE_A_NOUN.test(before) || (writesCapitals && before !== "at");
+}
+
+/** Null if none of these objects can be told from unrelated text. */
+export function mentionFinder(sought: Sought[]): MentionFinder | null {
+  const byStem = new Map<string, Target[]>();
+  for (const target of sought.flatMap(targetOf)) {
+    const keys = [target.words.find(isDistinctive) ?? target.words[0], ...target.parts, ...target.shortForms];
+    for (const stem of new Set(keys.flatMap((word) => word?.stems ?? []))) addToGroup(byStem, stem, target);
+  }
+  if (byStem.size === 0) return null;
+  return (text) =>
+    sentencesOf(text).filter(({ start, end }) => {
+      const sentence = wordsIn(text.slice(start, end));
+      const near = new Set(sentence.flatMap((word) => word.stems.flatMap((stem) => byStem.get(stem) ?? [])));
+      return [...near].some((target) => mentions(sentence, target));
+    });
+}

@@ -1,0 +1,155 @@
+import { and, eq, isNull, or, type SQL, sql } from "drizzle-orm";
+import { groupBy } from "@/contract/group-by";
+import { type Queryable, rowsOf } from "@/db/database";
+import { isAnyOf } from "@/db/many";
+import { facts, tellings } from "@/db/schema/facts";
+import { type MessageRow, messages } from "@/db/schema/threads";
+import type { Stretch } from "@/memory/core/text/sentences";
+import { type FactRow, factColumns, type TellingRow } from "@/memory/facts/rows";
+import { quotedStretch } from "@/memory/facts/statement";
+import { WHOLE_MESSAGE } from "@/memory/log/remembered-text";
+import type { MentionFinder } from "./mention-finder";
+
+export type PlannedMessage = Pick<MessageRow, "id" | "threadId" | "sequence" | "role">;
+
+export interface MessageStretch extends Stretch {
+  messageId: string;
+}
+
+/** All that one removal takes from a dataset. Making a plan changes nothing. */
+export interface Plan {
+  /**
+   * - `delete` erases the past too.
+   * - `retire` leaves the messages in the log, and the facts in the past that `asOf` sees.
+   * - `expire` drops messages for their age, and keeps the facts and summaries that were made from them.
+   * - `forget` takes the whole dataset, so its plan lists nothing.
+   */
+  kind: "delete" | "retire" | "expire" | "forget";
+  datasetId: string;
+  threadIds: string[];
+  episodeIds: string[];
+  messages: PlannedMessage[];
+  /** Withheld from messages that stay. */
+  sentences: MessageStretch[];
+  /** With their earlier wordings. */
+  facts: FactRow[];
+  /** Those of facts that stay, because they have another source. */
+  tellings: TellingRow[];
+  /** Finds the deleted facts in text that no message accounts for, such as a summary or a logged query. */
+  findMentions: MentionFinder | null;
+}
+
+/** A plan that takes nothing but `parts`. */
+export function planOf(kind: Plan["kind"], datasetId: string, parts: Partial<Plan> = {}): Plan {
+  const nothing = { threadIds: [], episodeIds: [], messages: [], sentences: [], facts: [], tellings: [] };
+  return { kind, datasetId, ...nothing, findMentions: null, ...parts };
+}
+
+export function idsOf(rows: { id: string }[]): string[] {
+  return rows.map(({ id }) => id);
+}
+
+export function messageIdsOf(stretches: MessageStretch[]): string[] {
+  return [...new Set(stretches.map(({ messageId }) => messageId))];
+}
+
+export function messagesWhere(db: Queryable, which: SQL | undefined): Promise<PlannedMessage[]> {
+  const { id, threadId, sequence, role } = messages;
+  return db.select({ id, threadId, sequence, role }).from(messages).where(which).orderBy(threadId, sequence);
+}
+
+/** These facts and all that were edited or merged into them, which are their past. */
+export async function withEarlierWordings(db: Queryable, chosen: FactRow[]): Promise<FactRow[]> {
+  const found = new Map(chosen.map((fact) => [fact.id, fact]));
+  let ids = [...found.keys()];
+  while (ids.length > 0) {
+    const earlier = await db
+      .select(factColumns)
+      .from(facts)
+      .where(or(isAnyOf(facts.mergedInto, ids), isAnyOf(facts.editedInto, ids)));
+    ids = idsOf(earlier).filter((id) => !found.has(id));
+    for (const fact of earlier) found.set(fact.id, fact);
+  }
+  return [...found.values()];
+}
+
+/** The words that these facts cite. */
+export async function sourcesOf(db: Queryable, cited: FactRow[]): Promise<MessageStretch[]> {
+  const told = await db
+    .select()
+    .from(tellings)
+    .where(isAnyOf(tellings.factId, idsOf(cited)));
+  return told.flatMap(({ messageId, ...telling }) => (messageId ? [{ messageId, ...quotedStretch(telling) }] : []));
+}
+
+/** Adds the tellings that meet a condition, and the facts that rest on those alone. */
+export async function withTellings(db: Queryable, plan: Plan, which: SQL): Promise<Plan> {
+  const counts = plan.kind === "retire" ? isNull(tellings.withdrawnAt) : undefined;
+  const going = await db
+    .select()
+    .from(tellings)
+    .where(and(eq(tellings.datasetId, plan.datasetId), which, counts));
+  if (going.length === 0) return plan;
+  const toldOtherwise = db
+    .select({ id: tellings.id })
+    .from(tellings)
+    .where(and(eq(tellings.factId, facts.id), sql`(${which}) is not true`, counts));
+  const toldIds = new Set(going.map(({ factId }) => factId));
+  const unfounded = await db
+    .select(factColumns)
+    .from(facts)
+    .where(and(isAnyOf(facts.id, toldIds), sql`not exists (${toldOtherwise})`));
+  const gone = await withEarlierWordings(db, [...plan.facts, ...unfounded]);
+  const goneIds = new Set(idsOf(gone));
+  return { ...plan, facts: gone, tellings: going.filter(({ factId }) => !goneIds.has(factId)) };
+}
+
+/**
+ * Adds the replies to what a person said in the plan's messages and sentences, since a reply takes that up in words of
+ * its own. A reply is all that follows up to the next human message, tool calls included, on any branch of the thread:
+ *
+ *   1 user (goes)   2 assistant (retired)   3 user (retired)   4 assistant (retired)   5 assistant   6 tool   7 user
+ *
+ * The replies are 2, 5 and 6. Message 3 was retired before 5 came, so it does not stand between 1 and 5.
+ */
+export async function withReplies(db: Queryable, plan: Plan): Promise<Plan> {
+  const goingIds = new Set(idsOf(plan.messages));
+  const replies = await rowsOf<{ id: string }>(
+    db,
+    sql`select distinct reply.id from ${messages}
+      join messages reply on reply.thread_id = ${messages.threadId} and reply.sequence > ${messages.sequence}
+        and reply.sequence < coalesce((
+          select min(next.sequence) from messages next
+          where next.thread_id = ${messages.threadId} and next.sequence > ${messages.sequence}
+            and next.is_human and next.retired_at is null), 2147483647)
+      where ${isAnyOf(messages.id, [...goingIds, ...messageIdsOf(plan.sentences)])} and ${messages.isHuman}
+        and not reply.is_human and reply.role <> 'system'
+        and (${messages.retiredAt} is null or reply.retired_at <= ${messages.retiredAt})
+        and not exists (
+          select from messages other
+          where other.thread_id = reply.thread_id and other.sequence > ${messages.sequence}
+            and other.sequence < reply.sequence and other.is_human
+            and other.retired_at > reply.recorded_at)`,
+  );
+  const all = [...plan.sentences, ...replies.map(({ id }) => ({ messageId: id, ...WHOLE_MESSAGE }))];
+  const staying = all.filter(({ messageId, start, end }) => start < end && !goingIds.has(messageId));
+  return { ...plan, sentences: [...groupBy(staying, ({ messageId }) => messageId).values()].flatMap(joinOverlaps) };
+}
+
+function joinOverlaps(stretches: MessageStretch[]): MessageStretch[] {
+  const joined: MessageStretch[] = [];
+  for (const stretch of stretches.toSorted((a, b) => a.start - b.start)) {
+    const last = joined.at(-1);
+    if (last && stretch.start < last.end) last.end = Math.max(last.end, stretch.end);
+    else joined.push({ ...stretch });
+  }
+  return joined;
+}
+
+/** Adds messages to delete, their replies to withhold, and what rested on nothing but those. */
+export async function withMessages(db: Queryable, plan: Plan, messageIds: string[]): Promise<Plan> {
+  const deleted = await messagesWhere(db, isAnyOf(messages.id, messageIds));
+  const replies = (await withReplies(db, { ...plan, messages: deleted, sentences: [] })).sentences;
+  const told = isAnyOf(tellings.messageId, [...messageIds, ...messageIdsOf(replies)]);
+  return withTellings(db, await withReplies(db, { ...plan, messages: deleted }), told);
+}

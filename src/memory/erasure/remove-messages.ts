@@ -1,0 +1,97 @@
+import { and, eq, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
+import type { DeletedEpisode, DeleteEpisodeInput } from "@/contract/episodes";
+import type { Erased } from "@/contract/erasure";
+import { SodaError } from "@/contract/errors";
+import type {
+  DeletedMessage,
+  DeletedThread,
+  DeleteMessageInput,
+  DeleteThreadInput,
+  RewindInput,
+  Rewound,
+} from "@/contract/history";
+import type { Queryable } from "@/db/database";
+import { isAnyOf } from "@/db/many";
+import { episodes } from "@/db/schema/episodes";
+import { tellings } from "@/db/schema/facts";
+import { messages, threads } from "@/db/schema/threads";
+import { subquery } from "@/db/subquery";
+import type { Change } from "@/memory/core/change-dataset";
+import type { Context } from "@/memory/core/context";
+import { findEpisode } from "@/memory/episodes/find-episode";
+import { findThread } from "@/memory/log/find-thread";
+import { applyPlan, erase } from "./apply-plan";
+import { idsOf, messagesWhere, type Plan, planOf, withMessages, withTellings } from "./plan";
+
+/** Makes a plan for a thread, which may have been deleted or merged away while the lock was awaited. */
+async function eraseInThread(
+  ctx: Context,
+  { threadId, dryRun }: DeleteThreadInput,
+  makePlan: (db: Queryable, datasetId: string) => Promise<Plan>,
+): Promise<Erased> {
+  const datasetId = (await findThread(ctx, threadId)).dataset.id;
+  return erase(ctx, { datasetId, dryRun }, async (db) => {
+    if ((await db.$count(threads, and(eq(threads.id, threadId), eq(threads.datasetId, datasetId)))) === 0) {
+      throw new SodaError("not_found", "The thread was deleted while this was under way.");
+    }
+    return makePlan(db, datasetId);
+  });
+}
+
+/** Deletes a message, retired or not, and what rested on it alone. */
+export async function deleteMessage(ctx: Context, input: DeleteMessageInput): Promise<DeletedMessage> {
+  const { threadId, messageId, dryRun } = input;
+  const erased = await eraseInThread(ctx, input, async (db, datasetId) => {
+    const inThread = await db.$count(messages, and(eq(messages.id, messageId), eq(messages.threadId, threadId)));
+    if (inThread === 0) throw new SodaError("not_found", `No message ${messageId} in this thread. Check both ids.`);
+    return withMessages(db, planOf("delete", datasetId), [messageId]);
+  });
+  return { messageId, deleted: !dryRun, erased };
+}
+
+/** Deletes a thread with its messages, checkpoints, episodes and quotes, and the facts that rested on it alone. */
+export async function deleteThread(ctx: Context, input: DeleteThreadInput): Promise<DeletedThread> {
+  const { threadId, dryRun } = input;
+  const erased = await eraseInThread(ctx, input, async (db, datasetId) => {
+    const isSaid = eq(messages.threadId, threadId);
+    const episodeIds = idsOf(
+      await db.select({ id: episodes.id }).from(episodes).where(eq(episodes.threadId, threadId)),
+    );
+    const parts = { threadIds: [threadId], episodeIds, messages: await messagesWhere(db, isSaid) };
+    const said = subquery.select({ id: messages.id }).from(messages).where(isSaid);
+    // A telling whose message has expired is tied to the thread only by its episode.
+    const told = sql`(${inArray(tellings.messageId, said)} or ${isAnyOf(tellings.episodeId, episodeIds)})`;
+    return withTellings(db, planOf("delete", datasetId, parts), told);
+  });
+  return { threadId, deleted: !dryRun, erased };
+}
+
+/** Deletes the summary. Its messages and facts stay. */
+export async function deleteEpisode(ctx: Context, { episodeId, dryRun }: DeleteEpisodeInput): Promise<DeletedEpisode> {
+  const { datasetId } = (await findEpisode(ctx, episodeId)).row;
+  const erased = await erase(ctx, { datasetId, dryRun }, async (db) => {
+    await findEpisode(ctx, episodeId, db);
+    return planOf("delete", datasetId, { episodeIds: [episodeId] });
+  });
+  return { episodeId, deleted: !dryRun, erased };
+}
+
+async function planRetirement(db: Queryable, datasetId: string, threadId: string, which?: SQL): Promise<Plan> {
+  const retired = await messagesWhere(db, and(eq(messages.threadId, threadId), isNull(messages.retiredAt), which));
+  const plan = planOf("retire", datasetId, { messages: retired });
+  return retired.length > 0 ? withTellings(db, plan, isAnyOf(tellings.messageId, idsOf(retired))) : plan;
+}
+
+/** Takes messages out of the conversation and out of long-term memory. The log keeps them. Returns how many. */
+export async function retireMessages(change: Change, threadId: string, which: SQL | undefined): Promise<number> {
+  const plan = await planRetirement(change.tx, change.datasetId, threadId, which);
+  await applyPlan(change, plan);
+  return plan.messages.length;
+}
+
+export async function rewind(ctx: Context, input: RewindInput): Promise<Rewound> {
+  const { threadId, toSequence } = input;
+  const isLater = gt(messages.sequence, toSequence);
+  const erased = await eraseInThread(ctx, input, (db, datasetId) => planRetirement(db, datasetId, threadId, isLater));
+  return { threadId, retired: erased.counts.messages, erased };
+}

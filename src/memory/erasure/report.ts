@@ -1,0 +1,112 @@
+import { and, eq, inArray, isNull } from "drizzle-orm";
+import { type Erased, type ErasedExcerpt, REPORT_LIMITS } from "@/contract/erasure";
+import { piecesOf } from "@/contract/messages/pieces";
+import { spokenText } from "@/contract/messages/spoken-text";
+import { safeCut } from "@/contract/text";
+import type { Queryable } from "@/db/database";
+import { isAnyOf } from "@/db/many";
+import { episodes } from "@/db/schema/episodes";
+import { facts } from "@/db/schema/facts";
+import { messages, threads } from "@/db/schema/threads";
+import { subquery } from "@/db/subquery";
+import type { FactRow } from "@/memory/facts/rows";
+import { loadWithheld, WHOLE_MESSAGE } from "@/memory/log/remembered-text";
+import { idsOf, type MessageStretch, messageIdsOf, type Plan } from "./plan";
+
+type Report = Omit<Erased, "dryRun">;
+
+/** A body may hold megabytes of images, so few are in memory at once. */
+const BODIES_PER_READ = 10;
+
+export function nothingErased(dryRun: boolean): Erased {
+  const counts = { threads: 0, episodes: 0, facts: 0, messages: 0, sentences: 0 };
+  return { dryRun, counts, facts: [], messages: [], sentences: [] };
+}
+
+/** An earlier wording goes with the fact that it became, and is not counted again. */
+export function withoutEarlierWordings(all: FactRow[]): FactRow[] {
+  const ids = new Set<string | null>(idsOf(all));
+  return all.filter(({ mergedInto, editedInto }) => !ids.has(mergedInto) && !ids.has(editedInto));
+}
+
+/** What a plan takes, as its caller is told. Call it before the plan is applied. */
+export async function reportOf(db: Queryable, plan: Plan): Promise<Report> {
+  if (plan.kind === "forget") return reportOfDataset(db, plan.datasetId);
+  const named = withoutEarlierWordings(plan.facts);
+  const before = await loadWithheld(db, messageIdsOf(plan.sentences));
+  const sentences = plan.sentences.filter(
+    ({ messageId, start, end }) => !before.get(messageId)?.some((gone) => gone.start <= start && end <= gone.end),
+  );
+  return {
+    counts: {
+      threads: plan.threadIds.length,
+      episodes: plan.episodeIds.length,
+      facts: named.length,
+      messages: plan.messages.length,
+      sentences: sentences.length,
+    },
+    facts: named
+      .slice(0, REPORT_LIMITS.items)
+      .map(({ id, subject, predicate, object }) => ({ factId: id, subject, predicate, object })),
+    messages: await excerptsOf(db, plan.messages.map(whole)),
+    sentences: await excerptsOf(db, sentences),
+  };
+}
+
+async function reportOfDataset(db: Queryable, datasetId: string): Promise<Report> {
+  const ofDataset = eq(threads.datasetId, datasetId);
+  const isSaid = inArray(messages.threadId, subquery.select({ id: threads.id }).from(threads).where(ofDataset));
+  const isFact = and(
+    eq(facts.datasetId, datasetId),
+    ...[facts.deletedAt, facts.mergedInto, facts.editedInto].map(isNull),
+  );
+  const { id: factId, subject, predicate, object } = facts;
+  const { items } = REPORT_LIMITS;
+  const said = await db
+    .select({ id: messages.id })
+    .from(messages)
+    .where(isSaid)
+    .orderBy(messages.threadId, messages.sequence)
+    .limit(items);
+  return {
+    counts: {
+      threads: await db.$count(threads, ofDataset),
+      episodes: await db.$count(episodes, eq(episodes.datasetId, datasetId)),
+      facts: await db.$count(facts, isFact),
+      messages: await db.$count(messages, isSaid),
+      sentences: 0,
+    },
+    facts: await db
+      .select({ factId, subject, predicate, object })
+      .from(facts)
+      .where(isFact)
+      .orderBy(factId)
+      .limit(items),
+    messages: await excerptsOf(db, said.map(whole)),
+    sentences: [],
+  };
+}
+
+function whole({ id }: { id: string }): MessageStretch {
+  return { messageId: id, ...WHOLE_MESSAGE };
+}
+
+async function excerptsOf(db: Queryable, stretches: MessageStretch[]): Promise<ErasedExcerpt[]> {
+  const excerpts: ErasedExcerpt[] = [];
+  for (let first = 0; first < Math.min(stretches.length, REPORT_LIMITS.items); first += BODIES_PER_READ) {
+    const page = stretches.slice(first, first + BODIES_PER_READ);
+    const rows = await db
+      .select({ id: messages.id, threadId: messages.threadId, role: messages.role, body: messages.body })
+      .from(messages)
+      .where(isAnyOf(messages.id, messageIdsOf(page)));
+    for (const { messageId, start, end } of page) {
+      const row = rows.find(({ id }) => id === messageId);
+      if (!row) continue;
+      // Nothing is spoken in a tool's call or result.
+      const text = (spokenText(row.body) || (piecesOf(row.body)[0]?.text ?? "")).slice(start, end);
+      const { threadId, role } = row;
+      excerpts.push({ threadId, messageId, role, text: text.slice(0, safeCut(text, REPORT_LIMITS.chars)) });
+    }
+  }
+  return excerpts;
+}

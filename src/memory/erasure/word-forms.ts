@@ -1,0 +1,115 @@
+import { wordsOf } from "@/memory/core/text/keywords";
+import { termsOf } from "@/memory/facts/claims/terms";
+import { tokenRank } from "@/models/tokens";
+
+/** A word in its sentence, with what tells a name from an everyday word. */
+export interface Word {
+  /** In lower case, without accents, and without an ending after an apostrophe. */
+  text: string;
+  /** Its English stem. Blank for a word that says nothing, such as "the". */
+  term: string;
+  /** Two words that share one may be forms of one word. */
+  stems: string[];
+  /** `initial` is a capital that the sentence's start explains. `unspaced` is a piece of Chinese, Japanese or the like. */
+  case: "lower" | "capital" | "initial" | "none" | "unspaced";
+  /** Whether only a space or a hyphen parts it from the word before. */
+  isJoined: boolean;
+  isEnglish: boolean;
+}
+
+const LETTERS = /[\p{L}\p{N}\p{M}]+(?:['’][\p{L}\p{M}]+)*(?:\+\+|#)?|\p{Extended_Pictographic}/gu;
+const UNSPACED =
+  /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+const ENGLISH =
+  /\bI\b(?:'| (?:am|have|had|like|love|work|live|met)\b)|\b(?:[Tt]he|and|is|are|with|you|have|this|that)\b/;
+/** As in "l'Italie", and in "Anna's" and "İstanbul'da". */
+const ELIDED = /^(?:[cdjlmnst]|qu|dell|all|nell)'(?=\p{L}{3})|(?<=\p{L}{3})'\p{L}+$/gu;
+
+/** Case and number endings, without accents: Slavic, Baltic, Finnic, Hungarian, Turkish and Germanic. */
+const LATIN_ENDINGS = (
+  "a e i u y s n en er es ie em om ou ej ia iu ii ach ami ow owi ovi ove oje oj as is os ai ui " +
+  "ssa sta lla lta lle ksi in an iin aan issa ista illa ilta ille ban ben nak nek val vel on ra re rol tol " +
+  "da de ta te dan den lar ler"
+).split(" ");
+const CYRILLIC_ENDINGS =
+  "а я у ю е ы и і о ь ои еи ии ыи ия ию ие ая ую ое ые ою ею ом ем ым им ых их ах ях ам ям ов ев ами ями ого ому ові ата ът".split(
+    " ",
+  );
+const GREEK_ENDINGS = "α ο η ι ε ας ος ης ες ου ων οι ους".split(" ");
+const INDIC_ENDINGS = "ों ें े ी ा ियों ियां".split(" ");
+const ENDINGS = new Set([
+  ...LATIN_ENDINGS,
+  ...CYRILLIC_ENDINGS,
+  ...GREEK_ENDINGS,
+  ...INDIC_ENDINGS,
+  "ي",
+  "ات",
+  "ים",
+  "ות",
+]);
+const LONGEST_ENDING = 4;
+/** Arabic and Hebrew write "and", "in", "to" and "the" as the start of the next word. */
+const JOINED_PREFIX = /^(?:[وف]?(?:[بك]?ال|لل|[بل])|و|ו?(?:[בלמש]?ה|[בלמ])|ו)(?=.{3})/u;
+
+/** The word without each ending that it may have. An ending can change the stem's end: Praha, Praze; Павел, Павла. */
+function inflectedStems(text: string): string[] {
+  const shortest = /^[a-z]/.test(text) ? 4 : 3;
+  const stems = [text, text.replace(JOINED_PREFIX, "")];
+  for (let cut = 1; cut <= LONGEST_ENDING && text.length - cut >= shortest; cut++) {
+    if (ENDINGS.has(text.slice(-cut))) stems.push(text.slice(0, -cut));
+  }
+  return stems.map(
+    (stem) =>
+      `~${stem
+        .replace(/(?<=.{3})(?:kk|dz|[kghcz])$/, "k")
+        .replace(/(?<=.{3})[кгхцз]$/, "к")
+        .replace(/(?<=.{3})[ео](?=[клнц]$)/, "")}`,
+  );
+}
+
+function caseOf(written: string, isFirst: boolean): Word["case"] {
+  if (/\p{Lu}/u.test(written)) return isFirst && !/.\p{Lu}/u.test(written) ? "initial" : "capital";
+  return /\p{Ll}/u.test(written) ? "lower" : "none";
+}
+
+export function wordsIn(sentence: string): Word[] {
+  // English inflects little, and other languages' endings would make "Julian" a form of "Julia".
+  const isEnglish = ENGLISH.test(sentence);
+  const words: Word[] = [];
+  let end = 0;
+  for (const { 0: written, index } of sentence.matchAll(LETTERS)) {
+    const isJoined = end > 0 && /^[ -]$/.test(sentence.slice(end, index));
+    const shape = caseOf(written, end === 0);
+    end = index + written.length;
+    for (const folded of wordsOf(written)) {
+      const text = folded.includes("'") ? folded.replace(ELIDED, "") : folded;
+      const term = termsOf(text)[0] ?? "";
+      const isUnspaced = UNSPACED.test(text);
+      const inflects = !isUnspaced && !(isEnglish && /^[a-z\d]/.test(text));
+      const stems = term === "" ? [] : [term, ...(inflects ? inflectedStems(text) : [])];
+      words.push({ text, term, stems, case: isUnspaced ? "unspaced" : shape, isJoined, isEnglish });
+    }
+  }
+  return words;
+}
+
+export function isFormOf(word: Word, other: Word): boolean {
+  return word.stems.some((stem) => other.stems.includes(stem));
+}
+
+/**
+ * Whether a name is also an everyday word, as "Apple" and "Rose" are, and "Paris" is not. The tokenizer's vocabulary
+ * serves as the dictionary: it holds the commonest words of many languages, the most frequent first.
+ */
+export function isEverydayWord(text: string): boolean {
+  const rank = tokenRank(` ${text}`);
+  const asName = tokenRank(` ${text.charAt(0).toUpperCase()}${text.slice(1)}`);
+  return rank < Infinity && (tokenRank(` ${text}s`) < Infinity || rank < 2 * asName);
+}
+
+/** Past this place in the vocabulary come words such as "lupus", which few sentences hold by chance. */
+const RARE_RANK = 100_000;
+
+export function isRareWord(text: string): boolean {
+  return tokenRank(` ${text}`) > RARE_RANK;
+}
