@@ -27,7 +27,7 @@ describe("deleting a fact", () => {
     expect(await tablesHolding(app.ctx.db, "zwoll")).toEqual(["messages"]);
     const { facts: left } = await app.api.listFacts({ dataset, asOf, includeInvalidated: true });
     expect(left).toMatchObject([{ object: "a bicycle", sources: [{ messageId: other, quote: null }] }]);
-    expect(await quotes(app)).toEqual(["Hi", "Ok"]);
+    expect(await quotes(app)).toEqual(["Hi"]);
     await expect(app.api.deleteFact(ref)).rejects.toThrow("No fact");
     await expect(app.api.getFactHistory(ref)).rejects.toThrow("No fact");
   });

@@ -21,7 +21,7 @@ const LETTERS = /[\p{L}\p{N}\p{M}]+(?:['’][\p{L}\p{M}]+)*(?:\+\+|#)?|\p{Extend
 const UNSPACED =
   /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 const ENGLISH =
-  /\bI\b(?:'| (?:am|have|had|like|love|work|live|met)\b)|\b(?:[Tt]he|and|is|are|with|you|have|this|that)\b/;
+  /\bI\b(?:'| (?:am|have|had|like|love|work|live|met)\b)|\b(?:[Tt]he|and|is|are|with|you|have|this|that|was|for|of|it|has)\b/;
 /** As in "l'Italie", and in "Anna's" and "İstanbul'da". */
 const ELIDED = /^(?:[cdjlmnst]|qu|dell|all|nell)'(?=\p{L}{3})|(?<=\p{L}{3})'\p{L}+$/gu;
 

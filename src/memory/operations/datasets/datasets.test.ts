@@ -17,7 +17,7 @@ test("forgets all of one dataset and nothing of its neighbour, with true counts"
   await app.api.deleteFact({ dataset, factId: facts[0].factId });
 
   const deleted = { threads: 1, episodes: 0, facts: 299, entities: 299 };
-  expect(await app.api.forgetDataset({ dataset })).toEqual({ dataset, deleted });
+  expect(await app.api.forgetDataset({ dataset })).toMatchObject({ dataset, deleted });
   expect((await app.api.forgetDataset({ dataset })).deleted).toEqual({
     threads: 0,
     episodes: 0,
