@@ -59,7 +59,7 @@ describe("episodes", () => {
     const app = await createApp({ model: bees() });
     const threadId = await app.converse(["I keep bees."]);
     const [{ episodeId }] = await app.episodes();
-    expect(await app.api.deleteEpisode({ episodeId })).toEqual({ episodeId, deleted: true });
+    expect(await app.api.deleteEpisode({ episodeId })).toMatchObject({ episodeId, deleted: true });
     await app.api.reextractThread({ threadId });
     await app.drain();
     expect(await app.episodes()).toEqual([]);

@@ -1,6 +1,6 @@
 import { and, between, eq } from "drizzle-orm";
 import { groupBy } from "@/contract/group-by";
-import type { MessageBody } from "@/contract/messages/pieces";
+import { type MessageBody, roleOf } from "@/contract/messages/pieces";
 import { spokenText } from "@/contract/messages/spoken-text";
 import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
@@ -42,6 +42,6 @@ export async function rememberBodies(db: Queryable, threadId: string, { low, hig
   return (sequence, body) => {
     if (!bySequence.has(sequence)) return body;
     const content = rememberedText(spokenText(body), bySequence.get(sequence)).replace(/ {2,}/g, " ").trim();
-    return content === "" ? null : { role: body.role, name: body.name, content };
+    return content === "" ? null : { role: roleOf(body), name: body.name, content };
   };
 }

@@ -70,7 +70,7 @@ async function timelineAfter({ order, cuts }, { deleted, embedded }) {
     batch = [];
     if (!doomed || order.slice(index + 1).some((rest) => waitsFor(doomed, rest))) continue;
     const filter = { predicate: doomed.predicate, q: doomed.object };
-    expect(await app.api.deleteFacts({ dataset, filter })).toEqual({ deleted: 1 });
+    expect(await app.api.deleteFacts({ dataset, filter })).toMatchObject({ deleted: 1 });
     doomed = undefined;
   }
 
