@@ -3,9 +3,9 @@ import { toJson } from "../agent-memory-journal";
 import { MemorySodaError, NetworkError } from "../errors";
 import { MemorySoda } from "../memory-soda";
 import type { Inputs } from "../types";
-import { withBlock } from "./block";
+import { thinkingTagger, withBlock } from "./block";
 import { conversationIn, lastThatFit, replyMessage, type StoredMessage } from "./history";
-import type { Prompt, Reply } from "./sdk-types";
+import type { Prompt, Reply, StreamPart } from "./sdk-types";
 import { watchReply } from "./watch-reply";
 
 type Turn = Inputs["turn"];
@@ -53,6 +53,7 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
   if (!dataset || !threadKey) {
     throw new MemorySodaError("Give memoryMiddleware a `dataset` (the user's id) and a `threadKey` (the chat's id).");
   }
+  const memory = JSON.stringify([dataset, scope]);
   let sent: Promise<unknown> = Promise.resolve();
   let recalled: { question: string; block: string; failed: boolean } | undefined;
 
@@ -106,19 +107,21 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
     specificationVersion: "v3",
 
     async transformParams({ params }) {
-      return { ...params, prompt: withBlock(params.prompt, await blockFor(conversationIn(params.prompt))) };
+      return { ...params, prompt: withBlock(params.prompt, await blockFor(conversationIn(params.prompt)), memory) };
     },
 
     async wrapGenerate({ doGenerate, params, model }) {
       const result = await doGenerate();
       await store(params.prompt, result, model.modelId);
-      return result;
+      return { ...result, content: result.content.map(thinkingTagger(params.prompt, memory)) };
     },
 
     async wrapStream({ doStream, params, model }) {
       const result = await doStream();
       const watching = watchReply((reply) => store(params.prompt, reply, model.modelId));
-      return { ...result, stream: result.stream.pipeThrough(watching) };
+      const tag = thinkingTagger(params.prompt, memory);
+      const tagging = new TransformStream<StreamPart, StreamPart>({ transform: (part, out) => out.enqueue(tag(part)) });
+      return { ...result, stream: result.stream.pipeThrough(watching).pipeThrough(tagging) };
     },
   };
 }

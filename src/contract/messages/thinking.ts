@@ -15,7 +15,10 @@ export function isSignedThinking(part: unknown): boolean {
   if (part.type !== "reasoning" || !isRecord(part.providerOptions)) return false;
   return Object.values(part.providerOptions)
     .filter(isRecord)
-    .some((options) => options.signature || options.redactedData || signedFields(options).length > 0);
+    .some(
+      (options) =>
+        options.signature || options.redactedData || options.redactedContent || signedFields(options).length > 0,
+    );
 }
 
 function signedFields(holder: MessageBody): string[] {

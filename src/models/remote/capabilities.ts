@@ -29,14 +29,14 @@ export interface Asked {
 /** No useful reply fits in less, so the input is at fault. */
 const LEAST_OUTPUT_TOKENS = 256;
 
-const LIMIT = /max_?(completion_|output_?|new_)?tokens|output tokens/i;
+const LIMIT = /max_?(completion_|output_?|new_)?tokens|(output|maximum) tokens/i;
 const UNKNOWN_FIELD = /unsupported|not (supported|permitted|allowed)|unknown|unrecogni[sz]ed|deprecated|instead/i;
 const JSON_FORMAT =
   /response_?(format|schema|mime)|json[_ ](schema|object|mode)|output_(config|format)|structured.output|schema|grammar/i;
 const SYSTEM_ROLE = /system (role|message|prompt|instruction)|developer instruction|support 'system'/i;
 const CONTEXT_SIZE = /(?:context (?:length|size|window)|max_model_len)\D{0,12}(\d{4,})/i;
 const INPUT_SIZE = /(\d+) (?:input tokens|in the messages|of text input|in your prompt)/i;
-const OUTPUT_SIZE = /(?:afford|at most|less than or equal to|\[1,| >) `?(\d+)/i;
+const OUTPUT_SIZE = /(?:afford|at most|limit of|less than or equal to|\[1,| >) `?(\d+)/i;
 
 function stated(pattern: RegExp, message: string): number {
   return Number(pattern.exec(message)?.[1]);
