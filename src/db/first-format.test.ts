@@ -35,6 +35,14 @@ function tablesOf(saved) {
   return tables;
 }
 
+const deletedIds = new Set(tablesOf(backup).facts.flatMap(({ id, deleted_at }) => (deleted_at ? [id] : [])));
+
+/** The hashes of a deleted fact's words are replaced, so that no guess can be tested against them. */
+function withoutHashes(row) {
+  const { subject_key, predicate_key, slot, tiebreak, exclusive_key, ...rest } = row;
+  return deletedIds.has(row.fact_id ?? row.id) ? rest : row;
+}
+
 describe("data stored by the first release", () => {
   let connection;
   let services;
@@ -82,9 +90,14 @@ describe("data stored by the first release", () => {
       expect(rows, table).not.toEqual([]);
       expect(tablesOf(again)[table], table).toHaveLength(rows.length);
       expect(tablesOf(again)[table], table).toEqual(
-        expect.arrayContaining(rows.map((row) => expect.objectContaining(row))),
+        expect.arrayContaining(rows.map((row) => expect.objectContaining(withoutHashes(row)))),
       );
     }
+    const { facts, tellings } = tablesOf(again);
+    const spelt = facts.filter(({ id }) => !deletedIds.has(id)).map(({ slot }) => slot);
+    for (const { id, slot } of facts.filter(({ id }) => deletedIds.has(id))) expect([id, ...spelt]).toContain(slot);
+    for (const telling of tellings.filter(({ fact_id }) => deletedIds.has(fact_id)))
+      expect(telling.tiebreak).toBe(32767);
   });
 
   it("opens to the same key and password, and gives the same answers", async () => {

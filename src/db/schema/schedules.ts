@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { boolean, index, integer, pgTable } from "drizzle-orm/pg-core";
+import { boolean, index, integer, jsonb, pgTable } from "drizzle-orm/pg-core";
 import { instant } from "../columns";
 import { datasetId } from "./datasets";
 import { threadId } from "./threads";
@@ -12,6 +12,8 @@ export const schedules = pgTable(
     datasetId: datasetId(),
     /** No message up to this one will enter a new episode. */
     coveredSequence: integer().notNull().default(0),
+    /** The messages of episodes that were deleted before their facts were extracted. `reextractThread` takes them up. */
+    unextracted: jsonb().$type<{ fromSequence: number; toSequence: number }[]>().notNull().default([]),
     /** How many later messages may become long-term memory. */
     waiting: integer().notNull(),
     /** When the last of them was written, by the server's clock. */

@@ -45,6 +45,8 @@ export const threads = pgTable(
     modelContextWindow: integer(),
     /** The assistant's messages up to this one were stored in the first format, and have no passages yet. */
     unquotedSequence: integer().notNull().default(0),
+    /** The last human message that was deleted, or 0. A reply to it may still come. */
+    deletedHumanSequence: integer().notNull().default(0),
     createdAt: instant().notNull(),
     lastActivityAt: instant().notNull(),
   },

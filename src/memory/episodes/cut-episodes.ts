@@ -1,4 +1,5 @@
-import { and, eq, gt, sql } from "drizzle-orm";
+import { and, between, eq, gt, isNotNull, not, sql } from "drizzle-orm";
+import { isAnyOf } from "@/db/many";
 import { episodes } from "@/db/schema/episodes";
 import { schedules } from "@/db/schema/schedules";
 import { messages, threads } from "@/db/schema/threads";
@@ -58,6 +59,45 @@ export async function cutEpisodes(change: Change, { threadId, maxMessages, all }
   await tx.update(schedules).set({ coveredSequence, waiting, joined: false }).where(eq(schedules.threadId, threadId));
   if (made > 0) await wakeNextEpisode(change);
   return made;
+}
+
+/** Call it before deleting episodes. Their messages enter no other, unless their facts are still to be extracted. */
+export async function noteUnextracted({ tx }: Change, episodeIds: string[]): Promise<void> {
+  const { threadId, fromSequence, toSequence } = episodes;
+  const unfinished = await tx
+    .select({ threadId, range: { fromSequence, toSequence } })
+    .from(episodes)
+    .where(and(isAnyOf(episodes.id, episodeIds), isNotNull(episodes.step), not(episodes.learnt)));
+  for (const episode of unfinished) {
+    await tx
+      .update(schedules)
+      .set({ unextracted: sql`${schedules.unextracted} || ${JSON.stringify([episode.range])}::text::jsonb` })
+      .where(eq(schedules.threadId, episode.threadId));
+  }
+}
+
+/** Makes those episodes again, from the messages that they still have. */
+export async function recutUnextracted(change: Change, threadId: string): Promise<void> {
+  const { tx, datasetId, at } = change;
+  const [schedule] = await tx
+    .select({ ranges: schedules.unextracted, scope: threads.scope })
+    .from(schedules)
+    .innerJoin(threads, eq(threads.id, schedules.threadId))
+    .where(eq(schedules.threadId, threadId));
+  if (!schedule?.ranges.length) return;
+  const shared = { datasetId, threadId, scope: schedule.scope, tokenCount: 0, createdAt: at };
+  for (const { fromSequence, toSequence } of schedule.ranges) {
+    const left = await tx
+      .select({ sequence: messages.sequence, createdAt: messages.createdAt })
+      .from(messages)
+      .where(and(memorable(threadId), between(messages.sequence, fromSequence, toSequence)));
+    if (left.length === 0) continue;
+    await tx
+      .insert(episodes)
+      .values({ ...shared, ...extentOf(left), ...queuedAt(change, "summarise") })
+      .onConflictDoNothing();
+  }
+  await tx.update(schedules).set({ unextracted: [] }).where(eq(schedules.threadId, threadId));
 }
 
 /** Cuts what is due of a thread. Returns when the rest falls due, or null if it never will by itself. */

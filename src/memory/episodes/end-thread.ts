@@ -6,7 +6,7 @@ import { episodes } from "@/db/schema/episodes";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { findThread } from "@/memory/log/find-thread";
-import { cutEpisodes } from "./cut-episodes";
+import { cutEpisodes, recutUnextracted } from "./cut-episodes";
 import { queuedAt, wakeNextEpisode } from "./queue";
 
 const FIRST_POLL_MS = 20;
@@ -23,6 +23,7 @@ export function endThread(ctx: Context, request: ExtractionRequest): Promise<Ext
  */
 export function reextractThread(ctx: Context, request: ExtractionRequest): Promise<ExtractionState> {
   return extractNow(ctx, request, async (change) => {
+    await recutUnextracted(change, request.threadId);
     const requeued = await change.tx
       .update(episodes)
       .set({ ...queuedAt(change, "summarise"), learnt: false, statements: null, resumeAt: null })

@@ -1,4 +1,7 @@
+import { eq } from "drizzle-orm";
 import { describe, expect, test } from "vitest";
+import { tellings } from "@/db/schema/facts";
+import { keysOf } from "@/memory/facts/claims/wording";
 import { dataset, deleteMessages, setUpFactsApp, tablesHolding } from "@/testing/facts-app";
 import { searchMessages } from "./search-messages";
 
@@ -87,6 +90,76 @@ describe("deleting a fact", () => {
     expect(await app.api.deleteFacts({ dataset, factIds: [facts[0].factId] })).toMatchObject({ deleted: 0 });
     expect(await app.objects({ dataset: "other" })).toEqual(["Ghent"]);
   });
+});
+
+describe("a deleted fact's sentences", () => {
+  test("go without the rest of their message, and without a namesake", async () => {
+    const app = await newApp();
+    const allergy = "I am severely allergic to apples. My EpiPen is in the blue bag.";
+    await app.chat([allergy]);
+    const [source] = await app.chat(["I keep bees. I work at Apple. The roof leaks."]);
+    const { facts } = await app.add({ predicate: "works at", object: "Apple", ...from(source) });
+    const { erased } = await app.api.deleteFact({ dataset, factId: facts[0].factId });
+    expect(erased.sentences).toMatchObject([{ messageId: source, text: "I work at Apple." }]);
+    expect((await quotes(app)).join(" ")).toBe(`${allergy} I keep bees. The roof leaks.`);
+  });
+
+  test.each([
+    ["drives", "Honda Civic", "I drive a Civic."],
+    ["живёт в", "Москва", "Я живу в Москве."],
+  ])("are found in a short or inflected form: %s %s", async (predicate, object, said) => {
+    const app = await newApp();
+    await app.chat([`${said} Kept.`]);
+    const { facts } = await app.add({ predicate, object });
+    await app.api.deleteFact({ dataset, factId: facts[0].factId });
+    expect(await quotes(app)).toEqual(["Kept."]);
+  });
+
+  test("are found under an alias, and in another fact's sentence", async () => {
+    const app = await newApp();
+    await app.chat(["Bob is back. Kept."]);
+    const { facts } = await app.add(
+      { predicate: "dates", object: "Robert", objectType: "PERSON", objectAliases: ["Bob"] },
+      { predicate: "visits", object: "Oslo", text: "The user visits Oslo with Robert." },
+    );
+    await app.api.deleteFact({ dataset, factId: facts[0].factId });
+    expect(await quotes(app)).toEqual(["Kept."]);
+    expect(await tablesHolding(app.ctx.db, "robert")).toEqual([]);
+    expect(await app.objects()).toEqual(["Oslo"]);
+  });
+
+  test("spare one that states a fact about another kind of thing with the same name", async () => {
+    const app = await newApp();
+    const [[job], [allergy]] = [await app.chat(["我在苹果工作。"]), await app.chat(["我对苹果过敏。"])];
+    const { facts } = await app.add(
+      { predicate: "工作于", object: "苹果", objectType: "ORG", ...from(job) },
+      { predicate: "过敏", object: "苹果", objectType: "FOOD", ...from(allergy) },
+    );
+    const { erased } = await app.api.deleteFact({ dataset, factId: facts[0].factId });
+    expect(erased.sentences).toMatchObject([{ text: "我在苹果工作。" }]);
+  });
+});
+
+test.each([true, false])(
+  "no guess matches a hash that is kept of a deleted fact (exclusive: %s)",
+  async (exclusive) => {
+    const app = await newApp();
+    const claim = { subject: "Odile", predicate: "was diagnosed with", object: "lupus" };
+    const { facts: added } = await app.add({ ...claim, exclusive }, livesIn("Ghent"));
+    await app.api.deleteFact({ dataset, factId: added[0].factId });
+    const { subjectKey, predicateKey, objectKey, slot } = keysOf(claim);
+    for (const key of [subjectKey, predicateKey, objectKey, slot])
+      expect(await tablesHolding(app.ctx.db, key)).toEqual([]);
+    const told = await app.ctx.db.select().from(tellings).where(eq(tellings.factId, added[0].factId));
+    expect(told).toMatchObject([{ tiebreak: 32767 }]);
+  },
+);
+
+test("a report lists the first hundred of each kind, cut short, and counts them all", async () => {
+  const app = await newApp();
+  await app.chat(Array(130).fill("x ".repeat(400)));
+  const { erased } = await app.api.forgetDataset({ dataset, dryRun: true });
+  expect([erased.counts.messages, erased.messages.length, erased.messages[0].text.length]).toEqual([130, 100, 300]);
 });
 
 describe("deleting by a filter", () => {

@@ -5,9 +5,10 @@ import { isAnyOf } from "@/db/many";
 import { episodes } from "@/db/schema/episodes";
 import { tellings } from "@/db/schema/facts";
 import { schedules } from "@/db/schema/schedules";
-import { messages } from "@/db/schema/threads";
+import { messages, threads } from "@/db/schema/threads";
 import { subquery } from "@/db/subquery";
 import type { Change } from "@/memory/core/change-dataset";
+import { noteUnextracted } from "@/memory/episodes/cut-episodes";
 import { wakeNextEpisode } from "@/memory/episodes/queue";
 import { discardExtractions, rebuildSummaries } from "@/memory/episodes/rebuild-summaries";
 import { markUnlinked } from "@/memory/facts/correct/withdraw";
@@ -21,7 +22,10 @@ const isCovered = between(messages.sequence, episodes.fromSequence, episodes.toS
 /** Deletes the plan's episodes, and has every other summary that may hold its words written again. */
 export async function eraseSummaries(change: Change, plan: Plan): Promise<void> {
   if (plan.kind === "expire") return;
-  if (plan.episodeIds.length > 0) await deleteEpisodes(change, isAnyOf(episodes.id, plan.episodeIds));
+  if (plan.episodeIds.length > 0) {
+    await noteUnextracted(change, plan.episodeIds);
+    await deleteEpisodes(change, isAnyOf(episodes.id, plan.episodeIds));
+  }
   if (plan.threadIds.length > 0) {
     await discardExtractions(change);
     return wakeNextEpisode(change);
@@ -65,6 +69,12 @@ async function blankSummaries({ tx, datasetId, version }: Change, find: MentionF
 export async function settleThreads(change: Change, plan: Plan): Promise<void> {
   const withheldIds = messageIdsOf(plan.sentences);
   const shortened = withheldIds.length > 0 ? await messagesWhere(change.tx, isAnyOf(messages.id, withheldIds)) : [];
+  for (const { threadId, sequence, isHuman } of plan.kind === "delete" && plan.threadIds.length === 0
+    ? plan.messages
+    : []) {
+    const deletedHumanSequence = sql`greatest(${threads.deletedHumanSequence}, ${sequence})`;
+    if (isHuman) await change.tx.update(threads).set({ deletedHumanSequence }).where(eq(threads.id, threadId));
+  }
   for (const [threadId, changed] of groupBy([...plan.messages, ...shortened], (message) => message.threadId)) {
     if (!plan.threadIds.includes(threadId)) await settleThread(change, threadId, changed);
   }

@@ -10,7 +10,7 @@ import { quotedStretch } from "@/memory/facts/statement";
 import { WHOLE_MESSAGE } from "@/memory/log/remembered-text";
 import type { MentionFinder } from "./mention-finder";
 
-export type PlannedMessage = Pick<MessageRow, "id" | "threadId" | "sequence" | "role">;
+export type PlannedMessage = Pick<MessageRow, "id" | "threadId" | "sequence" | "role" | "isHuman">;
 
 export interface MessageStretch extends Stretch {
   messageId: string;
@@ -54,8 +54,8 @@ export function messageIdsOf(stretches: MessageStretch[]): string[] {
 }
 
 export function messagesWhere(db: Queryable, which: SQL | undefined): Promise<PlannedMessage[]> {
-  const { id, threadId, sequence, role } = messages;
-  return db.select({ id, threadId, sequence, role }).from(messages).where(which).orderBy(threadId, sequence);
+  const { id, threadId, sequence, role, isHuman } = messages;
+  return db.select({ id, threadId, sequence, role, isHuman }).from(messages).where(which).orderBy(threadId, sequence);
 }
 
 /** These facts and all that were edited or merged into them, which are their past. */

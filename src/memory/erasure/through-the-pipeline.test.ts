@@ -69,3 +69,26 @@ test("a dataset forgotten during an extraction leaves its words and its name in 
   expect(await tablesHolding(app.services.db, "quokka")).toEqual([]);
   expect(await tablesHolding(app.services.db, dataset)).toEqual([]);
 });
+
+test("a failed episode that is deleted is extracted with its thread, while a deleted summary stays deleted", async () => {
+  const script = pipelineScript({ "I like figs.": {}, "I like plums.": { object: "plums" } });
+  let isDown = true;
+  const model = scriptedModel((call) => {
+    if (isDown && call.purpose === "extract" && call.input.includes("plums")) throw new Error("Refused.");
+    return script(call);
+  });
+  const app = await newApp({ model, settings: { episodic: { maxRetries: 0 } } });
+  const threadId = await app.converse(["I like figs."]);
+  await app.api.addMessage({ threadId, role: "user", content: "I like plums." });
+  await app.api.endThread({ threadId });
+  await app.drain();
+  const episodes = await app.episodes();
+  expect(episodes.map(({ status }) => status)).toEqual(["completed", "failed"]);
+  for (const { episodeId } of episodes) await app.api.deleteEpisode({ episodeId });
+
+  isDown = false;
+  expect(await app.api.reextractThread({ threadId })).toMatchObject({ episodeQueued: true });
+  await app.drain();
+  expect(await app.claims()).toEqual(["user likes figs", "user likes plums"]);
+  expect((await app.episodes()).map(({ summary }) => summary)).toEqual(["I like plums."]);
+});

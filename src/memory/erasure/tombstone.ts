@@ -9,7 +9,7 @@ import { overlaps } from "@/memory/core/text/sentences";
 import { markUnlinked, withdrawMessages } from "@/memory/facts/correct/withdraw";
 import { type FactRow, factColumns, type TellingRow } from "@/memory/facts/rows";
 import { quotedStretch } from "@/memory/facts/statement";
-import { recomputeTimeline } from "@/memory/facts/timeline/recompute-timeline";
+import { recomputeTimeline, storeText } from "@/memory/facts/timeline/recompute-timeline";
 import { copyVerdicts, pairOf } from "@/memory/facts/verdicts";
 import { idsOf, messageIdsOf, type Plan } from "./plan";
 
@@ -41,36 +41,64 @@ export async function eraseFacts(change: Change, plan: Plan): Promise<void> {
   const messageIds = idsOf(plan.messages);
   if (plan.kind === "retire") return withdrawMessages(change, messageIds);
   if (plan.kind === "expire") return markUnlinked(change, isAnyOf(tellings.messageId, messageIds));
-  const touched = [...idsOf(plan.facts), ...plan.tellings.map(({ factId }) => factId)];
-  if (touched.length > 0) {
-    if (plan.tellings.length > 0) await thinOut(change, plan.tellings);
-    await tombstone(change, plan.facts);
-    await recomputeTimeline(change, touched);
-  }
-  await clearQuotes(change, plan);
+  const told = [...idsOf(plan.facts), ...plan.tellings.map(({ factId }) => factId)];
+  if (plan.tellings.length > 0) await thinOut(change, plan.tellings);
+  if (plan.facts.length > 0) await tombstone(change, plan.facts);
+  const touched = [...told, ...(await clearQuotes(change, plan))];
+  if (touched.length === 0) return;
+  await recomputeTimeline(change, touched);
+  await clearUntoldTexts(change, touched);
+  await scrubTombstones(change);
 }
 
-/** Other facts lose the quotes that show withheld words. A quote whose message has expired is searched by itself. */
-async function clearQuotes({ tx, datasetId, version }: Change, { sentences, findMentions }: Plan): Promise<void> {
-  const byMessage = groupBy(sentences, (sentence) => sentence.messageId);
-  const { id, factId, messageId, quote, quoteStart } = tellings;
-  const mayShow = or(isAnyOf(messageId, messageIdsOf(sentences)), findMentions ? isNull(messageId) : undefined);
-  const quotes = await tx
-    .select({ id, factId, messageId, quote, quoteStart })
+/** The timeline renews the sentence only of a fact that is still believed. A retracted one would keep what just went. */
+async function clearUntoldTexts(change: Change, factIds: string[]): Promise<void> {
+  const told = subquery
+    .select({ id: tellings.id })
     .from(tellings)
-    .where(and(eq(tellings.datasetId, datasetId), isNotNull(quote), mayShow));
-  const showing = quotes.filter((told) =>
-    told.messageId
-      ? byMessage.get(told.messageId)?.some((sentence) => overlaps(sentence, quotedStretch(told)))
-      : findMentions?.(told.quote ?? "").length,
+    .where(and(eq(tellings.factId, facts.id), eq(tellings.text, facts.text)));
+  const untold = await change.tx
+    .select({ id: facts.id })
+    .from(facts)
+    .where(and(isAnyOf(facts.id, factIds), isNotNull(facts.text), notExists(told)));
+  for (const { id } of untold) await storeText(change, id, null);
+}
+
+/** Replaces the hashes by which a deleted fact could be guessed. It is written in SQL, since a migration runs it too. */
+export async function scrubTombstones({ tx, datasetId }: Change): Promise<void> {
+  await tx.execute(sql`select scrub_tombstones(${datasetId}::uuid)`);
+}
+
+/**
+ * Other facts lose the quotes that show withheld words, and their own sentence if it mentions a deleted fact. A quote
+ * whose message has expired is searched by itself. Returns the ids of those facts.
+ */
+async function clearQuotes({ tx, datasetId }: Change, { sentences, findMentions }: Plan): Promise<string[]> {
+  const byMessage = groupBy(sentences, (sentence) => sentence.messageId);
+  const mentions = (words: string | null): boolean => Boolean(words && findMentions?.(words).length);
+  const { id, factId, messageId, quote, quoteStart, text } = tellings;
+  const searched = findMentions ? or(and(isNull(messageId), isNotNull(quote)), isNotNull(text)) : undefined;
+  const told = await tx
+    .select({ id, factId, messageId, quote, quoteStart, text })
+    .from(tellings)
+    .where(and(eq(tellings.datasetId, datasetId), or(isAnyOf(messageId, messageIdsOf(sentences)), searched)));
+  const showing = told.filter((one) =>
+    one.messageId
+      ? one.quote !== null && byMessage.get(one.messageId)?.some((sentence) => overlaps(sentence, quotedStretch(one)))
+      : mentions(one.quote),
   );
-  if (showing.length === 0) return;
-  const factIds = showing.map((told) => told.factId);
-  await tx
-    .update(tellings)
-    .set({ quote: null, quoteStart: null })
-    .where(isAnyOf(id, idsOf(showing)));
-  await tx.update(facts).set({ version }).where(isAnyOf(facts.id, factIds));
+  const mentioning = told.filter((one) => mentions(one.text));
+  if (showing.length > 0)
+    await tx
+      .update(tellings)
+      .set({ quote: null, quoteStart: null })
+      .where(isAnyOf(id, idsOf(showing)));
+  if (mentioning.length > 0)
+    await tx
+      .update(tellings)
+      .set({ text: null })
+      .where(isAnyOf(id, idsOf(mentioning)));
+  return [...showing, ...mentioning].map((one) => one.factId);
 }
 
 /**

@@ -144,7 +144,7 @@ async function recomputeComponent(
   return recomputed;
 }
 
-async function storeText({ tx, wake }: Change, factId: string, text: string | null): Promise<void> {
+export async function storeText({ tx, wake }: Change, factId: string, text: string | null): Promise<void> {
   const { subject, predicate, object } = facts;
   const isLive = and(eq(facts.id, factId), isNull(facts.deletedAt));
   const [wording] = await tx.select({ subject, predicate, object }).from(facts).where(isLive);

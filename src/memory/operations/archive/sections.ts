@@ -86,7 +86,11 @@ export const sections: Section[] = [
     shapes: { tags: listOf(name), metadata: object, settings: createThreadInput.shape.settings.unwrap() },
     plain: `id key scope autoCompactThreshold lastSequence messageCount compactedSequence compactedAt compactionVersion
       compactionError tailMessages promptTokens modelContextWindow createdAt lastActivityAt`,
-    added: { unquotedSequence: (thread) => thread.lastSequence, promptChangedSequence: () => 0 },
+    added: {
+      unquotedSequence: (thread) => thread.lastSequence,
+      promptChangedSequence: () => 0,
+      deletedHumanSequence: () => 0,
+    },
   },
   {
     kind: "message",
@@ -136,7 +140,9 @@ export const sections: Section[] = [
     table: schedules,
     of: by(schedules.datasetId),
     links: { threadId: "thread" },
+    shapes: { unextracted: listOf(z.object({ fromSequence: z.int32(), toSequence: z.int32() })) },
     plain: "coveredSequence waiting idleSince joined",
+    added: { unextracted: () => [] },
     derived: "skippedUntil",
   },
   {

@@ -7,6 +7,7 @@ import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import type { Change } from "@/memory/core/change-dataset";
 import { wakeNextEpisode } from "@/memory/episodes/queue";
+import { scrubTombstones } from "@/memory/erasure/tombstone";
 import { recomputeTimeline } from "@/memory/facts/timeline/recompute-timeline";
 import { type Batch, readArchive, refusal } from "./read-archive";
 import type { Row } from "./section-columns";
@@ -96,6 +97,8 @@ export async function storeArchive(
     .where(eq(datasets.id, change.datasetId));
   // This project may ask for another confidence than the archive's did.
   if (counts.fact) await recomputeTimeline(change, []);
+  // The first format kept hashes of what was deleted.
+  await scrubTombstones(change);
   await restartSteps(change);
   change.wake({ kind: "embeddings" });
   return counts;

@@ -70,6 +70,7 @@ function emptyThread(
       compactionVersion: 0,
       promptChangedSequence: 0,
       unquotedSequence: 0,
+      deletedHumanSequence: 0,
     },
     ...{ autoCompactThreshold: null, modelContextWindow: null, compactedAt: null, compactionError: null },
   };
