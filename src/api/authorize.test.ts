@@ -28,7 +28,9 @@ function inputFor({ name, inputSchema }: ListedProcedure) {
   const { required = [], properties = {} } = inputSchema();
   const naming = ["dataset", "threadId", "factIds"].filter((field) => field in properties);
   // `turn` takes a thread, or a dataset in which to make one.
-  const wanted = [...required, ...naming].filter((field) => name !== "turn" || field !== "dataset");
+  const wanted = [...required, ...naming].filter(
+    (field) => !["turn", "startTurn"].includes(name) || field !== "dataset",
+  );
   return { ...Object.fromEntries(wanted.map((field) => [field, fields[field]])), ...fields[`for ${name}`] };
 }
 
@@ -72,7 +74,7 @@ beforeAll(async () => {
     ...{ dataset: DATASET, threadId, messageId, factId, factIds: [factId], episodeId, entityId, intoEntityId, ref },
     ...{ ...message, messages: [message], facts: [{ predicate: "likes", object: "figs" }] },
     ...{ metadata: { pet: "cat" }, q: "keep", name: "user" },
-    ...{ toSequence: 0, into: "user_8", threads: [{ key: "past", messages: [message] }] },
+    ...{ toSequence: 0, position: 1, into: "user_8", threads: [{ key: "past", messages: [message] }] },
     "for restoreArchive": { text: await firstLine(api.archiveDataset({ dataset: DATASET })), last: false },
     "for addMessage": message,
     "for editFact": { confidence: 0.9 },

@@ -1,3 +1,4 @@
 export { type AgentMemory, type AgentMemoryOptions, agentMemory, type ToolDefinition } from "./agent-memory";
-export { type MemoryTools, type MemoryToolsOptions, memoryTools } from "./memory-tools";
+export { type MemoryTools, type MemoryToolsOptions, memoryTool, memoryTools } from "./memory-tools";
+export { toMemoryMessages } from "./middleware/history";
 export { type MemoryMiddlewareOptions, memoryMiddleware } from "./middleware/memory-middleware";

@@ -35,6 +35,20 @@ export class MemorySoda extends HistoryMethods {
     return this.connection[findsSameThread ? "retrying" : "once"]((via) => this.trpc.turn.mutate(input, via), call);
   }
 
+  /** For an app that keeps its own history: stores what is new in it, and recalls. */
+  startTurn(request: Inputs["startTurn"], call?: CallOptions): Promise<Outputs["startTurn"]> {
+    const findsSameThread = request.threadId ?? request.key;
+    return this.connection[findsSameThread ? "retrying" : "once"](
+      (via) => this.trpc.startTurn.mutate(request, via),
+      call,
+    );
+  }
+
+  /** Stores the reply at the position that `startTurn` gave, unless what it answers has changed since. */
+  finishTurn(request: Inputs["finishTurn"], call?: CallOptions): Promise<Outputs["finishTurn"]> {
+    return this.connection.retrying((via) => this.trpc.finishTurn.mutate(request, via), call);
+  }
+
   listEpisodes(
     dataset: string,
     options?: Options<"listEpisodes", "dataset">,

@@ -38,3 +38,20 @@ export function memoryTools({ dataset, scope, client = new MemorySoda() }: Memor
   const { recall, remember, forget } = longTermTools;
   return { recall: bind(recall), remember: bind(remember), forget: bind(forget) };
 }
+
+const lookUp = longTermTools.recall.input.pick({ query: true });
+
+/** Memory Soda's one tool: it recalls, and gives the block as text. */
+export function memoryTool(
+  options: MemoryToolsOptions & { memory?: MemorySoda; limit?: number },
+): Tool<z.output<typeof lookUp>, string> {
+  const { dataset, scope, limit, client = options.memory ?? new MemorySoda() } = options;
+  return {
+    description: "Look up what is remembered about the user from earlier conversations.",
+    inputSchema: lookUp,
+    async execute({ query }, { abortSignal: signal }) {
+      const { context } = await client.recall({ dataset, scope, limit, query }, { signal });
+      return context || "Nothing is remembered about that.";
+    },
+  };
+}

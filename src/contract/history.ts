@@ -56,9 +56,42 @@ export const historyOptions = z.object({
   regenerate: z
     .boolean()
     .optional()
-    .describe("With `history`, a new reply is wanted, so whatever the thread holds after the history is retired."),
+    .describe("With `history`, a new reply is wanted, so whatever the thread holds after the history leaves it."),
 });
 export type HistoryOptions = z.output<typeof historyOptions>;
+
+const digest = z.string().max(limits.nameChars).optional();
+
+/** What `startTurn` takes beside the thread and the options of recall. */
+export const startTurnOptions = z.object({
+  messages: newMessages.describe("The app's history or its last part, ending with what is to be answered."),
+  wholeHistory: z
+    .boolean()
+    .optional()
+    .describe("Says that the history is never trimmed, so a reworded first message is an edit."),
+  digest: digest.describe(
+    "Your own hash of the history up to its last reply. If `finishTurn` was last given the same, the messages after " +
+      "that reply are appended, and none of the thread is read.",
+  ),
+  partial: z
+    .boolean()
+    .optional()
+    .describe("Says that messages were left out in the hope that `digest` matches. If it does not, the answer is 409."),
+});
+
+export const finishTurnInput = threadRef.extend({
+  position: sequenceNumber.describe("What `startTurn` returned, or the last `finishTurn` of a loop of tool calls."),
+  messages: newMessages.describe("The reply, after any results of tools."),
+  digest: digest.describe("Your own hash of the history with these messages, for the next `startTurn`."),
+});
+export type FinishTurnInput = z.output<typeof finishTurnInput>;
+
+export const finishedTurn = z.object({
+  position: sequenceNumber
+    .nullable()
+    .describe("The last message stored. Null if none was, because what it answers was deleted, edited or answered."),
+});
+export type FinishedTurn = z.output<typeof finishedTurn>;
 
 export const mergeDatasetInput = z.object({
   dataset: datasetName.describe("The dataset that is merged, and is then gone."),

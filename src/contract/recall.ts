@@ -2,7 +2,7 @@ import { z } from "zod";
 import { episode } from "./episodes";
 import { fact } from "./facts";
 import { asOf, datasetName, fraction, id, name, scope, time, timeOrDate } from "./fields";
-import { historyOptions } from "./history";
+import { historyOptions, startTurnOptions } from "./history";
 import { newMessages } from "./messages/message";
 import { createThreadInput } from "./threads";
 import { prepared, prepareOptions } from "./working-memory";
@@ -139,6 +139,18 @@ export type TurnInput = z.output<typeof turnInput>;
 
 export const takenTurn = z.object({ threadId: id, prepared, recalled });
 export type TakenTurn = z.output<typeof takenTurn>;
+
+export const startTurnInput = turnInput
+  .omit({ history: true, regenerate: true, modelContextWindow: true })
+  .extend(startTurnOptions.shape);
+export type StartTurnInput = z.output<typeof startTurnInput>;
+
+export const startedTurn = z.object({
+  threadId: id,
+  position: z.int().nullable().describe("For `finishTurn`. Null if the last message is one that was deleted."),
+  recalled,
+});
+export type StartedTurn = z.output<typeof startedTurn>;
 
 export const searchEpisodesInput = z.object({
   dataset: datasetName,

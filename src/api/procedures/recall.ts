@@ -1,5 +1,16 @@
-import { foundEpisodes, recalled, recallInput, searchEpisodesInput, takenTurn, turnInput } from "@/contract/recall";
-import { turn } from "@/memory/operations/turn";
+import { finishedTurn, finishTurnInput } from "@/contract/history";
+import {
+  foundEpisodes,
+  recalled,
+  recallInput,
+  searchEpisodesInput,
+  startedTurn,
+  startTurnInput,
+  takenTurn,
+  turnInput,
+} from "@/contract/recall";
+import { finishTurn } from "@/memory/operations/history/sync-history";
+import { startTurn, turn } from "@/memory/operations/turn";
 import { recall } from "@/memory/recall/recall";
 import { searchEpisodes } from "@/memory/recall/search-episodes";
 import { readProcedure, writeProcedure } from "../trpc";
@@ -22,6 +33,24 @@ export const recallProcedures = {
     .input(turnInput)
     .output(takenTurn)
     .mutation(({ ctx, input }) => turn(ctx, input)),
+
+  startTurn: writeProcedure
+    .meta({
+      rest: { method: "POST", path: "/v1/memory/turn/start" },
+      summary: "Store what is new in the app's own history, and recall for the reply.",
+    })
+    .input(startTurnInput)
+    .output(startedTurn)
+    .mutation(({ ctx, input }) => startTurn(ctx, input)),
+
+  finishTurn: writeProcedure
+    .meta({
+      rest: { method: "POST", path: "/v1/memory/turn/finish" },
+      summary: "Store a reply, unless what it answers has changed since the turn started.",
+    })
+    .input(finishTurnInput)
+    .output(finishedTurn)
+    .mutation(({ ctx, input }) => finishTurn(ctx, input)),
 
   searchEpisodes: readProcedure
     .meta({

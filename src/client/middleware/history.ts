@@ -1,5 +1,6 @@
 import { limits } from "@/contract/limits";
-import { isMedia } from "@/contract/messages/pieces";
+import { messageGist } from "@/contract/messages/gist";
+import { isMedia, isRecord } from "@/contract/messages/pieces";
 import { toJson } from "../agent-memory-journal";
 import type { NewMessage } from "../types";
 import { withoutBlock } from "./block";
@@ -19,6 +20,13 @@ export interface StoredMessage {
 /** System messages are the app's own, and often change with every call. */
 export function conversationIn(prompt: Prompt): StoredMessage[] {
   return prompt.map(withoutBlock).filter((message) => message.role !== "system");
+}
+
+/** Equal for two copies of one conversation. */
+export async function digestOf(conversation: StoredMessage[]): Promise<string> {
+  const gists = toJson(conversation.map((message) => messageGist({ ...message })));
+  const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(gists));
+  return btoa(String.fromCharCode(...new Uint8Array(hash)));
 }
 
 function parsedInput(input: string): unknown {
@@ -74,4 +82,27 @@ export function lastThatFit(conversation: StoredMessage[]): NewMessage[] {
     newestFirst.push(JSON.parse(json));
   }
   return newestFirst.reverse();
+}
+
+function partAsText(part: Record<string, unknown>): string | null {
+  if (part.type === "text") return String(part.text);
+  if (part.type === "tool-call") return `[called ${part.toolName}(${toJson(part.input ?? {})})]`;
+  if (part.type !== "tool-result") return null;
+  const { output } = part;
+  return `[${part.toolName} returned ${toJson(isRecord(output) && "value" in output ? output.value : output)}]`;
+}
+
+/**
+ * The AI SDK's messages as plain text, as Memory Soda stores them, less those that have none. Soda also takes them as
+ * they are, which keeps tool calls as calls.
+ */
+export function toMemoryMessages(
+  messages: readonly { role: string; content?: unknown }[],
+): { role: "user" | "assistant" | "system" | "tool"; content: string }[] {
+  return messages.flatMap(({ role, content }) => {
+    if (role !== "user" && role !== "assistant" && role !== "system" && role !== "tool") return [];
+    const parts = Array.isArray(content) ? content.filter(isRecord) : [{ type: "text", text: content ?? "" }];
+    const text = parts.flatMap((part) => partAsText(part) ?? []).join("\n");
+    return text.trim() === "" ? [] : [{ role, content: text }];
+  });
 }

@@ -7,7 +7,7 @@ import { scriptedChatModel } from "@/testing/scripted-chat-model";
 import { serveApi } from "@/testing/serve-api";
 import { setUpTestApp } from "@/testing/test-app";
 import { MemorySoda } from "..";
-import { memoryMiddleware, memoryTools } from "../ai";
+import { memoryMiddleware, memoryTool, memoryTools, toMemoryMessages } from "../ai";
 
 const newApp = setUpTestApp();
 const dataset = "ada";
@@ -123,13 +123,10 @@ describe.each([
   });
 
   test("a turn that Soda missed is stored with the next", async () => {
-    const flaky = vi
-      .fn(fetch)
-      .mockRejectedValueOnce(new Error("Refused."))
-      .mockRejectedValueOnce(new Error("Refused."));
+    const flaky = vi.fn(fetch).mockRejectedValueOnce(new Error("Refused."));
     const app = await setUp(["Hello.", "Red."], { fetch: flaky });
     await app.generate({ prompt: "Hi." });
-    await vi.waitFor(() => expect(app.onError).toHaveBeenCalledTimes(2));
+    await vi.waitFor(() => expect(app.onError).toHaveBeenCalledTimes(1));
     await app.generate({ messages: [user("Hi."), assistant("Hello."), user("A colour?")] });
     expect(await app.said()).toEqual(["Hi.", "Hello.", "A colour?", "Red."]);
   });
@@ -158,6 +155,106 @@ describe.each([
     await app.generate({ prompt: "I live in Gent." });
     await app.generate({ prompt: "I live in Tartu." });
     expect(await app.said()).toEqual(["I live in Tartu.", "Nicer."]);
+  });
+
+  /** A call whose reply ends only once `meanwhile` is done. */
+  async function answeredLate(app, messages, meanwhile) {
+    async function doGenerate(call) {
+      await meanwhile();
+      return scriptedChatModel("Late.").model.doGenerate(call);
+    }
+    const model = ai.wrapLanguageModel({
+      model: new MockLanguageModelV3({ doGenerate }),
+      middleware: app.middleware(),
+    });
+    await ai.generateText({ model, messages });
+    expect(app.onError).not.toHaveBeenCalled();
+  }
+
+  test("a late reply does not bring back a forgotten dataset", async () => {
+    const app = await setUp([]);
+    await answeredLate(app, [user("I smoke.")], () => app.api.forgetDataset({ dataset }));
+    expect((await app.api.listDatasets({})).datasets).toEqual([]);
+  });
+
+  test.each([false, true])(
+    "a late reply does not overrule a newer edit, with wholeHistory %s",
+    async (wholeHistory) => {
+      const app = await setUp(["Ghent."], { wholeHistory });
+      const saying = (town) => [
+        ...(wholeHistory ? [] : [user("Hi."), assistant("Hello.")]),
+        user(`I live in ${town}.`),
+      ];
+      await answeredLate(app, saying("Paris"), () => app.generate({ messages: saying("Ghent") }));
+      expect(await app.said()).toEqual([...saying("Ghent").map(spokenText), "Ghent."]);
+    },
+  );
+
+  test.each([false, true])("a call for a title costs the chat nothing, with wholeHistory %s", async (wholeHistory) => {
+    const app = await setUp(["Bees", "Two."], { wholeHistory });
+    await answeredLate(app, [user("I keep bees.")], () => app.generate({ prompt: "Title: I keep bees." }));
+    expect(await app.said()).toEqual(["I keep bees.", "Title: I keep bees.", "Bees", "Late."]);
+    await app.generate({ messages: [user("I keep bees."), assistant("Late."), user("How many hives?")] });
+    await app
+      .generate({ messages: [user("I keep bees."), assistant("Late."), user("How many hives?")] })
+      .catch(() => {});
+    expect(await app.said()).toEqual(["I keep bees.", "Late.", "How many hives?"]);
+    expect(await app.log()).toHaveLength(6);
+  });
+
+  test("one call can opt out of memory", async () => {
+    const fetch = vi.fn();
+    const app = await setUp(["Cars"], { fetch });
+    await app.stream({ prompt: "What do I drive?", providerOptions: { soda: { memory: false } } });
+    expect(app.prompts[0][0].content).toHaveLength(1);
+    expect(fetch).not.toHaveBeenCalled();
+  });
+
+  test("a long chat sends only its end, until an early message is edited", async () => {
+    const sizes = [];
+    function counting(url, init) {
+      sizes.push(JSON.parse(init.body).messages.length);
+      return fetch(url, init);
+    }
+    const app = await setUp(["One.", "Two.", "Three."], { fetch: counting });
+    const long = Array.from({ length: 41 }, (_, index) => (index % 2 ? assistant : user)(`Message ${index}.`));
+    await app.generate({ messages: long });
+    long.push(assistant("One."), user("More."));
+    await app.generate({ messages: long });
+    const edited = [...long.with(2, user("Edited.")), assistant("Two."), user("Again.")];
+    await app.generate({ messages: edited });
+    expect(sizes).toEqual([9, 41, 1, 9, 1, 9, 45, 1]);
+    expect(await app.said()).toEqual([...edited.map(spokenText), "Three."]);
+  });
+
+  test("Memory Soda's middleware, tool and message bridge run unchanged", async () => {
+    const app = await setUp([]);
+    const memory = app.client;
+    const { threadId } = await memory.createThread({ dataset });
+    const stored = async () => (await memory.listMessages(threadId)).messages.map(spokenText);
+    const call = { tool: "recallMemory", input: { query: "drive" } };
+    const { model, prompts } = scriptedChatModel("One.", "Two.", "Three.", call, "Four.");
+    const ask = (prompt, options) =>
+      ai.generateText({
+        model: ai.wrapLanguageModel({ model, middleware: memoryMiddleware({ memory, dataset, ...options }) }),
+        prompt,
+      });
+    await ask("What do I drive?", { threadId, limit: 5, recallTimeoutMs: 30_000 });
+    await ask("Do I drive far?", { threadId: async () => threadId, recall: false, recallTimeoutMs: 30_000 });
+    await ask("Which car do I drive?", { includeEpisodes: true, recallTimeoutMs: 30_000 });
+    expect(prompts.map((prompt) => JSON.stringify(prompt).includes("Model 3"))).toEqual([true, false, true]);
+    expect(await stored()).toEqual(["What do I drive?", "One.", "Do I drive far?", "Two."]);
+
+    const tools = { recallMemory: memoryTool({ memory, dataset }) };
+    await ai.generateText({ model, tools, prompt: "Book it.", stopWhen: ai.stepCountIs(2) });
+    const flat = toMemoryMessages([...prompts[4], assistant([]), { role: "data", content: "Other." }]);
+    expect(flat).toEqual([
+      user("Book it."),
+      assistant('[called recallMemory({"query":"drive"})]'),
+      { role: "tool", content: expect.stringMatching(/^\[recallMemory returned ".*Model 3/) },
+    ]);
+    await memory.addMessages(threadId, flat);
+    expect((await memory.prepare(threadId)).messages.slice(4, 6)).toEqual(flat.slice(0, 2));
   });
 
   test("what the prompt holds is not quoted again, and what the app trimmed is", async () => {

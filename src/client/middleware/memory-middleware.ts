@@ -1,24 +1,32 @@
 import type { LanguageModelMiddleware } from "ai";
+import { spokenText } from "@/contract/messages/spoken-text";
+import { oneLine } from "@/contract/text";
 import { toJson } from "../agent-memory-journal";
-import { MemorySodaError, NetworkError } from "../errors";
+import { ApiError, MemorySodaError, NetworkError } from "../errors";
 import { MemorySoda } from "../memory-soda";
-import type { Inputs } from "../types";
+import type { Inputs, Outputs, Recall } from "../types";
 import { thinkingTagger, withBlock } from "./block";
-import { conversationIn, lastThatFit, replyMessage, type StoredMessage } from "./history";
+import { conversationIn, digestOf, lastThatFit, replyMessage, type StoredMessage } from "./history";
 import type { Prompt, Reply, StreamPart } from "./sdk-types";
 import { watchReply } from "./watch-reply";
 
-type Turn = Inputs["turn"];
+type RecallOptions = Pick<Inputs["startTurn"], "maxTokens" | "limit" | "minConfidence" | "threadTags" | "embedQuery">;
 
 export interface MemoryMiddlewareOptions {
   /** Whose memory it is: usually your own id for the user. */
   dataset: string;
-  /** Your own id for the conversation. Two conversations under one key would read as edits of each other. */
-  threadKey: string;
+  /** Your own id for the conversation. */
+  threadKey?: string;
+  /** In place of `threadKey`, a thread that you made, or a function that gives one for each call. */
+  threadId?: string | (() => string | undefined | Promise<string | undefined>);
   scope?: string;
-  /** What goes into the block. */
-  recall?: Pick<Turn, "maxTokens" | "limit" | "minConfidence" | "threadTags" | "embedQuery">;
-  /** Says that you never trim the history, so that an edit of the first message replaces the old conversation too. */
+  /** What goes into the block. With false there is none, and the conversation is only stored. */
+  recall?: RecallOptions | boolean;
+  /** With false, nothing is stored, and no thread is needed. */
+  write?: boolean;
+  /** Adds the summaries of earlier conversations to the block. */
+  includeEpisodes?: boolean;
+  /** Says that you never trim the history, so that a reworded first message is an edit too. */
   wholeHistory?: boolean;
   /** The longest that the model call waits for Soda, before it and again after it. 2,000 by default. */
   timeoutMs?: number;
@@ -28,12 +36,38 @@ export interface MemoryMiddlewareOptions {
   onError?(error: unknown): void;
   /** By default `new MemorySoda()`. */
   client?: MemorySoda;
+  /** Memory Soda's name for `client`. With it and no thread, nothing is stored. */
+  memory?: MemorySoda;
+  /** Memory Soda's name for `recall.limit`. */
+  limit?: number;
+  /** Memory Soda's name for `timeoutMs`. */
+  recallTimeoutMs?: number;
 }
 
-/** The most messages that `turn` can be told are in the prompt already, and so need no quoting. */
+/** Where the next reply goes: after the first `length` messages of the conversation, which the thread has. */
+interface Place {
+  threadId: string;
+  position: number;
+  length: number;
+}
+
+/** A question and all the model calls that answer it. */
+interface Turn {
+  question: string;
+  block: string;
+  /** Whether Soda failed to answer in time, and so is not waited for again. */
+  failed: boolean;
+  /** Null once nothing more can be stored: Soda was down, or the question has been deleted or edited. */
+  place: Promise<Place | null>;
+}
+
+/** The most messages that Soda can be told are in the prompt already, and so need no quoting. */
 const MOST_IN_PROMPT = 100;
 
-const STORE_ONLY = { messageLimit: 1, maxTokens: 0, query: "", embedQuery: false };
+/** How many messages up to the last reply are sent with a new one, which recall reads with them. */
+const RECENT_MESSAGES = 8;
+
+const NO_BLOCK = { maxTokens: 0, query: "", embedQuery: false };
 
 function warn(error: unknown): void {
   console.warn(`Soda's memory was skipped. ${error instanceof Error ? error.message : error}`);
@@ -47,15 +81,29 @@ function within<T>(ms: number, work: Promise<T>): Promise<T> {
   });
 }
 
-/** For `wrapLanguageModel`: recalls before each call, and stores the conversation after it. */
+function blockOf({ context, episodes }: Recall): string {
+  const summaries = episodes?.episodes.map(({ summary }) => `- ${oneLine(summary ?? "")}\n`) ?? [];
+  return summaries.length === 0 ? context : `${context}# EARLIER CONVERSATIONS\n${summaries.join("")}`;
+}
+
+/**
+ * For `wrapLanguageModel`: recalls before each call, and stores the conversation after it. A call that has
+ * `providerOptions: { soda: { memory: false } }` is left alone.
+ */
 export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageModelMiddleware {
-  const { dataset, threadKey, scope, timeoutMs = 2000, waitUntil, onError = warn, client = new MemorySoda() } = options;
-  if (!dataset || !threadKey) {
+  const { dataset, threadKey, scope, wholeHistory, waitUntil, onError = warn } = options;
+  const { client = options.memory ?? new MemorySoda(), timeoutMs = options.recallTimeoutMs ?? 2000 } = options;
+  const { write = Boolean(threadKey || options.threadId || !options.memory) } = options;
+  if (!dataset || (write && !threadKey && !options.threadId)) {
     throw new MemorySodaError("Give memoryMiddleware a `dataset` (the user's id) and a `threadKey` (the chat's id).");
   }
   const memory = JSON.stringify([dataset, scope]);
-  let sent: Promise<unknown> = Promise.resolve();
-  let recalled: { question: string; block: string; failed: boolean } | undefined;
+  const include = options.includeEpisodes ? ["episodes" as const] : undefined;
+  const chosen = typeof options.recall === "object" ? options.recall : {};
+  const recallOptions = options.recall === false ? NO_BLOCK : { limit: options.limit, include, ...chosen };
+  /** By prompt, since one model may be answering several calls at once. */
+  const turns = new WeakMap<Prompt, Turn>();
+  let latest: Turn | undefined;
 
   function report(error: unknown): void {
     // A handler that throws or rejects must not end the call either.
@@ -70,44 +118,81 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
     }
   }
 
-  /** In order, since an older history that arrived late would read as an edit of a newer one. */
-  function send(conversation: StoredMessage[], request: Partial<Turn>): Promise<string> {
-    const sending = sent.then(async () => {
-      const messages = lastThatFit(conversation);
-      const history = options.wholeHistory && messages.length === conversation.length ? "whole" : true;
-      return (await client.turn({ ...request, dataset, key: threadKey, scope, messages, history })).recalled.context;
-    });
-    sent = sending.catch(() => {});
-    keepAlive(sent);
-    return sending;
+  /** Stores what is new in the conversation, and recalls. */
+  async function start(conversation: StoredMessage[]): Promise<{ recalled: Recall; place: Place | null }> {
+    const named = typeof options.threadId === "function" ? await options.threadId() : options.threadId;
+    const request = { ...recallOptions, dataset, scope };
+    if (!write || !(named || threadKey)) {
+      const query = spokenText({ ...conversation.findLast(({ role }) => role === "user") });
+      return { recalled: await client.recall({ query, ...request }), place: null };
+    }
+    const thread = named ? { threadId: named } : { key: threadKey };
+    const messageLimit = Math.min(conversation.length, MOST_IN_PROMPT);
+    const replied = conversation.findLastIndex(({ role }) => role === "assistant") + 1;
+    const digest = await digestOf(conversation.slice(0, replied));
+
+    function send(from: number): Promise<Outputs["startTurn"]> {
+      const messages = lastThatFit(conversation.slice(from));
+      const history = { messages, digest, partial: from > 0, wholeHistory };
+      return client.startTurn({ ...request, ...thread, ...history, messageLimit });
+    }
+    // Usually the thread ends with the last reply, and needs only what follows. If not, Soda asks for all.
+    const from = Math.max(0, replied - RECENT_MESSAGES);
+    const { threadId, position, recalled } = await send(from).catch((error) =>
+      from > 0 && error instanceof ApiError && error.status === 409 ? send(0) : Promise.reject(error),
+    );
+    return { recalled, place: position === null ? null : { threadId, position, length: conversation.length } };
   }
 
-  async function blockFor(conversation: StoredMessage[]): Promise<string> {
+  async function turnFor(conversation: StoredMessage[]): Promise<Turn | undefined> {
     const asked = conversation.findLastIndex((message) => message.role === "user");
-    if (asked === -1) return "";
+    if (asked === -1) return undefined;
     const question = toJson([asked, conversation[asked]]);
     // Every step of a tool loop gets the same block, so that each prompt extends the one before.
-    if (asked < conversation.length - 1 && recalled?.question === question) return recalled.block;
-    const messageLimit = Math.min(conversation.length, MOST_IN_PROMPT);
-    const recalling = send(conversation, { ...options.recall, messageLimit, regenerate: true });
-    const block = await within(timeoutMs, recalling).catch(report);
-    recalled = { question, block: block ?? "", failed: block === undefined };
-    return recalled.block;
+    if (asked < conversation.length - 1 && latest?.question === question) return latest;
+    const starting = start(conversation);
+    const place = starting.then((started) => started.place).catch(() => null);
+    keepAlive(place);
+    const started = await within(timeoutMs, starting).catch(report);
+    latest = { question, place, block: started ? blockOf(started.recalled) : "", failed: !started };
+    return latest;
+  }
+
+  async function finish(place: Place, conversation: StoredMessage[]): Promise<Place | null> {
+    const { length, ...at } = place;
+    try {
+      const [messages, digest] = [lastThatFit(conversation.slice(length)), await digestOf(conversation)];
+      const { position } = await client.finishTurn({ ...at, messages, digest });
+      return position === null ? null : { ...at, position, length: conversation.length };
+    } catch (error) {
+      // The thread was deleted meanwhile, and its reply goes with it.
+      if (error instanceof ApiError && error.status === 404) return null;
+      report(error);
+      // The next step of a tool loop sends these messages too.
+      return place;
+    }
   }
 
   async function store(prompt: Prompt, reply: Reply, model: string): Promise<void> {
+    const turn = turns.get(prompt);
     const message = reply.finishReason.unified === "error" ? null : replyMessage(reply, model);
-    if (!message) return;
-    const storing = send([...conversationIn(prompt), message], STORE_ONLY).catch(report);
-    // With nothing to keep the process alive, only waiting makes sure of the write. A Soda that is down is not waited for.
-    if (!waitUntil && !recalled?.failed) await within(timeoutMs, storing).catch(report);
+    if (!turn || !message) return;
+    const conversation = [...conversationIn(prompt), message];
+    turn.place = turn.place.then((place) => place && finish(place, conversation));
+    keepAlive(turn.place);
+    // With nothing to keep the process alive, only waiting makes sure of the write.
+    if (!waitUntil && !turn.failed) await within(timeoutMs, turn.place).catch(report);
   }
 
   return {
     specificationVersion: "v3",
 
     async transformParams({ params }) {
-      return { ...params, prompt: withBlock(params.prompt, await blockFor(conversationIn(params.prompt)), memory) };
+      const isLeftAlone = params.providerOptions?.soda?.memory === false;
+      const turn = isLeftAlone ? undefined : await turnFor(conversationIn(params.prompt));
+      const prompt = [...withBlock(params.prompt, turn?.block ?? "", memory)];
+      if (turn) turns.set(prompt, turn);
+      return { ...params, prompt };
     },
 
     async wrapGenerate({ doGenerate, params, model }) {

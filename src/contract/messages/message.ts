@@ -97,6 +97,7 @@ export const addedMessage = z.object({
   role: z.enum(["user", "assistant", "system", "tool"]).describe("What its role counts as in Soda."),
   createdAt: z.string(),
   compacted: z.boolean().describe("Whether this write set off a checkpoint, which is made in the background."),
+  deleted: z.boolean().optional().describe("True if it was stored and deleted before, and so was not stored again."),
 });
 export type AddedMessage = z.output<typeof addedMessage>;
 
@@ -118,7 +119,8 @@ export const message = promptMessage.extend({
   metadata: metadata.nullable(),
   compactedAt: z.string().nullable().describe("When a checkpoint first covered it."),
   createdAt: z.string(),
-  retiredAt: z.string().optional().describe("In an export, when a rewind took it out of the conversation."),
+  retiredAt: z.string().optional().describe("In an export, when it left the conversation."),
+  stillRemembered: z.boolean().optional().describe("With `retiredAt`, true if long-term memory keeps it."),
 });
 export type Message = z.output<typeof message>;
 

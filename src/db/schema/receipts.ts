@@ -9,6 +9,8 @@ export const receipts = pgTable(
     id: primaryId(),
     datasetId: datasetId(),
     digest: text().notNull(),
+    /** Names it without its words. An archive holds this, and never the digest. */
+    place: text(),
     /** Where a deleted message stood in its thread. Null where the place does not matter. */
     sequence: integer(),
   },

@@ -47,6 +47,10 @@ export const threads = pgTable(
     unquotedSequence: integer().notNull().default(0),
     /** The last human message that was deleted, or 0. A reply to it may still come. */
     deletedHumanSequence: integer().notNull().default(0),
+    /** The newest of its messages that have `leftAt`, which recall may quote since no prompt holds them. */
+    leftSequences: jsonb().$type<number[]>().notNull().default([]),
+    /** The app's digest of the history that the thread ends with, so that the next turn need not send all of it. */
+    historyDigest: text(),
     createdAt: instant().notNull(),
     lastActivityAt: instant().notNull(),
   },
@@ -93,6 +97,10 @@ export const messages = pgTable(
     recordedAt: instant().notNull(),
     /** Set by a rewind: the log keeps the message, and nothing else uses it. */
     retiredAt: instant(),
+    /** When the app's history left it behind, perhaps by no edit. Long-term memory keeps it, and no prompt has it. */
+    leftAt: instant(),
+    /** On the first message of a branch, the sequence number of the one before it, or 0. */
+    follows: integer(),
   },
   (table) => [
     uniqueIndex().on(table.threadId, table.sequence),

@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, isNotNull } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import type { Erased } from "@/contract/erasure";
 import type { Queryable, Transaction } from "@/db/database";
@@ -16,7 +16,7 @@ import { messages, threads } from "@/db/schema/threads";
 import { type Change, changeDataset, lockForErasure } from "@/memory/core/change-dataset";
 import type { Services } from "@/memory/core/context";
 import { dropIndex } from "@/memory/index/index-cache";
-import { keepOutOfHistories, keepOutOfImports } from "@/memory/log/receipts";
+import { keepReceipts } from "@/memory/log/receipts";
 import { evictMessages } from "@/memory/log/transcript";
 import { rewritePassages } from "@/memory/passages/index-passages";
 import { moveUsage } from "@/projects/usage/add-usage";
@@ -40,11 +40,11 @@ export const STORES: Record<string, Store> = {
   receipts: {
     tables: [receipts],
     async erase(change, plan) {
-      if (plan.kind === "expire" || plan.messages.length === 0) return;
-      const said = plan.messages.filter(({ role }) => plan.kind === "delete" || role !== "system");
-      const which = isAnyOf(messages.id, idsOf(said));
-      await keepOutOfImports(change, which);
-      if (plan.kind === "delete" && plan.threadIds.length === 0) await keepOutOfHistories(change, which);
+      if (plan.kind === "retire" || plan.messages.length === 0) return;
+      // A message that only grew old may be imported again. One that was replaced may not.
+      const isUnwanted = plan.kind === "expire" ? isNotNull(messages.retiredAt) : undefined;
+      const which = and(isAnyOf(messages.id, idsOf(plan.messages)), isUnwanted);
+      await keepReceipts(change, which, { threadGoes: plan.threadIds.length > 0 });
     },
   },
   recallLog: { tables: [recalls], erase: eraseQueries },

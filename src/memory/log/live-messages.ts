@@ -3,9 +3,9 @@ import type { NewMessage } from "@/contract/messages/message";
 import { isItem, isRecord, type MessageBody, partsOf } from "@/contract/messages/pieces";
 import { messages } from "@/db/schema/threads";
 
-/** The messages of a thread that no rewind has retired, and that meet any further conditions. */
+/** The messages that are in a thread's conversation now, and that meet any further conditions. */
 export function liveMessages(threadId: string, ...conditions: (SQL | undefined)[]): SQL | undefined {
-  return and(eq(messages.threadId, threadId), isNull(messages.retiredAt), ...conditions);
+  return and(eq(messages.threadId, threadId), isNull(messages.retiredAt), isNull(messages.leftAt), ...conditions);
 }
 
 /** The thread's messages that may be in an episode. */
@@ -16,7 +16,7 @@ export function memorable(threadId: string): SQL | undefined {
 /** With those that Soda adds when it returns a message, so that a line of an export can be sent back as it is. */
 export const OWN_FIELDS = new Set([
   ...["id", "createdAt", "tokens", "model", "latencyMs", "metadata"],
-  ...["messageId", "threadId", "sequenceNumber", "compactedAt", "retiredAt"],
+  ...["messageId", "threadId", "sequenceNumber", "compactedAt", "retiredAt", "stillRemembered"],
 ]);
 
 /** Such as `rs_68af…`, and never one that Soda's client made up. */

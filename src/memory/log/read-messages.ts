@@ -27,7 +27,8 @@ function toMessage(row: MessageRow, compactedAt: Date | null): Message {
     metadata: row.metadata,
     compactedAt: compactedAt?.toISOString() ?? null,
     createdAt: formatTime(row.createdAt, row.utcOffset),
-    ...(row.retiredAt === null ? {} : { retiredAt: row.retiredAt.toISOString() }),
+    ...(row.retiredAt ? { retiredAt: row.retiredAt.toISOString() } : {}),
+    ...(row.leftAt && !row.retiredAt ? { retiredAt: row.leftAt.toISOString(), stillRemembered: true } : {}),
   };
 }
 

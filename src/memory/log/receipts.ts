@@ -1,17 +1,31 @@
 import { createHash } from "node:crypto";
-import { and, eq, isNotNull, type SQL } from "drizzle-orm";
+import { and, eq, type SQL } from "drizzle-orm";
 import type { NewFact } from "@/contract/fact-writes";
+import { messageGist } from "@/contract/messages/gist";
+import type { MessageBody } from "@/contract/messages/pieces";
 import { newId } from "@/db/columns";
 import { insertMany, isAnyOf } from "@/db/many";
 import { receipts } from "@/db/schema/receipts";
 import { messages, threads } from "@/db/schema/threads";
 import type { Change } from "@/memory/core/change-dataset";
-import { contentHashOf } from "./content-hash";
 
-interface Receipt {
+/**
+ * The two names under which something that was sent may have a receipt. The digest rests on its words, so whoever has
+ * it can test a guess at them. The place does not, and is all that an archive holds: a restored receipt has its place
+ * for a digest, and matches whatever is sent at that place.
+ */
+export interface ReceiptNames {
   digest: string;
-  sequence: number | null;
+  place: string | null;
 }
+
+export type Receipt = Pick<typeof receipts.$inferSelect, "id" | "digest" | "sequence">;
+
+/** The key comes first, since it outlives a deleted thread, and a restore may change the id. */
+type NamedThread = { id: string; key: string | null };
+
+/** The `sequence` of a message whose whole thread was deleted. It comes before all that a new thread holds. */
+export const BEFORE_THREAD = 0;
 
 const DIGEST_BYTES = 12;
 
@@ -19,56 +33,76 @@ function digestOf(...parts: unknown[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest().toString("base64url", 0, DIGEST_BYTES);
 }
 
-/** An import knows a message by its thread's key and its own id. */
-export function idDigest(key: string, clientId: string): string {
-  return digestOf("id", key, clientId);
+/** Equal for two copies of one message. */
+export function contentHashOf(body: MessageBody): string {
+  return createHash("sha256")
+    .update(JSON.stringify(messageGist(body)))
+    .digest("base64url");
 }
 
-/** A history knows a message by its words. The key comes first, since a restore may change the thread's id. */
-export function contentDigest(thread: { id: string; key: string | null }, contentHash: string): string {
-  return digestOf("likeness", thread.key ?? thread.id, contentHash);
+/** A retry or an import knows a message by its id. */
+export function namesById({ id, key }: NamedThread, clientId: string, contentHash: string): ReceiptNames {
+  return { digest: digestOf("id", key ?? id, clientId, contentHash), place: digestOf("id", key ?? id, clientId) };
 }
 
-export function factDigest(fact: NewFact): string {
-  return digestOf("fact", fact);
+export function historyPlace({ id, key }: NamedThread): string {
+  return digestOf("history", key ?? id);
 }
 
-export function findReceipts({ tx, datasetId }: Change, digests: string[]): Promise<Receipt[]> {
+/** An app's history knows a message by its words. */
+export function namesInHistory(thread: NamedThread, contentHash: string): ReceiptNames {
+  return { digest: digestOf("likeness", thread.key ?? thread.id, contentHash), place: historyPlace(thread) };
+}
+
+export function namesOfFact(fact: NewFact): ReceiptNames {
+  return { digest: digestOf("fact", fact), place: fact.saidAt ? digestOf("fact", fact.saidAt) : null };
+}
+
+export function hasAnyName(datasetId: string, names: ReceiptNames[]): SQL | undefined {
+  const digests = new Set(names.flatMap(({ digest, place }) => (place ? [digest, place] : [digest])));
+  return and(eq(receipts.datasetId, datasetId), isAnyOf(receipts.digest, digests));
+}
+
+export async function findReceipts({ tx, datasetId }: Change, names: ReceiptNames[]): Promise<Receipt[]> {
+  if (names.length === 0) return [];
   return tx
-    .select({ digest: receipts.digest, sequence: receipts.sequence })
+    .select({ id: receipts.id, digest: receipts.digest, sequence: receipts.sequence })
     .from(receipts)
-    .where(and(eq(receipts.datasetId, datasetId), isAnyOf(receipts.digest, digests)))
+    .where(hasAnyName(datasetId, names))
     .orderBy(receipts.sequence);
 }
 
-export function keepReceipts({ tx, datasetId }: Change, kept: Receipt[]): Promise<void> {
-  const rows = kept.map((receipt) => ({ id: newId(), datasetId, ...receipt }));
-  return insertMany(tx, receipts, rows);
+/** Gives a function that finds a receipt among these by either of its names. */
+export function receiptFinder(found: Receipt[]): (names: ReceiptNames) => Receipt | undefined {
+  const byDigest = new Map<string | null, Receipt>(found.map((receipt) => [receipt.digest, receipt]));
+  return ({ digest, place }) => byDigest.get(digest) ?? byDigest.get(place);
 }
 
-/** Call it before deleting or retiring messages that an import could hold. */
-export async function keepOutOfImports(change: Change, which: SQL): Promise<void> {
-  const rows = await change.tx
-    .select({ key: threads.key, clientId: messages.clientId })
-    .from(messages)
-    .innerJoin(threads, eq(threads.id, messages.threadId))
-    .where(and(which, isNotNull(threads.key), isNotNull(messages.clientId)));
-  const kept = rows.flatMap(({ key, clientId }) =>
-    key && clientId ? [{ digest: idDigest(key, clientId), sequence: null }] : [],
-  );
-  await keepReceipts(change, kept);
+export function storeReceipts(change: Change, kept: (ReceiptNames & { sequence?: number })[]): Promise<void> {
+  const rows = kept.map((receipt) => ({ id: newId(), datasetId: change.datasetId, sequence: null, ...receipt }));
+  return insertMany(change.tx, receipts, rows);
 }
 
-/** Call it before deleting messages of a thread that goes on, since its app may still have them. */
-export async function keepOutOfHistories(change: Change, which: SQL): Promise<void> {
+/** Call it just before deleting the rows of these messages, since an app or a file may still have them. */
+export async function keepReceipts(change: Change, which: SQL | undefined, { threadGoes = false } = {}): Promise<void> {
+  const { role, sequence, clientId, body } = messages;
   const rows = await change.tx
-    .select({ thread: { id: threads.id, key: threads.key }, sequence: messages.sequence, body: messages.body })
+    .select({ thread: { id: threads.id, key: threads.key }, role, sequence, clientId, body })
     .from(messages)
     .innerJoin(threads, eq(threads.id, messages.threadId))
     .where(which);
-  const kept = rows.map(({ thread, sequence, body }) => ({
-    digest: contentDigest(thread, contentHashOf(body)),
-    sequence,
-  }));
-  await keepReceipts(change, kept);
+  // Nothing can be sent again to a deleted thread that had no key.
+  const reachable = rows.filter(({ thread }) => !threadGoes || thread.key !== null);
+  if (threadGoes) {
+    const places = new Set(reachable.map(({ thread }) => historyPlace(thread)));
+    const earlier = and(eq(receipts.datasetId, change.datasetId), isAnyOf(receipts.place, places));
+    await change.tx.update(receipts).set({ sequence: BEFORE_THREAD }).where(earlier);
+  }
+  const kept = reachable.flatMap(({ thread, role, sequence, clientId, body }) => {
+    const contentHash = contentHashOf(body);
+    const inHistory = { ...namesInHistory(thread, contentHash), sequence: threadGoes ? BEFORE_THREAD : sequence };
+    const byId = clientId === null ? [] : [{ ...namesById(thread, clientId, contentHash), sequence }];
+    return role === "system" ? byId : [...byId, inHistory];
+  });
+  await storeReceipts(change, kept);
 }

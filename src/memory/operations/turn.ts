@@ -1,7 +1,7 @@
 import { desc, eq } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import { isHuman, spokenText } from "@/contract/messages/spoken-text";
-import type { Recall, TakenTurn, TurnInput } from "@/contract/recall";
+import type { Recall, StartedTurn, StartTurnInput, TakenTurn, TurnInput } from "@/contract/recall";
 import type { Prepared } from "@/contract/working-memory";
 import { withheld } from "@/db/schema/facts";
 import { messages } from "@/db/schema/threads";
@@ -72,7 +72,7 @@ async function readTurn(ctx: Context, found: FoundThread, input: TurnInput, begu
 
   async function recallWithin(tokenCap: number): Promise<Recall> {
     await readIndex(ctx, found.dataset, () => {});
-    return finishRecall(ctx, { ...begun, dataset: found.dataset }, { ...settingOf(found, messageLimit), tokenCap });
+    return finishRecall(ctx, begun, { ...settingOf(found, messageLimit), tokenCap });
   }
   async function prepareBeside(reservedTokens: number): Promise<Prepared> {
     return (await preparePrompt(ctx, found, { messageLimit, modelContextWindow, reservedTokens })).prepared;
@@ -91,20 +91,42 @@ async function readTurn(ctx: Context, found: FoundThread, input: TurnInput, begu
   return { threadId, prepared: await prepareBeside(smaller.tokenCount), recalled: smaller };
 }
 
-/** Appends, prepares and recalls. The query is embedded while the messages are written. */
-export async function turn(ctx: Context, input: TurnInput): Promise<TakenTurn> {
-  if (input.regenerate && !input.history) throw new SodaError("invalid", "`regenerate` needs `history`.");
+/** Writes to the thread and begins a recall. The query is embedded while the messages are written. */
+async function write<Written extends { found: FoundThread }>(
+  ctx: Context,
+  input: TurnInput,
+  store: (before: FoundThread) => Promise<Written>,
+): Promise<Written & { begun: Begun }> {
   const before = await threadOf(ctx, input);
   const sent = queryIn(input);
   const stored = sent === undefined ? await lastAsked(ctx, before.thread.id) : null;
   const query = sent ?? stored?.query;
   const begun = beginRecall(ctx, before.dataset, { ...input, query, dataset: before.dataset.name });
-  const { found } = await (input.history
-    ? syncHistory(ctx, before, input)
-    : appendMessages(ctx, before, input.messages));
-  // A turn that asks for nothing back, as when a reply is stored, is no recall to log or count.
-  const onlyStores = input.maxTokens === 0 && !input.include?.length;
-  if (onlyStores) return readTurn({ ...ctx, recallLog: undefined }, found, input, begun);
+  const written = await store(before);
+  const { found } = written;
   const isWithheld = stored ? stored.isWithheld : query !== "" && (await repeatsWithheld(ctx, before, found, input));
-  return readTurn(ctx, found, input, { ...begun, isWithheld });
+  return { ...written, begun: { ...begun, dataset: found.dataset, isWithheld } };
+}
+
+/** A turn that asks for nothing back, as when a reply is stored, is no recall to log or count. */
+function loggingIfAsked(ctx: Context, input: TurnInput): Context {
+  return input.maxTokens === 0 && !input.include?.length ? { ...ctx, recallLog: undefined } : ctx;
+}
+
+/** Appends, prepares and recalls. */
+export async function turn(ctx: Context, input: TurnInput): Promise<TakenTurn> {
+  if (input.regenerate && !input.history) throw new SodaError("invalid", "`regenerate` needs `history`.");
+  const { found, begun } = await write<{ found: FoundThread }>(ctx, input, (before) =>
+    input.history ? syncHistory(ctx, before, input) : appendMessages(ctx, before, input.messages),
+  );
+  return readTurn(loggingIfAsked(ctx, input), found, input, begun);
+}
+
+/** For an app that has its own prompt: stores what is new in its history, and recalls. */
+export async function startTurn(ctx: Context, input: StartTurnInput): Promise<StartedTurn> {
+  const history = { ...input, history: true, regenerate: true };
+  const { found, position, begun } = await write(ctx, input, (before) => syncHistory(ctx, before, history));
+  await readIndex(ctx, found.dataset, () => {});
+  const recalled = await finishRecall(loggingIfAsked(ctx, input), begun, settingOf(found, input.messageLimit));
+  return { threadId: found.thread.id, position, recalled };
 }

@@ -91,7 +91,11 @@ export async function findThreadIn(ctx: Context, dataset: string | undefined, th
 export function settingOf(found: FoundThread, messageLimit: number): Setting {
   const { thread, settings } = found;
   const scope = thread.scope === ROOT_SCOPE ? undefined : thread.scope;
-  return { settings, scope, tail: { threadId: thread.id, fromSequence: tailStart(found, messageLimit) } };
+  return {
+    settings,
+    scope,
+    tail: { threadId: thread.id, fromSequence: tailStart(found, messageLimit), except: thread.leftSequences },
+  };
 }
 
 async function threadSetting(ctx: Context, { threadId, dataset, messageLimit }: RecallInput): Promise<Setting> {

@@ -22,7 +22,7 @@ describe("uncompacted", () => {
     });
     expect(await thread.prepare({ messageLimit: 2 })).toMatchObject({ messageCount: 5, truncated: true, budget: null });
     const { messages } = await thread.prepare({ messageLimit: 2 });
-    expect(messages).toEqual([system("Be brief."), system("Be kind."), ...chat(4).slice(2), user("Hi")]);
+    expect(messages).toEqual([system("Be kind."), system("Be brief."), ...chat(4).slice(2), user("Hi")]);
     expect(await thread.prepare({ messageLimit: 5 })).toMatchObject({ messageCount: 7, truncated: false });
   });
 

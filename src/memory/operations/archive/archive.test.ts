@@ -67,6 +67,8 @@ async function live(app: PipelineApp) {
   mark();
   await api.deleteFact(await factAbout("cello"));
   await api.rewind({ threadId: second, toSequence: 2 });
+  const { messageId } = await api.addMessage({ threadId: second, ...unsaid });
+  await api.deleteMessage({ threadId: second, messageId });
   await api.compact({ threadId: first });
   await app.drain();
   mark();

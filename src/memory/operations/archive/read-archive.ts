@@ -59,7 +59,7 @@ function readRow(
   const added = version === 1 ? Object.entries(reader.section.added ?? {}) : [];
   const upgrade = Object.fromEntries(added.map(([column, valueFor]) => [column, valueFor(record)]));
   const { data: row, error } = reader.shape.safeParse({ ...record, kind: record.factKind, ...upgrade });
-  if (row) return { index, section: reader.section, row };
+  if (row) return { index, section: reader.section, row: { ...row, ...reader.section.restored?.(row, record) } };
   const [{ path = [], message = "" } = {}] = error?.issues ?? [];
   throw refusal(
     `Line ${line} of the archive has a wrong ${String(path[0])}. ${message.slice(0, 200).replace(/\.?$/, ".")}`,

@@ -1,4 +1,4 @@
-import { eq, inArray, type SQL } from "drizzle-orm";
+import { eq, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { z } from "zod";
 import { stepRun } from "@/contract/episodes";
@@ -36,6 +36,8 @@ export interface Section {
   derived?: string;
   /** The columns that format 2 added, each with its value for a row of format 1. */
   added?: Record<string, (row: Record<string, unknown>) => unknown>;
+  /** The values of derived columns that have no default, from the checked row and its line. */
+  restored?(row: Record<string, unknown>, line: Record<string, unknown>): object;
 }
 
 /** They name the dataset, its versions and its vectors, which the restoring server makes for itself. */
@@ -83,14 +85,21 @@ export const sections: Section[] = [
     kind: "thread",
     table: threads,
     of: by(threads.datasetId),
-    shapes: { tags: listOf(name), metadata: object, settings: createThreadInput.shape.settings.unwrap() },
+    shapes: {
+      tags: listOf(name),
+      leftSequences: listOf(z.int()),
+      metadata: object,
+      settings: createThreadInput.shape.settings.unwrap(),
+    },
     plain: `id key scope autoCompactThreshold lastSequence messageCount compactedSequence compactedAt compactionVersion
       compactionError tailMessages promptTokens modelContextWindow createdAt lastActivityAt`,
     added: {
       unquotedSequence: (thread) => thread.lastSequence,
       promptChangedSequence: () => 0,
       deletedHumanSequence: () => 0,
+      leftSequences: () => [],
     },
+    derived: "historyDigest",
   },
   {
     kind: "message",
@@ -106,6 +115,7 @@ export const sections: Section[] = [
     },
     plain: `id sequence clientId role shownTokens shownUnder isHuman systemHash model latencyMs memory createdAt
       utcOffset recordedAt retiredAt`,
+    added: { leftAt: () => null, follows: () => null },
   },
   {
     kind: "withheld",
@@ -197,5 +207,14 @@ export const sections: Section[] = [
     plain: "id validAt validUntil utcOffset confidence reason invalidAt recordedAt replacedAt",
     added: { kind: () => "state", ...exactDates },
   },
-  { kind: "receipt", table: receipts, of: by(receipts.datasetId), plain: "id digest sequence" },
+  {
+    kind: "receipt",
+    table: receipts,
+    // Whoever has a digest can test a guess at deleted words, so only places leave the server.
+    of: (datasetId) => sql`${eq(receipts.datasetId, datasetId)} and ${isNotNull(receipts.place)}`,
+    plain: "id sequence",
+    added: { place: () => null },
+    derived: "digest",
+    restored: (row, line) => ({ digest: row.place ?? plainText.safeParse(line.digest).data ?? "" }),
+  },
 ];

@@ -5,23 +5,17 @@ import { alignHistory } from "./align-history";
 /** Words stand for messages, and `_` for one that was deleted. Every other message is the user's. */
 function sync(thread: string, history: string, options = {}) {
   const words = (text: string) => text.split(" ").filter(Boolean);
-  let holes = 0;
+  let parent = 0;
   const stored = words(thread).flatMap((contentHash, index) => {
-    if (contentHash === "_") {
-      holes++;
-      return [];
-    }
-    const message = { contentHash, id: null, sequence: index + 1, isHuman: index % 2 === 0, holes };
-    holes = 0;
-    return [message];
+    if (contentHash === "_") return [];
+    const place = { sequence: index + 1, parent, holes: index - parent };
+    parent = place.sequence;
+    return [{ contentHash, id: null, isHuman: index % 2 === 0, isLive: true, ...place }];
   });
-  const sent = words(history).map((contentHash) => ({ contentHash, id: null }));
-  const isShort = stored.length < sent.length + 100;
-  const ends = isShort
-    ? { head: stored, tail: stored }
-    : { head: stored.slice(0, sent.length), tail: stored.slice(-sent.length - 100) };
-  const { newFrom, retireAfter } = alignHistory(sent, ends, { history: true, ...options });
-  const kept = stored.filter(({ sequence }) => retireAfter === null || sequence <= retireAfter);
+  const sent = words(history).map((contentHash) => ({ contentHash, id: null, isHuman: true }));
+  const { newFrom, after } = alignHistory(sent, stored, { history: true, ...options });
+  const switches = after !== null && (newFrom < sent.length || options.regenerate);
+  const kept = stored.filter(({ sequence }) => !switches || sequence <= after);
   return [...kept, ...sent.slice(newFrom)].map(({ contentHash }) => contentHash).join(" ");
 }
 

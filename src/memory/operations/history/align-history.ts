@@ -1,128 +1,134 @@
+import { groupBy } from "@/contract/group-by";
 import type { HistoryOptions } from "@/contract/history";
+
+/**
+ * Edits and regenerated replies make a thread a tree, and an app's history is a path in it, or the last part of one.
+ *
+ *     1 Hi ── 2 Hello ─┬─ 3 I keep bees ── 4 Nice      (left earlier)
+ *                      └─ 5 I row ── 6 Where?          (the conversation)
+ *
+ * The history "Hello, I keep bees, Nice, How many hives?" matches 2, 3 and 4. So its path is 1, 2, 3, 4, its last
+ * message is new, 3 and 4 return to the conversation, and 5 and 6 leave it.
+ */
 
 /** A message of the app's history. System messages are not among them. */
 export interface Sent {
   contentHash: string;
   id: string | null;
+  isHuman: boolean;
+  /** Whether the thread had such a message and it was deleted, or it replies to one. It need match nothing. */
+  maybeDeleted?: boolean;
 }
 
-/** A message of the thread. */
+/** A message of the thread, on any branch. */
 export interface Stored extends Sent {
   sequence: number;
-  isHuman: boolean;
-  /** How many messages were deleted just before it. The app may still have those. */
+  /** The sequence number of the message before it on its branch, or `ROOT`. */
+  parent: number;
+  /** How many messages were deleted or expired just before it. The app may still have those. */
   holes: number;
+  /** Whether it is in the conversation now. */
+  isLive: boolean;
 }
 
-/** A long thread is not read whole: only its start, and its last messages. */
-export interface Ends {
-  head: Stored[];
-  tail: Stored[];
-}
+export const ROOT = 0;
 
 export interface Alignment {
-  /** The first message of the history that the thread lacks. It and all after it are appended. */
+  /** The first message of the history that the thread lacks. */
   newFrom: number;
-  /** The thread's messages after this sequence number are retired. Null if none is. */
-  retireAfter: number | null;
+  /** The thread's message that those follow, or `ROOT`. Null if the history has no place, and is simply appended. */
+  after: number | null;
 }
 
-/** A stretch in which the history and the thread agree. */
+/** A stretch in which the history and a branch agree. */
 interface Run {
   /** The first message of the history after it. */
   sentEnd: number;
   matched: Stored[];
-  /** Whether it starts with the thread's first message, and whether it ends with its last. */
+  /** Whether it starts with a first message, and whether it ends with the conversation's last. */
   opens: boolean;
   closes: boolean;
 }
 
-const ALL_NEW: Alignment = { newFrom: 0, retireAfter: null };
-
-function runFrom(sent: Sent[], stored: Stored[], start: { sent: number; stored: number }, ends: Ends): Run {
-  const matched: Stored[] = [];
-  let sentEnd = start.sent;
-  for (let next = stored[start.stored]; next; next = stored[start.stored + matched.length]) {
-    const { contentHash, holes } = next;
-    const skipped = sent
-      .slice(sentEnd, sentEnd + holes + 1)
-      .findIndex((message) => message.contentHash === contentHash);
-    if (skipped < 0) break;
-    sentEnd += skipped + 1;
-    matched.push(next);
-  }
-  const opens = stored[start.stored]?.sequence === ends.head[0]?.sequence;
-  return { sentEnd, matched, opens, closes: matched.at(-1) === ends.tail.at(-1) };
-}
-
-/** The runs that start at one message of the history and that can be trusted, best first. */
-function runsAt(sent: Sent[], index: number, ends: Ends): Run[] {
-  const { contentHash } = sent[index] ?? {};
-  const opening = ends.head[0] === ends.tail[0] ? [] : [runFrom(sent, ends.head, { sent: index, stored: 0 }, ends)];
-  const later = ends.tail.flatMap((message, stored) =>
-    message.contentHash === contentHash ? [runFrom(sent, ends.tail, { sent: index, stored }, ends)] : [],
-  );
-  // One message alike in the middle of a thread is a second "yes", and no sign of a place.
-  return [...opening, ...later.reverse()]
-    .filter(({ matched, opens, closes }) => matched.length > 1 || (matched.length === 1 && (opens || closes)))
-    .sort((a, b) => b.matched.length - a.matched.length || preference(b) - preference(a));
-}
+const NO_PLACE: Alignment = { newFrom: 0, after: null };
 
 function preference({ matched, opens, closes }: Run): number {
-  if (matched.length === 1 && closes) return 3;
-  return opens ? 2 : Number(closes);
+  if (matched.length === 1 && closes) return 4;
+  return (opens ? 2 : Number(closes)) + (matched.at(-1)?.isLive ? 0.5 : 0);
 }
 
-function after({ sentEnd, matched, closes }: Run, sent: Sent[], { regenerate }: HistoryOptions): Alignment {
-  const differs = sentEnd < sent.length;
-  const retires = !closes && (differs || regenerate);
-  return { newFrom: sentEnd, retireAfter: retires ? (matched.at(-1)?.sequence ?? null) : null };
-}
-
-/** The app's own id places a history beyond doubt, even where its first message was edited. */
-function alignById(sent: Sent[], ends: Ends, options: HistoryOptions): Alignment | null {
-  for (const stored of [ends.tail, ends.head]) {
-    const index = stored.findIndex(({ id }) => id !== null && id === sent[0]?.id);
-    const first = stored[index];
-    if (!first) continue;
-    if (first.contentHash !== sent[0]?.contentHash) return { newFrom: 0, retireAfter: first.sequence - 1 };
-    const run = runFrom(sent, stored, { sent: 0, stored: index }, ends);
-    // The head was cut short here, which says nothing of what follows it.
-    if (run.closes || run.matched.at(-1) !== stored.at(-1) || run.sentEnd === sent.length)
-      return after(run, sent, options);
-  }
-  return null;
-}
-
-/** The history starts with something that the thread lacks: an edit, the app's own summary, or messages from before. */
-function alignLater(sent: Sent[], ends: Ends, options: HistoryOptions): Alignment {
-  for (let index = 1; index < sent.length; index++) {
-    const [run] = runsAt(sent, index, ends).filter(({ matched, closes }) => matched.length > 1 || closes);
-    if (!run) continue;
-    const inPlace = run.matched[0]?.sequence === ends.head[index]?.sequence && ends.head[0]?.holes === 0;
-    if (inPlace) return { newFrom: 0, retireAfter: 0 };
-    if (run.matched.length > 1) return after(run, sent, options);
-  }
-  return ALL_NEW;
+function placeOf({ sentEnd, matched }: Run): Alignment {
+  return { newFrom: sentEnd, after: matched.at(-1)?.sequence ?? ROOT };
 }
 
 /**
- * Lines the app's history up with the thread by position, and says what changed. Where a history could as well be
- * new messages, it is taken for that: a repeat is a smaller harm than a lost conversation.
+ * Finds the history's place in the thread. Where it could as well be new messages, it is taken for that: a repeat is a
+ * smaller harm than a lost conversation.
  */
-export function alignHistory(sent: Sent[], ends: Ends, options: HistoryOptions): Alignment {
-  if (sent.length === 0 || ends.head.length === 0) return ALL_NEW;
-  const opening = runFrom(sent, ends.head, { sent: 0, stored: 0 }, ends);
-  if (options.history === "whole") {
-    return opening.matched.length > 0 ? after(opening, sent, options) : { newFrom: 0, retireAfter: 0 };
+export function alignHistory(sent: Sent[], stored: Stored[], options: HistoryOptions): Alignment {
+  const [first] = sent;
+  if (!first || stored.length === 0) return NO_PLACE;
+  const live = stored.filter(({ isLive }) => isLive);
+  const preferred = stored.toSorted((a, b) => Number(b.isLive) - Number(a.isLive) || b.sequence - a.sequence);
+  const children = groupBy(preferred, ({ parent }) => parent);
+  const byHash = groupBy(preferred, ({ contentHash }) => contentHash);
+
+  /** The first of some siblings that the history has at an index, or just after messages that are gone. */
+  function nextMatch(siblings: Stored[], from: number): { message: Stored; index: number } | null {
+    for (let index = from, unexplained = 0; index < sent.length; index++) {
+      const inReach = siblings.filter(({ holes }) => holes >= unexplained);
+      if (inReach.length === 0) break;
+      const message = inReach.find(({ contentHash }) => contentHash === sent[index]?.contentHash);
+      if (message) return { message, index };
+      if (!sent[index]?.maybeDeleted) unexplained++;
+    }
+    return null;
   }
-  const placed = alignById(sent, ends, options);
-  if (placed) return placed;
-  const [run] = runsAt(sent, 0, ends);
-  if (!run) return alignLater(sent, ends, options);
-  const conversationWentOn = ends.tail.some(
-    ({ isHuman, sequence }) => isHuman && sequence > (ends.head[0]?.sequence ?? 0),
-  );
-  const greetsAgain = sent.length === 1 && options.regenerate && !run.closes && conversationWentOn;
-  return greetsAgain ? ALL_NEW : after(run, sent, options);
+
+  function runFrom(siblings: Stored[] = [], from = 0): Run {
+    const matched: Stored[] = [];
+    let sentEnd = from;
+    for (let next = nextMatch(siblings, from); next; ) {
+      matched.push(next.message);
+      sentEnd = next.index + 1;
+      next = nextMatch(children.get(next.message.sequence) ?? [], sentEnd);
+    }
+    const closes = matched.length > 0 && matched.at(-1) === live.at(-1);
+    return { sentEnd, matched, opens: matched[0]?.parent === ROOT, closes };
+  }
+
+  /** One message alike in the middle of a thread is a second "yes", and no sign of a place. */
+  function bestRunAt(index: number, ...others: Run[]): Run | undefined {
+    const starts = byHash.get(sent[index]?.contentHash ?? "") ?? [];
+    return [...others, ...starts.map((start) => runFrom([start], index))]
+      .filter(({ matched, opens, closes }) => matched.length > 1 || opens || closes)
+      .sort((a, b) => b.matched.length - a.matched.length || preference(b) - preference(a))[0];
+  }
+
+  const opening = runFrom(children.get(ROOT));
+  if (options.history === "whole") return placeOf(opening);
+
+  // The app's own id places a history beyond doubt, even where its first message was edited.
+  const sameId = preferred.filter(({ id }) => id !== null && id === first.id);
+  if (sameId[0]) {
+    const run = runFrom(sameId);
+    return run.matched.length > 0 ? placeOf(run) : { newFrom: 0, after: sameId[0].parent };
+  }
+
+  const run = bestRunAt(0, opening);
+  if (run) {
+    const wentOn = live.filter(({ isHuman }) => isHuman).length > 1;
+    const greetsAgain = sent.length === 1 && options.regenerate && !run.closes && run.matched[0]?.isLive && wentOn;
+    return greetsAgain ? NO_PLACE : placeOf(run);
+  }
+
+  // The history starts with something that the thread lacks: an edit, the app's own summary, or messages from before.
+  for (let index = 1; index < sent.length; index++) {
+    const later = bestRunAt(index);
+    if (!later || (later.matched.length === 1 && !later.closes)) continue;
+    const startIsEdited = later.matched[0] === live[index] && live[0]?.holes === 0 && !first.maybeDeleted;
+    if (startIsEdited) return { newFrom: 0, after: ROOT };
+    if (later.matched.length > 1 || sent[index - 1]?.maybeDeleted) return placeOf(later);
+  }
+  return NO_PLACE;
 }

@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, isNotNull } from "drizzle-orm";
 import { isSodaError, SodaError } from "@/contract/errors";
 import type { ImportedThreads, ImportThreadsInput } from "@/contract/history";
 import { ROOT_SCOPE } from "@/contract/scope";
@@ -13,7 +13,15 @@ import { findOrCreateDataset } from "@/memory/core/find-dataset";
 import { noteThreadCreated } from "@/memory/episodes/schedule";
 import { addFactsInChange } from "@/memory/facts/add-facts";
 import type { FoundThread, ThreadRow } from "@/memory/log/find-thread";
-import { factDigest, findReceipts, idDigest, keepReceipts } from "@/memory/log/receipts";
+import { bodyOf } from "@/memory/log/live-messages";
+import {
+  contentHashOf,
+  findReceipts,
+  namesById,
+  namesOfFact,
+  receiptFinder,
+  storeReceipts,
+} from "@/memory/log/receipts";
 import { indexPassages, passagesOf } from "@/memory/passages/index-passages";
 import { markCheckpointDue } from "@/memory/working/checkpoints/job";
 import { reachedTrigger } from "@/memory/working/prompt/budget";
@@ -23,28 +31,41 @@ type Threads = ImportThreadsInput["threads"];
 type Facts = ImportThreadsInput["facts"];
 
 /** The messages of an import that were deleted or retired since an earlier one. */
-async function removedAmong(change: Change, threads: Threads): Promise<Set<unknown>> {
-  const named = threads.flatMap(({ key, messages }) =>
-    messages.flatMap((message) => (message.id ? [{ message, digest: idDigest(key, message.id) }] : [])),
+async function removedAmong(change: Change, sent: Threads): Promise<Set<unknown>> {
+  const named = sent.flatMap(({ key, messages }) =>
+    messages.flatMap((message) =>
+      message.id ? [{ message, key, ...namesById({ id: key, key }, message.id, contentHashOf(bodyOf(message))) }] : [],
+    ),
   );
-  const known = await knownDigests(change, named);
-  return new Set(named.filter(({ digest }) => known.has(digest)).map(({ message }) => message));
+  const receiptOf = receiptFinder(await findReceipts(change, named));
+  const retired = await change.tx
+    .select({ key: threads.key, id: messages.clientId })
+    .from(messages)
+    .innerJoin(threads, eq(threads.id, messages.threadId))
+    .where(
+      and(
+        eq(threads.datasetId, change.datasetId),
+        isAnyOf(
+          threads.key,
+          sent.map(({ key }) => key),
+        ),
+        isNotNull(messages.retiredAt),
+      ),
+    );
+  const isRetired = new Set(retired.map(({ key, id }) => `${key} ${id}`));
+  return new Set(
+    named
+      .filter((names) => receiptOf(names) || isRetired.has(`${names.key} ${names.message.id}`))
+      .map(({ message }) => message),
+  );
 }
 
 /** A fact is imported once, so an edit, a retraction or a deletion outlasts the next import. */
 async function receiveFacts(change: Change, facts: Facts): Promise<Facts> {
-  const named = facts.map((fact) => ({ fact, digest: factDigest(fact) }));
-  const known = await knownDigests(change, named);
-  const fresh = named.filter(({ digest }) => !known.has(digest));
-  const kept = fresh.map(({ digest }) => ({ digest, sequence: null }));
-  await keepReceipts(change, kept);
-  return fresh.map(({ fact }) => fact);
-}
-
-async function knownDigests(change: Change, named: { digest: string }[]): Promise<Set<string>> {
-  if (named.length === 0) return new Set();
-  const digests = named.map(({ digest }) => digest);
-  return new Set((await findReceipts(change, digests)).map(({ digest }) => digest));
+  const receiptOf = receiptFinder(await findReceipts(change, facts.map(namesOfFact)));
+  const fresh = facts.filter((fact) => !receiptOf(namesOfFact(fact)));
+  await storeReceipts(change, fresh.map(namesOfFact));
+  return fresh;
 }
 
 type Sent = ImportThreadsInput["threads"][number];
@@ -71,6 +92,8 @@ function emptyThread(
       promptChangedSequence: 0,
       unquotedSequence: 0,
       deletedHumanSequence: 0,
+      leftSequences: [],
+      historyDigest: null,
     },
     ...{ autoCompactThreshold: null, modelContextWindow: null, compactedAt: null, compactionError: null },
   };

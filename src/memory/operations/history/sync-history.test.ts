@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { DAY_MS } from "@/contract/time";
 import { everydayModel } from "@/testing/everyday-facts";
 import { DATASET, type PipelineApp, setUpPipelineApp } from "@/testing/pipeline-app";
 import { scriptedModel } from "@/testing/scripted-models";
@@ -13,6 +14,9 @@ async function transcript({ api }: PipelineApp, threadId: string) {
   return (await api.listMessages({ threadId, limit: 100 })).messages;
 }
 const said = async (app, threadId) => (await transcript(app, threadId)).map(({ content }) => content);
+
+const remembered = async ({ api }, query, options = {}) =>
+  (await api.recall({ dataset: DATASET, query, maxTokens: 2000, ...options })).context;
 
 describe("a turn with the app's history", () => {
   const chat = [
@@ -33,14 +37,14 @@ describe("a turn with the app's history", () => {
     return { app, send, threadId, ids };
   }
 
-  it("replaces an edited message, and the fact that it gave", async () => {
-    const { app, send, threadId } = await started();
+  it("replaces a reworded message, and the fact that it gave", async () => {
+    const { app, send, threadId } = await started([...chat.slice(0, 2), user("Now I keep bees."), reply("Noted")]);
     await app.api.endThread({ threadId });
     await app.drain();
-    const edited = [...chat.slice(0, 2), user("I play cello.")];
-    const { prepared, recalled } = await send(edited);
+    const edited = [...chat.slice(0, 2), user("Now I keep goats.")];
+    const { prepared } = await send(edited);
     expect(prepared.messages).toEqual(edited);
-    expect(recalled.context).not.toContain("bees");
+    expect(await remembered(app, "bees")).not.toContain("bees");
   });
 
   it("replaces a regenerated reply, and no other message", async () => {
@@ -129,4 +133,151 @@ describe("a turn with the app's history", () => {
     await Promise.all([send([...chat, user("More")]), send([...chat, user("More")])]);
     expect(await said(app, threadId)).toHaveLength(7);
   });
+});
+
+describe.each([true, "whole"])("with history: %s", (history) => {
+  const chat = [user("Hi"), reply("Hello"), user("Now I keep bees. I play cello."), reply("Lovely")];
+
+  async function learnt(messages = chat) {
+    const app = await newApp();
+    const send = (sent, options = {}) =>
+      app.api.turn({ dataset: DATASET, key: "chat", history, messages: sent, regenerate: true, ...options });
+    const { threadId } = await send(messages);
+    async function extract() {
+      await app.api.endThread({ threadId });
+      await app.drain();
+    }
+    await extract();
+    return { app, send, threadId, extract };
+  }
+  const facts = async (app) => (await app.claims()).sort();
+  const BOTH = ["user keeps bees", "user plays cello"];
+
+  it.each([
+    ["a call for a title", [user("Write a title for this chat.")]],
+    ["a call for a title that quotes the chat", [user("Title: Now I keep bees. I play cello.")]],
+    ["a stale tab", [...chat.slice(0, 2), user("What is the time?")]],
+    ["a new chat that opens alike", [user("Hi")]],
+    ["a new chat that goes on alike", [user("Hi"), reply("Hello"), user("Any news?")]],
+  ])("%s costs no memory, and the chat goes on as it was", async (_, other) => {
+    const { app, send, threadId, extract } = await learnt();
+    const before = await transcript(app, threadId);
+    await send(other);
+    await send([...other, reply("Aside")]);
+    await extract();
+    expect(await facts(app)).toEqual(BOTH);
+    expect(await remembered(app, "cello")).toContain("cello");
+
+    await send([...chat, user("Thanks")]);
+    const after = await transcript(app, threadId);
+    expect(after.slice(0, -1)).toEqual(before);
+    expect(after.at(-1).content).toBe("Thanks");
+  });
+
+  it("quotes to a stale tab what its prompt lacks", async () => {
+    const { send } = await learnt([...chat.slice(0, 2), user("The ferry leaves at nine."), reply("Noted")]);
+    const { recalled } = await send([...chat.slice(0, 2), user("When does the ferry go?")]);
+    expect(recalled.context).toContain("at nine");
+  });
+
+  it("gives a branch that returns its old dates, facts and withheld sentences", async () => {
+    const { app, send, threadId, extract } = await learnt();
+    const listed = async () => (await app.api.listFacts({ dataset: DATASET })).facts;
+    const cello = (await listed()).find(({ object }) => object === "cello");
+    await app.api.deleteFact({ dataset: DATASET, factId: cello.factId });
+    const [messages, [bees]] = [await transcript(app, threadId), await listed()];
+    app.clock.advance(3 * DAY_MS);
+    await send([...chat.slice(0, 2), user("Now I keep goats. I play cello!")]);
+    await app.drain();
+    expect(await facts(app)).toEqual([]);
+
+    await send([...chat, user("Thanks")]);
+    await extract();
+    expect((await transcript(app, threadId)).slice(0, -1)).toEqual(messages);
+    expect(await listed()).toMatchObject([{ factId: bees.factId, validAt: bees.validAt, sources: bees.sources }]);
+    expect(await remembered(app, "cello goats")).not.toMatch(/cello|goats/);
+  });
+
+  it("extracts a branch that returns after extraction has passed it", async () => {
+    const { app, send, extract } = await learnt(chat.slice(0, 2));
+    await send(chat);
+    await send([...chat.slice(0, 2), user("Now I keep goats. I play cello.")]);
+    await extract();
+    await send(chat);
+    await extract();
+    expect(await facts(app)).toEqual(BOTH);
+  });
+
+  it("keeps what was deleted out of the messages that an edit keeps", async () => {
+    const { app, send, threadId } = await learnt([...chat, user("I smoke"), reply("Oh"), user("Bye")]);
+    const [cello] = (await app.api.listFacts({ dataset: DATASET, q: "cello" })).facts;
+    await app.api.deleteFact({ dataset: DATASET, factId: cello.factId });
+    await app.api.deleteMessage({ threadId, messageId: (await transcript(app, threadId))[4].messageId });
+    await send([chat[0], reply("Hey"), ...chat.slice(2), user("I smoke"), reply("Oh"), user("Bye")]);
+    expect(await said(app, threadId)).toEqual(["Hi", "Hey", chat[2].content, "Lovely", "Bye"]);
+    expect(await remembered(app, "cello smoke")).not.toMatch(/cello|smoke/);
+  });
+
+  it("takes only the new turns from an open tab of a deleted thread", async () => {
+    const { app, send, threadId } = await learnt();
+    await app.api.deleteThread({ threadId });
+    await send(chat.slice(0, 3));
+    await send([...chat, user("More")]);
+    const { threadId: reopened } = await send([...chat, user("More"), reply("Yes"), user("I play cello.")]);
+    expect(await said(app, reopened)).toEqual(["More", "Yes", "I play cello."]);
+  });
+
+  it("does not take back a deleted message whose reply is regenerated, nor that reply", async () => {
+    const { app, send, threadId } = await learnt();
+    await app.api.deleteMessage({ threadId, messageId: (await transcript(app, threadId))[2].messageId });
+    await send(chat.slice(0, 3));
+    await send([...chat.slice(0, 3), reply("Bees and a cello!"), user("Thanks")]);
+    await send([...chat, user("Thanks")]);
+    expect(await said(app, threadId)).toEqual(["Hi", "Hello", "Lovely", "Thanks"]);
+    expect(await remembered(app, "bees cello")).not.toMatch(/bees|cello/i);
+  });
+
+  it.each(["message", "thread"])(
+    "restores an archive that keeps out a deleted %s, and tells no guess apart",
+    async (what) => {
+      const told = (illness) => [...chat.slice(0, 2), { ...user(`I have ${illness}.`), id: "m3" }, reply("Sorry")];
+      const { app, threadId } = await learnt(told("lupus"));
+      if (what === "thread") await app.api.deleteThread({ threadId });
+      for (const { messageId } of what === "thread" ? [] : (await transcript(app, threadId)).slice(2)) {
+        await app.api.deleteMessage({ threadId, messageId });
+      }
+      let text = "";
+      for await (const part of await app.api.archiveDataset({ dataset: DATASET, asText: true })) text += part;
+      for (const guess of ["lupus", "gout"]) {
+        await app.api.restoreArchive({ dataset: guess, text });
+        const messages = [...told(guess), user("Thanks")];
+        await app.api.turn({ dataset: guess, key: "chat", history, messages });
+        const { prepared } = await app.api.turn({ dataset: guess, key: "chat", history, messages });
+        expect(prepared.messages).toEqual([...(what === "thread" ? [] : chat.slice(0, 2)), user("Thanks")]);
+      }
+    },
+  );
+});
+
+it("stores no deleted message that is retried by its id, and the rest of its batch", async () => {
+  const app = await newApp();
+  const { threadId } = await app.api.createThread({ dataset: DATASET });
+  const secret = { ...user("I smoke"), id: "m1" };
+  await app.api.deleteMessage(
+    await app.api.addMessage({ threadId, ...secret }).then(({ messageId }) => ({ threadId, messageId })),
+  );
+  const { messages } = await app.api.addMessages({ threadId, messages: [secret, { ...user("Hi"), id: "m2" }] });
+  expect(messages).toMatchObject([{ deleted: true, sequenceNumber: 1 }, { sequenceNumber: 2 }]);
+  expect(await said(app, threadId)).toEqual(["Hi"]);
+});
+
+it.each([undefined, true])("puts last a system message that is given again, with history: %s", async (history) => {
+  const { api } = await newApp();
+  const rules = ["English", "French", "English"].map((language) => ({ role: "system", content: `Use ${language}.` }));
+  let prepared;
+  for (const [index, rule] of rules.entries()) {
+    const messages = history ? rules.slice(0, index + 1) : [rule];
+    ({ prepared } = await api.turn({ dataset: DATASET, key: "chat", history, messages }));
+  }
+  expect(prepared.messages).toEqual(rules.slice(1));
 });

@@ -1,67 +1,279 @@
-import { and, gt, inArray, ne, or } from "drizzle-orm";
-import type { HistoryOptions } from "@/contract/history";
+import { and, eq, gt, gte, inArray, isNotNull, ne, not, or } from "drizzle-orm";
+import { SodaError } from "@/contract/errors";
+import { groupBy } from "@/contract/group-by";
+import type { FinishedTurn, FinishTurnInput, HistoryOptions } from "@/contract/history";
 import type { NewMessage } from "@/contract/messages/message";
 import { roleOf } from "@/contract/messages/pieces";
-import { messages } from "@/db/schema/threads";
+import { isHuman } from "@/contract/messages/spoken-text";
+import { formatTime } from "@/contract/time";
+import { insertMany, isAnyOf } from "@/db/many";
+import { withheld } from "@/db/schema/facts";
+import { messages, threads } from "@/db/schema/threads";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { retireMessages } from "@/memory/erasure/remove-messages";
-import { contentHashOf } from "@/memory/log/content-hash";
-import type { FoundThread } from "@/memory/log/find-thread";
-import { contentDigest, findReceipts } from "@/memory/log/receipts";
-import { type Appended, appendInChange } from "../threads/add-messages";
-import { alignHistory, type Sent } from "./align-history";
-import { loadEnds, loadSystemHashes } from "./load-ends";
+import { currentThread, type FoundThread, findThread, type ThreadRow } from "@/memory/log/find-thread";
+import { bodyOf, liveMessages } from "@/memory/log/live-messages";
+import { BEFORE_THREAD, contentHashOf, findReceipts, historyPlace, namesInHistory } from "@/memory/log/receipts";
+import { loadWithheld } from "@/memory/log/remembered-text";
+import { rewritePassages } from "@/memory/passages/index-passages";
+import { appendInChange } from "../threads/add-messages";
+import { alignHistory, ROOT, type Sent } from "./align-history";
+import { type BranchMessage, isRewording, leaveMessages, loadBranches, restoreMessages } from "./branches";
 
-/** How many of the messages, from the first on, are those that were deleted from the thread after a place. */
-async function countDeleted(change: Change, { thread }: FoundThread, sent: Sent[], after: number): Promise<number> {
-  if (sent.length === 0 || after >= thread.lastSequence) return 0;
-  const digests = sent.map(({ contentHash }) => contentDigest(thread, contentHash));
-  let count = 0;
-  for (const { digest, sequence } of await findReceipts(change, digests)) {
-    if (digest === digests[count] && (sequence ?? 0) > after) count++;
+export interface History extends HistoryOptions {
+  messages: NewMessage[];
+  /** With `history: true`, a first message that rewords the thread's first is an edit of it. */
+  wholeHistory?: boolean;
+  /** See `startTurnInput`. */
+  digest?: string;
+  partial?: boolean;
+}
+
+export interface Synced {
+  found: FoundThread;
+  /** The sequence number of the history's last message. Null if that was deleted, and so is to get no reply. */
+  position: number | null;
+}
+
+/** How many messages from a position on are looked through for an edit of it, or a reply to it. */
+const LATER_READ = 20;
+
+type SentMessage = Sent & { message: NewMessage };
+
+/** A message that was deleted from the thread. After a restore only its place is known, and it has no hash. */
+interface Deleted {
+  sequence: number;
+  contentHash: string | null;
+}
+
+async function loadDeleted(change: Change, thread: ThreadRow, sent: SentMessage[]): Promise<Deleted[]> {
+  const names = sent.map(({ contentHash }) => ({ contentHash, ...namesInHistory(thread, contentHash) }));
+  const hashes = new Map(names.map(({ digest, contentHash }) => [digest, contentHash]));
+  const place = historyPlace(thread);
+  return (await findReceipts(change, names)).map(({ digest, sequence }) => ({
+    sequence: sequence ?? BEFORE_THREAD,
+    contentHash: digest === place ? null : (hashes.get(digest) ?? null),
+  }));
+}
+
+function markDeleted(sent: SentMessage[], deleted: Deleted[]): void {
+  const hashes = new Set(deleted.map(({ contentHash }) => contentHash));
+  const unknown = deleted.filter(({ sequence, contentHash }) => sequence === BEFORE_THREAD && contentHash === null);
+  let answersDeleted = false;
+  for (const [index, message] of sent.entries()) {
+    const isDeleted = index < unknown.length || hashes.has(message.contentHash);
+    if (message.isHuman) answersDeleted = isDeleted;
+    message.maybeDeleted = isDeleted || answersDeleted;
   }
-  return count;
 }
 
 /**
- * Brings a thread into line with the app's history, in one transaction. System messages have no position, since apps
- * put them ahead of whatever they send: a history with a new one replaces those that it no longer holds.
+ * Leaves out of the messages that the thread lacks those that were deleted from this place in it, and the replies to
+ * them. Once the conversation has gone past a deleted message, the same words are the user's saying them anew.
  */
-export function syncHistory(
-  ctx: Context,
-  found: FoundThread,
-  input: HistoryOptions & { messages: NewMessage[] },
-): Promise<Appended> {
-  const threadId = found.thread.id;
-  const history = input.messages.map((message) => ({
-    message,
-    id: message.id ?? null,
-    contentHash: contentHashOf(message),
-  }));
+function withoutDeleted(lacking: SentMessage[], deleted: Deleted[], after: number): SentMessage[] {
+  const opensAsDeleted = after === ROOT || (lacking[0]?.maybeDeleted && lacking[1]?.maybeDeleted);
+  const here = deleted.filter(({ sequence }) => (sequence === BEFORE_THREAD ? opensAsDeleted : sequence > after));
+  const byHash = groupBy(here, ({ contentHash }) => contentHash);
+  // Where only their number is known, the message that is being answered is new, unless the number fits exactly.
+  const unknown = byHash.get(null)?.length ?? 0;
+  const fitsExactly = unknown === lacking.length && !lacking.at(-1)?.isHuman;
+  const leading = fitsExactly
+    ? unknown
+    : Math.min(
+        unknown,
+        lacking.findLastIndex(({ isHuman }) => isHuman),
+      );
+  let answersDeleted = false;
+  return lacking.filter(({ contentHash, isHuman }, index) => {
+    const isDeleted = index < leading || byHash.get(contentHash)?.pop() !== undefined;
+    if (isHuman) answersDeleted = isDeleted;
+    return !isDeleted && !answersDeleted;
+  });
+}
+
+/**
+ * Which of the messages that leave the conversation leave long-term memory too: only those that were surely replaced.
+ * A stale tab or a call for a title looks just like an edit that changes most of a message, so there both are kept.
+ */
+function surelyReplaced(leaving: BranchMessage[], replacement?: Pick<BranchMessage, "id" | "body">): BranchMessage[] {
+  const [first] = leaving;
+  if (!first) return [];
+  if (first.id !== null && first.id === replacement?.id) return leaving;
+  const nextHuman = leaving.findIndex(({ isHuman }, index) => isHuman && index > 0);
+  if (!first.isHuman) return nextHuman < 0 ? leaving : [];
+  if (!replacement || !isRewording(first.body, replacement.body)) return [];
+  return nextHuman < 0 ? leaving : leaving.slice(0, nextHuman);
+}
+
+/** The branch that leads to a message, oldest first, as far back as it was read. */
+function pathTo(stored: BranchMessage[], sequence: number): BranchMessage[] {
+  const bySequence = new Map(stored.map((message) => [message.sequence, message]));
+  const path: BranchMessage[] = [];
+  for (let next = bySequence.get(sequence); next; next = bySequence.get(next.parent)) path.push(next);
+  return path.reverse();
+}
+
+/** An edit may keep the messages that follow it. Gives the original of each, which its copy takes the place of. */
+function originalsOf(fresh: SentMessage[], others: BranchMessage[]): Map<SentMessage, BranchMessage> {
+  const byHash = groupBy(others, ({ contentHash }) => contentHash);
+  const lastHuman = fresh.findLastIndex(({ isHuman }) => isHuman);
+  const pairs = fresh.flatMap((sent, index): [SentMessage, BranchMessage][] => {
+    const saidNow = index === 0 && lastHuman <= 0;
+    const original = saidNow ? undefined : byHash.get(sent.contentHash)?.shift();
+    return original ? [[sent, original]] : [];
+  });
+  return new Map(pairs);
+}
+
+/** Makes the path to a message the conversation. Returns the originals of the fresh messages that are copies. */
+async function switchBranch(
+  change: Change,
+  thread: ThreadRow,
+  { stored, after, fresh }: { stored: BranchMessage[]; after: number; fresh: SentMessage[] },
+): Promise<Map<SentMessage, BranchMessage>> {
+  const path = pathTo(stored, after);
+  const onPath = new Set(path);
+  const readFrom = path[0]?.parent === ROOT ? ROOT : (path[0]?.sequence ?? ROOT);
+  const others = stored.filter((message) => !onPath.has(message) && message.sequence > readFrom);
+  const leaving = others.filter(({ isLive }) => isLive);
+  const returning = path.filter(({ isLive }) => !isLive);
+  if (leaving.length + returning.length === 0) return new Map();
+
+  const originals = originalsOf(fresh, leaving);
+  const replacement = returning[0] ?? (fresh[0] && { id: fresh[0].id, body: bodyOf(fresh[0].message) });
+  const retired = [...surelyReplaced(leaving, replacement), ...originals.values()];
+  const idsOf = (some: BranchMessage[]): string[] => some.map(({ messageId }) => messageId);
+  if (retired.length > 0) await retireMessages(change, thread.id, isAnyOf(messages.id, idsOf(retired)));
+  // By sequence number too, since the middle of a long thread was not read.
+  await leaveMessages(change, thread.id, or(isAnyOf(messages.id, idsOf(leaving)), gt(messages.sequence, after)));
+  await restoreMessages(change, thread, idsOf(returning));
+  return originals;
+}
+
+/** A copy keeps the withheld words of its original. */
+async function withholdAgain(change: Change, copies: { original: string; copy: string }[]): Promise<void> {
+  const originalIds = copies.map(({ original }) => original);
+  const hidden = await loadWithheld(change.tx, originalIds);
+  const rows = copies.flatMap(({ original, copy }) =>
+    (hidden.get(original) ?? []).map(({ start, end }) => ({ messageId: copy, start, end })),
+  );
+  await insertMany(change.tx, withheld, rows);
+  await rewritePassages(change, [...new Set(rows.map(({ messageId }) => messageId))]);
+}
+
+/**
+ * System messages have no position, since apps put them ahead of whatever they send. A history with a new one, or with
+ * another order, replaces those that it does not start with. Returns the ones to append.
+ */
+async function syncSystemMessages(change: Change, threadId: string, sent: SentMessage[]): Promise<SentMessage[]> {
+  if (sent.length === 0) return [];
+  const rows = await change.tx
+    .select({ sequence: messages.sequence, body: messages.body })
+    .from(messages)
+    .where(liveMessages(threadId, isNotNull(messages.systemHash)))
+    .orderBy(messages.sequence);
+  const standing = new Map(rows.map(({ sequence, body }) => [contentHashOf(body), sequence]));
+  // Of one that is given twice, the last counts.
+  const lastOf = new Map(sent.map((message) => [message.contentHash, message]));
+  const wanted = sent.filter((message) => lastOf.get(message.contentHash) === message);
+  const sequences = wanted.map(({ contentHash }) => standing.get(contentHash) ?? -1);
+  const firstNew = sequences.findIndex((sequence, index) => sequence <= (sequences[index - 1] ?? 0));
+  if (firstNew < 0) return [];
+  const replaced = and(isNotNull(messages.systemHash), not(inArray(messages.sequence, sequences.slice(0, firstNew))));
+  if (rows.length > firstNew) await retireMessages(change, threadId, replaced);
+  return wanted.slice(firstNew);
+}
+
+async function alignAndAppend(change: Change, target: FoundThread, input: History): Promise<Synced> {
+  const { thread } = target;
+  const history = input.messages.map((message) => {
+    const body = bodyOf(message);
+    return { message, id: message.id ?? null, contentHash: contentHashOf(body), isHuman: isHuman(body) };
+  });
   const spoken = history.filter(({ message }) => roleOf(message) !== "system");
   const system = history.filter(({ message }) => roleOf(message) === "system");
+  const stored = await loadBranches(change.tx, thread.id, spoken.length);
+  const deleted = await loadDeleted(change, thread, spoken);
+  markDeleted(spoken, deleted);
 
-  return changeDataset(ctx, found.dataset.id, async (change) => {
-    const [ends, standing] = await Promise.all([
-      loadEnds(change.tx, threadId, spoken.length),
-      system.length > 0 ? loadSystemHashes(change.tx, threadId) : [],
-    ]);
-    const { newFrom, retireAfter } = alignHistory(spoken, ends, input);
-    const newSystem = system.filter((sent) => !standing.some(({ contentHash }) => contentHash === sent.contentHash));
-    const dropped = standing.filter((stored) => !system.some(({ contentHash }) => contentHash === stored.contentHash));
-    const replaced = newSystem.length > 0 ? dropped.map(({ sequence }) => sequence) : [];
+  const live = stored.filter(({ isLive }) => isLive);
+  const { newFrom, after: place } = alignHistory(spoken, stored, input);
+  const [[opening], [first]] = [live, spoken];
+  const mayBeEdit = input.wholeHistory && opening && first && opening.contentHash !== first.contentHash;
+  const after = place ?? (mayBeEdit && isRewording(opening.body, bodyOf(first.message)) ? ROOT : null);
+  const follows = after ?? live.at(-1)?.sequence ?? ROOT;
+  const lacking = spoken.slice(newFrom);
+  const fresh = withoutDeleted(lacking, deleted, follows);
+  const endsDeleted = lacking.at(-1) !== fresh.at(-1);
 
-    const leaving = or(
-      retireAfter === null ? undefined : and(gt(messages.sequence, retireAfter), ne(messages.role, "system")),
-      replaced.length === 0 ? undefined : inArray(messages.sequence, replaced),
-    );
-    if (leaving) await retireMessages(change, threadId, leaving);
-    // The message to which a reply is wanted is being said now, even if it was once deleted.
-    const earlier = spoken.slice(newFrom, input.regenerate ? -1 : undefined);
-    const deleted = await countDeleted(change, found, earlier, retireAfter ?? ends.tail.at(-1)?.sequence ?? 0);
-    const fresh = new Set([...newSystem, ...spoken.slice(newFrom + deleted)]);
-    const appended = history.filter((sent) => fresh.has(sent)).map(({ message }) => message);
-    return appendInChange(change, found, appended);
+  const returns = stored.some(({ sequence, isLive }) => sequence === after && !isLive);
+  const switches = after !== null && (fresh.length > 0 || returns || (input.regenerate && !endsDeleted));
+  const originals = switches ? await switchBranch(change, thread, { stored, after, fresh }) : null;
+
+  const added = new Set([...(await syncSystemMessages(change, thread.id, system)), ...fresh]);
+  const sending = history.filter((sent) => added.has(sent));
+  const dated = sending.map((sent) => {
+    const original = originals?.get(sent);
+    return original ? { createdAt: formatTime(original.createdAt, original.utcOffset), ...sent.message } : sent.message;
+  });
+  const { found, messages: rows } = await appendInChange(change, target, dated, follows);
+  const copies = sending.flatMap((sent, index) => {
+    const [original, row] = [originals?.get(sent), rows[index]];
+    return original && row ? [{ original: original.messageId, copy: row.messageId }] : [];
+  });
+  await withholdAgain(change, copies);
+  const last = rows.findLast(({ role }) => role !== "system")?.sequenceNumber ?? follows;
+  return { found, position: endsDeleted ? null : last };
+}
+
+/** It holds only while nothing else is appended. */
+function digestAt({ lastSequence }: ThreadRow, digest: string): string {
+  return `${lastSequence} ${digest}`;
+}
+
+/** Brings a thread into line with the app's history, in one transaction. */
+export function syncHistory(ctx: Context, target: FoundThread, input: History): Promise<Synced> {
+  return changeDataset(ctx, target.dataset.id, async (change) => {
+    const thread = input.digest === undefined ? target.thread : await currentThread(change, target.thread.id);
+    // The usual turn: the history is the last one, and the messages after its reply. None of the thread is read.
+    const lacking = input.messages.slice(input.messages.findLastIndex((sent) => roleOf(sent) === "assistant") + 1);
+    const continues = input.digest !== undefined && thread.historyDigest === digestAt(thread, input.digest);
+    if (continues && lacking.length > 0) {
+      const { found } = await appendInChange(change, target, lacking);
+      return { found, position: found.thread.lastSequence };
+    }
+    if (input.partial) throw new SodaError("conflict", "The thread does not end at this digest. Send all the history.");
+    return alignAndAppend(change, target, input);
+  });
+}
+
+/** A reply is too late once its message was deleted, edited or answered. A call on the side does not make it so. */
+async function awaitsReply({ tx }: Change, threadId: string, position: number): Promise<boolean> {
+  const [asked, ...later] = await tx
+    .select({ sequence: messages.sequence, follows: messages.follows, isHuman: messages.isHuman, body: messages.body })
+    .from(messages)
+    .where(liveMessages(threadId, gte(messages.sequence, position), ne(messages.role, "system")))
+    .orderBy(messages.sequence)
+    .limit(LATER_READ);
+  if (asked?.sequence !== position) return false;
+  return !later.some(({ sequence, follows, isHuman, body }) =>
+    isHuman ? isRewording(asked.body, body) : (follows ?? sequence - 1) === position,
+  );
+}
+
+/** Stores a reply where `startTurn` left off. It creates no thread or dataset, and replaces nothing. */
+export async function finishTurn(ctx: Context, input: FinishTurnInput): Promise<FinishedTurn> {
+  const { threadId, position, digest } = input;
+  const target = await findThread(ctx, threadId);
+  return changeDataset(ctx, target.dataset.id, async (change) => {
+    if (!(await awaitsReply(change, threadId, position))) return { position: null };
+    const { found, messages: rows } = await appendInChange(change, target, input.messages, position);
+    if (digest !== undefined) {
+      const historyDigest = digestAt(found.thread, digest);
+      await change.tx.update(threads).set({ historyDigest }).where(eq(threads.id, threadId));
+    }
+    return { position: rows.at(-1)?.sequenceNumber ?? position };
   });
 }

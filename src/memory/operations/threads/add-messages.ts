@@ -1,17 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
-import { desc, eq, inArray } from "drizzle-orm";
+import { and, desc, eq } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import type { AddedMessage, AddMessagesInput, NewMessage } from "@/contract/messages/message";
-import type { MessageBody } from "@/contract/messages/pieces";
+import { type MessageBody, roleOf } from "@/contract/messages/pieces";
 import { formatTime } from "@/contract/time";
 import type { Queryable } from "@/db/database";
-import { insertMany } from "@/db/many";
+import { insertMany, isAnyOf } from "@/db/many";
+import { receipts } from "@/db/schema/receipts";
 import { type MessageRow, messages, threads } from "@/db/schema/threads";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { noteMessages } from "@/memory/episodes/schedule";
 import { currentThread, type FoundThread, findThread, type ThreadRow } from "@/memory/log/find-thread";
 import { bodyOf, liveMessages } from "@/memory/log/live-messages";
+import { contentHashOf, findReceipts, hasAnyName, namesById, type Receipt, receiptFinder } from "@/memory/log/receipts";
 import { indexPassages, passagesOf } from "@/memory/passages/index-passages";
 import { markCheckpointDue } from "@/memory/working/checkpoints/job";
 import { reachedTrigger } from "@/memory/working/prompt/budget";
@@ -25,14 +27,33 @@ export interface Appended {
   messages: AddedMessage[];
 }
 
-async function rowsByClientId(db: Queryable, threadId: string, sent: NewMessage[]): Promise<Map<unknown, MessageRow>> {
-  const ids = sent.flatMap((message) => message.id ?? []);
-  if (ids.length === 0) return new Map();
-  const rows = await db
-    .select()
-    .from(messages)
-    .where(liveMessages(threadId, inArray(messages.clientId, ids)));
-  return new Map(rows.map((row) => [row.clientId, row]));
+/** The rows that these messages' ids have in the conversation, and the receipts of those that were deleted. */
+async function findRepeats(
+  change: Change,
+  thread: ThreadRow,
+  sent: NewMessage[],
+): Promise<{ known: Earlier["known"]; deleted: Map<NewMessage, Receipt> }> {
+  const { tx, datasetId } = change;
+  const named = sent.flatMap((message) =>
+    message.id ? [{ message, id: message.id, ...namesById(thread, message.id, contentHashOf(bodyOf(message))) }] : [],
+  );
+  const ids = named.map(({ id }) => id);
+  const hasId = and(eq(messages.threadId, thread.id), isAnyOf(messages.clientId, ids));
+  // Nearly all are new, and one query says so.
+  const anyRow = tx.select({ id: messages.id }).from(messages).where(hasId);
+  const anyReceipt = tx.select({ id: receipts.id }).from(receipts).where(hasAnyName(datasetId, named));
+  if (ids.length === 0 || (await anyRow.unionAll(anyReceipt).limit(1)).length === 0) {
+    return { known: new Map(), deleted: new Map() };
+  }
+  const rows = await tx.select().from(messages).where(hasId);
+  const stillStored = new Set(rows.map(({ clientId }) => clientId));
+  const receiptOf = receiptFinder(await findReceipts(change, named));
+  const deleted = named.flatMap(({ message, id, ...names }): [NewMessage, Receipt][] => {
+    const receipt = receiptOf(names);
+    return receipt && (receipt.digest === names.digest || !stillStored.has(id)) ? [[message, receipt]] : [];
+  });
+  const live = rows.filter(({ retiredAt, leftAt }) => !retiredAt && !leftAt);
+  return { known: new Map(live.map((row) => [row.clientId, row])), deleted: new Map(deleted) };
 }
 
 async function lastReply(db: Queryable, threadId: string): Promise<MessageBody> {
@@ -55,20 +76,18 @@ export function isSameBody(stored: MessageBody, sent: MessageBody): boolean {
 interface Earlier {
   known: Map<unknown, MessageRow>;
   reply?: MessageBody;
+  /** Those that are not to be stored. */
+  deleted?: Map<NewMessage, unknown>;
 }
 
-async function readEarlier(db: Queryable, { thread, settings }: FoundThread, sent: NewMessage[]): Promise<Earlier> {
-  const known = await rowsByClientId(db, thread.id, sent);
-  const needsReply = sent.some((message) => dependsOnToolName(message, settings.compaction));
-  return { known, reply: needsReply ? await lastReply(db, thread.id) : undefined };
-}
-
-/** A row for each message: the one that its id already has, or a new one, numbered after the thread's last. */
-export function numberRows(found: FoundThread, sent: NewMessage[], at: Date, { known, reply }: Earlier): MessageRow[] {
+/** A row for each message but the deleted: the one that its id already has, or a new one, numbered after the last. */
+export function numberRows(found: FoundThread, sent: NewMessage[], at: Date, earlier: Earlier): MessageRow[] {
+  const { known, reply, deleted } = earlier;
   const show = messageShower(found.settings.compaction);
   if (reply) show(0, reply);
   let sequence = found.thread.lastSequence;
-  return sent.map((message, index) => {
+  return sent.flatMap((message, index) => {
+    if (deleted?.has(message)) return [];
     const body = bodyOf(message);
     const row = known.get(message.id);
     if (row && isSameBody(row.body, body)) return row;
@@ -115,22 +134,43 @@ function toAdded(row: MessageRow, compacted: boolean): AddedMessage {
   };
 }
 
-/** Appends within a change that the caller holds, so that it can rewind the thread in the same transaction. */
-export async function appendInChange(change: Change, target: FoundThread, sent: NewMessage[]): Promise<Appended> {
+/** Appends within a change that the caller holds. With `follows`, the messages start a branch after that one. */
+export async function appendInChange(
+  change: Change,
+  target: FoundThread,
+  sent: NewMessage[],
+  follows?: number,
+): Promise<Appended> {
   const dataset = { ...target.dataset, version: change.version };
   const before = { ...target, dataset, thread: await currentThread(change, target.thread.id) };
-  const rows = numberRows(before, sent, change.at, await readEarlier(change.tx, before, sent));
-  const added = [...new Set(rows)].filter((row) => row.sequence > before.thread.lastSequence);
-  if (added.length === 0) return { found: before, messages: rows.map((row) => toAdded(row, false)) };
+  const { id: threadId, lastSequence } = before.thread;
+  const { known, deleted } = await findRepeats(change, before.thread, sent);
+  const needsReply = sent.some((message) => dependsOnToolName(message, before.settings.compaction));
+  const reply = needsReply ? await lastReply(change.tx, threadId) : undefined;
+  const rows = numberRows(before, sent, change.at, { known, reply, deleted });
+  const added = [...new Set(rows)].filter((row) => row.sequence > lastSequence);
 
+  function answers(fellDue: boolean): AddedMessage[] {
+    const stored = rows.map((row) => toAdded(row, fellDue && row === added.at(-1))).reverse();
+    return sent.map((message) => {
+      const receipt = deleted.get(message);
+      if (!receipt) return stored.pop() as AddedMessage;
+      const gone = { messageId: receipt.id, sequenceNumber: receipt.sequence ?? 0, createdAt: change.at.toISOString() };
+      return { ...gone, threadId, role: roleOf(message), compacted: false, deleted: true };
+    });
+  }
+  if (added.length === 0) return { found: before, messages: answers(false) };
+
+  const opening = added.find(({ role }) => role !== "system");
+  if (opening) opening.follows = follows ?? null;
   const found = { ...before, thread: await storeRows(change, before.thread, added) };
   await indexPassages(change, passagesOf(change, found, added));
   await noteMessages(change, found, added);
-  const fellDue = reachedTrigger(found, found.thread) !== null && (await markCheckpointDue(change, found.thread.id));
-  return { found, messages: rows.map((row) => toAdded(row, fellDue && row === added.at(-1))) };
+  const fellDue = reachedTrigger(found, found.thread) !== null && (await markCheckpointDue(change, threadId));
+  return { found, messages: answers(fellDue) };
 }
 
-/** Appends all of the messages or none. One whose `id` the thread already holds is not stored again. */
+/** Appends all of the messages or none. One whose `id` the thread holds, or held until a deletion, is not stored again. */
 export async function appendMessages(ctx: Context, found: FoundThread, sent: NewMessage[]): Promise<Appended> {
   if (sent.length === 0) return { found, messages: [] };
   return changeDataset(ctx, found.dataset.id, (change) => appendInChange(change, found, sent));

@@ -53,5 +53,7 @@ export function messageRow(
     utcOffset: said.utcOffset,
     recordedAt: now,
     retiredAt: null,
+    leftAt: null,
+    follows: null,
   };
 }

@@ -8,6 +8,8 @@ import type { IndexedEpisode, IndexedMessage } from "@/memory/index/items";
 export interface Tail {
   threadId: string;
   fromSequence: number;
+  /** Messages of a branch that the app left. */
+  except: number[];
 }
 
 /** From where and when a request looks at a dataset. Times are in milliseconds. */
@@ -62,7 +64,8 @@ export function messageHiddenReason(filter: RecallFilter, message: IndexedMessag
   if (!passesFilters(filter, saidAt, thread.tags)) return "filtered_out";
   if (filter.validAt && saidAt > filter.validAt(message.utcOffset)) return "not_valid_then";
   const { tail } = filter;
-  return tail?.threadId === thread.id && message.sequence >= tail.fromSequence ? "in_prompt" : null;
+  const isInTail = tail?.threadId === thread.id && message.sequence >= tail.fromSequence;
+  return isInTail && !tail.except.includes(message.sequence) ? "in_prompt" : null;
 }
 
 export function seesEpisode(filter: RecallFilter, { row, tags }: IndexedEpisode): boolean {

@@ -22,7 +22,7 @@ const isCurrent = sql`shown_under = ${param("key")}`;
 /** A tool result that was set aside is not read at all, so a prompt costs the same whatever its size. */
 const shownBody = sql`coalesce(case when ${isCurrent} then shown end, body)`;
 
-const inThread = sql`thread_id = ${param("threadId")} and retired_at is null`;
+const inThread = sql`thread_id = ${param("threadId")} and retired_at is null and left_at is null`;
 
 // Bodies are stored as JSON, and one document is parsed far quicker than hundreds of rows are mapped.
 const storedAsJson = sql<string | null>`string_agg(format(
@@ -41,18 +41,18 @@ function storedReader(name: string, source: SQL): StoredReader {
   };
 }
 
-function firstSystemMessageAfter(hash: SQL): SQL {
-  return sql`select * from ${messages} where ${inThread} and system_hash > ${hash} order by system_hash, sequence limit 1`;
+function lastSystemMessage(which: SQL): SQL {
+  return sql`select * from ${messages} where ${inThread} and ${which} order by system_hash desc, sequence desc limit 1`;
 }
 
 // It hops from hash to hash, so it never visits the repeats.
 const readSystem = storedReader(
   "system_messages",
-  sql`with recursive firsts as (
-    (${firstSystemMessageAfter(sql`''`)})
+  sql`with recursive lasts as (
+    (${lastSystemMessage(sql`system_hash is not null`)})
     union all
-    select next.* from firsts, lateral (${firstSystemMessageAfter(sql`firsts.system_hash`)}) next
-  ) select * from firsts`,
+    select next.* from lasts, lateral (${lastSystemMessage(sql`system_hash < lasts.system_hash`)}) next
+  ) select * from lasts`,
 );
 
 const humanUpTo = sql`select * from ${messages} where ${inThread} and is_human and sequence <= ${param("upTo")}`;
@@ -76,7 +76,7 @@ function showAll({ settings }: FoundThread, rows: Stored[]): Shown[] {
   return rows.map((row) => (row.tokens === null ? show(row.sequence, row.body) : { ...row, tokens: row.tokens }));
 }
 
-/** The first of each distinct system message. */
+/** The last of each distinct system message, so that one which is given again overrules those in between. */
 export async function loadSystemMessages(db: Queryable, found: FoundThread): Promise<Shown[]> {
   return showAll(found, await readSystem(db, found));
 }

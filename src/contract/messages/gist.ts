@@ -1,6 +1,5 @@
-import { createHash } from "node:crypto";
-import { isRecord, type MessageBody, type Piece, partsOf, piecesOf, roleOf } from "@/contract/messages/pieces";
-import { speakerOf } from "@/contract/messages/spoken-text";
+import { isRecord, type MessageBody, type Piece, partsOf, piecesOf, roleOf } from "./pieces";
+import { speakerOf } from "./spoken-text";
 
 function attachment(part: unknown): unknown {
   if (!isRecord(part)) return part;
@@ -19,13 +18,11 @@ function gistOf(body: MessageBody, piece: Piece): unknown {
  * Equal for two copies of one message. An app that sends its history again moves cache marks, drops reasoning, and
  * turns a string into a text part, and none of that is an edit.
  */
-export function contentHashOf(body: MessageBody): string {
+export function messageGist(body: MessageBody): unknown[] {
   const pieces = piecesOf(body);
   const text = pieces.flatMap((piece) => (piece.kind === "text" ? [piece.text] : [])).join("");
   const rest = pieces
     .filter(({ kind }) => ["media", "call", "result"].includes(kind))
     .map((piece) => gistOf(body, piece));
-  return createHash("sha256")
-    .update(JSON.stringify([roleOf(body), speakerOf(body), text.trim(), rest]))
-    .digest("base64url");
+  return [roleOf(body), speakerOf(body), text.trim(), rest];
 }
