@@ -11,7 +11,7 @@ const I_HAVE = `(?:i've|ive|we've|(?:i|we) (?:have|had got)) (?:got )?`;
 const I_DID = `(?:i|we)(?:'ve| have)? `;
 const I_DO_NOT = `${I}(?:don'?t|do not|never|can'?t|cannot|can not|won'?t|mustn't|must not|no longer|can no longer) `;
 /** "I'm 34 and live in Leeds" leaves out its second "I". */
-const AND = "(?:and|but) (?<=\\b(?:i|my name)\\b[^.]{1,70})";
+const AND = "(?:and|but) (?<=^and |\\b(?:i|my name)\\b[^.]{1,70})";
 const FEW_WORDS = "(?:[\\w'-]+,? ){0,4}?";
 
 const HOUSEHOLD =
@@ -74,8 +74,7 @@ const TO_YOU =
   anyOf(`(?:can|could|would|will) you(?: please)?, i(?:'d| would)? (?:want|need|like|prefer|expect) (?:for )?you to,
   i(?:'d| would) (?:prefer|rather|appreciate|like)(?: it)?(?: if| that)? you, you (?:should|must|need to|have to|are to),
   (?:make|be) sure (?:to|you|that you), remember to, try to, let's`);
-const LEAD = `(?:${FILLER}[,:!]? (?:[-–—] )?)*(?:${TO_YOU} )?(?:please )?`;
-const OPENS = `(?:^|[:;–—] |, (?=please|and |but |so |always|never)| - )${LEAD}`;
+const OPENS = "(?:^|[:;–—] | - |, (?=always|never|do))";
 const NOT = "(?:don'?t|do not|never|not|no longer)(?: ever)?";
 const COMMAND = `(?:(?:always|only|${NOT}) )?(?:\\w+ly )?(?:${VERB}|stop \\w+ing)`;
 const FROM_NOW =
@@ -93,13 +92,25 @@ const MANNER =
   "(?:short(?:er)?|brief(?:er)?|concise|terse|long(?:er)?|detailed|direct|blunt|formal|informal|casual|simple|plain|thorough)";
 
 export const english: Cues = {
+  common: ["the|and|you|your|my|with|that|this|what|have|for|i'm|i've|it's|are|from|how|please|thanks"],
+  hint: [
+    anyOf(`always, never, ever, from (?:now|here|this point|today), forwards?, future, henceforth, by default, a rule, all times, further notice,
+      ${REPLIES}, answer, reply, respond, speak(?:er)?, ${WHEN} (?:i|we|you|\\w+ing), stop(?:ped)?, calls? me, address me, refer to me, no longer, any ?more, any longer,
+      no (?:more )?need, you (?:can|may), again, forget, ignore, scrap, scratch, cancel, drop, disregard, be (?:more |less )?${MANNER}, ${HABIT}, ${UNITS}, ${LANGUAGE}, every time,
+      allerg\\w+, anaphyla\\w+, co?eliac, intoleran\\w+, sensitiv\\w+, diabet\\w+, favism, epi-?pen, react, hives, rash, diet, eat, drink, ${FOOD}, ${DIETER}, ${AID},
+      blind\\w*, colou?rblind\\w*, deaf, hearing, vision, dys\\w+, impair\\w+, sighted, \\w+plegic, mobility, epilepsy, stairs, step[- ]free, large print, captions, subtitles,
+      name, go by, called, pronouns, native, tongue, (?:first|main) language, live, lived, living, reside, based (?:in|near|out), located, moved, relocated, home is, is in,
+      work (?:\\w+[- ]time|remotely|nights|as|at|for|in), working (?:\\w+[- ]time|remotely|nights|as|at|for), (?:un|self-)?employed, jobs?, profession, occupation, role, position, promoted, retired, resigned,
+      laid off, fired, redundant, sacked, (?:run|own) (?:an?|my), (?:i'?m|i am|am|we're|we are)(?: \\w+)? (?:an?|the), (?:i'?m|i am) \\w+(?: \\w+)?(?=[,.!]|$| and| from| by)`),
+  ],
+  courtesy: [`(?:(?:${FILLER}[,:!]? (?:[-–—] )?)|${TO_YOU} )+(?=\\w)`],
   instruction: [
     `${OPENS}(?:always|never(?: ever)?|(?:don'?t|do not) ever) (?:\\w+ly )?(?:and \\w+ )?${VERB}`,
-    `${FROM_NOW}[,:]? ${LEAD}(?:${COMMAND}|no ${HABIT}|(?:only )?(?:in )?(?:${LANGUAGE}|${UNITS})|i(?:'d| would)? (?:want|like|prefer) .{0,30}(?:${REPLIES}|${UNITS}|in ${LANGUAGE}))`,
+    `${FROM_NOW}[,:]? (?:${COMMAND}|no ${HABIT}|(?:only )?(?:in )?(?:${LANGUAGE}|${UNITS})|i(?:'d| would)? (?:want|like|prefer) .{0,30}(?:${REPLIES}|${UNITS}|in ${LANGUAGE}))`,
     `${OPENS}(?:${COMMAND}|(?:only |in |no )?(?:${LANGUAGE}|${UNITS}|${HABIT})).{0,120} (?:${FROM_NOW}(?<!in the future|(?:going|moving) forward(?= \\w))|(?:every time|always)(?=\\W*$))`,
-    `${OPENS}${WHEN_I_ASK}[^,]{0,100}(?:, ${LEAD}|(?= (?:always|never|please) ) ${LEAD})${COMMAND}`,
+    `${OPENS}${WHEN_I_ASK}[^,]{0,100}(?:, | (?=always|never))${COMMAND}`,
     `${OPENS}${COMMAND}.{0,120} (?:when(?:ever)?|any ?time|every time|each time) i (?:ask|request|mention)`,
-    `${OPENS}(?:for|in|with|on) (?!this|that|the |each|my )[^,]{1,40}, ${LEAD}(?:always|never) ${VERB}`,
+    `${OPENS}(?:for|in|with|on) (?!this|that|the |each|my )[^,]{1,40}, (?:always|never) ${VERB}`,
     `${OPENS}(?:keep|make) (?:all )?(?:of )?(?:your |the )?${REPLIES}`,
     `${OPENS}(?:${NOT} (?:call|address|refer to) me|stop (?:calling me|apologi[sz]ing|(?:using|adding|putting) (?:\\w+ ){0,2}${HABIT}|(?:starting|ending) (?:every|each|your)))`,
     `${OPENS}${COMMAND}.{0,60} (?:in|to|of) (?:all )?your ${REPLIES}`,
@@ -108,11 +119,11 @@ export const english: Cues = {
   ],
   style: [
     `${OPENS}(?:only )?(?:answer|reply|respond|speak|talk|write to me|chat)(?: to me| with me| me)?(?: only)?(?: in)? (?:\\w+ )?${LANGUAGE}`,
-    `^${LEAD}(?:(?:go |switch |change )?back to|switch to|stick (?:to|with)|use|only use) (?:\\w+ )?(?:${LANGUAGE}(?=\\W*$|,| again| please| now| spelling| instead)|${UNITS})`,
-    `^${LEAD}(?:in )?(?:${LANGUAGE}|${UNITS})(?: units)?,? (?:again|only)(?=\\W*$|,? please| now)`,
+    `^(?:(?:go |switch |change )?back to|switch to|stick (?:to|with)|use|only use) (?:\\w+ )?(?:${LANGUAGE}(?=\\W*$|,| again| please| now| spelling| instead)|${UNITS})`,
+    `^(?:in )?(?:${LANGUAGE}|${UNITS})(?: units)?,? (?:again|only)(?=\\W*$|,? please| now)`,
     `${OPENS}(?:(?:answer|reply|respond) in|give me (?:\\w+ ){1,3}in) ${UNITS}`,
     `${OPENS}(?:no(?: more)?|${NOT} (?:use|add|include)|avoid(?: using)?|skip|drop|lose|cut|enough with) (?:the |any |so many )?${HABIT}`,
-    `^${LEAD}(?:be (?:more |less )?${MANNER}|give me ${MANNER}(?:,? (?:and )?[\\w-]+)? ${REPLIES}|${MANNER} ${REPLIES},? (?:only|please))`,
+    `^(?:be (?:more |less )?${MANNER}|give me ${MANNER}(?:,? (?:and )?[\\w-]+)? ${REPLIES}|${MANNER} ${REPLIES},? (?:only|please))`,
   ],
   condition: [
     `${WHEN_I_ASK}(?<!you (?:answer|reply|respond))(?! (?:you )?(?:anything|something|a question))`,
@@ -124,7 +135,7 @@ export const english: Cues = {
   ],
   withdrawal: [
     `you (?:can|may) (?:stop|drop|skip|forget)|(?:you )?(?:no longer|don'?t|do not) (?:need|have) to .{1,80}any ?(?:more|longer)|you no longer (?:need|have) to`,
-    `^${LEAD}no (?:more )?need (?:to|for) .{1,80}(?:any ?more|any longer|now)`,
+    `^no (?:more )?need (?:to|for) .{1,80}(?:any ?more|any longer|now)`,
     `${OPENS}(?:forget|ignore|scrap|cancel|drop|disregard|never ?mind|scratch) (?:about )?(?:what i (?:said|told you|asked)|(?:the|that|my|all)(?: [\\w-]+){0,4} (?:rules?|instructions?|thing))`,
     `${OPENS}(?:stop (?!asking)\\w+ing|${NOT} ${VERB} .{1,80}any ?more)`,
     `you (?:can|may) (?:${VERB}|go back to) .{1,60}(?:again|now)|(?:${HABIT}|${MANNER} ${REPLIES}) (?:are|is) (?:fine|ok|okay) (?:again|now)`,
@@ -242,6 +253,11 @@ export const english: Cues = {
   conjunction: [
     "but|because|since|although|though|however|given|considering|seeing as|bearing in mind|(?<=, )(?:so|as)|as(?= i)",
   ],
+  clause: [
+    `(?:(?:and|but|so|as|plus|also|then|now) )*(?:i|i'm|im|we|my|our|it|it's|they|he|she|you|there|that's|this|can|could|would|should|do|does|is|are|what|what's|how|which|where|when|why|any|please|always|never|don't|live|work|am|have|use|speak|take|call|reply|answer|keep|give)`,
+    "but|so|because|since|although|though|given|considering|if",
+  ],
+  relative: [`(?<=(?:my|our) (?:[\\w-]+ ){0,2})${HOUSEHOLD}`],
   fiction: [
     "role-?play\\w*|let'?s (?:pretend|imagine|play)|^(?:pretend|imagine|suppose)|in character|in (?:the )?first person|(?:my|the) character(?= is| says|:)|once upon a time|you(?:'ll| will)? play",
     "^dear \\w+|^(?:subject|from):",
@@ -254,7 +270,7 @@ export const english: Cues = {
       (?:that|this|it|these|those)(?:'s| is| was| are| sounds?| looks?)?, sounds, makes sense, helps, works, helpful, useful, interesting, really, very, super, so, and, well, all, exactly, (?:i )?appreciate (?:it|that|your help), how are you(?: doing)?, you too`),
   ],
   request: [
-    `^${LEAD}(?:what|what's|whats|who|where|which|why|how|(?:can|could|would|will|do|did|are|have) you|(?:can|could|should|do) i|is (?:it|there)|are there|any (?:\\w+ )?(?:ideas|tips|suggestions|recommendations|advice)|tell me|give me|show me|help me|write|explain|suggest|recommend|list|find|describe|translate|summari[sz]e|generate|create|draft|make me|compare|define|calculate|convert)`,
+    `^(?:${FILLER}[,:!]? )*(?:what|what's|whats|who|where|which|why|how|(?:can|could|would|will|do|did|are|have) you|(?:can|could|should|do) i|is (?:it|there)|are there|any (?:\\w+ )?(?:ideas|tips|suggestions|recommendations|advice)|tell me|give me|show me|help me|write|explain|suggest|recommend|list|find|describe|translate|summari[sz]e|generate|create|draft|make me|compare|define|calculate|convert)`,
   ],
   telling: [
     "my|our|i'm|i am|i've|i was|i had|we're|we've|we have|(?<!(?:do|should|can|could|would|did|will|shall) )(?:i|we) (?!can|could|should|might|need to know)\\w+",

@@ -1,6 +1,6 @@
 import { type Stretch, sentencesOf } from "../sentences";
-import type { Cues } from "./cues";
-import { english } from "./english";
+import { fold } from "./cues";
+import { type Language, languagesOf } from "./languages";
 
 /** What a sentence can be, as bits. Those up to `preference` are about the speaker, and true as they speak. */
 export const TRAIT = {
@@ -66,55 +66,75 @@ export function traitsOf(text: string): number {
  * but in quotation marks, which are blanked before cues are sought.
  */
 export function sentenceTraitsOf(text: string): SentenceTraits[] {
-  const languages = languagesOf(text);
   const ownWords = text.replace(NOT_OWN_WORDS, (quoted) => "_".repeat(quoted.length));
-  let inFiction = false;
-  let hasRequest = false;
-  const styles: SentenceTraits[] = [];
-  const sentences = sentencesOf(text).map(({ start, end }) => {
-    const result = { start, end, traits: 0 };
+  const sentences: Sentence[] = sentencesOf(text).map(({ start, end }) => {
     const written = text.slice(start, Math.min(end, start + MAX_SENTENCE_CHARS));
-    const whole = fold(written);
     const own = ownWords.slice(start, start + written.length);
-    const plain = own === written ? whole : fold(own);
-    const asks = /[?？]\W*$/.test(whole);
-    if (SECRET_SHAPE.test(written)) result.traits |= TRAIT.secret;
-    if (MEDICINE.test(whole)) result.traits |= TRAIT.health;
-    let statesNothing = false;
-    for (const cues of languages) {
-      for (const trait of SENSITIVE_KINDS) if (cues[trait].test(whole)) result.traits |= TRAIT[trait];
-      if (inFiction) continue;
-      const fictionAt = plain.search(cues.fiction);
-      inFiction = fictionAt >= 0;
-      const real = inFiction ? plain.slice(0, fictionAt) : plain;
-      result.traits |= statementTraits({ written, plain: real, asks }, cues) | instructionTraits(real, cues);
-      if (!(result.traits & INSTRUCTION) && cues.style.test(real) && !cues.oneOff.test(real)) {
-        styles.push(result);
-      } else if (asks || cues.request.test(whole)) {
-        hasRequest = true;
-        statesNothing ||=
-          whole.length <= MAX_BARE_REQUEST_CHARS && !languages.some(({ telling }) => telling.test(whole));
-      }
-      statesNothing ||= whole.length <= MAX_PLEASANTRY_CHARS && !LETTER.test(whole.replace(cues.pleasantry, ""));
-    }
-    if (statesNothing && !(result.traits & ~SENSITIVE)) result.traits |= TRAIT.statesNothing;
-    return result;
+    const whole = fold(written);
+    const plain = (own === written ? whole : fold(own)).replace(LIST_MARK, "");
+    return { start, end, written, whole, plain, asks: QUESTION_END.test(whole), languages: languagesOf(whole) };
   });
+  dropFiction(sentences);
   // "What is a monad? Answer in French." asks for one French answer.
-  if (!hasRequest && text.length <= MAX_STYLE_MESSAGE_CHARS) {
-    for (const style of styles) style.traits = (style.traits | TRAIT.instruction) & ~TRAIT.statesNothing;
+  const styleLasts = (): boolean =>
+    text.length <= MAX_STYLE_MESSAGE_CHARS && sentences.every((other) => isStyle(other) || !isRequest(other));
+  return sentences.map((sentence) => {
+    let traits = 0;
+    for (const language of sentence.languages) {
+      const isHinted = language.hint?.test(sentence.plain) ?? true;
+      traits |= statementTraits(sentence, language, isHinted ? STATEMENTS : ["preference"]);
+      if (!isHinted) continue;
+      traits |= instructionTraits(sentence.plain, language);
+      if (!(traits & INSTRUCTION) && isStyle(sentence) && styleLasts()) traits |= TRAIT.instruction;
+    }
+    if (traits === 0 && statesNothing(sentence)) traits = TRAIT.statesNothing;
+    return { start: sentence.start, end: sentence.end, traits: traits | sensitiveTraits(sentence) };
+  });
+}
+
+/** False for most texts that have no instruction, constraint or identity, and several times quicker than `traitsOf`. */
+export function mayDescribeSpeaker(text: string): boolean {
+  const plain = fold(text);
+  return languagesOf(plain).some(({ hint }) => hint?.test(plain) ?? true);
+}
+
+/** The child or partner whom a text speaks of, as in "my daughter is vegan". */
+export function relativeIn(text: string): string | null {
+  const plain = fold(text);
+  return languagesOf(plain).flatMap(({ relative }) => relative.exec(plain)?.[0] ?? [])[0] ?? null;
+}
+
+const JOINT =
+  /[,;:] +|[，；、]| [-–—] |—| (?=(?:and|but|because|so|und|aber|y|pero|et|mais|e|mas|ma|en|maar|и|но) )/giu;
+const CLAUSE_OPENING_CHARS = 40;
+
+/** The clauses of a sentence. A list stays whole: "I'm allergic to nuts, eggs and fish, and I live in York" has two. */
+export function clausesOf(sentence: string): Stretch[] {
+  const languages = languagesOf(fold(sentence));
+  const joints = [...sentence.matchAll(JOINT)];
+  const clauses = [{ start: 0, end: sentence.length }];
+  for (const [position, { 0: joint, index }] of joints.entries()) {
+    const start = index + joint.length;
+    const opening = fold(sentence.slice(start, start + CLAUSE_OPENING_CHARS));
+    const piece = sentence.slice(start, joints[position + 1]?.index);
+    // An allergy's list may name a medicine, but nothing else that is sensitive belongs in a list.
+    if (!languages.some(({ clause }) => clause.test(opening)) && !(traitsOf(piece) & SENSITIVE & ~TRAIT.health))
+      continue;
+    (clauses.at(-1) as Stretch).end = index;
+    clauses.push({ start, end: sentence.length });
   }
-  return sentences;
+  return clauses;
 }
 
 /** Cues are sought only this far into a sentence, which bounds the time that one can take. */
 const MAX_SENTENCE_CHARS = 1_000;
 /** A longer request carries details that are worth recalling. */
 const MAX_BARE_REQUEST_CHARS = 140;
-const MAX_PLEASANTRY_CHARS = 100;
 /** In a longer message, a word on style is part of a task. */
 const MAX_STYLE_MESSAGE_CHARS = 200;
 
+const LIST_MARK = /^(?:[-*•]|\d+[.)]) +/;
+const QUESTION_END = /\?[!"')]*$/;
 const LETTER = /[\p{L}\p{N}]/u;
 /** Code, quoted lines, and words in quotation marks. */
 const NOT_OWN_WORDS =
@@ -128,24 +148,47 @@ const MEDICINE =
   /\d ?(?:mg|mcg|мг|мкг)(?![a-zа-я])|(?:oxetin|traline?|alopram|azepam|azolam|astatin|sartan|[oia]pril(?<!\bapril)|olol(?<!lolol)|thyroxin|prazol|faxin|tiapin|triptan|glutid)[aeo]?\b/;
 const SENSITIVE_KINDS = ["health", "money", "intimate", "legal", "secret"] as const;
 
-interface Sentence {
+interface Sentence extends Stretch {
   written: string;
   /** As `fold` gives it. */
+  whole: string;
+  /** The same, less what is not the speaker's own word. */
   plain: string;
   asks: boolean;
+  languages: Language[];
 }
 
-const BEYOND_ASCII = /[^\p{ASCII}]/u;
+/** After "let's pretend" or "translate this:", nothing more is the speaker's own word. */
+function dropFiction(sentences: Sentence[]): void {
+  let inFiction = false;
+  for (const sentence of sentences) {
+    if (inFiction) sentence.plain = "";
+    for (const { fiction } of sentence.languages) {
+      const at = sentence.plain.search(fiction);
+      if (at < 0) continue;
+      sentence.plain = sentence.plain.slice(0, at);
+      inFiction = true;
+    }
+  }
+}
 
-function fold(text: string): string {
-  const lower = text.toLowerCase().replace(/^[-*•\d.)\s]{1,5}(?<=\s)/, "");
-  if (!BEYOND_ASCII.test(lower)) return lower;
-  return lower
-    .normalize("NFKD")
-    .replace(/(?<=[a-zе])[\u0300-\u036f]+|[¿¡]/g, "")
-    .normalize("NFC")
-    .replaceAll("’", "'")
-    .replaceAll("ß", "ss");
+function sensitiveTraits({ written, whole, languages }: Sentence): number {
+  let traits = (SECRET_SHAPE.test(written) ? TRAIT.secret : 0) | (MEDICINE.test(whole) ? TRAIT.health : 0);
+  for (const language of languages) {
+    for (const kind of SENSITIVE_KINDS) if (language[kind].test(whole)) traits |= TRAIT[kind];
+  }
+  return traits;
+}
+
+function isRequest({ whole, asks, languages }: Sentence): boolean {
+  return asks || languages.some(({ request }) => request.test(whole));
+}
+
+function statesNothing(sentence: Sentence): boolean {
+  const { whole, languages } = sentence;
+  if (whole.length > MAX_BARE_REQUEST_CHARS) return false;
+  if (isRequest(sentence) && !languages.some(({ telling }) => telling.test(whole))) return true;
+  return !LETTER.test(languages.reduce((rest, { pleasantry }) => rest.replace(pleasantry, ""), whole));
 }
 
 const STATEMENTS = [
@@ -164,10 +207,14 @@ const STATEMENTS = [
   "preference",
 ] as const;
 
-function statementTraits({ written, plain, asks }: Sentence, cues: Language): number {
-  const text = plain.replace(cues.adverb, "");
+function statementTraits(
+  { written, plain, asks }: Sentence,
+  cues: Language,
+  sought: readonly (typeof STATEMENTS)[number][],
+): number {
+  const text = cues.adverb ? plain.replace(cues.adverb, "") : plain;
   let traits = 0;
-  for (const trait of STATEMENTS) {
+  for (const trait of sought) {
     if (text.search(cues[trait]) < 0) continue;
     const capitalised = written.match(/\p{Lu}\p{L}*/gu)?.map(fold) ?? [];
     for (const match of text.matchAll(cues[trait])) {
@@ -188,26 +235,15 @@ function isStated(text: string, at: number, asks: boolean, cues: Language): bool
   return !isInQuestion;
 }
 
-function instructionTraits(sentence: string, cues: Language): number {
-  const withdrawal = cues.withdrawal.test(sentence) ? TRAIT.withdrawal : 0;
-  if (!cues.instruction.test(sentence) || cues.oneOff.test(sentence)) return withdrawal;
-  return withdrawal | (cues.condition.test(sentence) ? TRAIT.conditionalInstruction : TRAIT.instruction);
+function instructionTraits(plain: string, cues: Language): number {
+  const text = plain.replace(cues.courtesy, "");
+  const withdrawal = cues.withdrawal.test(text) ? TRAIT.withdrawal : 0;
+  if (!cues.instruction.test(text) || cues.oneOff.test(text)) return withdrawal;
+  return withdrawal | (cues.condition.test(text) ? TRAIT.conditionalInstruction : TRAIT.instruction);
 }
 
-type Language = Cues<RegExp>;
-
-const REPEATED: readonly string[] = [...STATEMENTS, "adverb", "conjunction", "pleasantry"];
-
-function compile(cues: Cues): Language {
-  const language = {} as Language;
-  for (const [key, patterns] of Object.entries(cues) as [keyof Cues, string[]][]) {
-    language[key] = new RegExp(`\\b(?:${patterns.join("|")})\\b`, REPEATED.includes(key) ? "g" : "");
-  }
-  return language;
-}
-
-const ENGLISH = [compile(english)];
-
-function languagesOf(_text: string): Language[] {
-  return ENGLISH;
+function isStyle({ plain, languages }: Sentence): boolean {
+  return languages.some(
+    ({ style, courtesy, oneOff }) => style.test(plain.replace(courtesy, "")) && !oneOff.test(plain),
+  );
 }
