@@ -30,7 +30,7 @@ const DIETER = anyOf(`vegan, vegetarian, veggie, pesc[ae]tarian, plant[- ]based,
   (?:gluten|dairy|lactose|nut|sugar|alcohol|meat)[- ]free, kosher, halal, jain`);
 const DIET = `(?:${DIETER}|ketogenic|low[- ]\\w+|no[- ]\\w+|\\w+-free|carnivore|mediterranean|renal|diabetic|fodmap|whole30|dash|raw)`;
 const NOT_A_THING =
-  "(?! (?:restaurant|chef|cook|food|recipe|blog|cafe|curious|friendly|option|dish|meal|menu|leather))";
+  "(?! (?:restaurant|chef|cook|food|recipe|blog|cafe|curious|friendly|option|dish|meal|menu|leather|today|tonight|for (?:a|the) (?:day|night|week)))";
 const AID =
   anyOf(`wheelchair, powerchair, mobility scooter, screen ?reader, hearing aids?, cochlear implants?, (?:white )?cane,
   walking (?:stick|frame), walker, rollator, crutches, (?:guide|service|assistance) dog, braille(?: display)?, voiceover, nvda, talkback`);
@@ -52,28 +52,34 @@ const JOB =
   recruiter, realtor, agent, assistant, administrator, coordinator, specialist, coach, trainer, instructor, counsell?or, worker, carer,
   caregiver, hairdresser, florist, receptionist, cashier, banker, trader, broker, surveyor, planner, executive, supervisor, intern,
   apprentice, retiree, pensioner, civil servant, physio, sysadmin, stay-at-home \\w+`);
-const A_JOB = `(?:an?|the) (?!(?:bit|little|lot|big|huge|fan|good|bad|terrible|great|slow|nervous|hard|better|very)\\b)(?:(?!(?:of|to|for|with|and|at|in|a|the|who)\\b)[\\w/+#.-]+ ){0,4}?${JOB}(?!')`;
+const A_JOB = `(?:an?|the(?= (?:\\w+ ){1,2}(?:at|of) )) (?!(?:bit|little|lot|big|huge|fan|good|bad|terrible|great|slow|nervous|hard|better|very)\\b)(?:(?!(?:of|to|for|with|and|at|in|a|the|who)\\b)[\\w/+#.-]+ ){0,4}?${JOB}(?!')`;
 const INTRODUCED = `(?:${I_AM}|my name is )(?:(?!not|\\w+ing )[\\w-]+(?: [\\w-]+){0,2}, )?`;
 const NOT_A_PLACE = `(?!(?:the )?(?:fear|hope|moment|present|past|denial|constant|a world|my head|a time|an age|a society|next|step|\\w+ing\\b(?<!reading|beijing|nanjing|woking|wyoming)))`;
+/** People also move to tools, plans and days. */
+const NOT_SOFTWARE = `(?!${anyOf(`python, java\\w*, typescript, rust, go, kotlin, swift, react, vue, angular, svelte, next, node, django, rails, postgres\\w*, \\w*sql\\w*,
+  mongo\\w*, redis, aws, azure, gcp, google, kubernetes, docker, linux, ubuntu, windows, mac\\w*, android, iphone, git\\w*, slack, teams, notion, jira, figma, excel,
+  gmail, outlook, spotify, shopify, stripe, vercel, plan, phase, chapter, step, stage, level, version, \\w+day, marketing, sales, engineering`)}\\b|[^.]*\\b(?:app|code|codebase|database|server|stack|framework|api|backend|frontend|hosting|subscription)\\b)`;
 const PROPER = "([a-z]+)[\\w'-]*";
 
 const REPLIES = "(?:answers|replies|responses|explanations|messages|summaries)";
-const VERB =
+const VERBS =
   anyOf(`answer, reply, respond, write, speak, talk, use, give(?! up), show, include, provide, add, mention, explain, list, cite,
-  format, keep(?! (?:going|it up|up|pushing|at it)), put, start, begin, end, finish, sign, call, address, refer, ask, check, double-check,
+  format, keep(?! (?:going|it up|up|pushing|at it)), put, start, begin, end, finish, sign, call, address, refer, ask, check, double[- ]check,
   confirm, verify, suggest, recommend, offer, tell, remind, warn, flag, highlight, specify, state, report, summari[sz]e, translate, convert,
   spell, quote, link, avoid, assume, default, prefer, prioriti[sz]e, stick, skip, leave, omit, round, display, present, break, combine,
   compare, clarify, describe, define, note, point, emphasi[sz]e, outline, structure, organi[sz]e, sort, order, number, label, wrap, indent,
   return, output, print, send, book, schedule, share, reveal, bring, make, ensure, treat, correct, apologi[sz]e, say, swear, lecture, greet,
   walk me, consider, factor, account, express, calculate, illustrate, attach, follow, apply, generate, create, draft, choose, pick, go with,
   focus, limit, be (?:\\w+ )?(?:brief|concise|direct|blunt|honest|formal|informal|polite|specific|terse|casual|sure), let me know, push back`);
+/** V8 compiles a lookahead once, and a plain list again for each way into it, which would take a quarter of a second. */
+const VERB = `(?=${VERBS}\\b)[\\w-]+`;
 const FILLER =
   anyOf(`please, pls, and, also, but, so, oh, ok, okay, actually, just, now, hey, hi, btw, by the way, one more thing,
-  one thing, remember, note, important, rule, new rule, for the record, thanks, great, right, kindly, then, yes, no, sorry, again`);
+  one thing, one rule, remember(?! to), note, important, rule, new rule, for the record, thanks, great, right, kindly, then, yes, no(?=,), sorry, again`);
 const TO_YOU =
   anyOf(`(?:can|could|would|will) you(?: please)?, i(?:'d| would)? (?:want|need|like|prefer|expect) (?:for )?you to,
   i(?:'d| would) (?:prefer|rather|appreciate|like)(?: it)?(?: if| that)? you, you (?:should|must|need to|have to|are to),
-  (?:make|be) sure (?:to|you|that you), remember to, try to, let's`);
+  (?:make|be) sure (?:to|you|that you), remember to, make it a rule to(?= always), try to, let's`);
 const OPENS = "(?:^|[:;–—] | - |, (?=always|never|do))";
 const NOT = "(?:don'?t|do not|never|not|no longer)(?: ever)?";
 const COMMAND = `(?:(?:always|only|${NOT}) )?(?:\\w+ly )?(?:${VERB}|stop \\w+ing)`;
@@ -86,7 +92,7 @@ const WHEN_I_ASK = `${WHEN} (?:i (?:ever )?(?:ask|say|mention|request|send|paste
 const UNITS =
   "(?:metric|imperial|celsius|fahrenheit|kilomet(?:re|er)s|miles|grams|(?:24|12)[- ]hour (?:time|clock|format))";
 const HABIT =
-  anyOf(`emojis?, emoticons, bullet(?:s| points| lists), markdown, em[- ]?dashes, exclamation (?:marks|points), jargon,
+  anyOf(`emojis?, emoticons, bullet(?:s| points?| lists?), markdown, em[- ]?dashes, exclamation (?:marks|points), jargon,
   disclaimers, caveats, preambles?, apologies, follow-up questions, small talk, swearing, flattery, headings, tables`);
 const MANNER =
   "(?:short(?:er)?|brief(?:er)?|concise|terse|long(?:er)?|detailed|direct|blunt|formal|informal|casual|simple|plain|thorough)";
@@ -94,17 +100,21 @@ const MANNER =
 export const english: Cues = {
   common: ["the|and|you|your|my|with|that|this|what|have|for|i'm|i've|it's|are|from|how|please|thanks"],
   hint: [
-    anyOf(`always, never, ever, from (?:now|here|this point|today), forwards?, future, henceforth, by default, a rule, all times, further notice,
+    anyOf(`always, never, ever, verbose, wordy, formal\\w*, from (?:now|here|this point|today), forwards?, future, henceforth, by default, a rule, all times, further notice,
       ${REPLIES}, answer, reply, respond, speak(?:er)?, ${WHEN} (?:i|we|you|\\w+ing), stop(?:ped)?, calls? me, address me, refer to me, no longer, any ?more, any longer,
       no (?:more )?need, you (?:can|may), again, forget, ignore, scrap, scratch, cancel, drop, disregard, be (?:more |less )?${MANNER}, ${HABIT}, ${UNITS}, ${LANGUAGE}, every time,
       allerg\\w+, anaphyla\\w+, co?eliac, intoleran\\w+, sensitiv\\w+, diabet\\w+, favism, epi-?pen, react, hives, rash, diet, eat, drink, ${FOOD}, ${DIETER}, ${AID},
       blind\\w*, colou?rblind\\w*, deaf, hearing, vision, dys\\w+, impair\\w+, sighted, \\w+plegic, mobility, epilepsy, stairs, step[- ]free, large print, captions, subtitles,
-      name, go by, called, pronouns, native, tongue, (?:first|main) language, live, lived, living, reside, based (?:in|near|out), located, moved, relocated, home is, is in,
+      name, here, it's \\w+[,.!], this is \\w+[,.!], teach, joined, go by, called, pronouns, native, tongue, (?:first|main) language, live, lived, living, reside, based (?:in|near|out), located, moved, relocated, home is, is in,
       work (?:\\w+[- ]time|remotely|nights|as|at|for|in), working (?:\\w+[- ]time|remotely|nights|as|at|for), (?:un|self-)?employed, jobs?, profession, occupation, role, position, promoted, retired, resigned,
       laid off, fired, redundant, sacked, (?:run|own) (?:an?|my), (?:i'?m|i am|am|we're|we are)(?: \\w+)? (?:an?|the), (?:i'?m|i am) \\w+(?: \\w+)?(?=[,.!]|$| and| from| by)`),
   ],
   courtesy: [`(?:(?:${FILLER}[,:!]? (?:[-–—] )?)|${TO_YOU} )+(?=\\w)`],
   instruction: [
+    `${OPENS}(?:make it a (?:rule|habit) to|(?:stop being|${NOT} be) (?:so |too |as )?(?:${MANNER}|verbose|wordy|chatty|polite|cheerful|apologetic)|address me \\w+ly)`,
+    `^(?:all )?(?:your )?(?:${REPLIES}|dates|times|prices|measurements|units|temperatures|distances|recipes|code)(?: (?:should|must) (?:always|never) | always )\\w+`,
+    `^(?:all (?:${REPLIES}|dates|times|prices|measurements|temperatures|distances) (?:should be )?in|no ${HABIT},? ever|i (?:only (?:understand|think in)|don'?t understand) ${UNITS})`,
+    `^didn'?t (?:use|add|include) (?:so many |any )?${HABIT}`,
     `${OPENS}(?:always|never(?: ever)?|(?:don'?t|do not) ever) (?:\\w+ly )?(?:and \\w+ )?${VERB}`,
     `${FROM_NOW}[,:]? (?:${COMMAND}|no ${HABIT}|(?:only )?(?:in )?(?:${LANGUAGE}|${UNITS})|i(?:'d| would)? (?:want|like|prefer) .{0,30}(?:${REPLIES}|${UNITS}|in ${LANGUAGE}))`,
     `${OPENS}(?:${COMMAND}|(?:only |in |no )?(?:${LANGUAGE}|${UNITS}|${HABIT})).{0,120} (?:${FROM_NOW}(?<!in the future|(?:going|moving) forward(?= \\w))|(?:every time|always)(?=\\W*$))`,
@@ -137,27 +147,27 @@ export const english: Cues = {
     `you (?:can|may) (?:stop|drop|skip|forget)|(?:you )?(?:no longer|don'?t|do not) (?:need|have) to .{1,80}any ?(?:more|longer)|you no longer (?:need|have) to`,
     `^no (?:more )?need (?:to|for) .{1,80}(?:any ?more|any longer|now)`,
     `${OPENS}(?:forget|ignore|scrap|cancel|drop|disregard|never ?mind|scratch) (?:about )?(?:what i (?:said|told you|asked)|(?:the|that|my|all)(?: [\\w-]+){0,4} (?:rules?|instructions?|thing))`,
-    `${OPENS}(?:stop (?!asking)\\w+ing|${NOT} ${VERB} .{1,80}any ?more)`,
+    `${OPENS}(?:stop (?!asking|wasting|making|talking and)\\w+ing|${NOT} ${VERB} .{1,80}any ?more)`,
     `you (?:can|may) (?:${VERB}|go back to) .{1,60}(?:again|now)|(?:${HABIT}|${MANNER} ${REPLIES}) (?:are|is) (?:fine|ok|okay) (?:again|now)`,
     `i (?:no longer (?:want|need)|don'?t (?:want|need)(?= .{1,80}any ?more)) (?:you to|${HABIT}|.{0,30}${REPLIES})`,
   ],
 
   allergy: [
-    `${IS}(?:[\\w-]+,? and )?(?:allergic(?! to (?:mornings|work|meetings|drama|bullshit|nonsense|commitment))|anaphylactic|(?:an? )?co?eliac|(?!not)\\w+[- ]intolerant|intolerant (?:to|of) ${FOOD}|sensitive to ${FOOD}|(?:an? )?(?:type \\w+ )?diabetic)`,
+    `${IS}(?:[\\w-]+,? and )?(?:allergic(?! to (?:mornings|mondays|exercise|work|meetings|drama|bullshit|nonsense|commitment))|anaphylactic|(?:an? )?co?eliac|(?!not)\\w+[- ]intolerant|intolerant (?:to|of) ${FOOD}|sensitive to ${FOOD}|(?:an? )?(?:type \\w+ )?diabetic)`,
     `${HAS}${FEW_WORDS}(?:allerg(?:y|ies)(?! (?:test|appointment|shot|clinic))|intolerances?|co?eliac|anaphylaxis|${FOOD} sensitivity|sensitivity to ${FOOD}|diabetes|favism)`,
     `(?:my|our) (?:${HOUSEHOLD}'s )?(?:severe |serious |mild )?(?:${FOOD}|latex|penicillin) (?:allergy|intolerance)|(?:because of|due to|given) my (?:\\w+ ){0,2}allerg(?:y|ies)`,
     `${I}(?:carry an epi-?pen|(?:go into|get) anaphyla\\w+|react (?:badly|severely) to|(?:get|break out in|come out in) (?:hives|a rash) (?:from|if|when))`,
     `${FOOD} (?:gives?|makes?|sends?|puts?|brings?|could kill|can kill) (?:me (?:\\w+ ){0,2}(?:hives|ill|sick|rash|anaphyla\\w+|hospital|migraines?|swell)|my (?:throat|lips|face|tongue))`,
-    `^(?:(?:severely |very |also )?allergic to|(?:severe )?${FOOD} allergy(?= here|\\W*$|,)|allerg(?:y|ies): (?!no))`,
+    `^(?:(?:fyi|btw|ps|note),? )?(?:(?:severely |very |also )?allergic to|(?:severe )?${FOOD} allergy(?= here|\\W*$|,)|allerg(?:y|ies): (?!no))`,
   ],
   diet: [
     `(?:${IS}|${I_HAVE}been |${I_DID}(?:went|gone|became|become|turned) |^as )(?:an? )?(?:strict |lifelong |committed |\\w+ and )?${DIETER}${NOT_A_THING}`,
-    `(?:${I}(?:follow|eat|keep|stick to|maintain|adhere to|must follow|have to follow|need to follow)|${I_AM}(?:on|following)|${I_HAVE}been (?:on|following)) (?:an? |the )?(?:strict(?:ly)? )?(?:${DIET},? (?:[\\w-]+ ){0,2}diet|${DIETER})`,
+    `(?:${I}(?:follow|(?:only |can only )?eat|do|keep|stick to|maintain|adhere to|must follow|have to follow|need to follow)|${I_AM}(?:on|following|doing)|${I_HAVE}been (?:on|following)) (?:an? |the )?(?:strict(?:ly)? )?(?:${DIET},? (?:[\\w-]+ ){0,2}diet|${DIETER})`,
     `(?:${I_DO_NOT}|${AND}(?:don'?t|can'?t|never) |${RELATIVE} (?:doesn'?t|does not|can'?t|cannot) )(?:eat|drink|consume|tolerate|digest|(?<=can'?t |cannot )have) (?:any(?:thing (?:with|containing))? )?(?:\\w+ (?:or|and) )?${FOOD}`,
     `${I}(?:can'?t|cannot|mustn't) eat (?!that|this|it|any ?more|another|much|before|after|until|at|in|out|a |the |too|enough|when)\\w+`,
     `${I}(?:don'?t|do not) drink(?=\\W*$|,| at all| any ?more| so)`,
     `(?:${I}(?:(?:have|need) to |must )?avoid|${I_DID}(?:gave up|given up|cut out|stopped|quit)) (?:eating |drinking |all )?${FOOD}`,
-    `^${DIETER} here`,
+    `^${DIETER} here|^no ${FOOD}(?: or \\w+)? for me,? ever|${I_AM}(?:muslim|jewish|hindu),? so no ${FOOD}`,
   ],
   access: [
     `${IS}(?:${DISABLED}|in a wheelchair|an? (?:full-time )?(?:wheelchair|screen ?reader) user|wheelchair[- ]bound)`,
@@ -167,30 +177,32 @@ export const english: Cues = {
     `my (?:wheelchair|screen ?reader|guide dog)|^as an? (?:wheelchair user|blind|deaf)`,
   ],
   name: [
+    `^the name's ${PROPER}|^(?:hi|hello|hey)[,!]? (?:it's|this is) ${PROPER}(?= here|[,.!]|$)|^this is ${PROPER},? by the way|^(?:it's )?${PROPER} here(?=[,.!]|$)(?<!${DIETER} here|(?:right|not|over|same|new|nothing|stop|help|look|click|start|wait|stuck|back|problem|beginner|newbie|student) here)`,
     `my (?:first |full |preferred )?name(?:'s| is) (?!not|on|in|spel|mis|wrong|the|a |too|hard|\\w+ed\\b(?<!ahmed|fred|jared|ted|ed|mohammed))\\w+`,
     `(?:${OPENS}|you can |you may |(?:everyone|people|friends) )(?:just )?(?:calls? me|address me as) (?!back|at|on|when|if|later|tomorrow|crazy|old|a |an |out|in|after|before|that|by|paranoid|naive|lazy)\\w+`,
     `i (?:go by|am called|'m called) ${PROPER}|i(?:'ve| have)? changed my name to|my pronouns are|i use \\w+/\\w+ pronouns`,
-    `^(?:(?:hi|hello|hey)(?: there)?[,!]? )?(?:i'?m|i am) (?!(?:${LANGUAGE}|\\w+(?:ican|ish|lian|dian)|muslim|christian|catholic|ok|so|not)\\b)${PROPER}(?: ${PROPER})?(?=[,.!]|$| and| from| by the way)`,
+    `^(?:(?:hi|hello|hey)(?: there)?[,!]? )?(?:i'?m|i am) (?!(?:${LANGUAGE}|\\w+(?:ican|ish|lian|dian)|muslim|christian|catholic|ok|so|not|sorry|fine|good|back|done|here|ready|tired)\\b)${PROPER}(?: ${PROPER})?(?=[,.!]|$| and| from| by the way)`,
   ],
   speaks: [
     `my (?:native|first|main) (?:language|tongue) is|my mother tongue|${LANGUAGE} is(?:n't| not)? my (?:native|first|second|mother) (?:language|tongue)`,
     `(?:${I}|${I_DO_NOT}|${AND})speak (?:\\w+ ){0,2}${LANGUAGE}|${I_AM}(?:not )?an? (?:non-)?native (?:${LANGUAGE} )?speaker`,
   ],
   home: [
-    `(?:${I}|${AND})(?:live|reside) (?:alone |here |with [\\w ]{1,30} )?(?:in|near|(?:just )?outside) ${NOT_A_PLACE}\\w+`,
+    `(?:${I}|${AND})(?:live|reside) (?:alone |here |with [\\w ]{1,30} )?(?:in|near|on the (?=isle|island|coast|outskirts)|(?:just )?outside) ?(?<= )${NOT_A_PLACE}\\w+`,
     `(?:${I_AM}(?:[\\w-]+ ){0,5}?|${I_HAVE}been )(?:based|living|located) (?:in|near|out of) ${PROPER}`,
-    `(?:${I_DID}|my \\w+ and i )(?:moved|relocated) (?:house |back |here |over )?(?:from ${PROPER}(?: ${PROPER})? )?to ${PROPER}(?=\\W*$|,| ${PROPER}| (?:last|this|in|on|from|for|a|two|three|\\d+|yesterday|recently|with|and|now|so|at)\\b)`,
+    `(?:${I_DID}|my \\w+ and i )(?:moved|relocated) (?:house |back |here |over )?(?:from ${PROPER}(?: ${PROPER})? )?to ${NOT_SOFTWARE}${PROPER}(?=\\W*$|,| ${PROPER}| (?:last|this|in|on|from|for|a|two|three|\\d+|yesterday|recently|with|and|now|so|at)\\b)`,
     `${I_HAVE}lived in ${PROPER}(?: ${PROPER})? (?:for|since|all)|my (?:home|flat|house|apartment) is in ${PROPER}|home is (?:now )?${PROPER}`,
   ],
   work: [
-    `(?:${I}work|${AND}work|${I_AM}(?:working|employed)|${I_HAVE}been working) (?:\\w+[- ]time |remotely |nights )?(?:as an? \\w+|(?:at|for) (?:${PROPER}|an? (?!while|few|bit|living|long|desk|time)\\w+))`,
+    `(?:${I}work|${AND}work|${I_AM}(?:working|employed)|${I_HAVE}been working) (?:\\w+[- ]time |remotely |nights )?(?:as an? \\w+|(?:at|for) (?:(?:the )?${PROPER}|an? (?!while|few|bit|living|long|desk|time)\\w+))`,
+    `${I}teach (?!my|you|him|her|them|it)\\w+(?: \\w+){0,2} (?:at|in|to)|${I_DID}joined ${PROPER}(?: \\w+)? as an?`,
     `${I}work in (?!an? |the (?:morning|evening|afternoon)|my |short|small|\\d)\\w+`,
     `(?:${INTRODUCED}|${AND}am )${A_JOB}|${I_AM}(?:retired|self-employed)|my (?:job|profession|occupation|job title) is (?:an?|as) \\w+`,
     `${I_DID}(?:started|got|landed|took|began) (?:an? |my )?(?:new )?(?:job|role|position|work|working) (?:at|as) \\w+|${I_DID}(?:got|been|was) promoted to`,
     `${I}(?:run|own) (?:an?|my own) (?:[\\w-]+ ){0,3}(?:business|company|shop|bakery|cafe|restaurant|agency|studio|startup|farm|practice|firm)`,
   ],
   allergyEnded: [
-    `(?:${IS}(?:no longer|not(?: actually| really)?)|${RELATIVE} isn'?t) (?:allergic|\\w+[- ]intolerant|co?eliac|diabetic)`,
+    `(?:${IS}(?:no longer|not(?: actually| really)?)|${RELATIVE} isn'?t) (?:allergic(?! to any)|\\w+[- ]intolerant|co?eliac|diabetic)`,
     `(?:${I_DID}|${RELATIVE}(?: has|'s)? )(?:outgr[eo]wn?|gr[eo]wn? out of) ${FEW_WORDS}(?:allergy|intolerance)|my (?:\\w+ )?(?:allergy|intolerance) (?:is gone|has gone|went away|was a misdiagnosis)`,
     `${I}(?:no longer have|don'?t (?:actually )?have) (?:an?|the|my) (?:\\w+ ){1,2}(?:allergy|intolerance)`,
   ],
@@ -220,17 +232,18 @@ export const english: Cues = {
   health: [
     anyOf(`diagnos(?:ed|is), (?<!great )depress(?:ion|ed), (?:my|have|with|for|social|severe) anxiety, panic attacks?, bipolar, schizo\\w+, ptsd, ocd, adhd, autis(?:m|tic),
       eating disorder, anorexi\\w+, bulimi\\w+, suicid\\w+, self[- ]harm\\w*, my (?:therapist|psychiatrist|psychologist|counsell?or|oncologist|therapy|meds|medications?|prescription|surgery|sponsor|period),
-      in therapy, cancer, tumou?r, chemo\\w*, biopsy, hiv, herpes, chlamydia, stds?, stis?, hepatitis, epilep\\w+, dementia, alzheimer'?s, parkinson'?s, multiple sclerosis, crohn'?s, colitis, ibs,
+      in therapy, (?:a|the) (?:therapist|psychiatrist|oncologist), (?:doctor|gp) (?:has )?(?:put|started) me on, statins?, asthma, arthritis, migraines, chronic \\w+, insomnia, \\w+ectomy, my (?:illness|condition|symptoms|operation|blood test),
+      cancer, tumou?r, chemo\\w*, biopsy, hiv, herpes, chlamydia, stds?, stis?, hepatitis, epilep\\w+, dementia, alzheimer'?s, parkinson'?s, multiple sclerosis, crohn'?s, colitis, ibs,
       endometriosis, pcos, ha?emorrhoids, incontinence, menopaus\\w+, (?:high )?blood pressure, heart (?:attack|condition|disease), thyroid, pregnan(?:t|cy), miscarr\\w+, abortion, ivf, infertil\\w+, erectile,
       rehab, addict(?:ion)?, an alcoholic, sober, relapsed?, overdosed?, cocaine, heroin, anti-?depressants?, prescribed, insulin, lithium, prozac, zoloft, xanax, adderall, ritalin, viagra, ozempic, metformin, warfarin,
       lamotrigine, prednisone, codeine, tramadol, methadone`),
   ],
   money: [
-    anyOf(`(?:my|our) (?:\\w+ )?(?:salary|income|wages?|debts?|savings|mortgage|overdraft|pension|inheritance|net worth|credit score|bank balance|loans?|paycheck), in debt, (?:card|of) debt,
+    anyOf(`(?:my|our) (?:\\w+ )?(?:salary|income|wages?|debts?|savings|mortgage|overdraft|pension|inheritance|net worth|credit score|bank balance|loans?|paycheck), in debt, in savings, can'?t (?:make|pay|afford) (?:the |my )?(?:rent|mortgage|bills), overdrawn, (?:card|of) debt,
       (?:i|we) (?:\\w+ )?(?:earn|owe)(?! you| it), (?:i|we) make [$£€]?\\d+, bankrupt\\w*, foreclos\\w+, evict\\w+, behind on (?:my |the |our )?(?:rent|payments|bills|mortgage), debt collectors?, payday loan, gambling, i'm broke`),
   ],
   intimate: [
-    anyOf(`divorc\\w+, an affair, cheat(?:ed|ing) on, (?:broke|breaking|split|splitting) up(?! (?:the|a|my|into|long|large)\\b), break-?up, (?:we're|we are|we've|we have|i'm) separat(?:ed|ing), my ex, custody,
+    anyOf(`divorc\\w+, an affair, cheat(?:ed|ing) on, (?:broke|breaking|split|splitting) up(?! (?:the|a|my|into|long|large)\\b), break-?up, (?:we're|we are|we've|we have|i'm) separat(?:ed|ing), my ex, and i (?:are|have) separat(?:ed|ing), (?:husband|wife|partner|boyfriend|girlfriend) (?:has )?left me, custody,
       (?:marriage|couples?) (?:counsell?ing|therapy), sex, sexual\\w*, porn\\w*, libido, (?:i'm|i am|came out as) (?:gay|lesbian|bi|bisexual|trans|transgender|queer|asexual), abus(?:ed|ive), raped?, domestic (?:violence|abuse)`),
   ],
   legal: [
@@ -238,7 +251,7 @@ export const english: Cues = {
       restraining order, undocumented, deport\\w+, asylum, overstayed, under investigation, felony, misdemeanou?r`),
   ],
   secret: [
-    `(?:pass(?:word|code|phrase)|pw|pwd|pin(?: code| number)?|(?:door|gate|alarm|safe|lock|garage|access|security|entry|recovery|backup|wi-?fi|lockbox|key ?safe) (?:code|combination|key)|(?:api|secret|private|licen[cs]e) key|(?:access|auth|api) token|(?:seed|recovery) phrase|cvv|cvc|ssn|iban|sort code|(?:social security|passport|account|card|routing|national insurance|licen[cs]e|tax) number|maiden name)(?:(?: (?:for|to|of|on|at) (?:[\\w'-]+ ){0,3}[\\w'-]+)?(?:'s| is| was| are| to| ?[:=])(?! (?:not|too|wrong|incorrect|required|invalid|hashed|stored|the|a)\\b)| \\S*\\d)`,
+    `(?:pass(?:word|code|phrase)|pw|pwd|pin(?: code| number)?|(?:door|gate|alarm|safe|lock|garage|access|security|entry|recovery|backup|wi-?fi|lockbox|key ?safe) (?:code|combination|key)|(?:api|secret|private|licen[cs]e) key|(?:access|auth|api) token|(?:seed|recovery) phrase|cvv|cvc|ssn|iban|sort code|(?:social security|passport|account|card|routing|national insurance|licen[cs]e|tax) number|maiden name)(?:(?: (?:for|to|of|on|at) (?:[\\w'-]+ ){0,3}[\\w'-]+)?(?:'s| is| was| are| to|(?= ?[:=]))(?! (?:not|too|wrong|incorrect|correct|required|invalid|hashed|stored|the|a)\\b)| \\S*\\d\\w*| \\w+[-_!]\\w+)`,
     "(?:code|combination) (?:for|to) (?:the|my|our) (?:\\w+ ){1,3}is",
   ],
 
@@ -246,12 +259,12 @@ export const english: Cues = {
     `(?:${ADVERB} )(?<=\\b(?:i|we|am|is|are|have|has|was|been|and|but|not|don't|can't|\\w+'(?:m|re|ve|d|s)) (?:${ADVERB} )+)(?=\\w)`,
   ],
   unreal: [
-    anyOf(`if, unless, whether, suppose, supposing, imagine, assum(?:e|ing), pretend(?:ing)?, hypothetically, wish, as though, in case, (?:let's|lets) say, ^say,
+    anyOf(`if, unless, whether, suppose, supposing, imagine, assum(?:e|ing), pretend(?:ing)?, hypothetically, wish, as though, in case, (?:let's|lets) say, ^say, the rule is,
       (?:he|she|they|who|someone|people|it|(?:my|the|a|his|her) \\w+(?<!doctor|gp|allergist)) (?:said|says|wrote|writes|thinks?|thought|claims?|asked|goes), not (?:true|like|saying) that, never said, don'?t think, doubt,
       maybe, perhaps, might, not sure, wonder(?:ing)?, dreamt?, dreamed, lied, joked, used to, one day, someday, when i was, how (?:do|would) (?:i|you) say, translate, the (?:sentence|phrase|line), for example, e\\.g`),
   ],
   conjunction: [
-    "but|because|since|although|though|however|given|considering|seeing as|bearing in mind|(?<=, )(?:so|as)|as(?= i)",
+    "but|because|since|although|though|however|given|considering|seeing as|bearing in mind|(?<=, )(?:so|as)|as(?= i| my| we)|(?<=did i )(?:mention|tell you|say)",
   ],
   clause: [
     `(?:(?:and|but|so|as|plus|also|then|now) )*(?:i|i'm|im|we|my|our|it|it's|they|he|she|you|there|that's|this|can|could|would|should|do|does|is|are|what|what's|how|which|where|when|why|any|please|always|never|don't|live|work|am|have|use|speak|take|call|reply|answer|keep|give)`,

@@ -98,6 +98,33 @@ export function mayDescribeSpeaker(text: string): boolean {
   return languagesOf(plain).some(({ hint }) => hint?.test(plain) ?? true);
 }
 
+/** Words by which a request asks about something sensitive, though they give nothing away. They match at a word's start. */
+const TOPICS: [number, RegExp][] = [
+  [
+    TRAIT.health,
+    /\b(?:medic|meds|medik|pills?\b|tablets?\b|dos(?:e|age|is)|drugs?\b|prescri|pharmac|doctor|gp\b|arzt|health|symptom|side effects?|ibuprofen|paracetamol|aspirin|painkiller|supplement|therap|illness|hospital|salud|sante\b|gesundheit)|лекарств|здоровь|врач|[药薬]|健康|医/,
+  ],
+  [
+    TRAIT.money,
+    /\b(?:salary|income|earn|afford|financ|money|debt|loan|mortgage|savings|invest(?:ing|ment|\b)|tax(?:es)?\b|pension|pay ?rise|geld|dinero|argent\b|dinheiro|soldi)|деньг|钱|お金/,
+  ],
+  [TRAIT.intimate, /\b(?:marri|relationship|dating|separat(?:ed|ion)|co-?parent|love life)/],
+  [TRAIT.legal, /\b(?:lawyer|solicitor|attorney|legal|court\b|police|visa\b|anwalt|abogad|avocat)|адвокат|律师|弁護士/],
+  [
+    TRAIT.secret,
+    /\b(?:pass(?:word|code|phrase|wort)|wi-?fi|wlan|pin\b|log ?in\b|credentials|(?:door|gate|alarm|safe|lock) code|code (?:for|to) (?:the|my|our)|combination|api key|(?:account|card|passport) number|contrasena|senha|mot de passe|wachtwoord)|парол|密码|パスワード|暗証番号/,
+  ],
+];
+
+/** The `SENSITIVE` traits that a request asks about: "What medicines do I take?" tells nothing, and asks about health. */
+export function sensitiveTopicsOf(request: string): number {
+  const plain = fold(request);
+  return TOPICS.reduce(
+    (traits, [trait, words]) => traits | (words.test(plain) ? trait : 0),
+    traitsOf(request) & SENSITIVE,
+  );
+}
+
 /** The child or partner whom a text speaks of, as in "my daughter is vegan". */
 export function relativeIn(text: string): string | null {
   const plain = fold(text);
