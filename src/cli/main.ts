@@ -15,6 +15,12 @@ program
   .action(async (options: { dashboard: boolean }) => (await import("./start")).start(options));
 
 program
+  .command("doctor")
+  .description("call the database, both models and Inngest, and say what is wrong and how to fix it")
+  .option("--timeout <seconds>", "how long to wait for each", "10")
+  .action(async (options: { timeout: string }) => (await import("./doctor")).doctor(options));
+
+program
   .command("build")
   .description("build the dashboard ahead of a start")
   .action(async () => {

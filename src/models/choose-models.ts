@@ -38,9 +38,13 @@ function firstEmbeddingModel({ env, serverless }: Host): string {
 }
 
 /** Only EMBEDDING_MODEL changes a database's model. Adding or losing a key never starts everything being embedded again. */
-export async function chooseEmbeddingModel(host: Host, db: Database, log: Logger): Promise<EmbeddingModelName | null> {
+export async function chooseEmbeddingModel(
+  host: Host,
+  db: Database | null,
+  log: Logger,
+): Promise<EmbeddingModelName | null> {
   const source = "EMBEDDING_MODEL";
-  const remembered = host.env.EMBEDDING_MODEL ? null : await rememberedEmbeddingModel(db);
+  const remembered = host.env.EMBEDDING_MODEL || !db ? null : await rememberedEmbeddingModel(db);
   if (remembered) {
     const name = parseEmbeddingModelName(remembered, source);
     const obstacle = obstacleTo(name, host.env, host.serverless ?? false);
@@ -51,6 +55,6 @@ export async function chooseEmbeddingModel(host: Host, db: Database, log: Logger
   const text = host.env.EMBEDDING_MODEL ?? firstEmbeddingModel(host);
   if (text === "none") return null;
   const name = requireUsable(parseEmbeddingModelName(text, source), source, host);
-  await rememberEmbeddingModel(db, formatModelName(name), new Date());
+  if (db) await rememberEmbeddingModel(db, formatModelName(name), new Date());
   return name;
 }

@@ -17,7 +17,8 @@ import { remoteLanguage } from "./remote/remote-language";
 const KEPT_MODELS = 100;
 
 export interface ModelsConfig extends Host, LocalHost {
-  db: Database;
+  /** Where the choice of embedding model is kept. Null chooses by the variables alone. */
+  db: Database | null;
   recordUsage: RecordUsage;
   /** Asked before each call to a language model. It refuses the call by throwing. */
   admit?(call: Call): Promise<void>;

@@ -12,6 +12,7 @@ import { createModels, type RunningModels } from "@/models/create-models";
 import type { FirstAccess } from "@/projects/install";
 import { dailyCaps } from "@/projects/usage/daily-caps";
 import { createUsageRecorder } from "@/projects/usage/usage-recorder";
+import { inngestCheck } from "./check-inngest";
 import type { Config } from "./config";
 import { createLog } from "./create-log";
 import { installFrom } from "./first-boot";
@@ -61,7 +62,8 @@ async function wire(config: Config, connection: Connection): Promise<Server> {
     eventsSent = Promise.allSettled([eventsSent, sending]).then(() => {});
   });
   const recallLog = createRecallLog(core);
-  const wired = { ...core, models, recallLog, recallCacheMb: config.RECALL_CACHE_MB, wake: runner.wake };
+  const hostChecks = [inngestCheck(config)];
+  const wired = { ...core, models, recallLog, recallCacheMb: config.RECALL_CACHE_MB, wake: runner.wake, hostChecks };
   services = wired;
   // Last, so that no failure of the boot can lose what is shown only once.
   const installed = recomputeStaleTimelines(wired).then(() => installFrom(config, core.db));

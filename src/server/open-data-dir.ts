@@ -9,7 +9,7 @@ import { startUpkeep } from "@/db/upkeep";
 import { bootError } from "./boot-error";
 
 /** The system holds the lock for as long as this process lives, however busy it is, and no longer. */
-async function lockFolder(folder: string): Promise<FileHandle> {
+async function tryLockFolder(folder: string): Promise<FileHandle | null> {
   const lock = await mkdir(folder, { recursive: true, mode: 0o700 })
     .then(() => open(join(folder, "lock"), "a+"))
     .catch((error: unknown) => {
@@ -17,6 +17,20 @@ async function lockFolder(folder: string): Promise<FileHandle> {
     });
   if (tryLock(lock.fd)) return lock;
   await lock.close();
+  return null;
+}
+
+/** Throws if the folder cannot be written. */
+export async function dataDirState(dataDir: string): Promise<"new" | "in use" | "free"> {
+  const lock = await tryLockFolder(resolve(/* turbopackIgnore: true */ dataDir));
+  if (!lock) return "in use";
+  await lock.close();
+  return existsSync(resolve(/* turbopackIgnore: true */ dataDir, "postgres")) ? "free" : "new";
+}
+
+async function lockFolder(folder: string): Promise<FileHandle> {
+  const lock = await tryLockFolder(folder);
+  if (lock) return lock;
   throw bootError(
     `DATA_DIR ${folder} is in use by another Soda process. Stop it, name another DATA_DIR, or share a DATABASE_URL.`,
   );

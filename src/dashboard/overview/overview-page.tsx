@@ -11,6 +11,7 @@ import { showMs, showNumber } from "../ui/format";
 import { Segments } from "../ui/inputs";
 import { Link, TEXT_LINK } from "../ui/link";
 import { Page, Toolbar } from "../ui/page";
+import { DoctorCard } from "./doctor-card";
 import { SampleButton } from "./sample-button";
 import { firstSnippets } from "./snippets";
 import { StatusCard } from "./status-card";
@@ -92,7 +93,10 @@ export function OverviewPage(): ReactNode {
           </Card>
           <FirstCall />
         </div>
-        <StatusCard />
+        <div className="flex min-w-0 flex-col gap-4">
+          <DoctorCard />
+          <StatusCard />
+        </div>
       </div>
     </Page>
   );

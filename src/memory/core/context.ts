@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import type { CheckPlan } from "@/contract/doctor";
 import type { Caches } from "@/db/caches";
 import type { Database } from "@/db/database";
 import type { Models } from "@/models/models";
@@ -33,6 +34,8 @@ export interface Services {
   recallCacheMb?: number;
   /** Whether the database runs on the thread that serves requests. */
   isEmbedded?: boolean;
+  /** For the dashboard's checkup: what only the server knows how to reach. */
+  hostChecks?: CheckPlan[];
 }
 
 /** The services, acting in one project. */

@@ -1,8 +1,10 @@
+import type { Settings } from "@/contract/settings/settings";
 import { changeDataset } from "@/memory/core/change-dataset";
 import { type Attempt, commitStep } from "@/memory/episodes/attempt";
 import type { Statement } from "@/memory/facts/statement";
 import { type Line, loadEarlier, loadTranscript } from "@/memory/log/transcript";
 import { isCutOff } from "@/models/language/checked-language-model";
+import type { Call, LanguageModel } from "@/models/models";
 import { extractionPrompt, promptBudget } from "./extraction-prompt";
 import { extractionReply } from "./extraction-reply";
 import { knownEntities, knownPredicates } from "./known";
@@ -53,4 +55,17 @@ async function statementsIn(attempt: Attempt, lines: Line[], contextTokens: numb
   const prompt = extractionPrompt({ lines, earlier, entities, predicates, contextTokens, settings });
   const { facts } = await model.object(prompt, extractionReply, attempt.call("extract"));
   return toStatements(facts, lines, episode.scope);
+}
+
+/** What a model finds in one sentence of a user's, by the pipeline's own prompt and checks. Nothing is stored. */
+export async function extractSample(
+  model: LanguageModel,
+  settings: Settings,
+  text: string,
+  call: Call,
+): Promise<Statement[]> {
+  const said = { role: "user", speaker: "user", createdAt: new Date(), utcOffset: 0 };
+  const lines = [{ ...said, messageId: "", sequence: 1, text, start: 0, citable: true }];
+  const prompt = extractionPrompt({ lines, earlier: [], entities: [], predicates: [], contextTokens: 0, settings });
+  return toStatements((await model.object(prompt, extractionReply, call)).facts, lines, "");
 }

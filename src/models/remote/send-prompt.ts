@@ -54,8 +54,9 @@ const CACHE_MARK = { anthropic: { cacheControl: { type: "ephemeral" } } };
 /** The fixed text comes first, and is marked at its end. */
 function messagesOf({ name, capabilities, generation }: PromptRequest): ModelMessage[] {
   const { instructions, examples = [], input, schema } = generation;
-  // A compatible server may ignore a schema, or hold the reply to it without showing it to the model.
-  const showsSchema = schema && (name.provider === "openai" || capabilities.json !== "schema");
+  // A compatible server may ignore a schema, or never show it to the model. Examples show the shape too.
+  const showsSchema =
+    schema && (capabilities.json !== "schema" || (name.provider === "openai" && examples.length === 0));
   const shape = showsSchema ? `\n\nReply with JSON alone, in this JSON Schema:\n${JSON.stringify(schema)}` : "";
   const fixed: ModelMessage[] = examples.flatMap((example) => [
     { role: "user", content: example.input },

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { checkServer } from "@/admin/doctor/check-server";
 import { chat } from "@/admin/inspect/chat";
 import { getTimeline } from "@/admin/inspect/get-timeline";
 import { getUsage } from "@/admin/inspect/get-usage";
@@ -6,6 +7,7 @@ import { getPipeline, listRuns, listWaiting } from "@/admin/inspect/inspect-pipe
 import { getMessageContext, listCheckpoints, previewPrompt } from "@/admin/inspect/inspect-thread";
 import { searchDataset } from "@/admin/inspect/search-dataset";
 import { addSampleData } from "@/admin/sample/add-sample-data";
+import { checkup } from "@/contract/doctor";
 import { datasetRef, id } from "@/contract/fields";
 import { chatInput } from "@/contract/inspect/chat";
 import { listRunsInput, listWaitingInput, pipelineState, runPage, waitingPage } from "@/contract/inspect/pipeline";
@@ -99,6 +101,11 @@ export const inspectProcedures = {
     .meta({ summary: "Add a dataset of invented conversations and facts." })
     .output(datasetRef)
     .mutation(({ ctx }) => addSampleData(ctx)),
+
+  checkServer: inspectProcedure
+    .meta({ summary: "Call the database, both models and Inngest, and say what is wrong." })
+    .output(checkup)
+    .mutation(({ ctx }) => checkServer(ctx)),
 
   chat: inspectProcedure
     .meta({ summary: "Stream the language model's reply to a conversation and a recall block." })
