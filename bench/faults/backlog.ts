@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Sql } from "postgres";
 import { NOT_EMBEDDED } from "@/db/columns";
+import { isHealthy } from "../harness/service";
 import type { Violation } from "./ledger";
 
-/** A dead process's lease, an episode's second retry and Inngest's sweep take a minute each at most. */
+/** A dead process's lease, an episode's second retry and an instance's sweep take a minute each at most. */
 const DEADLINE_MS = 240_000;
 
 async function backlogOf(sql: Sql): Promise<string[]> {
@@ -16,10 +17,11 @@ async function backlogOf(sql: Sql): Promise<string[]> {
   return Object.entries(counts).flatMap(([kind, count]) => (Number(count) > 0 ? [`${count} ${kind}`] : []));
 }
 
-/** Only watches: no request reaches an instance meanwhile. */
-export async function awaitBacklog(sql: Sql): Promise<Violation[]> {
+/** No request reaches an instance meanwhile but a health check of `checked`. */
+export async function awaitBacklog(sql: Sql, checked: string[]): Promise<Violation[]> {
   const deadline = Date.now() + DEADLINE_MS;
   for (; ; await sleep(1000)) {
+    await Promise.all(checked.map(isHealthy));
     const left = await backlogOf(sql);
     if (left.length === 0) return [];
     if (Date.now() > deadline) return [{ invariant: "backlog", detail: `Still to do: ${left.join(", ")}.` }];

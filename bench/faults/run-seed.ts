@@ -30,7 +30,9 @@ export async function runSeed(seed: number, binaries: Binaries): Promise<{ check
   async function check(): Promise<SeedResult> {
     const { violations } = ledger;
     const began = Date.now();
-    violations.push(...(await withSql(cluster.postgres.url, awaitBacklog)));
+    // Under Inngest, an instance that gets no request at all is swept only twice an hour.
+    const checked = cluster.inngest ? cluster.urls : [];
+    violations.push(...(await withSql(cluster.postgres.url, (sql) => awaitBacklog(sql, checked))));
     const drainSeconds = Math.round((Date.now() - began) / 1000);
     violations.push(...(await withSql(cluster.postgres.url, (sql) => checkDatabase(sql, ledger))));
     const output = cluster.output();

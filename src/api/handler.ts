@@ -17,6 +17,8 @@ export interface ApiOptions {
   corsOrigins: string[];
   /** Null without Inngest's keys, which closes the route. */
   inngest: FetchHandler | null;
+  /** Hears of each call of the API that succeeded, and so found the database awake. */
+  onServed?(): void;
 }
 
 const INNGEST_PATH = "/api/inngest";
@@ -26,6 +28,10 @@ const DOCUMENT_PATH = /^\/(openapi\.json|reference\/?)$/;
 /** The paths that the API answers. Each has a route in app/ too. The rest are pages and next-auth's. */
 export function isApiPath(path: string): boolean {
   return /^\/(v1|health|auth|mcp|openapi\.json|reference|dashboard\/\w+|api\/(trpc|inngest))([/?]|$)/.test(path);
+}
+
+function usesDatabase({ method, path }: ApiRequest): boolean {
+  return method !== "OPTIONS" && path !== INNGEST_PATH && !DOCUMENT_PATH.test(path);
 }
 
 async function serveInngest(request: ApiRequest, inngest: FetchHandler | null): Promise<ApiReply> {
@@ -56,6 +62,7 @@ export function createApiHandler(options: ApiOptions): ApiHandler {
     const reply = await route(request, ofRequest, requestId).catch((error: unknown) =>
       errorReply(reportError(error, requestId, log)),
     );
+    if (reply.status < 300 && usesDatabase(request)) options.onServed?.();
     logRequest(log, request, reply.status, performance.now() - began);
     Object.assign(reply.headers, corsHeaders(request, options.corsOrigins), {
       "x-request-id": requestId,

@@ -8,7 +8,7 @@ const PAUSE_MS = 30_000;
 /** Short, because a shutdown waits for it. */
 const BUDGET_MS = 2000;
 
-/** Embeds for a while. After a failure it pauses, and the sweep starts it again. */
+/** Embeds for a while. It waits out a rate limit. After another failure it pauses, until a write or the sweep. */
 export async function runEmbeddingStep(services: Services): Promise<Outcome> {
   const { caches, log, now } = services;
   // Every write wakes this job, so an embedder that is down or rate-limited would be asked again at each one.
@@ -21,6 +21,6 @@ export async function runEmbeddingStep(services: Services): Promise<Outcome> {
     const waitMs = isSodaError(error) ? error.details.retryAfterMs : undefined;
     if (waitMs === undefined) log.warn({ error: describeError(error) }, "Embedding failed, and will be tried again.");
     pause.until = now().getTime() + (waitMs ?? PAUSE_MS);
-    return STOP;
+    return waitMs === undefined ? STOP : { kind: "sleep", ms: waitMs };
   }
 }

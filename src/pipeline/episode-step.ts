@@ -29,9 +29,9 @@ export async function runEpisodeStep(services: Services, episodeId: string, sign
   try {
     const episode = await changeDataset(services, before.datasetId, (change) => claimStep(change, episodeId));
     if (!episode) {
-      // Woken early, it waits. Otherwise whoever holds the dataset wakes the next episode.
-      const early = before.status === "pending" && before.dueAt > services.now();
-      return early ? sleepUntil(services, before.dueAt) : STOP;
+      // Woken early, or under the lease of a process that may have died, it waits. Otherwise whoever holds the dataset
+      // wakes the next episode.
+      return before.dueAt > services.now() ? sleepUntil(services, before.dueAt) : STOP;
     }
     await withAttempt(services, { projectId: before.projectId, episode, model, signal }, (attempt) =>
       runAndRecord(attempt, signal),

@@ -22,7 +22,8 @@ it("wakes a full sweep's work in requests of at most 256 kB", async () => {
   const backlog = (limit) => Array.from({ length: limit }, () => ({ id: crypto.randomUUID() }));
   for (const job of jobs) vi.spyOn(job, "due").mockImplementation(async (_, limit) => backlog(limit));
   const sent = vi.spyOn(globalThis, "fetch").mockImplementation(async () => Response.json({ ids: [], status: 200 }));
-  const runner = createInngestRunner({ log: pino({ level: "silent" }) }, { eventKey: "test", signingKey: "00" });
+  const services = { log: pino({ level: "silent" }), now: () => new Date() };
+  const runner = createInngestRunner(services, { eventKey: "test", signingKey: "00" });
   const { result } = await new InngestTestEngine({ function: runner.functions.at(-1) }).execute();
   const bodies = sent.mock.calls.map(([, { body }]) => body);
   expect([result, bodies.flatMap((body) => JSON.parse(body)).length]).toEqual([
@@ -40,4 +41,23 @@ it("asks for a retry that is not early, though Inngest counts from the start of 
   await expect(runner.functions[0].fn({ event: { data: { id: "x" } }, step })).rejects.toMatchObject({
     retryAfter: "3",
   });
+});
+
+it("sweeps by itself at most once a minute while it serves requests, and sends only what is due", async () => {
+  onTestFinished(() => vi.restoreAllMocks());
+  const [looked] = jobs.map((job) => vi.spyOn(job, "due").mockResolvedValue([]));
+  const sent = vi.spyOn(globalThis, "fetch").mockImplementation(async () => Response.json({ ids: [], status: 200 }));
+  let time = Date.now();
+  const services = { log: pino({ level: "silent" }), now: () => new Date(time) };
+  const runner = createInngestRunner(services, { eventKey: "test", signingKey: "00" });
+  async function requestAfter(seconds) {
+    time += seconds * 1000;
+    runner.noteRequest();
+    await runner.stop();
+    return [looked.mock.calls.length, sent.mock.calls.length];
+  }
+  expect(await requestAfter(0)).toEqual([1, 0]);
+  looked.mockResolvedValue([{ id: "lost" }]);
+  expect(await requestAfter(59)).toEqual([1, 0]);
+  expect(await requestAfter(1)).toEqual([2, 1]);
 });

@@ -1,11 +1,15 @@
 import { Inngest, type InngestFunction } from "inngest";
 import { serve } from "inngest/edge";
+import { MINUTE_MS } from "@/contract/time";
 import { describeError } from "@/db/describe-error";
 import type { Wake } from "@/memory/core/context";
 import { inngestConfig } from "../../inngest.config";
-import { inngestFunctions, requestsFor, type WithServices } from "./inngest-functions";
-import { taskOf } from "./jobs";
+import { eventOf, inngestFunctions, type WithServices } from "./inngest-functions";
+import { sweep, taskOf } from "./jobs";
 import type { Runner, RunnerServices } from "./runner";
+
+/** Inngest's free plan takes 256 kB in a request, and an event of Soda's is under 300 bytes. */
+const EVENTS_PER_REQUEST = 500;
 
 export interface InngestOptions {
   eventKey: string;
@@ -15,7 +19,7 @@ export interface InngestOptions {
   /** This app's address as Inngest reaches it. */
   serveOrigin?: string;
   /** Keeps a serverless host running until an event is sent. */
-  keepAlive?(sending: Promise<void>): void;
+  keepAlive?(sending: Promise<unknown>): void;
 }
 
 export interface InngestRunner extends Runner {
@@ -39,9 +43,11 @@ export function createInngestRunner(base: RunnerServices, options: InngestOption
     aiMetadata: false,
   });
 
-  async function send(wakes: Wake[]): Promise<void> {
+  async function send(events: ReturnType<typeof eventOf>[]): Promise<void> {
     try {
-      for (const events of requestsFor(wakes.map(taskOf))) await client.send(events);
+      for (let from = 0; from < events.length; from += EVENTS_PER_REQUEST) {
+        await client.send(events.slice(from, from + EVENTS_PER_REQUEST));
+      }
     } catch (error) {
       base.log.warn({ error: describeError(error) }, "Inngest took no event. The sweep will find the work.");
     }
@@ -50,27 +56,48 @@ export function createInngestRunner(base: RunnerServices, options: InngestOption
   const withServices: WithServices = async (work) => {
     const wakes: Wake[] = [];
     const result = await work({ ...base, wake: (wake) => wakes.push(wake) });
-    await send(wakes);
+    await send(wakes.map(taskOf).map(eventOf));
     return result;
   };
 
+  const sending = new Set<Promise<unknown>>();
+
+  function inBackground(work: Promise<unknown>): void {
+    const done = work.finally(() => sending.delete(done));
+    sending.add(done);
+    keepAlive?.(done);
+  }
+
   const unsent: Wake[] = [];
-  const sending = new Set<Promise<void>>();
 
   /** The wake-ups of one transaction come in one tick, and share a request. */
   function wake(wake: Wake): void {
     if (unsent.push(wake) > 1) return;
-    const sent: Promise<void> = Promise.resolve()
-      .then(() => send(unsent.splice(0)))
-      .finally(() => sending.delete(sent));
-    sending.add(sent);
-    keepAlive?.(sent);
+    inBackground(Promise.resolve().then(() => send(unsent.splice(0).map(taskOf).map(eventOf))));
   }
 
-  const functions = inngestFunctions(client, withServices);
+  /** Inngest drops an event whose id it has seen, so instances that sweep in the same minute start one run. */
+  async function sweepAndWake(): Promise<number> {
+    const due = await withServices(sweep);
+    const minute = Math.floor(base.now().getTime() / MINUTE_MS);
+    await send(due.map((task) => ({ ...eventOf(task), id: `${task.job}-${task.id}-${minute}` })));
+    return due.length;
+  }
+
+  let sweptAt = 0;
+
+  function noteRequest(): void {
+    const at = base.now().getTime();
+    if (Math.abs(at - sweptAt) < inngestConfig.sweepWhileServingMs) return;
+    sweptAt = at;
+    inBackground(sweepAndWake());
+  }
+
+  const functions = inngestFunctions(client, withServices, sweepAndWake);
   return {
     kind: "inngest",
     wake,
+    noteRequest,
     functions,
     // An unsigned sync would register whatever host the request names, unless the address is fixed here.
     handle: serve({ client, functions, serveOrigin, enableUnauthedSync: serveOrigin !== undefined }),

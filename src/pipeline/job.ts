@@ -20,6 +20,8 @@ export interface Job {
   concurrency: number;
   /** Whether it is also woken by mere activity, which a runner may gather up. */
   debounced?: boolean;
+  /** Whether activity only puts its work off, so that a run which is already waiting can stand for any later one. */
+  waitsForQuiet?: boolean;
   /** For the sweep: what has work due now. */
   due(services: Services, limit: number): Promise<Due[]>;
   /** Does one bounded step. The signal fires when the process is shutting down. */

@@ -3,6 +3,7 @@ import type { Services, Wake } from "@/memory/core/context";
 import { cutDueEpisodes } from "@/memory/episodes/cut-episodes";
 import { dueThreads } from "@/memory/episodes/due-threads";
 import { dueEpisodes } from "@/memory/episodes/queue";
+import { hasEmbeddingBacklog } from "@/memory/index/embeddings/embed-backlog";
 import { duePasses, runDailyStep } from "@/memory/operations/retention/daily-pass";
 import { datasetsWithUnquotedReplies, quoteStoredReplies } from "@/memory/passages/quote-stored-replies";
 import { dueCheckpoints } from "@/memory/working/checkpoints/job";
@@ -22,6 +23,7 @@ export const jobs: Job[] = [
     firstStep: "cut",
     concurrency: 2,
     debounced: true,
+    waitsForQuiet: true,
     due: dueThreads,
     async step(services, threadId) {
       const dueAt = await cutDueEpisodes(services, threadId);
@@ -45,7 +47,7 @@ export const jobs: Job[] = [
     firstStep: "embed",
     concurrency: 1,
     debounced: true,
-    due: async ({ models }) => (models.embedder ? [{ id: ALL }] : []),
+    due: async (services) => ((await hasEmbeddingBacklog(services)) ? [{ id: ALL }] : []),
     step: runEmbeddingStep,
   },
   {

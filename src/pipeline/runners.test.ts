@@ -5,6 +5,7 @@ import { DATASET, setUpPipelineApp } from "@/testing/pipeline-app";
 import { pipelineScript, purposeOf } from "@/testing/pipeline-script";
 import { inProcessHost, realServerHost, testEngineHost } from "@/testing/runner-hosts";
 import { testModels } from "@/testing/test-models";
+import { sweep } from "./jobs";
 
 const createApp = setUpPipelineApp();
 
@@ -30,7 +31,6 @@ const script = pipelineScript({
   "I switched to a Model 3 last month": { ...drives, object: "Model 3", state: "replaces", from: "2020-01-01" },
 });
 
-/** Longer than the minute that a real server's sweep can take to come. */
 const PATIENCE = { timeout: 100_000, interval: 50 };
 
 for (const { name, start, inngest, real } of hosts) {
@@ -128,6 +128,14 @@ for (const { name, start, inngest, real } of hosts) {
       const threadId = await app.chat(Array(12).fill("Hello there."), { autoCompactThreshold: 4 });
       await expect.poll(async () => (await app.api.getThread({ threadId })).lastCompactedAt, PATIENCE).not.toBeNull();
       await expect.poll(() => embeddingProgress(app.services, app), PATIENCE).toMatchObject({ remaining: 0 });
+    });
+
+    it("leaves its sweep nothing to start once the work is done", async () => {
+      const app = await running();
+      await app.api.endThread({ threadId: await app.chat(["I drive a Honda Civic."]) });
+      await app.host.sweep();
+      await app.completed(1);
+      await expect.poll(() => sweep(app.services), PATIENCE).toEqual([]);
     });
 
     it("finishes by its sweep what lost every wake-up", async () => {

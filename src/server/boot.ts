@@ -84,7 +84,13 @@ async function wire(config: Config, connection: Connection): Promise<Server> {
 
   return {
     services: wired,
-    handle: createApiHandler({ services: wired, authSecret, corsOrigins: config.CORS_ORIGIN, inngest }),
+    handle: createApiHandler({
+      services: wired,
+      authSecret,
+      corsOrigins: config.CORS_ORIGIN,
+      inngest,
+      onServed: runner.noteRequest,
+    }),
     caller: (token) => appRouter.createCaller({ services: wired, token }, { onError: hideQuery }),
     authSecret,
     firstAccess,

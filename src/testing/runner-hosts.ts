@@ -99,12 +99,14 @@ export const testEngineHost: StartHost = async (services, skip) => {
 /** Serves the functions to a real Inngest server on this machine, in signed mode and in real time. */
 export function realServerHost(inngest: { baseUrl: string; eventKey: string; signingKey: string }): StartHost {
   return async (services) => {
+    const began = Date.now();
     const runs = new Map<string, string>();
     const host = { runs: [] as string[], seen: [] as string[] };
     async function handle(request: Request): Promise<Response> {
       const body = await request.clone().text();
       const fn = new URL(request.url).searchParams.get("fnId");
-      if (fn) runs.set(JSON.parse(body).ctx.run_id, fn.replace("soda-", ""));
+      // The server may still hold events from the test before.
+      if (fn && JSON.parse(body).event.ts >= began) runs.set(JSON.parse(body).ctx.run_id, fn.replace("soda-", ""));
       host.runs.splice(0, host.runs.length, ...runs.values());
       const response = await runner.handle(request);
       host.seen.push(body, await response.clone().text());
@@ -124,7 +126,7 @@ export function realServerHost(inngest: { baseUrl: string; eventKey: string; sig
       ...host,
       wake: runner.wake,
       pass: () => {},
-      sweep: async () => {},
+      sweep: async () => runner.noteRequest?.(),
       async stop() {
         await runner.stop();
         server.close();

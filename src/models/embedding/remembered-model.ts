@@ -5,7 +5,7 @@ import { installation } from "@/db/schema/projects";
 
 const KEY = "embedding_model";
 const RENEW_AFTER_MS = MINUTE_MS;
-/** Longer than the gap between two sweeps, each of which renews. */
+/** Longer than the gap between two sweeps of an instance that is serving, each of which renews. */
 const LAPSE_AFTER_MS = 15 * MINUTE_MS;
 
 interface Remembered {

@@ -1,5 +1,5 @@
 import type { Services } from "@/memory/core/context";
-import { holdEmbeddingModel } from "@/models/embedding/remembered-model";
+import { holdEmbeddingModel, rememberedEmbeddingModel } from "@/models/embedding/remembered-model";
 import type { Call, Embedder } from "@/models/models";
 import { isWait } from "@/models/waits";
 import { storeVectors } from "./store-vectors";
@@ -89,4 +89,11 @@ export async function embedBacklog(services: Services, { budgetMs = BUDGET_MS } 
     embedded += await embedBatches(services, embedder, batches);
   } while (performance.now() < deadline);
   return { embedded, more: true };
+}
+
+/** For the sweep. Asking also shows that this instance's model is still in use, but takes no other's place. */
+export async function hasEmbeddingBacklog({ db, models: { embedder }, now }: Services): Promise<boolean> {
+  if (!embedder) return false;
+  if ((await rememberedEmbeddingModel(db)) === embedder.name) await holdEmbeddingModel(db, embedder.name, now());
+  return (await walkBacklog(db, embedder.name)()).length > 0;
 }
