@@ -1,11 +1,17 @@
+import { sql } from "drizzle-orm";
 import { beforeAll, describe, expect, test } from "vitest";
+import { rowsOf } from "@/db/database";
+import { latestVersion, tablesAt } from "@/db/migrate";
 import { createApiKey, revokeApiKey } from "@/projects/api-keys";
 import { drainPipeline } from "@/testing/drain-pipeline";
+import { MIGRATIONS } from "@/testing/repository";
+import { scriptedModel } from "@/testing/scripted-models";
 import { setUpTestApp, type TestApp } from "@/testing/test-app";
 import { signInOperator } from "@/testing/test-operator";
 import { refusalIn } from "./errors";
 import { isStream } from "./http/exchange";
 import { type ListedProcedure, procedures } from "./procedure-list";
+import { appRouter } from "./router";
 
 const newApp = setUpTestApp();
 
@@ -148,6 +154,45 @@ describe("every procedure", () => {
       expect(await outcome(procedure, tokens.operator, owner.projectId)).toMatch(/^\{/);
     },
   );
+});
+
+test("a read-only key changes no table by any procedure, and still gets a prompt in budget", async () => {
+  const { api, services } = owner;
+  const { threadId } = await api.createThread({ dataset: DATASET, settings: { compaction: { enabled: true } } });
+  const said = (index) => ({
+    role: index % 2 ? "assistant" : "user",
+    content: `Message ${index}. ${"Words. ".repeat(40)}`,
+  });
+  await api.addMessages({ threadId, messages: Array.from({ length: 41 }, (_, index) => said(index)) });
+  const ownersPrompt = await api.prepare({ threadId, modelContextWindow: 100_000 });
+  const tables = () =>
+    Promise.all(
+      tablesAt(MIGRATIONS, latestVersion(MIGRATIONS)).map((name) =>
+        rowsOf(services.db, sql`select stored::text from ${sql.identifier(name)} stored order by 1`),
+      ),
+    );
+  const before = { tables: await tables(), wakes: owner.wakes.length };
+
+  for (const procedure of forKeys) {
+    await outcome(procedure, tokens.readOnly);
+    if (!("dataset" in inputFor(procedure))) continue;
+    const input = { ...inputFor(procedure), dataset: "never written" };
+    await procedure
+      .call({ services, token: tokens.readOnly }, input)
+      .catch((error) => refusalIn(error) ?? Promise.reject(error));
+  }
+  // With a model, a prompt near its budget would ask for a summary. Without one, it would store previews.
+  for (const model of [null, scriptedModel(() => "A summary.")]) {
+    const models = { ...services.models, language: () => model };
+    const reader = appRouter.createCaller({ services: { ...services, models }, token: tokens.readOnly });
+    for (const modelContextWindow of [200, 1000, 4000, 4500, 5000, 6000, undefined]) {
+      const { tokenCount, budget, messages } = await reader.prepare({ threadId, modelContextWindow });
+      expect(tokenCount).toBeLessThanOrEqual(budget);
+      expect(messages.at(-1)).toEqual(said(40));
+    }
+  }
+  expect({ tables: await tables(), wakes: owner.wakes.length }).toEqual(before);
+  expect(await api.prepare({ threadId, modelContextWindow: 100_000 })).toEqual(ownersPrompt);
 });
 
 test("an operator writes in the project that they name", async () => {

@@ -22,8 +22,11 @@ function shorten(text: string): string {
   return text.length > MAX_MESSAGE_CHARS ? `${text.slice(0, safeCut(text, MAX_MESSAGE_CHARS))}…` : text;
 }
 
-function invalidInput(all: Issue[]): SodaError {
-  const issues = all.slice(0, MAX_ISSUES).map(({ path, message }) => ({ path, message: shorten(message) }));
+export function invalidInput(all: Issue[]): SodaError {
+  const issues = all.slice(0, MAX_ISSUES).map(({ path, message }) => ({
+    path: path.map((key) => (typeof key === "string" ? shorten(key) : key)),
+    message: shorten(message),
+  }));
   const [{ path, message } = { path: [], message: "" }] = issues;
   const subject = path.length > 0 ? shorten(path.join(".")) : "The request";
   const others = all.length > 1 ? ` See \`issues\` for more.` : "";

@@ -1,8 +1,9 @@
 import type { AnyTRPCProcedure } from "@trpc/server";
-import { z } from "zod";
+import type { z } from "zod";
 import type { RequestContext } from "./authorize";
 import { appRouter } from "./router";
-import type { Meta } from "./trpc";
+import { inputOf, type Meta, proceduresOf } from "./trpc";
+import { jsonSchemaOf } from "./unknown-fields";
 
 /** A procedure, as the interfaces that are derived from the router see it. */
 export interface ListedProcedure extends Meta {
@@ -17,20 +18,19 @@ export interface ListedProcedure extends Meta {
 }
 
 function describe(name: string, procedure: AnyTRPCProcedure): ListedProcedure {
-  const { type, meta, inputs } = procedure._def;
-  const input = (inputs[0] as z.ZodType | undefined) ?? z.object({});
+  const { type, meta } = procedure._def;
+  const input = inputOf(procedure);
   return {
     ...(meta as Meta),
     name,
     type,
-    inputSchema: () => z.toJSONSchema(input, { io: "input", unrepresentable: "any" }),
+    inputSchema: () => jsonSchemaOf(input, "input"),
     output: (procedure._def as { output?: z.ZodType }).output,
     call: (ctx, raw) =>
       procedure({ ctx, path: name, type, getRawInput: async () => raw, signal: undefined, batchIndex: 0 }),
   };
 }
 
-// tRPC keeps this record flat, with dotted names, though its type is the nested one.
-const flat = appRouter._def.procedures as unknown as Record<string, AnyTRPCProcedure>;
-
-export const procedures: ListedProcedure[] = Object.entries(flat).map(([name, procedure]) => describe(name, procedure));
+export const procedures: ListedProcedure[] = proceduresOf(appRouter).map(([name, procedure]) =>
+  describe(name, procedure),
+);

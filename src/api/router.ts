@@ -10,22 +10,24 @@ import { recallProcedures } from "./procedures/recall";
 import { retentionProcedures } from "./procedures/retention";
 import { threadProcedures } from "./procedures/threads";
 import { workingProcedures } from "./procedures/working-memory";
-import { router } from "./trpc";
+import { asRoot, router } from "./trpc";
 
 /** Each procedure bears the name of its client method. */
-export const appRouter = router({
-  ...threadProcedures,
-  ...workingProcedures,
-  ...recallProcedures,
-  ...factProcedures,
-  ...episodeProcedures,
-  ...datasetProcedures,
-  ...historyProcedures,
-  ...archiveProcedures,
-  ...retentionProcedures,
-  ...embeddingProcedures,
-  ...healthProcedures,
-  admin: adminRouter,
-});
+export const appRouter = asRoot(
+  router({
+    ...threadProcedures,
+    ...workingProcedures,
+    ...recallProcedures,
+    ...factProcedures,
+    ...episodeProcedures,
+    ...datasetProcedures,
+    ...historyProcedures,
+    ...archiveProcedures,
+    ...retentionProcedures,
+    ...embeddingProcedures,
+    ...healthProcedures,
+    admin: adminRouter,
+  }),
+);
 
 export type AppRouter = typeof appRouter;

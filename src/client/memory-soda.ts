@@ -18,8 +18,9 @@ export class MemorySoda extends HistoryMethods {
     options: TurnReads = {},
     call?: CallOptions,
   ): Promise<{ prepared: Prepared; recalled: Recall }> {
-    const { modelContextWindow, ...recallOptions } = options;
-    const preparing = this.prepare(threadId, { messageLimit: options.messageLimit, modelContextWindow }, call);
+    const { modelContextWindow, reservedTokens, ...recallOptions } = options;
+    const { messageLimit } = options;
+    const preparing = this.prepare(threadId, { messageLimit, modelContextWindow, reservedTokens }, call);
     const dataset = options.dataset ?? (await preparing).dataset;
     const [prepared, recalled] = await Promise.all([
       preparing,

@@ -3,9 +3,13 @@ import type { ApiHandler, ApiReply, ApiRequest } from "./exchange";
 
 export type FetchHandler = (request: Request) => Promise<Response>;
 
+/** What Vercel's Deployment Protection and its routing of Next.js put in a query string. Soda would refuse them. */
+const HOST_PARAMETER = /^(x-vercel-|_vercel|nxtP)/;
+
 /** Serves a fetch `Request`, as Next.js's routes must. */
 export async function serveFetch(handle: ApiHandler, request: Request): Promise<Response> {
   const url = new URL(request.url);
+  for (const name of [...url.searchParams.keys()]) if (HOST_PARAMETER.test(name)) url.searchParams.delete(name);
   const { status, headers, body } = await handle({
     method: request.method,
     path: url.pathname,

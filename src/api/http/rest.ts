@@ -1,10 +1,12 @@
+import { isDeepStrictEqual } from "node:util";
 import { type ErrorBody, type ErrorDetails, errorStatus, SodaError } from "@/contract/errors";
 import type { HttpContext } from "../authorize";
-import { reportError } from "../errors";
+import { invalidInput, reportError } from "../errors";
+import { refuseUnknownQuery } from "../unknown-fields";
 import { type ApiReply, type ApiRequest, isStream, jsonReply } from "./exchange";
 import { parseJson, readText } from "./read-body";
 import { pathFields, type Route, routesAt } from "./rest-routes";
-import { typedFields } from "./typed-fields";
+import { inputSchemaOf, typedFields } from "./typed-fields";
 
 type Context = HttpContext;
 
@@ -21,11 +23,20 @@ export function errorReply(body: ErrorBody, wrapped: unknown = body): ApiReply {
 
 async function readInput(request: ApiRequest, route: Route): Promise<object> {
   const inPath = typedFields(route.procedure, pathFields(route, request.path));
-  const inQuery = typedFields(route.procedure, new URLSearchParams(request.query));
+  const query = new URLSearchParams(request.query);
+  const inQuery = typedFields(route.procedure, query);
   const inBody = route.method === "GET" ? {} : (parseJson(await readText(request)) ?? {});
   if (typeof inBody !== "object" || Array.isArray(inBody))
     throw new SodaError("invalid", "The body must be a JSON object.");
-  return { ...inQuery, ...inBody, ...inPath };
+  const input: Record<string, unknown> = { ...inQuery, ...inBody, ...inPath };
+  // A message's body may hold anything, such as the id of the thread that it was copied from. Its query string may not.
+  const { properties = {}, additionalProperties: isMessage } = inputSchemaOf(route.procedure);
+  if (isMessage) refuseUnknownQuery(query, Object.keys(properties));
+  for (const [name, value] of [...Object.entries(inQuery), ...Object.entries(isMessage ? {} : inBody)]) {
+    if (isDeepStrictEqual(value, input[name])) continue;
+    throw invalidInput([{ path: [name], message: "The path, the query string and the body must not disagree." }]);
+  }
+  return input;
 }
 
 /** The first item is awaited before any header goes out, so that a refusal still gets its status. */

@@ -1,5 +1,6 @@
 import { getTRPCErrorFromUnknown, getTRPCErrorShape } from "@trpc/server";
 import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
+import { refuseUnknownQuery } from "@/api/unknown-fields";
 import { SodaError } from "@/contract/errors";
 import { limits } from "@/contract/limits";
 import type { RequestContext } from "../authorize";
@@ -37,6 +38,7 @@ async function callOne(procedure: ListedProcedure, request: ApiRequest, ctx: Req
 
 async function callThroughTrpc(request: ApiRequest, ctx: RequestContext): Promise<ApiReply> {
   const query = new URLSearchParams(request.query);
+  refuseUnknownQuery(query, ["batch", "input"]);
   const body = request.method === "POST" ? await readText(request) : "";
   // tRPC parses the input again. This parse is for the limits.
   parseJson(body || (query.get("input") ?? ""), query.has("batch") ? 1 : 0);

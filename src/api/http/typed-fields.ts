@@ -13,6 +13,12 @@ const BOOLEANS = new Map([
 
 const schemas = new Map<ListedProcedure, Schema>();
 
+export function inputSchemaOf(procedure: ListedProcedure): Schema {
+  const schema = schemas.get(procedure) ?? procedure.inputSchema();
+  schemas.set(procedure, schema);
+  return schema;
+}
+
 function alternatives(schema: unknown): Schema[] {
   if (typeof schema !== "object" || schema === null) return [];
   return (schema as Schema).anyOf?.flatMap(alternatives) ?? [schema as Schema];
@@ -33,8 +39,7 @@ function convert(texts: string[], schema: unknown): unknown {
 
 /** The fields of a path or a query string, as the numbers, booleans and lists that the procedure takes. */
 export function typedFields(procedure: ListedProcedure, fields: Iterable<[string, string]>): Record<string, unknown> {
-  const schema = schemas.get(procedure) ?? procedure.inputSchema();
-  schemas.set(procedure, schema);
+  const schema = inputSchemaOf(procedure);
   const typed = [...groupBy([...fields], ([name]) => name)].map(([name, named]) => {
     const texts = named.map(([, text]) => text);
     return [name, convert(texts, schema.properties?.[name])];

@@ -7,6 +7,7 @@ import { version } from "../../../package.json";
 import type { HttpContext } from "../authorize";
 import { reportError } from "../errors";
 import { appRouter } from "../router";
+import { unknownFields } from "../unknown-fields";
 
 /** With no `dataset`, each tool takes one as an argument. */
 export interface McpCaller extends Partial<Binding> {
@@ -61,7 +62,11 @@ function asMeant(sent: unknown, schema: z.core.JSONSchema._JSONSchema | undefine
 function withJsonSchema(schema: z.ZodObject): StandardSchemaWithJSON<unknown, Record<string, unknown>> {
   const standard = schema["~standard"];
   const json = standard.jsonSchema.input({ target: "draft-2020-12" });
-  const validate = (sent: unknown): ReturnType<typeof standard.validate> => standard.validate(asMeant(sent, json));
+  function validate(sent: unknown): ReturnType<typeof standard.validate> {
+    const meant = asMeant(sent, json);
+    const issues = unknownFields(schema, meant);
+    return issues.length > 0 ? { issues } : standard.validate(meant);
+  }
   return { "~standard": { ...standard, validate, jsonSchema: { ...standard.jsonSchema, input: () => json } } };
 }
 

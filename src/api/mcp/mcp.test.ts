@@ -42,6 +42,16 @@ test.each([
   expect((await call("recall", { query: "Where do I live?" })).context).toBe("");
 });
 
+test("names an argument that it does not know, at any depth, and does nothing", async () => {
+  const { call, tools } = await connect(await newApp(), { query: "?dataset=ada" });
+  for (const { name } of tools) expect((await call(name, { as_of: "2020" })).error, name).toContain("as_of");
+  expect((await call("remember", { ...livesIn("Ghent"), dataset: "ben" })).error).toContain("dataset");
+  expect((await call("remember", { facts: [{ ...livesIn("Ghent").facts[0], until: "2020" }] })).error).toContain(
+    "until",
+  );
+  expect((await call("recall", { query: "Where do I live?" })).context).toBe("");
+});
+
 test("takes a blank for an argument that is left out, and a list or a boolean as JSON text", async () => {
   const { call } = await connect(await newApp(), { query: "?dataset=ada" });
   const fact = { subject: "", predicate: "is aged", object: "41", exclusive: "true", validAt: "", validUntil: null };
@@ -76,7 +86,8 @@ test.each([{ query: "?dataset=ada" }, { key: { dataset: "ada" } }])("%j binds th
   const app = await newApp();
   const { tools, call } = await connect(app, binding);
   expect(tools.filter(({ inputSchema }) => "dataset" in inputSchema.properties)).toEqual([]);
-  await call("remember", { ...livesIn("Ghent"), dataset: "bob" });
+  expect((await call("remember", { ...livesIn("Ghent"), dataset: "bob" })).error).toContain("dataset");
+  await call("remember", livesIn("Ghent"));
   expect((await app.api.listDatasets({})).datasets).toMatchObject([{ dataset: "ada", factCount: 1 }]);
 });
 

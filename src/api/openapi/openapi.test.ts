@@ -68,9 +68,10 @@ test("the longest query string that the document allows is served", async () => 
 test("each line of a stream has the shape that its procedure declares", async () => {
   const { api } = await newApp();
   const { threadId } = await api.turn({ dataset: "ada", messages: [{ role: "user", content: "I keep bees." }] });
-  for (const { name, streams } of procedures.filter((procedure) => procedure.streams)) {
+  for (const { name, streams, inputSchema } of procedures.filter((procedure) => procedure.streams)) {
     const lines = [];
-    for await (const line of await api[name]({ dataset: "ada", threadId })) lines.push(streams.parse(line));
+    const input = "dataset" in inputSchema().properties ? { dataset: "ada" } : { threadId };
+    for await (const line of await api[name](input)) lines.push(streams.parse(line));
     expect(lines.length).toBeGreaterThan(0);
   }
 });

@@ -1,7 +1,8 @@
+import { jsonSchemaOf } from "@/api/unknown-fields";
 import { type ErrorCode, errorStatus } from "@/contract/errors";
 import { limits } from "@/contract/limits";
 import type { ListedProcedure } from "../procedure-list";
-import { jsonSchemaOf, referenceTo, type Schema, withReferences } from "./schemas";
+import { referenceTo, type Schema, withReferences } from "./schemas";
 
 type Rest = NonNullable<ListedProcedure["rest"]>;
 type Content = Record<string, { schema: Schema }>;
@@ -84,7 +85,7 @@ function responsesOf({ name, output, streams }: ListedProcedure, { status }: Res
 
 /** Splits the procedure's one input as the REST adapter joins it. */
 function requestOf(procedure: ListedProcedure, { method, path }: Rest): Pick<Operation, "parameters" | "requestBody"> {
-  const { $schema: _dialect, properties = {}, required = [], ...input } = withReferences(procedure.inputSchema());
+  const { properties = {}, required = [], ...input } = withReferences(procedure.inputSchema());
   const hasBody = method === "POST" || method === "PATCH";
   const parameters: Parameter[] = [];
   const inBody: Record<string, Schema> = {};

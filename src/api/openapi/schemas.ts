@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { jsonSchemaOf } from "@/api/unknown-fields";
 import { episode } from "@/contract/episodes";
 import { errorStatus } from "@/contract/errors";
 import { newFact } from "@/contract/fact-writes";
@@ -17,11 +18,6 @@ const errorBody = z.object({
   retryAfterMs: z.number().optional(),
   requestId: z.string().describe("Finds the request in the server's log."),
 });
-
-export function jsonSchemaOf(shape: z.ZodType, io: "input" | "output"): Schema {
-  const { $schema: _dialect, ...schema } = z.toJSONSchema(shape, { io, unrepresentable: "any" });
-  return schema;
-}
 
 /** The shapes that have a name, so that a generated client has one type for each. */
 const NAMED: Record<string, Schema> = {

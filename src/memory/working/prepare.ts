@@ -37,11 +37,12 @@ function toPrepared(found: FoundThread, layout: Layout, budget: number | null, t
 async function withWindow(ctx: Context, found: FoundThread, window: number | undefined): Promise<FoundThread> {
   const modelContextWindow = window ?? null;
   if (modelContextWindow === found.thread.modelContextWindow) return found;
-  await ctx.db.update(threads).set({ modelContextWindow }).where(eq(threads.id, found.thread.id));
+  if (!ctx.access.readOnly)
+    await ctx.db.update(threads).set({ modelContextWindow }).where(eq(threads.id, found.thread.id));
   return { ...found, thread: { ...found.thread, modelContextWindow } };
 }
 
-/** Builds the next prompt. It never waits for a model, but stores a checkpoint of previews if it must, for any key. */
+/** Builds the next prompt. It never waits for a model, but stores a checkpoint of previews if it must and the key may. */
 export async function preparePrompt(ctx: Context, found: FoundThread, options: PromptOptions): Promise<PreparedPrompt> {
   const { messageLimit, modelContextWindow, reservedTokens = 0 } = options;
   const budget = Math.max(0, budgetOf(found.settings.compaction, modelContextWindow) - reservedTokens);
@@ -50,7 +51,10 @@ export async function preparePrompt(ctx: Context, found: FoundThread, options: P
     const prepared = toPrepared(found, recent, modelContextWindow ? budget : null, recent.truncated);
     return { prepared, tailStart: recent.tailStart };
   }
-  const fitted = await keepInBudget(ctx, await withWindow(ctx, found, modelContextWindow), reservedTokens);
+  const fitted = await keepInBudget(ctx, await withWindow(ctx, found, modelContextWindow), {
+    reserved: reservedTokens,
+    readOnly: ctx.access.readOnly,
+  });
   // Another request moved the checkpoint first, so the next try finds less to do.
   if (!fitted) return preparePrompt(ctx, await findThread(ctx, found.thread.id), options);
   return {

@@ -1,12 +1,10 @@
 import { and, eq } from "drizzle-orm";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { appRouter } from "@/api/router";
 import { SodaError } from "@/contract/errors";
 import { MINUTE_MS } from "@/contract/time";
 import { messages, threads } from "@/db/schema/threads";
 import { changeDataset } from "@/memory/core/change-dataset";
 import { countTokens } from "@/models/tokens";
-import { createApiKey } from "@/projects/api-keys";
 import { drainPipeline } from "@/testing/drain-pipeline";
 import { scriptedModel } from "@/testing/scripted-models";
 import { setUpTestApp } from "@/testing/test-app";
@@ -115,17 +113,6 @@ test("stands in previews when the budget runs out first, and lets the summary re
   await running;
   const { lastCompactedSequence } = await state(thread);
   expect((await checkpointOf(thread)).split("\n").slice(1)).toEqual([`Read up to Turn ${lastCompactedSequence}.`]);
-});
-
-test("stores a checkpoint of previews for a read-only key too", async () => {
-  const thread = await newThread({ maxContextWindow: 1000 });
-  await thread.add(...chat(40));
-  const { services, projectId, threadId } = thread;
-  const { key } = await createApiKey(services.db, { projectId, name: "Reader", readOnly: true }, services.now());
-  const reader = appRouter.createCaller({ services, token: key });
-  expect(await reader.prepare({ threadId })).toMatchObject({ compacted: true, overBudget: false });
-  expect((await state(thread)).lastCompactedSequence).toBeGreaterThan(0);
-  await expect(reader.compact({ threadId })).rejects.toThrow("read-only");
 });
 
 test("reads a result three times the summariser's window in pieces, each character once", async () => {

@@ -29,8 +29,13 @@ function changesPrompt({ checkpoint: before }: Window, { checkpoint: after }: Cu
 /**
  * Lays out a compacted thread's prompt. At a trigger it asks for a summary and carries on. When the budget runs out, or
  * no model would answer, it stores a checkpoint of previews. Null if another request changed the checkpoint meanwhile.
+ * With `readOnly` the prompt is the same, and nothing is asked for or stored.
  */
-export async function keepInBudget(services: Services, found: FoundThread, reserved = 0): Promise<Fitted | null> {
+export async function keepInBudget(
+  services: Services,
+  found: FoundThread,
+  { reserved = 0, readOnly = false } = {},
+): Promise<Fitted | null> {
   const window = await loadWindow(services.db, found);
   if (!window) return null;
   const layout = layOut(window);
@@ -42,6 +47,7 @@ export async function keepInBudget(services: Services, found: FoundThread, reser
   if (layout.tokens <= room && window.isWhole) {
     if (!trigger || !softCut(window, layout.groups, trigger)) return { found, layout };
     if (canSummarise) {
+      if (readOnly) return { found, layout };
       const isKnown = await hasCheckpointJob(services.db, threadId);
       if (!isKnown) await changeDataset(services, found.dataset.id, (change) => markCheckpointDue(change, threadId));
       return { found, layout };
@@ -51,6 +57,10 @@ export async function keepInBudget(services: Services, found: FoundThread, reser
   const cut = hardCut(window, layout.groups, trigger ?? "tokens", room);
   const next = cut && (await applyCut(services.db, window, cut));
   if (!next || !changesPrompt(window, next)) return { found, layout };
+  if (readOnly) {
+    const thread = { ...found.thread, compactedSequence: next.checkpoint.toSequence };
+    return { found: { ...found, thread }, layout: layOut(next) };
+  }
   return changeDataset(services, found.dataset.id, async (change) => {
     const stored = await storeCheckpoint(change, next, { inBackground: false });
     if (stored && canSummarise) await markCheckpointDue(change, threadId);
