@@ -1,7 +1,9 @@
 import { SodaError } from "@/contract/errors";
 import { datasetRef, id } from "@/contract/fields";
 import { PROJECT_HEADER } from "@/contract/headers";
+import { isAhead } from "@/contract/time";
 import type { Context, Services } from "@/memory/core/context";
+import { correctClock } from "@/memory/operations/correct-clock";
 import type { Access } from "@/projects/access";
 import { type CheckedKey, checkApiKey } from "@/projects/check-api-key";
 import { countCall, refuseIfOverLimit } from "@/projects/count-call";
@@ -57,7 +59,12 @@ export async function authorizeProject(request: RequestContext, input: unknown):
   const { services, checkedKey } = request;
   request.checkedKey = undefined;
   const { access, dataset, key } = checkedKey ?? (await checkKey(request, input));
-  countCall(services, key, access.settings.quotas.callsPerMinute, services.now());
+  const now = services.now();
+  countCall(services, key, access.settings.quotas.callsPerMinute, now);
+  if (dataset && !access.readOnly && isAhead(dataset.changedAt, now)) {
+    await correctClock(services, dataset.id);
+    return { ...services, access };
+  }
   return { ...services, access, namedDataset: dataset };
 }
 

@@ -37,3 +37,11 @@ export function formatTime(at: Date | number, utcOffset = 0): string {
 export function formatDay(at: Date | number, utcOffset = 0): string {
   return formatTime(at, utcOffset).slice(0, 10);
 }
+
+/** How far two machines' clocks may differ without either being wrong. */
+export const MOST_SKEW_MS = 5 * MINUTE_MS;
+
+/** Whether a time lies further ahead of `now` than two sound clocks differ. */
+export function isAhead(time: Date, now: Date): boolean {
+  return time.getTime() - now.getTime() > MOST_SKEW_MS;
+}

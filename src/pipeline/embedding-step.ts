@@ -12,14 +12,16 @@ const BUDGET_MS = 2000;
 export async function runEmbeddingStep(services: Services): Promise<Outcome> {
   const { caches, log, now } = services;
   // Every write wakes this job, so an embedder that is down or rate-limited would be asked again at each one.
-  const pause = caches.get("embedding pause", () => ({ until: 0 }));
-  if (now().getTime() < pause.until) return STOP;
+  const pause = caches.get("embedding pause", () => ({ from: 0, until: 0 }));
+  const time = now().getTime();
+  if (pause.from <= time && time < pause.until) return STOP;
   try {
     const { more } = await embedBacklog(services, { budgetMs: BUDGET_MS });
     return more ? { kind: "continue", step: "embed" } : STOP;
   } catch (error) {
     const waitMs = isSodaError(error) ? error.details.retryAfterMs : undefined;
     if (waitMs === undefined) log.warn({ error: describeError(error) }, "Embedding failed, and will be tried again.");
+    pause.from = time;
     pause.until = now().getTime() + (waitMs ?? PAUSE_MS);
     return waitMs === undefined ? STOP : { kind: "sleep", ms: waitMs };
   }

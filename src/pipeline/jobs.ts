@@ -4,6 +4,7 @@ import { cutDueEpisodes } from "@/memory/episodes/cut-episodes";
 import { dueThreads } from "@/memory/episodes/due-threads";
 import { dueEpisodes } from "@/memory/episodes/queue";
 import { hasEmbeddingBacklog } from "@/memory/index/embeddings/embed-backlog";
+import { correctClock, datasetsAhead } from "@/memory/operations/correct-clock";
 import { duePasses, runDailyStep } from "@/memory/operations/retention/daily-pass";
 import { datasetsWithUnquotedReplies, quoteStoredReplies } from "@/memory/passages/quote-stored-replies";
 import { dueCheckpoints } from "@/memory/working/checkpoints/job";
@@ -18,6 +19,13 @@ const SWEEP_LIMIT = 1000;
 
 /** All background work. Both runners run and sweep every entry, and a `Wake` of the same name starts one at once. */
 export const jobs: Job[] = [
+  {
+    name: "clock",
+    firstStep: "correct",
+    concurrency: 1,
+    due: datasetsAhead,
+    step: (services, datasetId) => correctClock(services, datasetId).then(() => STOP),
+  },
   {
     name: "thread",
     firstStep: "cut",
@@ -81,6 +89,7 @@ export interface Task {
 
 export function taskOf(wake: Wake): Task {
   if (wake.kind === "embeddings") return { job: wake.kind, id: ALL, group: ALL, dueNow: false };
+  if (wake.kind === "clock") return { job: wake.kind, id: wake.datasetId, group: wake.datasetId, dueNow: true };
   if (wake.kind === "episode") return { job: wake.kind, id: wake.episodeId, group: wake.episodeId, dueNow: true };
   return { job: wake.kind, id: wake.threadId, group: wake.datasetId, dueNow: wake.kind !== "thread" || wake.dueNow };
 }

@@ -21,7 +21,7 @@ const keyQuery = preparedOnce((db) =>
       revokedAt: apiKeys.revokedAt,
       key: { id: apiKeys.id, calls: apiKeys.calls, callsMinute: apiKeys.callsMinute },
       settings: projects.settings,
-      dataset: { id: datasets.id, name: datasets.name, version: datasets.version },
+      dataset: { id: datasets.id, name: datasets.name, version: datasets.version, changedAt: datasets.changedAt },
     })
     .from(apiKeys)
     .innerJoin(projects, eq(projects.id, apiKeys.projectId))
@@ -32,7 +32,7 @@ const keyQuery = preparedOnce((db) =>
 
 export interface CheckedKey {
   access: Access;
-  dataset: DatasetState | null;
+  dataset: (DatasetState & { changedAt: Date }) | null;
   key: KeyCalls;
 }
 

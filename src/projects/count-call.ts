@@ -1,7 +1,7 @@
-import { and, eq, lte, sql } from "drizzle-orm";
+import { and, eq, notBetween, sql } from "drizzle-orm";
 import type { Logger } from "pino";
 import { SodaError } from "@/contract/errors";
-import { MINUTE_MS } from "@/contract/time";
+import { MINUTE_MS, MOST_SKEW_MS } from "@/contract/time";
 import type { Caches } from "@/db/caches";
 import type { Database } from "@/db/database";
 import { describeError } from "@/db/describe-error";
@@ -43,7 +43,8 @@ async function report(db: Database, keyId: string, minute: number, added: number
   await db
     .update(apiKeys)
     .set({ calls: sql`${added} + case when ${callsMinute} = ${minute} then ${calls} else 0 end`, callsMinute: minute })
-    .where(and(eq(id, keyId), lte(callsMinute, minute)));
+    // A later minute is left alone, unless it is so much later that a fast clock wrote it.
+    .where(and(eq(id, keyId), notBetween(callsMinute, minute + 1, minute + MOST_SKEW_MS / MINUTE_MS)));
 }
 
 export function refuseIfOverLimit({ caches }: Counter, key: KeyCalls, limit: number, now: Date): void {

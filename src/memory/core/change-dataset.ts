@@ -1,5 +1,6 @@
 import { eq, sql } from "drizzle-orm";
 import { isSodaError, SodaError } from "@/contract/errors";
+import { isAhead } from "@/contract/time";
 import type { Transaction } from "@/db/database";
 import { instant } from "@/db/instant";
 import { datasets } from "@/db/schema/datasets";
@@ -11,7 +12,7 @@ export interface Change {
   datasetId: string;
   /** Goes on every row that recall must see again. */
   version: number;
-  /** When the change is recorded. It never runs backwards within a dataset, whatever the instances' clocks say. */
+  /** When the change is recorded. Within a dataset, only `correctClock` ever sets it back. */
   at: Date;
   /** Wakes the pipeline once the change has committed. */
   wake(wake: Wake): void;
@@ -28,15 +29,17 @@ export async function changeDataset<T>(
 ): Promise<T> {
   const wakes: Wake[] = [];
   const result = await services.db.transaction(async (tx) => {
+    const now = services.now();
     const [locked] = await tx
       .update(datasets)
       .set({
         version: sql`${datasets.version} + 1`,
-        changedAt: sql`greatest(${datasets.changedAt}, ${instant(services.now())})`,
+        changedAt: sql`greatest(${datasets.changedAt}, ${instant(now)})`,
       })
       .where(eq(datasets.id, datasetId))
       .returning({ version: datasets.version, at: datasets.changedAt });
     if (!locked) throw new SodaError("not_found", "The dataset was forgotten while this was under way.");
+    if (isAhead(locked.at, now)) wakes.push({ kind: "clock", datasetId });
     return apply({ tx, datasetId, ...locked, wake: (wake) => wakes.push(wake) });
   });
   for (const wake of wakes) services.wake(wake);

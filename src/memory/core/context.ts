@@ -11,6 +11,7 @@ export type Wake =
   | { kind: "thread"; threadId: string; datasetId: string; dueNow: boolean }
   | { kind: "episode"; episodeId: string }
   | { kind: "checkpoint"; threadId: string; datasetId: string }
+  | { kind: "clock"; datasetId: string }
   | { kind: "embeddings" };
 
 /** A thing that has work due. Where one dataset can have many, it is named, so that datasets take turns. */

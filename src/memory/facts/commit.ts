@@ -1,7 +1,7 @@
 import { and, gte, isNotNull, isNull, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { limits } from "@/contract/limits";
 import { oneLine } from "@/contract/text";
-import { MINUTE_MS } from "@/contract/time";
+import { MOST_SKEW_MS } from "@/contract/time";
 import { newId } from "@/db/columns";
 import { insertMany, isAnyOf } from "@/db/many";
 import { facts, tellings } from "@/db/schema/facts";
@@ -13,9 +13,6 @@ import type { FactRow, TellingRow } from "./rows";
 import type { Statement } from "./statement";
 import { recomputeTimeline } from "./timeline/recompute-timeline";
 import { type Conflict, pairOf, storeConflicts } from "./verdicts";
-
-/** A time that is further ahead is no error of a clock, and is taken as given. */
-const MOST_SKEW_MS = 5 * MINUTE_MS;
 
 /**
  * What a client with a fast clock says of the present is said now. Left in the future, it would be no current fact,

@@ -44,7 +44,8 @@ export async function holdEmbeddingModel(db: Database, name: string, now: Date):
   const found = await read(db);
   if (!found) return true;
   const isOurs = found.remembered.name === name;
-  const silentMs = now.getTime() - found.remembered.seenAt;
+  // A time ahead came from a fast clock, and must not hold the place until then.
+  const silentMs = Math.abs(now.getTime() - found.remembered.seenAt);
   if (silentMs < (isOurs ? RENEW_AFTER_MS : LAPSE_AFTER_MS)) return isOurs;
   const taken = await db
     .update(installation)

@@ -1,7 +1,7 @@
-import { eq, lte, sql } from "drizzle-orm";
+import { eq, gt, lte, or, sql } from "drizzle-orm";
 import type { Credentials } from "@/contract/admin";
 import { SodaError } from "@/contract/errors";
-import { MINUTE_MS } from "@/contract/time";
+import { MINUTE_MS, MOST_SKEW_MS } from "@/contract/time";
 import type { Queryable } from "@/db/database";
 import { operators, passwordTries } from "@/db/schema/operators";
 import { hashSecret } from "../secrets";
@@ -13,7 +13,9 @@ const WINDOW_MS = 5 * MINUTE_MS;
 
 // A try is counted before it is checked, so that guesses sent at once cannot all slip under the limit.
 async function countTry(db: Queryable, usernameHash: string, now: Date): Promise<void> {
-  await db.delete(passwordTries).where(lte(passwordTries.resetsAt, now));
+  // One that ends later than any window can was counted under a fast clock.
+  const latest = new Date(now.getTime() + WINDOW_MS + MOST_SKEW_MS);
+  await db.delete(passwordTries).where(or(lte(passwordTries.resetsAt, now), gt(passwordTries.resetsAt, latest)));
   const [tries] = await db
     .insert(passwordTries)
     .values({ usernameHash, count: 1, resetsAt: new Date(now.getTime() + WINDOW_MS) })
