@@ -71,9 +71,12 @@ const statedFact = z.object({
 
 const rememberInput = z.object({ facts: z.array(statedFact).min(1).max(MOST_ITEMS) });
 
+/** A model may pass a quote back whole, as `recall` gave it. */
+const recalledQuote = messageRef.extend({ text: z.string().optional() });
+
 const forgetInput = z.object({
   factIds: z.array(id).max(MOST_ITEMS).optional().describe("Facts to erase, by the ids that `recall` gave."),
-  quotes: z.array(messageRef).max(MOST_ITEMS).optional().describe("Quotes from `recall` whose messages to erase."),
+  quotes: z.array(recalledQuote).max(MOST_ITEMS).optional().describe("Quotes from `recall` whose messages to erase."),
 });
 
 function brief({ factId, subject, predicate, object }: Fact): BriefFact {

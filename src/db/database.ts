@@ -12,6 +12,8 @@ export type Transaction = Queryable & { rollback(): never };
 export interface Connection {
   kind: "postgres" | "embedded";
   db: Database;
+  /** Only the embedded database can see its disk. */
+  isDiskFull?(): Promise<boolean>;
   close(): Promise<void>;
 }
 

@@ -1,4 +1,5 @@
 import { isSodaError } from "@/contract/errors";
+import { DISK_FULL, isDiskFullError } from "./outage";
 
 /**
  * An error in words that are safe to log or store. Messages from libraries can hold users' text (Drizzle's list the
@@ -6,6 +7,7 @@ import { isSodaError } from "@/contract/errors";
  */
 export function describeError(error: unknown): string {
   if (isSodaError(error)) return error.message;
+  if (isDiskFullError(error)) return DISK_FULL;
   if (!(error instanceof Error)) return "An unknown error";
   if (error.cause instanceof Error) return describeError(error.cause);
   const code = "code" in error ? ` ${String(error.code)}` : "";

@@ -17,3 +17,9 @@ export function errorCode(error: unknown): string {
 export function isOutage(error: unknown): boolean {
   return OUTAGE.test(errorCode(error));
 }
+
+export const DISK_FULL = "The database's disk is full. Free some space on it.";
+
+export function isDiskFullError(error: unknown): boolean {
+  return errorCode(error) === "53100";
+}

@@ -22,6 +22,13 @@ function syncFolder(path: string): void {
 
 /** PGlite's own folder storage answers each fsync without making it. */
 class SyncingNodeFS extends NodeFS {
+  constructor(
+    folder: string,
+    private readonly onAbort?: () => void,
+  ) {
+    super(folder);
+  }
+
   override async init(...args: Parameters<NodeFS["init"]>): ReturnType<NodeFS["init"]> {
     const { emscriptenOpts } = await super.init(...args);
     emscriptenOpts.preRun?.push((module) => {
@@ -33,13 +40,13 @@ class SyncingNodeFS extends NodeFS {
         return 0;
       };
     });
-    return { emscriptenOpts };
+    return { emscriptenOpts: { ...emscriptenOpts, onAbort: this.onAbort } };
   }
 }
 
 /** Options under which a commit is on the disk before it returns, and so outlives a power cut. */
-export function syncedFolder(folder: string): PGliteOptions {
+export function syncedFolder(folder: string, onAbort?: () => void): PGliteOptions {
   // -F turns fsync off, and the default method, fdatasync, never reaches the file system.
   const startParams = [...PGlite.defaultStartParams.filter((param) => param !== "-F"), "-c", "wal_sync_method=fsync"];
-  return { fs: new SyncingNodeFS(folder), startParams };
+  return { fs: new SyncingNodeFS(folder, onAbort), startParams };
 }

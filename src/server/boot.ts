@@ -45,7 +45,14 @@ function hideQuery({ error }: { error: unknown }): void {
 async function wire(config: Config, connection: Connection): Promise<Server> {
   const isEmbedded = connection.kind === "embedded";
   const caches = new Caches();
-  const core = { db: connection.db, caches, isEmbedded, log: createLog(config.LOG_LEVEL), now: () => new Date() };
+  const core = {
+    db: connection.db,
+    caches,
+    isEmbedded,
+    isDiskFull: connection.isDiskFull,
+    log: createLog(config.LOG_LEVEL),
+    now: () => new Date(),
+  };
   const usage = createUsageRecorder(core);
   let services: Server["services"] | undefined;
   const models = await createModels({

@@ -7,6 +7,7 @@ import { openEmbedded } from "@/db/embedded";
 import { errorCode } from "@/db/outage";
 import { startUpkeep } from "@/db/upkeep";
 import { bootError } from "./boot-error";
+import { createLog } from "./create-log";
 
 /** The system holds the lock for as long as this process lives, however busy it is, and no longer. */
 async function tryLockFolder(folder: string): Promise<FileHandle | null> {
@@ -36,11 +37,17 @@ async function lockFolder(folder: string): Promise<FileHandle> {
   );
 }
 
+/** The next start replays the log, so every write that was answered is still there. */
+function exitOnPanic(cause: string): never {
+  createLog("error").error({ cause }, "The embedded database stopped, so Soda exits.");
+  process.exit(1);
+}
+
 /** Made aside and then moved, so that a first boot that is killed leaves no half of a database. */
 async function createDatabase(folder: string): Promise<void> {
   const draft = `${folder}.draft`;
   await rm(draft, { recursive: true, force: true });
-  await (await openEmbedded(draft)).close();
+  await (await openEmbedded(draft, exitOnPanic)).close();
   await rename(draft, folder);
 }
 
@@ -50,7 +57,7 @@ export async function openDataDir(dataDir: string): Promise<Connection> {
   try {
     const folder = resolve(/* turbopackIgnore: true */ dataDir, "postgres");
     if (!existsSync(folder)) await createDatabase(folder);
-    const connection = await openEmbedded(folder);
+    const connection = await openEmbedded(folder, exitOnPanic);
     const stopUpkeep = await startUpkeep(connection.db);
     async function close(): Promise<void> {
       await stopUpkeep();

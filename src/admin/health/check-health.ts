@@ -2,6 +2,7 @@ import { and, eq, gt, inArray, lt, type SQL, sql } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import type { Health, StuckParts } from "@/contract/health";
 import { MINUTE_MS } from "@/contract/time";
+import { DISK_FULL } from "@/db/outage";
 import { episodes } from "@/db/schema/episodes";
 import type { Services } from "@/memory/core/context";
 import { hasOverdueThread } from "@/memory/episodes/due-threads";
@@ -56,6 +57,7 @@ export async function checkHealth(services: Services): Promise<Health> {
   await services.db.execute(sql`select 1`).catch(() => {
     throw new SodaError("unavailable", "The database does not answer.");
   });
+  if (await services.isDiskFull?.()) throw new SodaError("unavailable", DISK_FULL);
   const stuck = await recentlyStuck(services);
   if (stuck.length === 0) return { status: "ok", services: { postgres: "ok" } };
   return { status: "degraded", services: { postgres: "ok", pipeline: "stuck" }, stuck };

@@ -37,6 +37,7 @@ export interface Services {
   isEmbedded?: boolean;
   /** For the dashboard's checkup: what only the server knows how to reach. */
   hostChecks?: CheckPlan[];
+  isDiskFull?(): Promise<boolean>;
 }
 
 /** The services, acting in one project. */

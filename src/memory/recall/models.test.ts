@@ -76,7 +76,8 @@ async function withEpisodes(episodic = {}) {
   });
   const app = await newApp({ model, settings: { episodic } });
   const finish = async (message, thread?) => {
-    await app.api.endThread(await app.say([message], thread));
+    const { threadId } = await app.say([message], thread);
+    await app.api.endThread({ threadId });
     await drainPipeline(app.services);
     return app.clock.now().toISOString();
   };

@@ -97,7 +97,8 @@ it.each(["deleteMessage", "deleteThread"])("erases a query that repeats what %s 
   await app.ask("Any pets?");
   await app.ask("Context first. The roof leaks.");
   await app.recallLog.flush();
-  await app.api[procedure]({ threadId: app.threadId, messageId: app.messageId });
+  const { threadId, messageId } = app;
+  await app.api[procedure](procedure === "deleteMessage" ? { threadId, messageId } : { threadId });
   expect(await app.queries()).toEqual(["Any pets?", null]);
 });
 
