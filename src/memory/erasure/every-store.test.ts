@@ -14,7 +14,17 @@ const storeTables = Object.values(STORES).flatMap(({ tables }) => tables.map(get
 
 /** Tables that hold nothing which a user said. Any other belongs in `STORES`. */
 const NO_USER_WORDS = [
-  ...["projects", "api_keys", "operators", "sessions", "password_tries", "installation", "daily_passes", "model_usage", "recall_times"],
+  ...[
+    "projects",
+    "api_keys",
+    "operators",
+    "sessions",
+    "password_tries",
+    "installation",
+    "daily_passes",
+    "model_usage",
+    "recall_times",
+  ],
   ...["datasets", "removals", "restores"],
   // An archive on its way in. No read sees it, it goes with its dataset, and it is dropped after a week.
   "restore_pieces",
@@ -33,7 +43,9 @@ const CHAT = [
   { id: "m4", role: "assistant", content: null, tool_calls: [lookUp] },
   { id: "m5", role: "tool", tool_call_id: "call", content: "Lupus is a disease." },
   assistant("m6", "I'm sorry about your lupus."),
-  ...Array.from({ length: 12 }, (_, n) => (n % 2 ? assistant : user)(`f${n}`, `Small talk, part ${n}, of some length.`)),
+  ...Array.from({ length: 12 }, (_, n) =>
+    (n % 2 ? assistant : user)(`f${n}`, `Small talk, part ${n}, of some length.`),
+  ),
 ];
 
 const script = pipelineScript({

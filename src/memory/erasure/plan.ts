@@ -1,6 +1,7 @@
-import { and, eq, isNull, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, gte, isNotNull, isNull, min, ne, or, type SQL, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/pg-core";
 import { groupBy } from "@/contract/group-by";
-import { type Queryable, rowsOf } from "@/db/database";
+import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { facts, tellings } from "@/db/schema/facts";
 import { type MessageRow, messages } from "@/db/schema/threads";
@@ -105,33 +106,53 @@ export async function withTellings(db: Queryable, plan: Plan, which: SQL): Promi
 }
 
 /**
- * Adds the replies to what a person said in the plan's messages and sentences, since a reply takes that up in words of
- * its own. A reply is all that follows up to the next human message, tool calls included, on any branch of the thread:
+ * The replies to the human messages among these: all that follows each up to the next human message, tool calls
+ * included, on any branch of its thread.
  *
- *   1 user (goes)   2 assistant (retired)   3 user (retired)   4 assistant (retired)   5 assistant   6 tool   7 user
+ *   1 user   2 assistant (retired)   3 user (retired)   4 assistant (retired)   5 assistant   6 tool   7 user
  *
- * The replies are 2, 5 and 6. Message 3 was retired before 5 came, so it does not stand between 1 and 5.
+ * The replies to 1 are 2, 5 and 6. Message 3 was retired before 5 came, so it does not stand between 1 and 5.
  */
+async function repliesTo(db: Queryable, messageIds: string[]): Promise<string[]> {
+  const { id, threadId, sequence, isHuman, follows, recordedAt, leftAt, retiredAt } = messages;
+  const asked = db
+    .select({ threadId, first: min(sequence).as("first") })
+    .from(messages)
+    .where(and(isAnyOf(id, messageIds), isHuman))
+    .groupBy(threadId)
+    .as("asked");
+  const later = await db
+    .select({ id, threadId, sequence, isHuman, follows, recordedAt, leftAt, retiredAt })
+    .from(messages)
+    .innerJoin(asked, and(eq(threadId, asked.threadId), gte(sequence, asked.first)))
+    .where(ne(messages.role, "system"))
+    .orderBy(threadId, sequence);
+  type Row = (typeof later)[number];
+  const liveUntil = (row: Row): number => Number(row.leftAt ?? row.retiredAt ?? Infinity);
+  const comesAfter = (row: Row, earlier: Row): boolean =>
+    row.follows !== null
+      ? earlier.sequence <= row.follows
+      : liveUntil(earlier) > Number(row.recordedAt) || liveUntil(earlier) >= liveUntil(row);
+
+  const sources = new Set(messageIds);
+  const replies = new Set<string>();
+  for (const rows of groupBy(later, (row) => row.threadId).values()) {
+    for (const [index, row] of rows.entries()) {
+      if (row.isHuman) continue;
+      let at = index - 1;
+      while (at >= 0 && !comesAfter(row, rows[at] as Row)) at--;
+      const before = rows[at];
+      if (before && (before.isHuman ? sources : replies).has(before.id)) replies.add(row.id);
+    }
+  }
+  return [...replies];
+}
+
+/** Withholds the replies to the plan's messages and sentences too, since a reply takes them up in words of its own. */
 export async function withReplies(db: Queryable, plan: Plan): Promise<Plan> {
   const goingIds = new Set(idsOf(plan.messages));
-  const replies = await rowsOf<{ id: string }>(
-    db,
-    sql`select distinct reply.id from ${messages}
-      join messages reply on reply.thread_id = ${messages.threadId} and reply.sequence > ${messages.sequence}
-        and reply.sequence < coalesce((
-          select min(next.sequence) from messages next
-          where next.thread_id = ${messages.threadId} and next.sequence > ${messages.sequence}
-            and next.is_human and next.retired_at is null), 2147483647)
-      where ${isAnyOf(messages.id, [...goingIds, ...messageIdsOf(plan.sentences)])} and ${messages.isHuman}
-        and not reply.is_human and reply.role <> 'system'
-        and (${messages.retiredAt} is null or reply.retired_at <= ${messages.retiredAt})
-        and not exists (
-          select from messages other
-          where other.thread_id = reply.thread_id and other.sequence > ${messages.sequence}
-            and other.sequence < reply.sequence and other.is_human
-            and other.retired_at > reply.recorded_at)`,
-  );
-  const all = [...plan.sentences, ...replies.map(({ id }) => ({ messageId: id, ...WHOLE_MESSAGE }))];
+  const replies = await repliesTo(db, [...goingIds, ...messageIdsOf(plan.sentences)]);
+  const all = [...plan.sentences, ...replies.map((messageId) => ({ messageId, ...WHOLE_MESSAGE }))];
   const staying = all.filter(({ messageId, start, end }) => start < end && !goingIds.has(messageId));
   return { ...plan, sentences: [...groupBy(staying, ({ messageId }) => messageId).values()].flatMap(joinOverlaps) };
 }
@@ -146,10 +167,22 @@ function joinOverlaps(stretches: MessageStretch[]): MessageStretch[] {
   return joined;
 }
 
+/** An edit that keeps the messages after it stores copies of them. Their retired originals must not outlive them. */
+async function originalsOf(db: Queryable, messageIds: string[]): Promise<string[]> {
+  const original = alias(messages, "original");
+  const isSame = (["threadId", "createdAt", "body"] as const).map((column) => eq(original[column], messages[column]));
+  const rows = await db
+    .select({ id: original.id })
+    .from(messages)
+    .innerJoin(original, and(...isSame, isNotNull(original.retiredAt)))
+    .where(isAnyOf(messages.id, messageIds));
+  return idsOf(rows);
+}
+
 /** Adds messages to delete, their replies to withhold, and what rested on nothing but those. */
-export async function withMessages(db: Queryable, plan: Plan, messageIds: string[]): Promise<Plan> {
+export async function withMessages(db: Queryable, plan: Plan, chosenIds: string[]): Promise<Plan> {
+  const messageIds = [...chosenIds, ...(await originalsOf(db, chosenIds))];
   const deleted = await messagesWhere(db, isAnyOf(messages.id, messageIds));
-  const replies = (await withReplies(db, { ...plan, messages: deleted, sentences: [] })).sentences;
-  const told = isAnyOf(tellings.messageId, [...messageIds, ...messageIdsOf(replies)]);
+  const told = isAnyOf(tellings.messageId, [...messageIds, ...(await repliesTo(db, messageIds))]);
   return withTellings(db, await withReplies(db, { ...plan, messages: deleted }), told);
 }

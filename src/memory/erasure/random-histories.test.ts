@@ -82,7 +82,12 @@ class User {
 
   async recall(query?: string, options = {}) {
     const include = ["raw", "episodes"];
-    const { context, facts, quotes, episodes } = await this.app.api.recall({ dataset: this.dataset, query, include, ...options });
+    const { context, facts, quotes, episodes } = await this.app.api.recall({
+      dataset: this.dataset,
+      query,
+      include,
+      ...options,
+    });
     return { context, facts, quotes, episodes };
   }
 }
@@ -178,7 +183,10 @@ async function expectKept(user) {
     const { context, facts } = await user.recall(word);
     expect(context).toContain(word);
     expect(listedIds).toEqual(expect.arrayContaining(facts.map(({ factId }) => factId)));
-    expect(facts.some(({ object }) => object === word), word).toBe(liked.includes(word));
+    expect(
+      facts.some(({ object }) => object === word),
+      word,
+    ).toBe(liked.includes(word));
   }
 }
 

@@ -1,11 +1,11 @@
-import { and, between, eq } from "drizzle-orm";
+import { and, between, eq, type SQL, sql } from "drizzle-orm";
 import { groupBy } from "@/contract/group-by";
 import { type MessageBody, roleOf } from "@/contract/messages/pieces";
 import { spokenText } from "@/contract/messages/spoken-text";
 import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { withheld } from "@/db/schema/facts";
-import { messages } from "@/db/schema/threads";
+import { type MessageRow, messages } from "@/db/schema/threads";
 import type { Stretch } from "@/memory/core/text/sentences";
 import type { Range } from "./pages";
 
@@ -44,4 +44,24 @@ export async function rememberBodies(db: Queryable, threadId: string, { low, hig
     const content = rememberedText(spokenText(body), bySequence.get(sequence)).replace(/ {2,}/g, " ").trim();
     return content === "" ? null : { role: roleOf(body), name: body.name, content };
   };
+}
+
+/** Those of some new messages that go on with the reply to an earlier human message. */
+export function openingReplies(added: MessageRow[]): MessageRow[] {
+  const firstHuman = added.findIndex(({ isHuman }) => isHuman);
+  return added.slice(0, firstHuman < 0 ? undefined : firstHuman).filter(({ role }) => role !== "system");
+}
+
+/**
+ * An expression on `threads`: whether the last human message up to a sequence number was deleted, or has lost words. A
+ * reply to it that comes only now is withheld, as it would have been if it had come before the deletion.
+ */
+export function isErasedUpTo(sequence: number): SQL<boolean> {
+  return sql`(
+    select coalesce(bool_or(exists (select from withheld where withheld.message_id = asked.id)), false)
+      or threads.deleted_human_sequence between coalesce(max(asked.sequence), 0) + 1 and ${sequence}
+    from (
+      select id, sequence from messages
+      where thread_id = threads.id and is_human and sequence <= ${sequence} and retired_at is null and left_at is null
+      order by sequence desc limit 1) asked)`;
 }

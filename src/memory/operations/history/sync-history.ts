@@ -159,7 +159,7 @@ async function withholdAgain(change: Change, copies: { original: string; copy: s
   const rows = copies.flatMap(({ original, copy }) =>
     (hidden.get(original) ?? []).map(({ start, end }) => ({ messageId: copy, start, end })),
   );
-  await insertMany(change.tx, withheld, rows);
+  await insertMany(change.tx, withheld, rows, { skipConflicts: true });
   await rewritePassages(change, [...new Set(rows.map(({ messageId }) => messageId))]);
 }
 

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import { and, desc, eq } from "drizzle-orm";
+import { and, desc, eq, sql } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import type { AddedMessage, AddMessagesInput, NewMessage } from "@/contract/messages/message";
 import { type MessageBody, roleOf } from "@/contract/messages/pieces";
 import { formatTime } from "@/contract/time";
 import type { Queryable } from "@/db/database";
 import { insertMany, isAnyOf } from "@/db/many";
+import { withheld } from "@/db/schema/facts";
 import { receipts } from "@/db/schema/receipts";
 import { type MessageRow, messages, threads } from "@/db/schema/threads";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
@@ -14,6 +15,7 @@ import { noteMessages } from "@/memory/episodes/schedule";
 import { currentThread, type FoundThread, findThread, type ThreadRow } from "@/memory/log/find-thread";
 import { bodyOf, liveMessages } from "@/memory/log/live-messages";
 import { contentHashOf, findReceipts, hasAnyName, namesById, type Receipt, receiptFinder } from "@/memory/log/receipts";
+import { isErasedUpTo, openingReplies, WHOLE_MESSAGE } from "@/memory/log/remembered-text";
 import { indexPassages, passagesOf } from "@/memory/passages/index-passages";
 import { markCheckpointDue } from "@/memory/working/checkpoints/job";
 import { reachedTrigger } from "@/memory/working/prompt/budget";
@@ -114,13 +116,26 @@ export function totalsWith(before: ThreadRow, rows: MessageRow[], at: Date): Tot
   };
 }
 
-async function storeRows(change: Change, before: ThreadRow, rows: MessageRow[]): Promise<ThreadRow> {
-  const totals = totalsWith(before, rows, change.at);
-  await Promise.all([
-    insertMany(change.tx, messages, rows),
-    change.tx.update(threads).set(totals).where(eq(threads.id, before.id)),
+/** Gives the thread as it now is, and the new messages that long-term memory may see. */
+async function storeRows(
+  { tx, at }: Change,
+  before: ThreadRow,
+  rows: MessageRow[],
+): Promise<{ thread: ThreadRow; remembered: MessageRow[] }> {
+  const totals = totalsWith(before, rows, at);
+  const replies = openingReplies(rows);
+  const isErased = replies[0] ? isErasedUpTo(replies[0].follows ?? before.lastSequence) : sql`false`;
+  const [, [asked]] = await Promise.all([
+    insertMany(tx, messages, rows),
+    tx.update(threads).set(totals).where(eq(threads.id, before.id)).returning({ isErased }),
   ]);
-  return { ...before, ...totals };
+  const late = asked?.isErased ? replies : [];
+  await insertMany(
+    tx,
+    withheld,
+    late.map(({ id }) => ({ messageId: id, ...WHOLE_MESSAGE })),
+  );
+  return { thread: { ...before, ...totals }, remembered: rows.filter((row) => !late.includes(row)) };
 }
 
 function toAdded(row: MessageRow, compacted: boolean): AddedMessage {
@@ -163,8 +178,9 @@ export async function appendInChange(
 
   const opening = added.find(({ role }) => role !== "system");
   if (opening) opening.follows = follows ?? null;
-  const found = { ...before, thread: await storeRows(change, before.thread, added) };
-  await indexPassages(change, passagesOf(change, found, added));
+  const { thread, remembered } = await storeRows(change, before.thread, added);
+  const found = { ...before, thread };
+  await indexPassages(change, passagesOf(change, found, remembered));
   await noteMessages(change, found, added);
   const fellDue = reachedTrigger(found, found.thread) !== null && (await markCheckpointDue(change, threadId));
   return { found, messages: answers(fellDue) };
