@@ -235,3 +235,13 @@ test.each(["deleteFact", "withSources", "deleteMessage"])("a reply that comes af
   expect(await tablesHolding(app.services.db, "lupus")).toEqual(["messages"]);
   expect(await tablesHolding(app.services.db, "hives")).toEqual(["episodes", "messages", "passages"]);
 });
+
+test.each(["retry", "longerExport"])(
+  "a %s that adds a reply to a deleted thread's message leaks nothing",
+  async (way) => {
+    const app = await newApp({ model: scriptedModel(script) });
+    await app.api.deleteThread({ threadId: await app.chat(CHAT.slice(0, 3), { key: "chat" }) });
+    await SENDING_AGAIN[way]({ ...app, dataset: DATASET });
+    expect(await tablesHolding(app.services.db, "lupus")).toEqual(way === "retry" ? ["messages"] : []);
+  },
+);

@@ -1,7 +1,7 @@
 import { and, between, eq, type SQL, sql } from "drizzle-orm";
 import { groupBy } from "@/contract/group-by";
 import { type MessageBody, roleOf } from "@/contract/messages/pieces";
-import { spokenText } from "@/contract/messages/spoken-text";
+import { isHuman, spokenText } from "@/contract/messages/spoken-text";
 import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { withheld } from "@/db/schema/facts";
@@ -46,9 +46,23 @@ export async function rememberBodies(db: Queryable, threadId: string, { low, hig
   };
 }
 
+/** Those of the messages sent that reply to one which is sent with them, but is gone. */
+export function repliesToGone<Sent extends MessageBody>(
+  sent: Sent[],
+  gone: { has(message: Sent): boolean },
+): Set<Sent> {
+  let isGone = false;
+  return new Set(
+    sent.filter((message) => {
+      if (isHuman(message)) isGone = gone.has(message);
+      return isGone && !isHuman(message) && roleOf(message) !== "system";
+    }),
+  );
+}
+
 /** Those of some new messages that go on with the reply to an earlier human message. */
 export function openingReplies(added: MessageRow[]): MessageRow[] {
-  const firstHuman = added.findIndex(({ isHuman }) => isHuman);
+  const firstHuman = added.findIndex((row) => row.isHuman);
   return added.slice(0, firstHuman < 0 ? undefined : firstHuman).filter(({ role }) => role !== "system");
 }
 

@@ -22,6 +22,7 @@ import {
   receiptFinder,
   storeReceipts,
 } from "@/memory/log/receipts";
+import { repliesToGone } from "@/memory/log/remembered-text";
 import { indexPassages, passagesOf } from "@/memory/passages/index-passages";
 import { markCheckpointDue } from "@/memory/working/checkpoints/job";
 import { reachedTrigger } from "@/memory/working/prompt/budget";
@@ -154,7 +155,9 @@ export async function importThreads(ctx: Context, input: ImportThreadsInput): Pr
     const drafts: Drafted[] = [];
     const imported: ImportedThreads["threads"] = [];
     for (const [index, given] of input.threads.entries()) {
-      const sent = { ...given, messages: given.messages.filter((message) => !removed.has(message)) };
+      const orphans = repliesToGone(given.messages, removed);
+      const kept = given.messages.filter((message) => !removed.has(message) && !orphans.has(message));
+      const sent = { ...given, messages: kept };
       if (sent.messages.length === 0 && given.messages.length > 0) continue;
       const thread = byKey.get(sent.key) ?? emptyThread(change, sent);
       const before = { thread, dataset, settings: resolveSettings(ctx.access.settings, thread.settings) };

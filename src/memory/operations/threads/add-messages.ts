@@ -15,7 +15,7 @@ import { noteMessages } from "@/memory/episodes/schedule";
 import { currentThread, type FoundThread, findThread, type ThreadRow } from "@/memory/log/find-thread";
 import { bodyOf, liveMessages } from "@/memory/log/live-messages";
 import { contentHashOf, findReceipts, hasAnyName, namesById, type Receipt, receiptFinder } from "@/memory/log/receipts";
-import { isErasedUpTo, openingReplies, WHOLE_MESSAGE } from "@/memory/log/remembered-text";
+import { isErasedUpTo, openingReplies, repliesToGone, WHOLE_MESSAGE } from "@/memory/log/remembered-text";
 import { indexPassages, passagesOf } from "@/memory/passages/index-passages";
 import { markCheckpointDue } from "@/memory/working/checkpoints/job";
 import { reachedTrigger } from "@/memory/working/prompt/budget";
@@ -116,11 +116,12 @@ export function totalsWith(before: ThreadRow, rows: MessageRow[], at: Date): Tot
   };
 }
 
-/** Gives the thread as it now is, and the new messages that long-term memory may see. */
+/** Gives the thread as it now is, and the new messages that long-term memory may see. `orphans` reply to deleted ones. */
 async function storeRows(
   { tx, at }: Change,
   before: ThreadRow,
   rows: MessageRow[],
+  orphans: MessageRow[],
 ): Promise<{ thread: ThreadRow; remembered: MessageRow[] }> {
   const totals = totalsWith(before, rows, at);
   const replies = openingReplies(rows);
@@ -129,7 +130,7 @@ async function storeRows(
     insertMany(tx, messages, rows),
     tx.update(threads).set(totals).where(eq(threads.id, before.id)).returning({ isErased }),
   ]);
-  const late = asked?.isErased ? replies : [];
+  const late = [...new Set([...orphans, ...(asked?.isErased ? replies : [])])];
   await insertMany(
     tx,
     withheld,
@@ -178,7 +179,12 @@ export async function appendInChange(
 
   const opening = added.find(({ role }) => role !== "system");
   if (opening) opening.follows = follows ?? null;
-  const { thread, remembered } = await storeRows(change, before.thread, added);
+  const answering = repliesToGone(sent, deleted);
+  const orphans = sent
+    .filter((message) => !deleted.has(message))
+    .flatMap((message, index) => (answering.has(message) ? (rows[index] ?? []) : []))
+    .filter((row) => row.sequence > lastSequence);
+  const { thread, remembered } = await storeRows(change, before.thread, added, orphans);
   const found = { ...before, thread };
   await indexPassages(change, passagesOf(change, found, remembered));
   await noteMessages(change, found, added);
