@@ -72,7 +72,7 @@ export async function startCluster(
     async cutConnections() {
       await withSql(
         postgres.url,
-        (sql) => sql`select pg_terminate_backend(pid) from pg_stat_activity where application_name = 'soda'`,
+        (sql) => sql`select pg_terminate_backend(pid) from pg_stat_activity where application_name like 'soda-%'`,
       );
     },
     output: () => started.map((soda) => soda.output()).join(""),

@@ -1,36 +1,77 @@
+import { randomBytes } from "node:crypto";
 import { drizzle } from "drizzle-orm/postgres-js";
 import postgres from "postgres";
 import { MINUTE_MS } from "@/contract/time";
 import type { Connection } from "./database";
+import { readPostgresUrl } from "./postgres-url";
+import { watchForSilence } from "./silence";
 
 const OPTIONS: postgres.Options<Record<string, never>> = {
   onnotice: () => {},
   // Both in seconds. They bound how long a request waits for its 503 while the database is away.
   connect_timeout: 5,
   backoff: (retries) => Math.min(retries * 0.05, 0.5),
-  connection: { application_name: "soda", TimeZone: "UTC" },
+  connection: { application_name: `soda-${randomBytes(4).toString("hex")}`, TimeZone: "UTC" },
 };
-
-/**
- * A host that freezes or loses power closes no connection, and would keep a dataset's lock for the hours that TCP takes
- * to notice. A pooler refuses this parameter.
- */
-const DIRECT = { connection: { ...OPTIONS.connection, idle_in_transaction_session_timeout: MINUTE_MS } };
 
 /** A transaction pooler may lose prepared statements, and under load it mixes up the replies to pipelined queries. */
 const THROUGH_POOLER = { prepare: false, max_pipeline: 1 };
 
-/** A pooler greets its client with a process id of its own making. With no answer, the safe guess is a pooler. */
-function isDirect(client: postgres.Sql): Promise<boolean> {
-  return client.unsafe("select pg_backend_pid() as pid").then(
-    (rows) => rows[0]?.pid === rows.state.pid,
-    () => false,
+/** For one question on a connection of its own. */
+const PROBE = { ...OPTIONS, max: 1, fetch_types: false, query_timeout: 3, cancel_timeout: 1 };
+
+async function askOnce(url: string, question: string): Promise<postgres.RowList<postgres.Row[]>> {
+  const probe = postgres(url, PROBE);
+  try {
+    return await probe.unsafe(question);
+  } finally {
+    await probe.end({ timeout: 0 });
+  }
+}
+
+/** The settings for a direct connection, or null for a pooler, which refuses them. With no answer, the safe guess is a pooler. */
+async function directSettings(url: string): Promise<object | null> {
+  const rows = await askOnce(
+    url,
+    `select pg_backend_pid() as pid, (
+      select concat_ws(', ', nullif(current_setting('search_path'), ''), extnamespace::regnamespace)
+      from pg_extension where extname = 'vector' and to_regtype('vector') is null
+    ) as path_to_vector`,
+  ).catch(() => null);
+  // A pooler greets its client with a process id of its own making.
+  if (!rows?.[0] || rows[0].pid !== rows.state.pid) return null;
+  return {
+    // A host that freezes or loses power closes no connection, and would keep a dataset's lock for hours.
+    idle_in_transaction_session_timeout: MINUTE_MS,
+    ...(rows[0].path_to_vector && { search_path: rows[0].path_to_vector }),
+  };
+}
+
+/** Whether a statement of this process has been running for a while. A server that refuses to say is at least there. */
+function isAtWork(url: string): Promise<boolean> {
+  return askOnce(
+    url,
+    `select from pg_stat_activity where application_name = current_setting('application_name')
+      and state not like 'idle%' and query_start < clock_timestamp() - interval '1 second' and pid <> pg_backend_pid()`,
+  ).then(
+    (rows) => rows.length > 0,
+    (error: unknown) => error instanceof postgres.PostgresError,
   );
 }
 
-export async function openPostgres(url: string): Promise<Connection> {
-  const probe = postgres(url, OPTIONS);
-  const client = postgres(url, { ...OPTIONS, ...((await isDirect(probe)) ? DIRECT : THROUGH_POOLER) });
-  await probe.end({ timeout: 0 });
-  return { kind: "postgres", db: drizzle({ client, casing: "snake_case" }), close: () => client.end({ timeout: 5 }) };
+export async function openPostgres(given: string): Promise<Connection> {
+  const { url, isPooled } = readPostgresUrl(given);
+  const direct = await directSettings(url);
+  const { socket, stop } = watchForSilence(() => isAtWork(url));
+  const client = postgres(url, {
+    ...OPTIONS,
+    ...((isPooled || !direct) && THROUGH_POOLER),
+    connection: { ...OPTIONS.connection, ...direct },
+    socket,
+  });
+  return {
+    kind: "postgres",
+    db: drizzle({ client, casing: "snake_case" }),
+    close: () => client.end({ timeout: 5 }).finally(stop),
+  };
 }

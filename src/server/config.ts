@@ -33,7 +33,10 @@ export const variables = z.object({
     .default(["http://localhost:3000"]),
   DATABASE_URL: z
     .string()
-    .regex(/^postgres(ql)?:\/\//, "Use postgres://user:password@host:5432/name, or unset it for the embedded database.")
+    .regex(
+      /^postgres(ql)?:\/\//,
+      "Use postgres://user:password@host:5432/name (with Prisma, its direct address), or unset it for the embedded database.",
+    )
     .optional(),
   DATA_DIR: z.string().default(".data"),
   MIGRATE_ON_START: z.stringbool({ error: "Use true or false." }).default(true),
