@@ -144,3 +144,11 @@ test("HTML in a message, a fact or a dataset's name shows as text", async ({ pag
     await expect(page.locator("body img, body b"), name).toHaveCount(0);
   }
 });
+
+test("the overview page checks the set-up", async ({ page, project }) => {
+  await project.open("");
+  await button(page, "Run the checks").click();
+  const card = page.getByRole("region", { name: "Does it work?" });
+  await expect(card).toContainText(/Database.*Works.*Language model.*Problem.*found no fact.*Warning.*Inngest/);
+  await inspect(page, "doctor");
+});

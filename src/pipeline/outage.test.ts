@@ -1,6 +1,7 @@
 import { describe, expect, it, onTestFinished } from "vitest";
 import { DAY_MS, MINUTE_MS } from "@/contract/time";
 import { retryFailedEpisodes } from "@/memory/episodes/requeue-episodes";
+import { countTokens } from "@/models/tokens";
 import { fullAccess } from "@/projects/projects";
 import { geminiRateLimit, startModelServer } from "@/testing/model-server";
 import { setUpPipelineApp } from "@/testing/pipeline-app";
@@ -81,6 +82,32 @@ it("a model that always times out fails the episode in the end", async () => {
   await app.converse(["Hello."]);
   for (let sweep = 0; sweep < 5; sweep++) await pass(app, 60 * MINUTE_MS);
   expect(await app.episodes()).toMatchObject([{ status: "failed", error: expect.stringMatching(/MODEL_TIMEOUT_MS/) }]);
+});
+
+it("extraction and checkpoints work on a fussy server with a small context, whose model thinks aloud", async () => {
+  const refuse = (message) => Response.json({ error: { message } }, { status: 400 });
+  function reply(call, { messages, max_tokens, max_completion_tokens, temperature }) {
+    const input = countTokens(messages.map(({ content }) => content).join("\n"));
+    if (max_tokens) return refuse("Unsupported parameter: max_tokens");
+    if (temperature !== undefined) return refuse("Unsupported parameter: temperature");
+    if (input + max_completion_tokens > 4096) return refuse("This request exceeds the context length.");
+    const answer = call.schema ? JSON.stringify(pipelineScript({ "I like figs": {} })(call)) : "Notes.";
+    return `Hm, wombats.</think>${answer}`;
+  }
+  const server = await startModelServer({ reply });
+  onTestFinished(() => server.close());
+  const app = await createApp({ settings });
+  const env = { ...server.openaiEnv, MODEL: "openai:fussy", EMBEDDING_MODEL: "none" };
+  app.services.models = await testModels(app.services.db, env);
+  await app.converse(["I like figs."]);
+  const threadId = await app.chat(Array(12).fill("Some words here. ".repeat(100)), { dataset: "long" });
+  await app.api.compact({ threadId });
+  const stored = JSON.stringify([
+    await app.api.exportDataset({ dataset: "user_7" }),
+    await app.api.prepare({ threadId }),
+  ]);
+  expect(stored).toMatch(/"predicate":"likes".*Notes\./);
+  expect(stored).not.toContain("wombats");
 });
 
 it("an embedder that counts each text against 100 a minute drains its backlog while recalls use 70", async () => {

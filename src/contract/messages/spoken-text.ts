@@ -39,5 +39,6 @@ export function speakerOf(body: MessageBody): string {
 
 /** Whether a person sent it. Anthropic's tool results also come in user messages. */
 export function isHuman(body: MessageBody): boolean {
-  return body.role === "user" && piecesOf(body).some((piece) => piece.kind !== "result");
+  const isCacheMark = ({ text, kind }: Piece): boolean => kind === "other" && text.startsWith('{"cachePoint"');
+  return body.role === "user" && piecesOf(body).some((piece) => piece.kind !== "result" && !isCacheMark(piece));
 }

@@ -28,14 +28,16 @@ export interface Asked {
 
 /** No useful reply fits in less, so the input is at fault. */
 const LEAST_OUTPUT_TOKENS = 256;
+/** A figure that is only just lower may have been misread, and must not lead to thousands of tries. */
+const LARGEST_SHARE = 0.9;
 
 const LIMIT = /max_?(completion_|output_?|new_)?tokens|(output|maximum) tokens/i;
 const UNKNOWN_FIELD = /unsupported|not (supported|permitted|allowed)|unknown|unrecogni[sz]ed|deprecated|instead/i;
 const JSON_FORMAT =
-  /response_?(format|schema|mime)|json[_ ](schema|object|mode)|output_(config|format)|structured.output|schema|grammar/i;
+  /response_?(format|schema|mime)|json[_ ](schema|object|mode)|output_(config|format)|structured.output|schema|grammar|contains an invalid argument/i;
 const SYSTEM_ROLE = /system (role|message|prompt|instruction)|developer instruction|support 'system'/i;
 const CONTEXT_SIZE = /(?:context (?:length|size|window)|max_model_len)\D{0,12}(\d{4,})/i;
-const INPUT_SIZE = /(\d+) (?:input tokens|in the messages|of text input|in your prompt)/i;
+const INPUT_SIZE = /(?<!at least )\b(\d+) (?:input tokens|in the messages|of text input|in your prompt)/i;
 const OUTPUT_SIZE = /(?:afford|at most|limit of|less than or equal to|\[1,| >) `?(\d+)/i;
 
 function stated(pattern: RegExp, message: string): number {
@@ -46,7 +48,7 @@ function stated(pattern: RegExp, message: string): number {
 function lowerLimit(message: string, limit: number): Partial<Capabilities> | null {
   const contextTokens = stated(CONTEXT_SIZE, message);
   const fits = [contextTokens - stated(INPUT_SIZE, message), stated(OUTPUT_SIZE, message)].find((size) => size < limit);
-  const outputTokens = fits ?? Math.floor(limit / 2);
+  const outputTokens = Math.floor(fits === undefined ? limit / 2 : Math.min(fits, limit * LARGEST_SHARE));
   return outputTokens < LEAST_OUTPUT_TOKENS ? null : { outputTokens };
 }
 
@@ -59,6 +61,8 @@ export function contextStatedIn({ message }: Refusal): number {
 export function lessonOf({ status, message }: Refusal, sent: Capabilities, asked: Asked): Partial<Capabilities> | null {
   // OpenRouter reserves credit for the longest reply that the limit allows.
   if (status === 402) return LIMIT.test(message) ? lowerLimit(message, asked.limit) : null;
+  // OpenAI and Groq count the limit against the tokens that an account may use in a minute.
+  if (message.includes("Request too large")) return lowerLimit(message, asked.limit);
   if (status !== 400 && status !== 422 && !(status === 500 && TOO_LONG.test(message))) return null;
   if (sent.temperature !== undefined && /temperature/i.test(message)) return { temperature: undefined };
   if (TOO_LONG.test(message)) return lowerLimit(message, asked.limit);

@@ -50,6 +50,16 @@ const SERVERS = {
       max_tokens > 1096 && refuse("The maximum context length is 4096 tokens. You sent 3000 in the messages."),
     { max_tokens: 1096 },
   ],
+  "a server that gives only a bound on the input": [
+    ({ max_tokens }) =>
+      max_tokens > 5000 &&
+      refuse(`The maximum context length is 9000 tokens. You sent at least ${9001 - max_tokens} input tokens.`),
+    { max_tokens: 4096 },
+  ],
+  "an account whose tokens a minute count the limit": [
+    ({ max_tokens }) => max_tokens > 5000 && refuse("Request too large on tokens per minute (TPM)", 413),
+    { max_tokens: 4096 },
+  ],
   "a server that names no figure": [
     ({ max_tokens }) => max_tokens > 3000 && refuse("Invalid max_tokens value"),
     { max_tokens: 2048 },
@@ -83,6 +93,17 @@ it("asks again with room to think when thinking used up the limit, and counts bo
   );
   expect(await model.text({ ...prompt, maxOutputTokens: 1000 }, call)).toBe("Bees.");
   expect(models.usage).toMatchObject([{ inputTokens: 200, outputTokens: 20 }]);
+});
+
+it("does not let the limit that one long input needed cut off a later reply", async () => {
+  const { model } = await setUp(({ messages, max_tokens }) => {
+    if (messages[1].content === "Long") return max_tokens > 300 ? refuse("max_tokens must be at most 300") : "Short.";
+    return openaiReply("Long.", max_tokens > 300 ? "stop" : "length");
+  });
+  expect([await model.text({ ...prompt, input: "Long" }, call), await model.text(prompt, call)]).toEqual([
+    "Short.",
+    "Long.",
+  ]);
 });
 
 it("sends less from then on to a server whose context an input has passed", async () => {

@@ -35,7 +35,12 @@ export function remoteLanguage(name: ModelName, env: ModelVariables): LanguageBa
   };
 
   /** A refusal costs no tokens, so the request is sent again at once, as the refusal asks. */
-  async function generate(generation: Generation, call: Call, capabilities: Capabilities): Promise<Reply> {
+  async function generate(
+    generation: Generation,
+    call: Call,
+    capabilities: Capabilities,
+    isFirstTry = false,
+  ): Promise<Reply> {
     const wanted = (generation.maxOutputTokens ?? OUTPUT_TOKENS) + (capabilities.thinks ? THINKING_TOKENS : 0);
     const limit = Math.min(wanted, capabilities.outputTokens);
     const { abortSignal, onText } = call;
@@ -58,7 +63,8 @@ export function remoteLanguage(name: ModelName, env: ModelVariables): LanguageBa
     // A limit that was lowered for a longer input, or for less credit, may be too low now.
     const outputTokens = isCutOff ? Infinity : capabilities.outputTokens;
     known = { ...capabilities, outputTokens, thinks: capabilities.thinks || thought };
-    if (!isCutOff || !thought || capabilities.thinks || onText) return result;
+    const mayHaveMoreRoom = (thought && !capabilities.thinks) || (isFirstTry && limit < wanted);
+    if (!isCutOff || !mayHaveMoreRoom || onText) return result;
     const again = await generate(generation, call, known);
     return {
       ...again,
@@ -78,7 +84,7 @@ export function remoteLanguage(name: ModelName, env: ModelVariables): LanguageBa
         env,
         call,
         sent: [generation.instructions, generation.input],
-        send: (abortSignal) => generate(generation, { ...call, abortSignal }, known),
+        send: (abortSignal) => generate(generation, { ...call, abortSignal }, known, true),
       }),
   };
 }
