@@ -15,8 +15,6 @@ export interface StandIn {
   prompts: string[][];
 }
 
-export type StandInMaker = (nextStep: () => Step) => StandIn;
-
 /** One provider's API: it checks a request's body against the rules, and answers as the step says. */
 export interface Api<Body> {
   /** Throws at a rule that is broken, and gives the prompt's blocks. */
