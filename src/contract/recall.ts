@@ -26,7 +26,8 @@ export const recallOptions = z.object({
     .min(0)
     .max(100_000)
     .optional()
-    .describe("Fills the block by rank up to this many o200k_base tokens, in place of the counts in the settings."),
+    .describe("The most o200k_base tokens that the block holds, in place of the budget and the counts in the settings."),
+  minScore: fraction.optional().describe("The least score of a match, in place of the setting `minScore`."),
   minConfidence: fraction.optional().describe("The least confidence of a fact, in place of `retrievalMinConfidence`."),
   asOf: asOf.optional().describe("Answers as Soda would have at this time, or at the end of this day in UTC."),
   validAt: timeOrDate.optional().describe("Answers with only what is believed to have held at this time."),
@@ -41,10 +42,12 @@ export const recallInput = recallOptions.extend({
   scope: scope.optional(),
   threadId: id
     .optional()
-    .describe("Recalls with this thread's settings and scope, and quotes nothing that `prepare` returns for it."),
+    .describe("Reads the query with this thread's last turns, uses its settings and scope, and quotes nothing that `prepare` returns for it."),
   messageLimit: prepareOptions.shape.messageLimit.describe("With `threadId`, the `messageLimit` given to `prepare`."),
 });
 export type RecallInput = z.output<typeof recallInput>;
+
+const score = z.number().describe("From 0 to 1, how well it bears on the query. It means the same for every query.");
 
 export const quote = z.object({
   messageId: id,
@@ -52,6 +55,7 @@ export const quote = z.object({
   speaker: z.string(),
   text: z.string(),
   saidAt: z.string(),
+  score,
 });
 export type Quote = z.output<typeof quote>;
 
@@ -69,7 +73,9 @@ export const outcome = z.enum([
   "matched",
   "pinned",
   "update",
+  "question",
   "newest",
+  "low_score",
   "no_room",
   "repeated",
   "stated_by_fact",
@@ -81,8 +87,8 @@ export const tracedCandidate = z.object({
   kind: z.enum(["fact", "quote"]),
   id: id.describe("The fact's id, or the message's."),
   text: z.string(),
-  score: z.number(),
-  signals: z.record(z.string(), z.number()).describe("What the score was made of."),
+  score,
+  signals: z.record(z.string(), z.number()).describe("What each signal added to the log-odds that the score comes from."),
   kept: z.boolean(),
   reason: outcome.describe("Why it was kept, or why it was dropped."),
 });
@@ -100,7 +106,10 @@ export const trace = z.object({
 });
 export type Trace = z.output<typeof trace>;
 
-export const factGroup = z.object({ entityName: z.string(), groupRelevance: z.number(), facts: z.array(fact) });
+const recalledFact = fact.extend({ score });
+export type RecalledFact = z.output<typeof recalledFact>;
+
+export const factGroup = z.object({ entityName: z.string(), groupRelevance: z.number(), facts: z.array(recalledFact) });
 export type FactGroup = z.output<typeof factGroup>;
 
 export const rankedEpisode = episode.extend({ relevanceScore: z.number() });
@@ -117,7 +126,7 @@ export const recalled = z.object({
       episodes: z.array(rankedEpisode),
     })
     .nullable(),
-  facts: z.array(fact).nullable(),
+  facts: z.array(recalledFact).nullable(),
   groups: z.array(factGroup).nullable().describe("The facts, by the entity that each is about."),
   quotes: z.array(quote).nullable(),
   degraded: z.array(degradation).describe("What this answer had to do without."),

@@ -11,6 +11,7 @@ export const loggedOptions = recallInput.pick({
   scope: true,
   limit: true,
   maxTokens: true,
+  minScore: true,
   minConfidence: true,
   include: true,
   threadTags: true,

@@ -4,6 +4,7 @@ import type { Caches } from "@/db/caches";
 import type { Database } from "@/db/database";
 import type { Models } from "@/models/models";
 import type { Access, DatasetState } from "@/projects/access";
+import type { RankingModel } from "./ranking-model";
 import type { RecallLog } from "./recall-entry";
 
 /** Tells the pipeline where to look. Postgres holds what is due, so a lost or doubled wake-up costs only time. */
@@ -33,6 +34,8 @@ export interface Services {
   recallLog?: RecallLog;
   /** The room for small datasets' recall indexes, in place of the default. */
   recallCacheMb?: number;
+  /** Ranks in place of the fitted model. A benchmark gives one that was not fitted on what it asks. */
+  rankingModel?: RankingModel;
   /** Whether the database runs on the thread that serves requests. */
   isEmbedded?: boolean;
   /** For the dashboard's checkup: what only the server knows how to reach. */

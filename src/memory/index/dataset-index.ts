@@ -26,7 +26,7 @@ export class DatasetIndex {
   constructor(readonly space: string | null) {}
 
   private get collections(): { bytes: number; size: number; items: unknown[] }[] {
-    return [this.passages.all, this.facts.all, this.entities, this.episodes];
+    return [this.passages.all, this.passages.replies, this.facts.all, this.entities, this.episodes];
   }
 
   get bytes(): number {

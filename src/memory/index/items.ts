@@ -22,6 +22,7 @@ export interface IndexedMessage {
   thread: IndexedThread;
   sequence: number;
   speaker: Speaker;
+  isAssistant: boolean;
   saidAt: number;
   utcOffset: number;
   recordedAt: number;
@@ -43,6 +44,9 @@ export interface IndexedPassage extends Item {
   start: number;
   text: string;
   tokens: number;
+  /** What it stands under in an assistant's message, and its place in a list. */
+  heading: string | null;
+  item: number | null;
 }
 
 export interface Span {

@@ -11,6 +11,10 @@ const MAX_COUNT = 2 ** COUNT_BITS - 1;
 const SHORTEST_RELATIVE = 4;
 const SHORTEST_STEM = 3;
 const LONGEST_ENDING = 4;
+/** What a word that starts as a term does counts for, such as "photography" for "photo". */
+const RELATIVE_SHARE = 0.5;
+/** Fewer texts say little about how common a word is, and count as this many. */
+const FEW_TEXTS = 500;
 const BYTES_PER_POSTING = 10;
 const BYTES_PER_TERM = 200;
 /** An array that is pushed to takes room for 16 more, so a shorter one is copied instead. Most terms are rare. */
@@ -29,7 +33,7 @@ export interface KeywordScores {
   termMask: Int32Array;
 }
 
-/** BM25 over the texts of one dataset, with that dataset's own statistics. */
+/** BM25 over the texts of one dataset, weighted as the query says. */
 export class KeywordIndex {
   private readonly postings = new Map<string, Postings>();
   private readonly byStart = new Groups<string>();
@@ -83,49 +87,41 @@ export class KeywordIndex {
     }
   }
 
-  /** How many texts hold the term. */
-  frequency(term: string): number {
+  /** The share of the texts that hold the term in any form. */
+  shareWith(term: string, stem: string | null): number {
+    const texts = this.formsOf(term, stem).reduce((sum, form) => sum + this.frequency(form), 0);
+    return Math.min(1, texts / Math.max(this.texts, FEW_TEXTS));
+  }
+
+  private frequency(term: string): number {
     return this.postings.get(term)?.[0] ?? 0;
   }
 
   /** A term's forms that any text holds: itself, and in a language that the index does not stem, those of its stem. */
-  formsOf(term: string, stem?: string | null): string[] {
+  private formsOf(term: string, stem?: string | null): string[] {
     if (!stem) return this.postings.has(term) ? [term] : [];
     const isForm = (other: string): boolean => other.startsWith(stem) && other.length <= stem.length + LONGEST_ENDING;
     const others = [...this.byStart.get(startOf(stem) ?? "")].filter((other) => other !== term && isForm(other));
     return [...this.formsOf(term), ...others.sort()];
   }
 
-  /** Takes up to 32 terms, and costs as much as they have postings. A term's relatives count for `relativeShare`. */
-  search(terms: string[], relativeShare: number, stems?: ReadonlyMap<string, string>): KeywordScores {
+  /** Takes up to 32 terms, each with its inverse document frequency, and costs as much as they have postings. */
+  search(terms: { term: string; stem: string | null; weight: number }[]): KeywordScores {
     const scores = grown(this.last.scores, this.lengths.length);
     const termMask = grown(this.last.termMask, this.lengths.length);
     for (const docId of this.last.docIds) scores[docId] = termMask[docId] = 0;
     this.last = { docIds: [], scores, termMask };
-    for (const [position, term] of terms.entries()) {
-      const forms = this.formsOf(term, stems?.get(term));
-      const rarity = this.rarity(forms);
-      for (const form of forms) this.score(form, rarity, 1 << position);
-      for (const relative of relativeShare > 0 ? this.relativesOf(term) : []) {
+    for (const [position, { term, stem, weight }] of terms.entries()) {
+      const forms = this.formsOf(term, stem);
+      for (const form of forms) this.score(form, weight, 1 << position);
+      for (const relative of this.relativesOf(term)) {
         if (forms.includes(relative)) continue;
-        this.score(relative, relativeShare * Math.min(rarity, this.rarity([relative])), 1 << position);
+        // A rare term's common relative counts for no more than its own rarity.
+        const rarity = Math.log(Math.max(this.texts, FEW_TEXTS) / this.frequency(relative));
+        this.score(relative, RELATIVE_SHARE * Math.min(weight, rarity), 1 << position);
       }
     }
     return this.last;
-  }
-
-  /** A bit for each term of the last search that a document's text holds. */
-  termMaskOf(docId: number): number {
-    return this.last.termMask[docId] ?? 0;
-  }
-
-  /** Inverse document frequency. */
-  private rarity(forms: string[]): number {
-    const texts = Math.min(
-      this.texts,
-      forms.reduce((sum, form) => sum + this.frequency(form), 0),
-    );
-    return Math.log(1 + (this.texts - texts + 0.5) / (texts + 0.5));
   }
 
   private relativesOf(term: string): string[] {

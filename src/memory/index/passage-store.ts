@@ -14,6 +14,9 @@ export interface PassageRecord {
   start: number;
   text: string;
   tokens: number;
+  heading: string | null;
+  item: number | null;
+  role: "user" | "assistant";
   speaker: string;
   scope: string;
   tags: string[];
@@ -35,7 +38,10 @@ export function comparePassages(a: IndexedPassage, b: IndexedPassage): number {
 
 /** A dataset's passages, with the messages, threads and speakers that they belong to. */
 export class PassageStore {
+  /** All that people said. */
   readonly all = new Collection<IndexedPassage>(ITEM_BYTES.passage, (passage) => passage.text);
+  /** What the assistant said. It is ten times as much, so it is searched apart, lest it crowd out the rest. */
+  readonly replies = new Collection<IndexedPassage>(ITEM_BYTES.passage, ({ heading, text }) => `${heading ?? ""} ${text}`);
   readonly messages = new Map<string, IndexedMessage>();
   readonly timeline = new TimeOrder<IndexedMessage>((message) => message.saidAt, compareMessages);
   readonly speakersByWord = new Groups<Speaker>();
@@ -43,23 +49,24 @@ export class PassageStore {
   private readonly threads = new Map<string, IndexedThread>();
 
   put(record: PassageRecord, vector: RowVector): void {
-    const { id, start, text, tokens } = record;
-    const known = this.all.get(id);
-    if (known?.text === text && known.start === start) {
+    const { id, start, text, tokens, heading, item } = record;
+    const collection = record.role === "assistant" ? this.replies : this.all;
+    const known = collection.get(id);
+    if (known?.text === text && known.start === start && known.heading === heading) {
       Object.assign(known.message.thread, { scope: record.scope, tags: record.tags });
-      this.all.setVector(known, vector);
+      collection.setVector(known, vector);
       return;
     }
     this.remove(id);
     const message = this.messages.get(record.messageId) ?? this.addMessage(record);
-    const passage = this.all.put({ id, message, start, text, tokens }, vector);
+    const passage = collection.put({ id, message, start, text, tokens, heading, item }, vector);
     const { passages } = message;
     if (passages.length === 0) message.passages = [passage];
     else passages.splice(passages.findLastIndex((other) => other.start < start) + 1, 0, passage);
   }
 
   remove(id: string): void {
-    const passage = this.all.remove(id);
+    const passage = this.all.remove(id) ?? this.replies.remove(id);
     if (!passage) return;
     const { passages } = passage.message;
     passages.splice(passages.indexOf(passage), 1);
@@ -72,7 +79,7 @@ export class PassageStore {
     this.threads.set(threadId, thread);
     const speaker = this.speakers.get(record.speaker) ?? this.addSpeaker(record.speaker);
     speaker.messageCount++;
-    const message: IndexedMessage = { id, thread, sequence, speaker, saidAt, utcOffset, recordedAt, passages: [] };
+    const message: IndexedMessage = { id, thread, sequence, speaker, isAssistant: record.role === "assistant", saidAt, utcOffset, recordedAt, passages: [] };
     thread.messages.set(sequence, message);
     this.messages.set(id, message);
     this.timeline.add(message);

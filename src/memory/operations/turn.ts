@@ -1,5 +1,6 @@
 import { desc, eq } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
+import type { MessageBody } from "@/contract/messages/pieces";
 import { isHuman, spokenText } from "@/contract/messages/spoken-text";
 import type { Recall, StartedTurn, StartTurnInput, TakenTurn, TurnInput } from "@/contract/recall";
 import type { Prepared } from "@/contract/working-memory";
@@ -9,6 +10,7 @@ import type { Context } from "@/memory/core/context";
 import { readIndex } from "@/memory/index/index-cache";
 import type { FoundThread } from "@/memory/log/find-thread";
 import { bodyOf, liveMessages } from "@/memory/log/live-messages";
+import { recentMessages } from "@/memory/recall/query/query-texts";
 import { type Begun, beginRecall, findThreadIn, finishRecall, settingOf } from "@/memory/recall/recall";
 import { preparePrompt } from "@/memory/working/prepare";
 import { budgetOf, isCompacted } from "@/memory/working/prompt/budget";
@@ -49,6 +51,14 @@ async function lastAsked({ db }: Context, threadId: string): Promise<Asked> {
 function queryIn(input: TurnInput): string | undefined {
   const sent = input.messages.map(bodyOf).findLast(isHuman);
   return input.query ?? (sent && spokenText(sent));
+}
+
+/** The turns that the query is read with. The thread's own are read only if the request does not bring them. */
+async function conversationOf(ctx: Context, { thread }: FoundThread, input: TurnInput): Promise<MessageBody[]> {
+  const sent = input.messages.map(bodyOf);
+  const isEnough =
+    input.history || input.maxTokens === 0 || thread.lastSequence === 0 || sent.filter(isHuman).length > 1;
+  return isEnough ? sent : [...(await recentMessages(ctx.db, thread.id)), ...sent];
 }
 
 /** Whether a query that was sent is an earlier message's text, of which a deletion has since taken some or all. */
@@ -101,7 +111,8 @@ async function write<Written extends { found: FoundThread }>(
   const sent = queryIn(input);
   const stored = sent === undefined ? await lastAsked(ctx, before.thread.id) : null;
   const query = sent ?? stored?.query;
-  const begun = beginRecall(ctx, before.dataset, { ...input, query, dataset: before.dataset.name });
+  const recent = query ? await conversationOf(ctx, before, input) : [];
+  const begun = beginRecall(ctx, before.dataset, { ...input, query, dataset: before.dataset.name }, recent);
   const written = await store(before);
   const { found } = written;
   const isWithheld = stored ? stored.isWithheld : query !== "" && (await repeatsWithheld(ctx, before, found, input));

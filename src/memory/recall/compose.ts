@@ -1,72 +1,120 @@
-import type { RecallInput } from "@/contract/recall";
-import type { Settings } from "@/contract/settings/settings";
+import type { Outcome, RecallInput } from "@/contract/recall";
+import { defaultSettings, type Settings } from "@/contract/settings/settings";
+import type { RankingModel } from "@/memory/core/ranking-model";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
-import type { Room } from "./block/block";
-import { type Packed, pack } from "./block/pack";
-import { readQuery } from "./query/read-query";
-import type { Candidate } from "./rank/candidate";
-import { rank } from "./rank/rank";
-import type { Ranking } from "./rank/ranking";
-import { WEIGHTS, type Weights } from "./rank/weights";
+import { Block, NO_PROFILE, type Profile } from "./block/block";
+import { pack } from "./block/pack";
+import { type Query, type Reading, readQuery } from "./query/read-query";
+import type { Candidate, Ranking, Stage } from "./ranking/candidate";
+import { FITTED_MODEL } from "./ranking/model";
+import { facts } from "./sources/facts";
+import { quotes } from "./sources/quotes";
+import type { Search, Source } from "./sources/source";
+import { linkQuestions, linkUpdates } from "./stages/companions";
+import { discountSmallTalk, guardSensitive } from "./stages/discount";
+import { weighEarlierTurns } from "./stages/earlier-turns";
+import { linkFacts } from "./stages/link-facts";
+import { dropRepeats, findNamedItems } from "./stages/replies";
+import { score } from "./stages/score";
 import type { Stopwatch } from "./stopwatch";
 import type { RecallFilter } from "./view/recall-filter";
 import { View } from "./view/view";
+
+// query -> sources find candidates -> stages score them -> pack -> render
+
+/** In the order in which they search. The block shows them in the opposite order. */
+const SOURCES: Source[] = [quotes, facts];
+
+const STAGES: Stage[] = [
+  score,
+  weighEarlierTurns,
+  discountSmallTalk,
+  findNamedItems,
+  dropRepeats,
+  linkFacts,
+  guardSensitive,
+  linkQuestions,
+  linkUpdates,
+];
 
 /** The matches of each kind that ranking starts from, unless the block has room for more. */
 const MIN_DEPTH = 100;
 /** Fewer than any line but the shortest takes, so that there are matches to spare. */
 const TOKENS_PER_MATCH = 10;
+/** Hardly any line is longer, with its date and its entities. */
+const LONG_LINE_TOKENS = 60;
 
 export interface Request {
-  /** The trimmed query. */
-  text: string;
-  vector: Float32Array | null;
-  options: Pick<RecallInput, "limit" | "maxTokens" | "include">;
+  /** The last message, and then the same with the turns before it. None if there is no query. */
+  readings: Reading[];
+  options: Pick<RecallInput, "limit" | "maxTokens" | "minScore" | "include">;
   filter: RecallFilter;
   settings: Settings;
   /** A cap from outside the request, which leaves the counts in force. */
   tokenCap?: number;
+  model?: RankingModel;
 }
 
-export interface Composition extends Packed {
+/** All that a recall takes from a dataset's index. */
+export interface Found {
+  /** The last message by itself. */
+  query: Query;
+  profile: Profile;
+  candidates: Candidate[];
+  hidden: Search["hidden"];
+}
+
+export interface Composition extends Found {
   ranking: Ranking;
-  ranked: Candidate[];
+  block: Block;
+  /** What became of each candidate that was offered room, in that order. */
+  outcomes: Map<Candidate, Outcome>;
 }
 
-function roomFor({ options: { limit, maxTokens }, settings: { semantic }, tokenCap = Infinity }: Request): Room {
-  if (!semantic.enabled) return { facts: 0, quotes: 0, tokens: 0 };
-  if (maxTokens === undefined) {
-    return { facts: limit ?? semantic.factsInContext, quotes: semantic.quotesInContext, tokens: tokenCap };
+/** The default budget gives way to counts that ask for more than it can hold. */
+function budgetOf({ options, settings: { semantic }, tokenCap = Infinity }: Request): number {
+  if (!semantic.enabled) return 0;
+  const isDefault = semantic.tokensInContext === defaultSettings.semantic.tokensInContext;
+  const counts = SOURCES.map((source) => source.limit(options, semantic)).filter(Number.isFinite);
+  const counted = isDefault ? LONG_LINE_TOKENS * counts.reduce((sum, count) => sum + count, 0) : 0;
+  return Math.min(tokenCap, options.maxTokens ?? Math.max(semantic.tokensInContext, counted));
+}
+
+/** The only step that reads the index. It never waits, so the index stands still. */
+export function findCandidates(index: DatasetIndex, request: Request): Found {
+  const { readings, options, filter } = request;
+  const settings = request.settings.semantic;
+  const [alone = { text: "", vector: null }, ...longer] = readings;
+  const query = readQuery(index, alone, filter);
+  const view = new View(index, filter, query.periods);
+  const budget = budgetOf(request);
+  const hidden = options.include?.includes("trace") ? new Map() : null;
+  const search = { view, query, settings, hidden, depth: Math.max(MIN_DEPTH, Math.ceil(budget / TOKENS_PER_MATCH)) };
+  const sources = SOURCES.filter((source) => budget > 0 && source.limit(options, settings) > 0);
+  const profile = NO_PROFILE;
+  if (readings.length === 0) {
+    return { query, profile, hidden, candidates: sources.toReversed().flatMap((source) => source.newest(search)) };
   }
-  return { facts: limit ?? Infinity, quotes: Infinity, tokens: Math.min(maxTokens, tokenCap) };
+  const queries = [query, ...longer.map((reading) => readQuery(index, reading, filter, query))];
+  const candidates = queries.flatMap((each) =>
+    sources.reduce<Candidate[]>((found, source) => found.concat(source.find({ ...search, query: each }, found)), []),
+  );
+  return { query, profile, hidden, candidates };
 }
 
-function depthFor({ facts, quotes, tokens }: Room): number {
-  return Math.max(MIN_DEPTH, Math.ceil(Math.min(2 * Math.max(facts, quotes), tokens / TOKENS_PER_MATCH)));
-}
-
-/** Chooses what goes in the block. It is a pure function of the index and the request. */
-export function compose(
-  index: DatasetIndex,
-  request: Request,
-  stopwatch: Stopwatch,
-  weights: Weights = WEIGHTS,
-): Composition {
-  const { text, vector, options, filter, settings } = request;
-  const query = readQuery(index, text, vector, filter);
-  stopwatch.lap("query");
-  const room = roomFor(request);
-  const ranking: Ranking = {
-    view: new View(index, filter, query.periods),
-    query,
-    weights,
-    depth: depthFor(room),
-    anchors: settings.semantic,
-    hidden: options.include?.includes("trace") ? new Map() : null,
-  };
-  const ranked = rank(ranking);
+/** Scores the candidates, which may be of several datasets, and fills one block with the best. */
+export async function compose(found: Found, request: Request, stopwatch: Stopwatch): Promise<Composition> {
+  const { options, settings, filter, readings, model = FITTED_MODEL } = request;
+  const ranking = { model, minScore: options.minScore ?? settings.semantic.minScore, now: filter.now };
+  let { candidates } = found;
+  for (const stage of readings.length > 0 ? STAGES : []) candidates = await stage(candidates, ranking);
   stopwatch.lap("rank");
-  const packed = pack(ranking.view, ranked, room);
+
+  const block = new Block(found.profile, budgetOf(request));
+  for (const source of SOURCES.toReversed()) {
+    block.sections.set(source.kind, source.section(block, source.limit(options, settings.semantic)));
+  }
+  const outcomes = pack(block, candidates, ranking.minScore);
   stopwatch.lap("pack");
-  return { ...packed, ranking, ranked };
+  return { ...found, candidates, ranking, block, outcomes };
 }

@@ -1,4 +1,5 @@
 import { SodaError } from "@/contract/errors";
+import type { MessageBody } from "@/contract/messages/pieces";
 import type { Recall, RecallInput } from "@/contract/recall";
 import { ROOT_SCOPE } from "@/contract/scope";
 import type { Settings } from "@/contract/settings/settings";
@@ -10,11 +11,11 @@ import { readIndex } from "@/memory/index/index-cache";
 import { type FoundThread, findThread } from "@/memory/log/find-thread";
 import type { DatasetState } from "@/projects/access";
 import { tailStart } from "../working/prompt/budget";
-import { type Answer, answer } from "./answer/answer";
+import { answer, read } from "./answer/answer";
 import { synthesise } from "./answer/synthesise";
 import { loggedOptionsIn, servedIn } from "./log/served-in";
 import { type EmbeddingWait, embedQuery, NOT_EMBEDDED } from "./query/embed-query";
-import { trimQuery } from "./query/trim-query";
+import { queryTexts, recentMessages } from "./query/query-texts";
 import { Stopwatch } from "./stopwatch";
 import { recallFilterOf, type Tail } from "./view/recall-filter";
 
@@ -25,7 +26,8 @@ export interface Begun {
   /** Null for a dataset that nothing was written to. */
   dataset: DatasetState | null;
   input: RecallInput;
-  text: string;
+  /** The query, and then the same with the turns before it. */
+  texts: string[];
   /** The query is a message that a deletion has taken words from, so it is kept out of the log. */
   isWithheld?: boolean;
   embedding: EmbeddingWait;
@@ -40,24 +42,30 @@ export interface Setting {
   tokenCap?: number;
 }
 
-export function beginRecall(ctx: Context, dataset: DatasetState | null, input: RecallInput): Begun {
-  const text = trimQuery(input.query ?? "");
-  const embedding = dataset && input.embedQuery !== false ? embedQuery(ctx, dataset.id, text) : NOT_EMBEDDED;
-  return { id: newId(), dataset, input, text, embedding, stopwatch: new Stopwatch() };
+/** @param recent The last messages of the conversation that the query belongs to. */
+export function beginRecall(ctx: Context, dataset: DatasetState | null, input: RecallInput, recent?: MessageBody[]): Begun {
+  const texts = queryTexts(input.query ?? "", recent);
+  const embedding = dataset && input.embedQuery !== false ? embedQuery(ctx, dataset.id, texts) : NOT_EMBEDDED;
+  return { id: newId(), dataset, input, texts, embedding, stopwatch: new Stopwatch() };
 }
 
 export async function finishRecall(ctx: Context, begun: Begun, setting: Setting): Promise<Recall> {
-  const { dataset, input, text, stopwatch } = begun;
+  const { dataset, input, texts, stopwatch } = begun;
   const { settings, tail, tokenCap } = setting;
+  const [text = ""] = texts;
   stopwatch.lap("load");
-  const { vector, degraded } = await begun.embedding(settings.semantic.embedDeadlineMs);
+  const { vectors, degraded } = await begun.embedding(settings.semantic.embedDeadlineMs);
   stopwatch.lap("embed");
 
   const filter = recallFilterOf({ ...input, scope: input.scope ?? setting.scope }, { settings, now: ctx.now(), tail });
-  const request = { text, vector, options: input, filter, settings, tokenCap };
+  const readings = texts.map((each, at) => ({ text: each, vector: vectors[at] ?? null }));
+  const request = { readings, options: input, filter, settings, tokenCap, model: ctx.rankingModel };
   const owner = { dataset: input.dataset, projectId: ctx.access.projectId };
-  const read = (index: DatasetIndex): Answer => answer(index, request, owner, stopwatch);
-  const { recalled, block } = dataset ? await readIndex(ctx, dataset, read) : read(new DatasetIndex(null));
+  const fromIndex = dataset
+    ? await readIndex(ctx, dataset, (index) => read(index, request, owner))
+    : read(new DatasetIndex(null), request, owner);
+  stopwatch.lap("find");
+  const { recalled, block } = await answer(fromIndex, request, stopwatch);
   recalled.degraded.push(...degraded);
 
   if (dataset && input.include?.includes("synthesis")) {
@@ -98,15 +106,19 @@ export function settingOf(found: FoundThread, messageLimit: number): Setting {
   };
 }
 
-async function threadSetting(ctx: Context, { threadId, dataset, messageLimit }: RecallInput): Promise<Setting> {
-  if (threadId === undefined) return { settings: ctx.access.settings };
-  return settingOf(await findThreadIn(ctx, dataset, threadId), messageLimit);
-}
-
-/** After the key check, the embedder, the thread and the index's catching up all run at once. */
+/** After the key check, the index catches up while the thread is read and the query embedded. */
 export async function recall(ctx: Context, input: RecallInput): Promise<Recall> {
+  const { threadId, query, messageLimit } = input;
   const dataset = await findDataset(ctx, input.dataset);
-  const begun = beginRecall(ctx, dataset, input);
-  const [setting] = await Promise.all([threadSetting(ctx, input), dataset && readIndex(ctx, dataset, () => {})]);
+
+  async function begin(): Promise<[Begun, Setting]> {
+    if (threadId === undefined) return [beginRecall(ctx, dataset, input), { settings: ctx.access.settings }];
+    const [found, recent] = await Promise.all([
+      findThreadIn(ctx, input.dataset, threadId),
+      query ? recentMessages(ctx.db, threadId) : [],
+    ]);
+    return [beginRecall(ctx, dataset, input, recent), settingOf(found, messageLimit)];
+  }
+  const [[begun, setting]] = await Promise.all([begin(), dataset && readIndex(ctx, dataset, () => {})]);
   return finishRecall(ctx, begun, setting);
 }

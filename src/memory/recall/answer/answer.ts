@@ -1,59 +1,56 @@
-import type { RankedEpisode, Recall } from "@/contract/recall";
-import { toEpisode } from "@/memory/episodes/find-episode";
+import type { Recall } from "@/contract/recall";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { Block } from "../block/block";
-import { compose, type Request } from "../compose";
-import { rankEpisodes, type ScoredEpisode } from "../rank/rank-episodes";
+import { compose, type Found, findCandidates, type Request } from "../compose";
+import { factsIn } from "../sources/fact-section";
 import type { Stopwatch } from "../stopwatch";
 import { messageHiddenReason } from "../view/recall-filter";
-import type { View } from "../view/view";
+import { type Owner, rankEpisodes, toRankedEpisode } from "./rank-episodes";
 import { rawOf } from "./raw";
 import { traceOf } from "./trace";
 
-export interface Owner {
-  dataset: string;
-  projectId: string;
-}
-
-export interface Answer {
-  recalled: Recall;
-  block: Block;
-}
-
-export function toRankedEpisode({ episode, score }: ScoredEpisode, owner: Owner): RankedEpisode {
-  return { ...toEpisode(episode.row, owner), relevanceScore: score };
-}
+/** All that a recall reads from the index. */
+export type Read = Pick<Recall, "episodes" | "degraded" | "pending"> & { found: Found };
 
 /** Whether anything that could be recalled still waits for its vector. */
-function isBehind({ index, filter }: View): boolean {
+function isBehind(index: DatasetIndex, { filter }: Request): boolean {
   if (index.facts.all.unembedded.size > 0) return true;
   for (const { message } of index.passages.all.unembedded) if (!messageHiddenReason(filter, message)) return true;
   return false;
 }
 
-/** All of a recall's answer that needs no model. */
-export function answer(index: DatasetIndex, request: Request, owner: Owner, stopwatch: Stopwatch): Answer {
-  const { include = [] } = request.options;
-  const composition = compose(index, request, stopwatch);
-  const { block, ranking } = composition;
+export function read(index: DatasetIndex, request: Request, owner: Owner): Read {
+  const found = findCandidates(index, request);
   const { episodic } = request.settings;
-  const rankedEpisodes = (): ScoredEpisode[] =>
-    episodic.enabled ? rankEpisodes(index, ranking.query, request.filter, episodic) : [];
-  const episodes = include.includes("episodes") ? rankedEpisodes() : null;
-  const recall: Recall = {
+  const wantsEpisodes = request.options.include?.includes("episodes");
+  const episodes = wantsEpisodes && episodic.enabled ? rankEpisodes(index, found.query, request.filter, episodic) : [];
+  const best = episodes.slice(0, episodic.contextEpisodes).map((scored) => toRankedEpisode(scored, owner));
+  return {
+    found,
+    episodes: wantsEpisodes ? { episodeCount: episodes.length, episodes: best } : null,
+    degraded: found.query.vector && isBehind(index, request) ? ["embeddings_behind"] : [],
+    pending: index.pending,
+  };
+}
+
+/** All of a recall's answer that needs no language model. */
+export async function answer(
+  { found, ...rest }: Read,
+  request: Request,
+  stopwatch: Stopwatch,
+): Promise<{ recalled: Recall; block: Block }> {
+  const { include = [] } = request.options;
+  const composition = await compose(found, request, stopwatch);
+  const { block } = composition;
+  const recalled: Recall = {
     context: block.render(),
-    factCount: block.facts.length,
+    factCount: factsIn(block).length,
     tokenCount: block.tokens,
     synthesis: null,
-    episodes: episodes && {
-      episodeCount: episodes.length,
-      episodes: episodes.slice(0, episodic.contextEpisodes).map((scored) => toRankedEpisode(scored, owner)),
-    },
-    ...(include.includes("raw") ? rawOf(ranking.view, block) : { facts: null, groups: null, quotes: null }),
-    degraded: request.vector && isBehind(ranking.view) ? ["embeddings_behind"] : [],
-    pending: index.pending,
+    ...(include.includes("raw") ? rawOf(block) : { facts: null, groups: null, quotes: null }),
+    ...rest,
     trace: include.includes("trace") ? traceOf(composition, stopwatch.stageMs) : null,
   };
   stopwatch.lap("render");
-  return { recalled: recall, block };
+  return { recalled, block };
 }

@@ -1,42 +1,47 @@
 import type { Outcome, Trace, TracedCandidate } from "@/contract/recall";
 import { formatTime } from "@/contract/time";
-import { factText } from "@/memory/facts/claims/wording";
 import { isKept } from "../block/pack";
 import type { Composition } from "../compose";
-import type { Candidate } from "../rank/candidate";
-import type { View } from "../view/view";
+import { bestFirst, type Candidate, type Ranking } from "../ranking/candidate";
+import { explain, scoreOf } from "../ranking/model";
+import { isQuote, quotableText } from "../sources/quote-section";
+import { networkFor } from "../stages/score";
 
-/** How many of the candidates that the block filled up before, and of the hidden matches, a trace lists. */
+/** How many of the candidates that were offered no room, and of the hidden matches, a trace lists. */
 const MAX_LISTED = 50;
 
-export function traceOf({ ranking, ranked, outcomes }: Composition, stageMs: Trace["stageMs"]): Trace {
-  const { query, view, hidden } = ranking;
-  const unreached = ranked.filter((candidate) => !outcomes.has(candidate)).slice(0, MAX_LISTED);
+export function traceOf(composition: Composition, stageMs: Trace["stageMs"]): Trace {
+  const { query, candidates, outcomes, hidden, ranking } = composition;
+  const unreached = candidates.filter((candidate) => !outcomes.has(candidate)).sort(bestFirst).slice(0, MAX_LISTED);
+  const outcomeOf = (candidate: Candidate): Outcome => {
+    const isLow = candidate.reason === "matched" && scoreOf(candidate.logOdds) < ranking.minScore;
+    return outcomes.get(candidate) ?? candidate.dropped ?? (isLow ? "low_score" : "no_room");
+  };
   return {
-    terms: query.topicTerms,
-    speakers: [...query.speakers.keys()].sort(),
+    terms: query.terms.map(({ term }) => term),
+    speakers: [...query.speakers].sort(),
     periods: query.periods.map(({ from, until }) => ({ from: formatTime(from), until: formatTime(until) })),
-    candidates: [...outcomes.keys(), ...unreached].map((candidate) =>
-      traced(view, candidate, outcomes.get(candidate) ?? "no_room"),
-    ),
+    candidates: [...outcomes.keys(), ...unreached].map((candidate) => traced(candidate, outcomeOf(candidate), ranking)),
     hidden: [...(hidden?.values() ?? [])].slice(0, MAX_LISTED),
     stageMs,
   };
 }
 
-function rounded(value: number): number {
+export function rounded(value: number): number {
   return Math.round(value * 10_000) / 10_000;
 }
 
-function traced(view: View, candidate: Candidate, reason: Outcome): TracedCandidate {
-  const signals = Object.entries(candidate.signals).filter(([, value]) => value !== 0);
+function traced(candidate: Candidate, reason: Outcome, { model }: Ranking): TracedCandidate {
+  const { kind, id, text, logOdds, adjustments } = candidate;
+  const parts = logOdds === -Infinity ? {} : { ...explain(networkFor(model, candidate), candidate.signals), ...adjustments };
+  const signals = Object.entries(parts)
+    .map(([name, value]): [string, number] => [name, rounded(value)])
+    .filter(([, value]) => value !== 0);
   return {
-    kind: candidate.kind,
-    ...(candidate.kind === "fact"
-      ? { id: candidate.fact.id, text: factText(candidate.fact) }
-      : { id: candidate.passage.message.id, text: view.quotable(candidate.passage) }),
-    score: rounded(candidate.score),
-    signals: Object.fromEntries(signals.map(([name, value]) => [name, rounded(value)])),
+    kind,
+    ...(isQuote(candidate) ? { id: candidate.passage.message.id, text: quotableText(candidate) } : { id, text }),
+    score: rounded(scoreOf(logOdds)),
+    signals: Object.fromEntries(signals.sort(([, a], [, b]) => Math.abs(b) - Math.abs(a))),
     kept: isKept(reason),
     reason,
   };

@@ -1,19 +1,18 @@
 import { type LoggedOptions, loggedOptions } from "@/contract/inspect/recalls";
 import type { Recall } from "@/contract/recall";
 import type { Served } from "@/db/schema/recalls";
-import { sentencesOf } from "@/memory/core/text/sentences";
-import type { Block, KeptQuote } from "../block/block";
+import type { Block } from "../block/block";
+import { factsIn } from "../sources/fact-section";
+import { type KeptQuote, quotesIn } from "../sources/quote-section";
 
-function servedQuote({ candidate: { passage, reason }, text }: KeptQuote): Served["quotes"][number] {
-  if (text === passage.text) return { id: passage.id, reason };
-  const parts = sentencesOf(passage.text).filter(({ start, end }) => text.includes(passage.text.slice(start, end)));
-  return { id: passage.id, reason, parts };
+function servedQuote({ candidate: { id, passage, reason }, text, parts }: KeptQuote): Served["quotes"][number] {
+  return text === passage.text ? { id, reason } : { id, reason, parts };
 }
 
 export function servedIn(block: Block, { episodes }: Recall): Served {
   return {
-    facts: block.facts.map(({ fact, reason }) => ({ id: fact.id, reason })),
-    quotes: block.quotes.map(servedQuote),
+    facts: factsIn(block).map(({ fact, reason }) => ({ id: fact.id, reason })),
+    quotes: quotesIn(block).map(servedQuote),
     episodes: episodes?.episodes.map(({ episodeId }) => episodeId) ?? [],
   };
 }

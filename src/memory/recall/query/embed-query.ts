@@ -2,38 +2,62 @@ import { isSodaError } from "@/contract/errors";
 import type { Degradation } from "@/contract/recall";
 import { describeError } from "@/db/describe-error";
 import type { Context } from "@/memory/core/context";
+import type { Embedder } from "@/models/models";
+import { canRead, type EmbedderScale, learnScale } from "./embedder-scale";
+
+export interface ScaledVector {
+  values: Float32Array;
+  /** The cosine that this embedder gives to what has nothing to do with the query. */
+  unrelated: number;
+}
 
 export interface QueryEmbedding {
-  vector: Float32Array | null;
+  /** One for each text, or none. A text that the embedder cannot read has null. */
+  vectors: (ScaledVector | null)[];
   degraded: Degradation[];
 }
 
 /** Waits for an embedding that is under way, until `deadlineMs` after it began. */
 export type EmbeddingWait = (deadlineMs: number) => Promise<QueryEmbedding>;
 
-export const NOT_EMBEDDED: EmbeddingWait = async () => ({ vector: null, degraded: [] });
+export const NOT_EMBEDDED: EmbeddingWait = async () => ({ vectors: [], degraded: [] });
+
+export function scaled(values: Float32Array, scale: EmbedderScale): ScaledVector | null {
+  return canRead(scale, values) ? { values, unrelated: scale.unrelated } : null;
+}
+
+/** A server learns it once, beside its first query. It goes on when that query gives up, and starts again if it fails. */
+function knownScale({ caches, access }: Context, embedder: Embedder): Promise<EmbedderScale> {
+  const scales = caches.get("embedder scales", () => new Map<string, Promise<EmbedderScale>>());
+  const known = scales.get(embedder.name);
+  if (known) return known;
+  const scale = learnScale(embedder, { projectId: access.projectId, datasetId: null, purpose: "embed" });
+  scales.set(embedder.name, scale);
+  scale.catch(() => scales.delete(embedder.name));
+  return scale;
+}
 
 /** Starts at once, so that the embedder works while the database does. Its failure is never recall's failure. */
-export function embedQuery(ctx: Context, datasetId: string, text: string): EmbeddingWait {
+export function embedQuery(ctx: Context, datasetId: string, texts: string[]): EmbeddingWait {
   const { embedder } = ctx.models;
-  if (text === "") return NOT_EMBEDDED;
-  if (!embedder) return async () => ({ vector: null, degraded: ["no_embedder"] });
+  if (texts.length === 0) return NOT_EMBEDDED;
+  if (!embedder) return async () => ({ vectors: [], degraded: ["no_embedder"] });
 
   const startedAt = performance.now();
   const abort = new AbortController();
   const call = { projectId: ctx.access.projectId, datasetId, purpose: "embed" as const, abortSignal: abort.signal };
-  const embedding = embedder.embed([text], "query", call).then(
-    ([vector]): QueryEmbedding => ({ vector: vector ?? null, degraded: [] }),
+  const embedding = Promise.all([embedder.embed(texts, "query", call), knownScale(ctx, embedder)]).then(
+    ([vectors, scale]): QueryEmbedding => ({ vectors: vectors.map((values) => scaled(values, scale)), degraded: [] }),
     (error): QueryEmbedding => {
       const isExpected = abort.signal.aborted || (isSodaError(error) && error.details.retryAfterMs !== undefined);
       if (!isExpected) ctx.log.warn({ error: describeError(error) }, "A query could not be embedded.");
-      return { vector: null, degraded: ["embedder_failed"] };
+      return { vectors: [], degraded: ["embedder_failed"] };
     },
   );
   return (deadlineMs) =>
     new Promise((resolve) => {
       const giveUp = (): void => {
-        resolve({ vector: null, degraded: ["embedder_late"] });
+        resolve({ vectors: [], degraded: ["embedder_late"] });
         abort.abort();
       };
       const timer = setTimeout(giveUp, Math.max(0, startedAt + deadlineMs - performance.now()));

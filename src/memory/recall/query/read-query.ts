@@ -1,63 +1,101 @@
 import { termOf, wordsOf } from "@/memory/core/text/keywords";
-import { topicWordsOf } from "@/memory/core/text/languages";
+import { traitsOf } from "@/memory/core/text/traits/traits";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { Speaker } from "@/memory/index/items";
+import { languageOf, listPlaceIn, type TopicWord, topicWordsOf } from "@/memory/core/text/languages";
 import { type Probe, probeOf } from "@/memory/index/vector-index";
+import { tokenRank } from "@/models/tokens";
 import type { Period, RecallFilter } from "../view/recall-filter";
+import { CUES } from "./cues";
+import type { ScaledVector } from "./embed-query";
 import { namedPeriods } from "./named-periods";
 
 /** One bit of a word marks each term that a text holds. */
 const MAX_TERMS = 32;
 const ROLES = ["user", "assistant"];
+/** By Zipf's law, a word is in about this many texts for each of its rank in the language. */
+const TEXTS_PER_RANK = 15;
+/** No word counts as rarer than one text in this many, or a match would score higher as its dataset grew. */
+const RAREST = 2000;
+
+/** One way to read what is asked: the last message by itself, or with the turns before it. */
+export interface Reading {
+  text: string;
+  vector: ScaledVector | null;
+}
+
+export interface Term {
+  term: string;
+  stem: string | null;
+  /** Its inverse document frequency, in this dataset and in the language at large together. */
+  weight: number;
+  /** The same in the language alone, from 0 to 1. */
+  rarity: number;
+}
 
 export interface Query {
-  /** `topicTerms`, then the speakers' names. */
-  terms: string[];
-  /** In a passage, a speaker's name mostly marks what someone else said to them. */
-  topicTerms: string[];
-  /** The speakers that it names, each with the bits of information that naming them gives. */
-  speakers: Map<string, number>;
+  text: string;
+  /** If it is read with the turns before it, the last message by itself. */
+  alone: Query | null;
+  /** In the order of the text. A speaker's name is none: in a passage, it mostly marks what was said to them. */
+  terms: Term[];
+  /** The sum of the terms' weights. */
+  weight: number;
+  speakers: Set<string>;
   periods: Period[];
-  vector: Probe | null;
+  /** The place in a list that it names. */
+  place: number | null;
+  /** Bits of `TRAIT`. */
+  traits: number;
+  asks: Record<"when" | "amount" | "past" | "advice" | "assistant" | "personal", boolean>;
+  vector: { probe: Probe; unrelated: number } | null;
 }
 
 /** What a query asks of this dataset. Its dates are counted from `validAt`, or else from now. */
-export function readQuery(
-  index: DatasetIndex,
-  text: string,
-  vector: Float32Array | null,
-  { validAt, now }: RecallFilter,
-): Query {
-  const words = wordsOf(text);
-  const telling = topicWordsOf(text).map(({ word }) => word);
-  const chosen = telling.length > 0 ? telling : words;
-  const speakersOf = (word: string): Speaker[] =>
+export function readQuery(index: DatasetIndex, reading: Reading, { validAt, now }: RecallFilter, alone: Query | null = null): Query {
+  const { text, vector } = reading;
+  const language = languageOf(text);
+  const telling = topicWordsOf(text, language);
+  const chosen = telling.length > 0 ? telling : wordsOf(text).map((word) => ({ word, stem: null }));
+  const speakersOf = ({ word }: TopicWord): Speaker[] =>
     [...index.passages.speakersByWord.get(word.replace(/'s$/, ""))].filter(({ name }) => !ROLES.includes(name));
   const topic = chosen.filter((word) => speakersOf(word).length === 0);
-  const topicTerms = rarest(index, topic.length > 0 ? topic : chosen);
-  const speakers = chosen.flatMap(speakersOf);
+  const terms = termsOf(index, topic.length > 0 ? topic : chosen);
+  const speakers = new Set(chosen.flatMap(speakersOf).map(({ name }) => name));
   const [newest] = index.passages.timeline.newestFirst(-Infinity, validAt?.(0) ?? now);
   const utcOffset = newest?.utcOffset ?? 0;
   const today = validAt?.(utcOffset) ?? now;
   return {
-    terms: [...new Set([...topicTerms, ...rarest(index, chosen)])].slice(0, MAX_TERMS),
-    topicTerms,
-    speakers: new Map(
-      speakers.map(({ name, messageCount }) => [name, Math.log2(index.passages.messages.size / messageCount)]),
-    ),
-    periods: namedPeriods(text, { now: today, latest: newest?.saidAt ?? today, utcOffset }),
-    vector: vector && probeOf(vector),
+    text,
+    alone,
+    terms,
+    weight: terms.reduce((sum, { weight }) => sum + weight, 0),
+    speakers,
+    // A date in an earlier turn was not asked about.
+    periods: alone?.periods ?? namedPeriods(text, { now: today, latest: newest?.saidAt ?? today, utcOffset }, language),
+    place: alone ? alone.place : listPlaceIn(text),
+    traits: traitsOf(text),
+    asks: {
+      when: CUES.asksWhen.test(text),
+      amount: CUES.asksAmount.test(text),
+      past: CUES.asksPast.test(text),
+      advice: CUES.asksAdvice.test(text),
+      assistant: CUES.asksAssistant.test(text),
+      personal: speakers.size > 0 || CUES.firstPerson.test(text),
+    },
+    vector: vector && { probe: probeOf(vector.values), unrelated: vector.unrelated },
   };
 }
 
-function rarest({ passages, facts, episodes }: DatasetIndex, words: string[]): string[] {
-  const terms = [...new Set(words.map(termOf))];
-  if (terms.length <= MAX_TERMS) return terms;
-  const indexes = [passages.all.keywords, facts.all.keywords, episodes.keywords];
-  return terms
-    .map((term) => ({ term, texts: indexes.reduce((sum, keywords) => sum + keywords.frequency(term), 0) }))
-    .filter(({ texts }) => texts > 0)
-    .sort((a, b) => a.texts - b.texts)
-    .slice(0, MAX_TERMS)
-    .map(({ term }) => term);
+function termsOf({ passages, facts }: DatasetIndex, words: TopicWord[]): Term[] {
+  const collections = [passages.all, passages.replies, facts.all];
+  const all = [...new Map(words.map((word) => [termOf(word.word), word]))].map(([term, { word, stem }]) => {
+    const here = Math.max(...collections.map(({ keywords }) => keywords.shareWith(term, stem)));
+    const atLarge = Math.max(1 / RAREST / 10, Math.min(1, TEXTS_PER_RANK / tokenRank(word)));
+    const weight = -Math.log(Math.max(1 / RAREST, (here + atLarge) / 2));
+    return { term, stem, weight, rarity: Math.log(atLarge) / Math.log(1 / RAREST / 10), isKnown: here > 0 };
+  });
+  if (all.length <= MAX_TERMS) return all;
+  const kept = new Set(all.toSorted((a, b) => +b.isKnown - +a.isKnown || b.weight - a.weight).slice(0, MAX_TERMS));
+  return all.filter((term) => kept.has(term));
 }

@@ -4,8 +4,9 @@ import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { IndexedEpisode } from "@/memory/index/items";
 import type { Query } from "../query/read-query";
 import { type RecallFilter, seesEpisode } from "../view/recall-filter";
-import { findMatches } from "./find-matches";
-import { WEIGHTS } from "./weights";
+import { Matches } from "../sources/matches";
+import type { RankedEpisode } from "@/contract/recall";
+import { toEpisode } from "@/memory/episodes/to-episode";
 
 const DEPTH = 50;
 
@@ -14,6 +15,15 @@ export interface ScoredEpisode {
   /** From 0 to 1. */
   relevance: number;
   score: number;
+}
+
+export interface Owner {
+  dataset: string;
+  projectId: string;
+}
+
+export function toRankedEpisode({ episode, score }: ScoredEpisode, owner: Owner): RankedEpisode {
+  return { ...toEpisode(episode.row, owner), relevanceScore: score };
 }
 
 function compareEpisodes(a: IndexedEpisode, b: IndexedEpisode): number {
@@ -28,17 +38,10 @@ export function rankEpisodes(
   { similarityWeight, recencyWeight }: Settings["episodic"],
 ): ScoredEpisode[] {
   const allows = (episode: IndexedEpisode): boolean => seesEpisode(filter, episode);
-  const { terms, vector } = query;
-  const matches = findMatches(episodes, {
-    terms,
-    vector,
-    relatives: WEIGHTS.relatives,
-    depth: DEPTH,
-    allows,
-    focus: null,
-    compare: compareEpisodes,
-  });
-  const relevances = new Map(matches.map((match) => [match.item, (match.keyword + match.vector) / (vector ? 2 : 1)]));
+  const matches = new Matches(episodes, query);
+  const best = matches.best({ depth: DEPTH, allows, compare: compareEpisodes });
+  const top = Math.max(...best.map((episode) => matches.of(episode).strength), Number.MIN_VALUE);
+  const relevances = new Map(best.map((episode) => [episode, matches.of(episode).strength / top]));
   return [...episodes.values()]
     .filter(allows)
     .map((episode) => {

@@ -1,0 +1,58 @@
+import { and, desc, eq, or } from "drizzle-orm";
+import { type MessageBody, roleOf } from "@/contract/messages/pieces";
+import { isHuman, spokenText, withoutBase64 } from "@/contract/messages/spoken-text";
+import { safeCut, storableText } from "@/contract/text";
+import type { Queryable } from "@/db/database";
+import { messages } from "@/db/schema/threads";
+import { liveMessages } from "@/memory/log/live-messages";
+
+const MAX_QUERY_CHARS = 2000;
+/** How much is read of each turn before the query. A longer query says for itself what it is about. */
+const TURN_CHARS = 300;
+const SELF_CONTAINED_CHARS = 600;
+/** The query, a reply and a question before it, and the same again, with some calls to tools among them. */
+const RECENT_MESSAGES = 8;
+/** A user's message that is shorter, such as "The second one", is read with the one before it. */
+const SHORT_CHARS = 40;
+
+/** Of a long text, both ends: people ask before or after what they paste. */
+function trimmedTo(maxChars: number, whole: string): string {
+  const text = storableText(withoutBase64(whole)).trim();
+  if (text.length <= maxChars) return text;
+  const half = maxChars / 2;
+  return `${text.slice(0, safeCut(text, half))} ${text.slice(safeCut(text, text.length - half))}`;
+}
+
+/**
+ * What is searched for: the query, and then the query after the turns that led to it, if there are any. "Yes, go
+ * ahead" also gives "I need a new laptop. Shall I make a shortlist? Yes, go ahead".
+ *
+ * @param recent The conversation's last messages, oldest first. The query may be among them.
+ */
+export function queryTexts(query: string, recent: MessageBody[] = []): string[] {
+  const text = trimmedTo(MAX_QUERY_CHARS, query);
+  if (text === "") return [];
+  if (text.length > SELF_CONTAINED_CHARS) return [text];
+  const last = recent.findLastIndex(isHuman);
+  const isAmongThem = last !== -1 && spokenText(recent[last] as MessageBody) === query;
+  const earlier: string[] = [];
+  for (const body of (isAmongThem ? recent.slice(0, last) : recent).slice(-RECENT_MESSAGES).reverse()) {
+    const isReply = roleOf(body) === "assistant" && earlier.length === 0;
+    const said = isReply || isHuman(body) ? trimmedTo(TURN_CHARS, spokenText(body)) : "";
+    if (said !== "") earlier.unshift(said);
+    if (!isReply && said.length >= SHORT_CHARS) break;
+    if (earlier.length === 3) break;
+  }
+  return earlier.length === 0 ? [text] : [text, [...earlier, text].join("\n")];
+}
+
+/** A thread's last messages from the user and the assistant, oldest first. */
+export async function recentMessages(db: Queryable, threadId: string): Promise<MessageBody[]> {
+  const rows = await db
+    .select({ body: messages.body })
+    .from(messages)
+    .where(and(liveMessages(threadId), or(eq(messages.isHuman, true), eq(messages.role, "assistant"))))
+    .orderBy(desc(messages.sequence))
+    .limit(RECENT_MESSAGES);
+  return rows.map(({ body }) => body).reverse();
+}

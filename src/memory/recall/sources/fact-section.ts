@@ -1,0 +1,102 @@
+import type { IndexedEntity, IndexedFact, Span } from "@/memory/index/items";
+import { countTokens } from "@/models/tokens";
+import type { Addition, Block, Section } from "../block/block";
+import { ENTITIES_HEADING, entityLine, FACTS_HEADING, factLine, planLine } from "../block/lines";
+import { bestFirst, type Candidate } from "../ranking/candidate";
+import type { RecallFilter } from "../view/recall-filter";
+import type { Visibility } from "../view/visibility";
+
+export interface FactCandidate extends Candidate {
+  fact: IndexedFact;
+  visibility: Visibility;
+  filter: RecallFilter;
+  entities: IndexedEntity[];
+  /** Whether it is about an entity that is near the query. */
+  isAnchored: boolean;
+}
+
+export function isFact(candidate: Candidate): candidate is FactCandidate {
+  return candidate.kind === "fact";
+}
+
+interface Line {
+  text: string;
+  tokens: number;
+}
+
+const HEADING_TOKENS = { facts: countTokens(FACTS_HEADING), entities: countTokens(ENTITIES_HEADING) };
+
+/** A span or an entity is replaced when its row changes, so its line is made and counted once. */
+const lines = new WeakMap<Span | IndexedEntity, Line>();
+
+function counted(text: string): Line {
+  return { text, tokens: countTokens(text) };
+}
+
+function lineOf(key: Span | IndexedEntity, write: () => string): Line {
+  const line = lines.get(key) ?? counted(write());
+  lines.set(key, line);
+  return line;
+}
+
+/** A plan's line changes when its day comes, so it is not kept. */
+function spanLine(fact: IndexedFact, span: Span, now: number): Line {
+  // What starts as it is said is no plan, even if the speaker's clock runs ahead.
+  const isPlan = span.validAt > now && span.validAt > fact.saidAt && span.validAt !== span.validUntil;
+  return isPlan ? counted(planLine(fact, span)) : lineOf(span, () => factLine(fact, span));
+}
+
+export class FactSection implements Section {
+  readonly isCounted: boolean;
+  /** Each with its lines. One that the profile shows has none. */
+  private readonly kept = new Map<FactCandidate, Line[]>();
+  private readonly entityLines = new Set<string>();
+  private hasLines = false;
+
+  constructor(
+    private readonly block: Block,
+    private readonly limit: number,
+  ) {
+    this.isCounted = limit < Infinity;
+  }
+
+  get isFull(): boolean {
+    return this.kept.size >= this.limit;
+  }
+
+  /** Pins, and then the most relevant. */
+  get facts(): FactCandidate[] {
+    return [...this.kept.keys()].sort((a, b) => +(b.reason === "pinned") - +(a.reason === "pinned") || bestFirst(a, b));
+  }
+
+  offer(candidate: FactCandidate): Addition {
+    const { fact, visibility, filter } = candidate;
+    if (this.block.profile.factIds.includes(fact.id)) return { tokens: 0, add: () => this.kept.set(candidate, []) };
+    const spans = visibility.spans.map((span) => spanLine(fact, span, filter.now));
+    const entities = candidate.entities
+      .map((entity) => lineOf(entity, () => entityLine(entity)))
+      .filter(({ text }) => !this.entityLines.has(text));
+    let tokens = [...spans, ...entities].reduce((sum, line) => sum + line.tokens, 0);
+    if (!this.hasLines) tokens += HEADING_TOKENS.facts;
+    if (this.entityLines.size === 0 && entities.length > 0) tokens += HEADING_TOKENS.entities;
+    return {
+      tokens,
+      add: () => {
+        this.kept.set(candidate, spans);
+        this.hasLines = true;
+        for (const { text } of entities) this.entityLines.add(text);
+      },
+    };
+  }
+
+  render(): string {
+    if (!this.hasLines) return "";
+    const spans = this.facts.flatMap((candidate) => this.kept.get(candidate) ?? []);
+    const entities = this.entityLines.size > 0 ? `\n${ENTITIES_HEADING}${[...this.entityLines].join("")}` : "";
+    return FACTS_HEADING + spans.map(({ text }) => text).join("") + entities;
+  }
+}
+
+export function factsIn(block: Block): FactCandidate[] {
+  return (block.sections.get("fact") as FactSection).facts;
+}

@@ -1,0 +1,126 @@
+import { traitsOf } from "@/memory/core/text/traits/traits";
+import { factText } from "@/memory/facts/claims/wording";
+import { compareFacts } from "@/memory/index/fact-store";
+import type { IndexedEntity, IndexedFact } from "@/memory/index/items";
+import { shortlistSize } from "@/memory/index/vector-index";
+import { type Candidate, candidateOf } from "../ranking/candidate";
+import { S } from "../ranking/signals";
+import { type FactCandidate, FactSection } from "./fact-section";
+import { Matches } from "./matches";
+import { setNamedSignals, setOwnSignals } from "./own-signals";
+import { isQuote } from "./quote-section";
+import { admit, isInPeriod, type Search, type Source } from "./source";
+
+/** About what a fact's line costs, with its dates. */
+const LINE_TOKENS = 25;
+
+/** What is believed about the user, with its dates. */
+export const facts: Source = {
+  kind: "fact",
+  limit: ({ limit, maxTokens }, { factsInContext }) => limit ?? (maxTokens === undefined ? factsInContext : Infinity),
+  find: findFacts,
+  newest(search) {
+    const { view, depth } = search;
+    const found = pinnedFacts(search).map((fact) => Object.assign(factOf(search, fact), { reason: "pinned" }));
+    const pinned = new Set(found.map(({ fact }) => fact));
+    for (const fact of view.index.facts.timeline.newestFirst()) {
+      if (found.length >= pinned.size + 2 * depth) break;
+      if (view.visibility(fact).hiddenReason !== null || pinned.has(fact)) continue;
+      found.push(Object.assign(factOf(search, fact), { reason: "newest" }));
+    }
+    return found;
+  },
+  section: (block, limit) => new FactSection(block, limit),
+};
+
+const factTraits = new WeakMap<IndexedFact, number>();
+
+function factOf({ view, query }: Search, fact: IndexedFact): FactCandidate {
+  const text = factText(fact);
+  // The traits are told from how a user would put it.
+  const traits = factTraits.get(fact) ?? traitsOf(`${text}\n${fact.tellings.at(-1)?.quote ?? ""}`);
+  factTraits.set(fact, traits);
+  const { id, subject: speaker, saidAt } = fact;
+  return Object.assign(candidateOf({ kind: "fact", id, text, tokens: LINE_TOKENS, speaker, saidAt, traits }, query), {
+    fact,
+    visibility: view.visibility(fact),
+    filter: view.filter,
+    entities: [...new Set([fact.subjectEntityId, fact.objectEntityId])].flatMap((each) => view.index.entities.get(each) ?? []),
+    isAnchored: false,
+  });
+}
+
+function pinnedFacts({ view }: Search): IndexedFact[] {
+  return [...view.index.facts.pinned].filter((fact) => {
+    const { hiddenReason, outdated } = view.visibility(fact);
+    return hiddenReason === null && !outdated;
+  });
+}
+
+/** A superseded fact is still a way to the fact that superseded it. */
+function leadsAnywhere(search: Search, fact: IndexedFact): boolean {
+  const { hiddenReason, successors } = search.view.visibility(fact);
+  return admit(search, "fact", fact.id, hiddenReason) || successors.length > 0;
+}
+
+/** The facts that match, that rest on a quote that was found, that are pinned, or that superseded any of those. */
+function findFacts(search: Search, found: Candidate[]): FactCandidate[] {
+  const { view, query, depth } = search;
+  const { all } = view.index.facts;
+  if (all.size === 0) return [];
+  const allows = (fact: IndexedFact): boolean => leadsAnywhere(search, fact);
+  const matches = new Matches(all, query);
+  const cited = found.filter(isQuote).flatMap(({ citations }) => citations.map(({ fact }) => fact));
+  const anchored = new Set(anchoredFacts(search));
+  const pinned = new Set(pinnedFacts(search));
+  const best = matches.best({ depth, allows, compare: compareFacts });
+  const chosen = new Set([...best, ...cited.filter(allows), ...anchored, ...pinned]);
+  for (const fact of chosen) {
+    for (const id of view.visibility(fact).successors) {
+      const successor = all.get(id);
+      if (successor && allows(successor)) chosen.add(successor);
+    }
+  }
+  return [...chosen].map((fact) => {
+    const candidate = factOf(search, fact);
+    const match = matches.of(fact);
+    setOwnSignals(candidate, fact, match);
+    const began = candidate.visibility.spans.some((span) => isInPeriod(query, span.validAt));
+    setNamedSignals(candidate, began || isInPeriod(query, fact.saidAt));
+    // A fact is scored as the same words would be, if the user had said them in a thread of their own.
+    const { signals } = candidate;
+    signals[S.firstPerson] = signals[S.bestOfMessage] = 1;
+    signals[S.bestOfThread] = +(match.strength > 0);
+    signals[S.statesNothing] = 0;
+    signals[S.message] = signals[S.thread] = match.strength;
+    candidate.isAnchored = anchored.has(fact);
+    if (pinned.has(fact)) candidate.reason = "pinned";
+    return candidate;
+  });
+}
+
+/** The entities whose vectors are near enough to the query's, nearest first. */
+function nearEntities({ view, query, settings }: Search): IndexedEntity[] {
+  const { vectors, items } = view.index.entities;
+  const probe = query.vector?.probe;
+  if (!probe || !vectors) return [];
+  return vectors
+    .near(probe)(shortlistSize(vectors.size), () => true)
+    .map((docId) => ({ entity: items[docId] as IndexedEntity, cosine: vectors.cosine(probe, docId) }))
+    .filter(({ cosine }) => cosine >= settings.anchorVectorMin)
+    .sort((a, b) => b.cosine - a.cosine || (a.entity.id < b.entity.id ? -1 : 1))
+    .map(({ entity }) => entity);
+}
+
+/** The newest facts about the nearest entities that have any in view. */
+function anchoredFacts(search: Search): IndexedFact[] {
+  const anchored: IndexedFact[][] = [];
+  for (const { id, mergedInto } of nearEntities(search)) {
+    const about: IndexedFact[] = [];
+    for (const fact of [...search.view.index.facts.byEntity.get(mergedInto ?? id)].sort(compareFacts).reverse()) {
+      if (leadsAnywhere(search, fact) && about.push(fact) === search.depth) break;
+    }
+    if (about.length > 0 && anchored.push(about) === search.settings.anchorVectorTopK) break;
+  }
+  return anchored.flat();
+}

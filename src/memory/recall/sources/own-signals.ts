@@ -1,0 +1,102 @@
+import { keywordsOf } from "@/memory/core/text/keywords";
+import { CONSTRAINT, IDENTITY, INSTRUCTION, TRAIT } from "@/memory/core/text/traits/traits";
+import { countBits } from "@/memory/index/sign-planes";
+import { CUES } from "../query/cues";
+import type { Query, Term } from "../query/read-query";
+import type { Candidate } from "../ranking/candidate";
+import { S } from "../ranking/signals";
+import type { Match } from "./matches";
+
+/** The weight of a rare term, by which BM25 is brought near to 1. */
+const TERM_WEIGHT = 7;
+/** Two terms make a phrase with at most this many words from one to the next. */
+const PHRASE_SPAN = 2;
+
+/** What a text is like, whatever the query. */
+interface Wording {
+  question: number;
+  firstPerson: number;
+  time: number;
+  number: number;
+  change: number;
+}
+
+/** An item is replaced when its text changes, so its wording is read once. */
+const wordings = new WeakMap<object, Wording>();
+
+export function wordingOf(item: object, text: string): Wording {
+  const known = wordings.get(item);
+  if (known) return known;
+  const wording = {
+    question: +CUES.question.test(text),
+    firstPerson: +CUES.firstPerson.test(text),
+    time: +CUES.time.test(text),
+    number: +CUES.number.test(text),
+    change: +CUES.change.test(text),
+  };
+  wordings.set(item, wording);
+  return wording;
+}
+
+/** The share of the query's weight that is in these of its terms. */
+export function coverageOf({ terms, weight }: Query, termMask: number): number {
+  let held = 0;
+  for (let mask = termMask; mask !== 0; mask &= mask - 1) held += termAt(terms, mask).weight;
+  return held && held / weight;
+}
+
+/** The term of a mask's lowest bit. */
+function termAt(terms: Term[], mask: number): Term {
+  return terms[31 - Math.clz32(mask & -mask)] as Term;
+}
+
+/** How many of the query's neighbouring terms are neighbours in the text too. */
+function phrasesIn(text: string, { terms }: Query, termMask: number): number {
+  const pairs = termMask & (termMask >>> 1);
+  if (pairs === 0) return 0;
+  const words = keywordsOf(text);
+  let found = 0;
+  for (const [at, word] of words.entries()) {
+    const position = terms.findIndex(({ term }) => term === word);
+    if (position === -1 || !(pairs & (1 << position))) continue;
+    const next = words.indexOf((terms[position + 1] as Term).term, at);
+    if (next !== -1 && next - at <= PHRASE_SPAN) found |= 1 << position;
+  }
+  return countBits(found);
+}
+
+/** Sets the signals that any kind of item has, as if nothing had been said around it. */
+export function setOwnSignals(candidate: Candidate, item: object, match: Match): void {
+  const { signals, query, text, traits } = candidate;
+  const { keyword, nearness, termMask } = match;
+  candidate.termMask = termMask;
+  candidate.hasVector = nearness !== null;
+  candidate.strength = match.strength;
+  signals[S.keyword] = Math.log1p(keyword / TERM_WEIGHT);
+  signals[S.vector] = 2 * Math.max(0, nearness ?? 0);
+  signals[S.coverage] = signals[S.messageCoverage] = signals[S.exchangeCoverage] = coverageOf(query, termMask);
+  for (let mask = termMask; mask !== 0; mask &= mask - 1) {
+    signals[S.rarestTerm] = Math.max(signals[S.rarestTerm] as number, termAt(query.terms, mask).rarity);
+  }
+  signals[S.phrase] = Math.log1p(phrasesIn(text, query, termMask));
+
+  const wording = wordingOf(item, text);
+  signals[S.length] = Math.log(Math.min(Math.max(candidate.tokens, 8), 80) / 25);
+  signals[S.question] = wording.question;
+  signals[S.firstPerson] = wording.firstPerson;
+  signals[S.time] = wording.time;
+  signals[S.number] = wording.number;
+  signals[S.change] = wording.change;
+  signals[S.timeAsked] = query.asks.when ? wording.time : 0;
+  signals[S.amountAsked] = query.asks.amount ? wording.number : 0;
+  signals[S.instruction] = traits & INSTRUCTION ? 1 : 0;
+  signals[S.preference] = traits & (TRAIT.preference | CONSTRAINT) ? 1 : 0;
+  signals[S.aboutUser] = traits & IDENTITY ? 1 : 0;
+  signals[S.statesNothing] = traits & TRAIT.statesNothing ? 1 : 0;
+}
+
+/** Sets what the query singles out. A speaker is "user" unless the app gave a name. */
+export function setNamedSignals({ signals, query, speaker }: Candidate, isInPeriod: boolean): void {
+  if (query.speakers.size > 0) signals[query.speakers.has(speaker) ? S.speaker : S.otherSpeaker] = 1;
+  if (query.periods.length > 0) signals[isInPeriod ? S.period : S.otherPeriod] = 1;
+}

@@ -1,0 +1,130 @@
+import { groupBy } from "@/contract/group-by";
+import type { Outcome } from "@/contract/recall";
+import { DAY_MS, formatDay, MINUTE_MS } from "@/contract/time";
+import type { Stretch } from "@/memory/core/text/sentences";
+import type { IndexedMessage, IndexedPassage } from "@/memory/index/items";
+import { comparePassages } from "@/memory/index/passage-store";
+import { quotedText, quotedTokens, speakerLabel } from "@/memory/passages/quote-line";
+import { countTokens } from "@/models/tokens";
+import type { Addition, Block, Section } from "../block/block";
+import { dayLine, QUOTES_HEADING } from "../block/lines";
+import type { Candidate } from "../ranking/candidate";
+import { type Citation, joined, partsOutside } from "../view/citations";
+
+export interface QuoteCandidate extends Candidate {
+  passage: IndexedPassage;
+  /** The words of it that facts rest on. */
+  citations: Citation[];
+  /** What it answers, if it means little by itself, as "Yes" does. */
+  question: QuoteCandidate | null;
+  /** Whether the user's message before it is sensitive. */
+  answersSensitive: boolean;
+}
+
+export function isQuote(candidate: Candidate): candidate is QuoteCandidate {
+  return candidate.kind === "quote";
+}
+
+export interface KeptQuote {
+  candidate: QuoteCandidate;
+  text: string;
+  /** The parts of the passage that `text` is made of. */
+  parts: Stretch[];
+  /** Null if the profile shows it. */
+  line: string | null;
+}
+
+const HEADING_TOKENS = countTokens(QUOTES_HEADING);
+/** Digits are tokens by threes, so every date costs the same. */
+const DAY_TOKENS = countTokens(dayLine("2026-08-15"));
+
+/** The speaker's own day, counted from 1970. */
+function dayOf({ saidAt, utcOffset }: IndexedMessage): number {
+  return Math.floor((saidAt + utcOffset * MINUTE_MS) / DAY_MS);
+}
+
+/** A passage less what would mislead. */
+export function quotableText({ passage, citations }: QuoteCandidate): string {
+  return joined(passage.text, partsOutside(passage.text, citations.flatMap(({ misleading }) => misleading)));
+}
+
+export class QuoteSection implements Section {
+  readonly isCounted: boolean;
+  private readonly kept: KeptQuote[] = [];
+  private readonly days = new Set<number>();
+  private readonly sayings = new Set<string>();
+  private readonly inProfile: Map<string, Stretch[]>;
+
+  constructor(
+    private readonly block: Block,
+    private readonly limit: number,
+  ) {
+    this.isCounted = limit < Infinity;
+    this.inProfile = groupBy(block.profile.stretches, ({ messageId }) => messageId);
+  }
+
+  get isFull(): boolean {
+    return this.kept.length >= this.limit;
+  }
+
+  /** Oldest first. */
+  get quotes(): KeptQuote[] {
+    return this.kept.toSorted(
+      ({ candidate: { passage: a } }, { candidate: { passage: b } }) =>
+        dayOf(a.message) - dayOf(b.message) || comparePassages(a, b),
+    );
+  }
+
+  offer(candidate: QuoteCandidate): Addition | Outcome {
+    const { passage, citations } = candidate;
+    const { message } = passage;
+    const { ids, profile } = this.block;
+    const misleading = citations.flatMap((citation) => citation.misleading);
+    const stated = citations.filter(({ fact, isStated }) => isStated && (ids.has(fact.id) || profile.factIds.includes(fact.id)));
+    const unstated = partsOutside(passage.text, [...misleading, ...stated]);
+    if (unstated.length === 0) return partsOutside(passage.text, misleading).length === 0 ? "superseded" : "stated_by_fact";
+
+    const shown = (this.inProfile.get(message.id) ?? []).map(({ start, end }) => ({ start: start - passage.start, end: end - passage.start }));
+    const parts = shown.length === 0 ? unstated : partsOutside(passage.text, [...misleading, ...stated, ...shown]);
+    if (parts.length === 0) {
+      const text = joined(passage.text, unstated);
+      if (!unstated.some(({ start, end }) => profile.text.includes(passage.text.slice(start, Math.min(end, start + 12))))) return "superseded";
+      return { tokens: 0, add: () => this.kept.push({ candidate, text, parts: unstated, line: null }) };
+    }
+
+    const text = joined(passage.text, parts);
+    const day = dayOf(message);
+    // "Yes" to one question is no repeat of "Yes" to another.
+    const saying = `${day} ${message.speaker.name} ${candidate.question?.text}\n${text}`;
+    if (this.sayings.has(saying)) return "repeated";
+    const line = passage.heading === null ? text : `(${passage.heading}) ${text}`;
+    let tokens = message.speaker.tokens + (line === passage.text ? passage.tokens : quotedTokens(line));
+    if (this.days.size === 0) tokens += HEADING_TOKENS;
+    if (!this.days.has(day)) tokens += DAY_TOKENS;
+    return {
+      tokens,
+      add: () => {
+        this.kept.push({ candidate, text, parts, line });
+        this.days.add(day);
+        this.sayings.add(saying);
+      },
+    };
+  }
+
+  render(): string {
+    let text = "";
+    let lastDay = NaN;
+    for (const { candidate, line } of this.quotes) {
+      if (line === null) continue;
+      const { message } = candidate.passage;
+      if (dayOf(message) !== lastDay) text += dayLine(formatDay(message.saidAt, message.utcOffset));
+      lastDay = dayOf(message);
+      text += speakerLabel(message.speaker.name) + quotedText(line);
+    }
+    return text && QUOTES_HEADING + text;
+  }
+}
+
+export function quotesIn(block: Block): KeptQuote[] {
+  return (block.sections.get("quote") as QuoteSection).quotes;
+}

@@ -1,0 +1,257 @@
+import { SENSITIVE, traitsOf } from "@/memory/core/text/traits/traits";
+import type { IndexedMessage, IndexedPassage, IndexedThread } from "@/memory/index/items";
+import { comparePassages } from "@/memory/index/passage-store";
+import { CUES } from "../query/cues";
+import { candidateOf } from "../ranking/candidate";
+import { S } from "../ranking/signals";
+import { messageHiddenReason } from "../view/recall-filter";
+import { type Match, Matches } from "./matches";
+import { coverageOf, setNamedSignals, setOwnSignals, wordingOf } from "./own-signals";
+import { type QuoteCandidate, QuoteSection } from "./quote-section";
+import { admit, isInPeriod, type Search, type Source } from "./source";
+
+/** How many messages on each side of a match may be candidates, and how many lend it their own match. */
+const NEIGHBOURS = 2;
+const NEARBY = 4;
+/** The shares of the depth that go to the assistant's passages, and to the matches whose neighbours are candidates. */
+const REPLY_SHARE = 0.2;
+const SEED_SHARE = 0.3;
+/** How many of the best matches make a candidate of the assistant's reply, or of the list that it holds. */
+const REPLIED_TO = 6;
+/** A long message that does not match by itself is represented by this many passages, from its start. */
+const LEADING_PASSAGES = 3;
+/** How far back a named speaker's latest words are looked for, in messages. */
+const MAX_SCANNED = 5000;
+/** An answer of up to this many tokens, or three times as many if it opens with "yes", needs its question. */
+const SHORT_ANSWER_TOKENS = 8;
+
+/** What was said, word for word. */
+export const quotes: Source = {
+  kind: "quote",
+  limit: ({ maxTokens }, { quotesInContext }) => (maxTokens === undefined ? (quotesInContext ?? Infinity) : Infinity),
+  find: (search) => new QuoteFinder(search).find(),
+  newest(search) {
+    const { index, filter } = search.view;
+    const found: QuoteCandidate[] = [];
+    for (const message of index.passages.timeline.newestFirst(filter.since, filter.until)) {
+      if (found.length >= 2 * search.depth) break;
+      if (messageHiddenReason(filter, message) || (message.isAssistant && !quotesReplies(search))) continue;
+      for (const passage of message.passages.slice(0, 2 * search.depth)) found.push(quoteOf(search, passage));
+    }
+    return found.map((quote) => Object.assign(quote, { reason: "newest" }));
+  },
+  section: (block, limit) => new QuoteSection(block, limit),
+};
+
+/** An assistant's words are filler beside the user's, unless the project learns from them too. */
+function quotesReplies({ settings }: Search): boolean {
+  return settings.extractRoles.includes("assistant");
+}
+
+const passageTraits = new WeakMap<IndexedPassage, number>();
+
+function traitsOfPassage(passage: IndexedPassage): number {
+  const traits = passageTraits.get(passage) ?? (passage.message.isAssistant ? 0 : traitsOf(passage.text));
+  passageTraits.set(passage, traits);
+  return traits;
+}
+
+function quoteOf({ view, query }: Search, passage: IndexedPassage): QuoteCandidate {
+  const { id, text, tokens, message } = passage;
+  const traits = traitsOfPassage(passage);
+  const description = { kind: "quote" as const, id, text, tokens, speaker: message.speaker.name, saidAt: message.saidAt, traits };
+  return Object.assign(candidateOf(description, query), {
+    passage,
+    citations: view.citations(passage),
+    question: null,
+    answersSensitive: false,
+  });
+}
+
+/** How a message matches, by the passages of it that were among the best. */
+interface MessageMatch {
+  strength: number;
+  termMask: number;
+}
+
+const NO_MATCH: MessageMatch = { strength: 0, termMask: 0 };
+
+class QuoteFinder {
+  private readonly said: Matches<IndexedPassage>;
+  private readonly replies: Matches<IndexedPassage>;
+  private readonly found = new Map<IndexedPassage, QuoteCandidate>();
+  private readonly messages = new Map<IndexedMessage | undefined, MessageMatch>();
+  /** The strength of each thread's best message, and the sum of the cubes of all. */
+  private readonly threads = new Map<IndexedThread, { best: number; cubes: number }>();
+
+  constructor(private readonly search: Search) {
+    const { passages } = search.view.index;
+    this.said = new Matches(passages.all, search.query);
+    this.replies = new Matches(passages.replies, search.query);
+  }
+
+  find(): QuoteCandidate[] {
+    const { query, depth, view } = this.search;
+    const wanted = {
+      allows: ({ message }: IndexedPassage) =>
+        admit(this.search, "quote", message.id, messageHiddenReason(view.filter, message)),
+      focus: query.speakers.size + query.periods.length > 0 ? ({ message }: IndexedPassage) => this.isNamed(message) : null,
+      compare: comparePassages,
+    };
+    const said = this.said.best({ ...wanted, depth });
+    const replies = this.replies.best({ ...wanted, depth: Math.ceil(depth * REPLY_SHARE) });
+    for (const passage of [...said, ...replies]) this.addMatch(passage);
+    for (const [message, { strength }] of this.messages) this.addToThread(message as IndexedMessage, strength);
+
+    for (const { message } of said.slice(0, depth * SEED_SHARE)) this.addNeighbours(message, NEIGHBOURS);
+    for (const { message } of replies.slice(0, REPLIED_TO)) this.addNeighbours(message, 1);
+    for (const { message } of said.slice(0, REPLIED_TO)) this.addReply(this.at(message, 1));
+    for (const { message } of replies.slice(0, REPLIED_TO)) this.addReply(message);
+    this.addNamed();
+
+    for (const quote of this.found.values()) this.setSignals(quote);
+    return [...this.found.values()];
+  }
+
+  private matchOf(passage: IndexedPassage): Match {
+    return (passage.message.isAssistant ? this.replies : this.said).of(passage);
+  }
+
+  private add(passage: IndexedPassage): QuoteCandidate {
+    const quote = this.found.get(passage) ?? quoteOf(this.search, passage);
+    this.found.set(passage, quote);
+    return quote;
+  }
+
+  private addMatch(passage: IndexedPassage): void {
+    this.add(passage);
+    const { strength, termMask } = this.matchOf(passage);
+    const known = this.matchOfMessage(passage.message);
+    this.messages.set(passage.message, { strength: Math.max(known.strength, strength), termMask: known.termMask | termMask });
+  }
+
+  private addToThread({ thread, isAssistant }: IndexedMessage, strength: number): void {
+    const { best = 0, cubes = 0 } = this.threads.get(thread) ?? {};
+    // Cubes let a few good matches outweigh many poor ones.
+    this.threads.set(thread, { best: isAssistant ? best : Math.max(best, strength), cubes: cubes + strength ** 3 });
+  }
+
+  private matchOfMessage(message: IndexedMessage | undefined): MessageMatch {
+    return this.messages.get(message) ?? NO_MATCH;
+  }
+
+  /** The message this many places on in the thread, if the request may see it. */
+  private at({ thread, sequence }: IndexedMessage, step: number): IndexedMessage | undefined {
+    const message = thread.messages.get(sequence + step);
+    return message && messageHiddenReason(this.search.view.filter, message) === null ? message : undefined;
+  }
+
+  /** The nearest messages from people, going one way. The assistant's and tools' lie between them. */
+  private around({ thread, sequence }: IndexedMessage, direction: 1 | -1, count: number): IndexedMessage[] {
+    const messages: IndexedMessage[] = [];
+    for (let step = 1; step <= 2 * NEARBY && messages.length < count; step++) {
+      const message = thread.messages.get(sequence + direction * step);
+      if (message && !message.isAssistant) messages.push(message);
+    }
+    return messages;
+  }
+
+  private addLeading(message: IndexedMessage): void {
+    if (messageHiddenReason(this.search.view.filter, message)) return;
+    for (const passage of message.passages.slice(0, LEADING_PASSAGES)) this.add(passage);
+  }
+
+  private addNeighbours(message: IndexedMessage, count: number): void {
+    for (const neighbour of [...this.around(message, -1, count), ...this.around(message, 1, count)]) {
+      this.addLeading(neighbour);
+    }
+  }
+
+  private addReply(message: IndexedMessage | undefined): void {
+    if (!message?.isAssistant) return;
+    this.addLeading(message);
+    const { place } = this.search.query;
+    const named = place === null ? [] : message.passages.filter(({ item }) => item === place);
+    for (const passage of named.slice(0, LEADING_PASSAGES)) this.add(passage);
+  }
+
+  private isNamed(message: IndexedMessage): boolean {
+    const { query } = this.search;
+    if (query.speakers.size > 0 && !query.speakers.has(message.speaker.name)) return false;
+    return query.periods.length === 0 || isInPeriod(query, message.saidAt);
+  }
+
+  /** "What did Ana say yesterday?" shares no word with its answer. */
+  private addNamed(): void {
+    const { query, view, depth } = this.search;
+    const wantsMore = query.speakers.size > 0 && this.found.size < depth;
+    const periods = query.periods.length === 0 && wantsMore ? [{ from: -Infinity, until: Infinity }] : query.periods;
+    for (const { from, until } of periods) {
+      let [room, scans] = [Math.ceil(depth / 2), MAX_SCANNED];
+      for (const message of view.index.passages.timeline.newestFirst(from, until)) {
+        if (room === 0 || scans-- === 0) break;
+        if (message.isAssistant || !this.isNamed(message) || messageHiddenReason(view.filter, message)) continue;
+        this.addLeading(message);
+        room--;
+      }
+    }
+  }
+
+  private setSignals(quote: QuoteCandidate): void {
+    const { passage, signals, query } = quote;
+    const { message } = passage;
+    const match = this.matchOf(passage);
+    setOwnSignals(quote, passage, match);
+    setNamedSignals(quote, isInPeriod(query, message.saidAt));
+
+    const [before, after] = [this.around(message, -1, NEARBY), this.around(message, 1, NEARBY)];
+    const [last, following] = [this.at(message, -1), this.at(message, 1)];
+    const strengthOf = (other: IndexedMessage | undefined): number => this.matchOfMessage(other).strength;
+    const whole = this.matchOfMessage(message);
+    const thread = this.threads.get(message.thread);
+    const termMask = match.termMask | whole.termMask;
+    const asked = last?.passages.at(-1);
+    const isAnswer = asked !== undefined && wordingOf(asked, asked.text).question === 1;
+
+    signals[S.messageCoverage] = coverageOf(query, termMask);
+    signals[S.exchangeCoverage] = coverageOf(query, termMask | this.matchOfMessage(last).termMask | this.matchOfMessage(following).termMask);
+    signals[S.bestOfMessage] = +(match.strength >= whole.strength);
+    signals[S.bestOfThread] = +(match.strength > 0 && match.strength >= (thread?.best ?? 0));
+    signals[S.message] = Math.max(match.strength, whole.strength);
+    signals[S.previous] = strengthOf(before[0]);
+    signals[S.next] = strengthOf(after[0]);
+    signals[S.secondPrevious] = strengthOf(before[1]);
+    signals[S.secondNext] = strengthOf(after[1]);
+    signals[S.nearby] = Math.max(strengthOf(before[2]), strengthOf(before[3]), strengthOf(after[2]), strengthOf(after[3]));
+    signals[S.questionBefore] = isAnswer ? strengthOf(last) : 0;
+    signals[S.assistantBefore] = last?.isAssistant ? strengthOf(last) : 0;
+    signals[S.assistantAfter] = following?.isAssistant ? strengthOf(following) : 0;
+    signals[S.thread] = Math.cbrt(thread?.cubes ?? 0);
+    signals[S.opening] = 1 / (before.length + 1) - 1 / (NEARBY + 1);
+    signals[S.laterPassage] = +(passage !== message.passages[0]);
+    signals[S.assistant] = +message.isAssistant;
+    signals[S.assistantAsked] = +(message.isAssistant && query.asks.assistant);
+    signals[S.namedSpeaker] = +(!message.isAssistant && last !== undefined && !last.isAssistant && last.speaker !== message.speaker);
+    for (const name of query.speakers) if (passage.text.includes(name)) signals[S.namesSpeaker] = 1;
+
+    if (message.isAssistant) this.borrowFromQuestion(quote, before[0]);
+    else if (isAnswer && last?.speaker !== message.speaker && needsQuestion(passage)) {
+      quote.question = this.found.get(asked) ?? quoteOf(this.search, asked);
+    }
+    quote.answersSensitive = before[0]?.passages.slice(0, LEADING_PASSAGES).some((each) => traitsOfPassage(each) & SENSITIVE) ?? false;
+  }
+
+  /** The assistant's passages have no vectors, but they are about what it was asked. */
+  private borrowFromQuestion(quote: QuoteCandidate, asked: IndexedMessage | undefined): void {
+    const first = asked?.passages[0];
+    const nearness = first ? this.said.of(first).nearness : null;
+    if (quote.hasVector || nearness === null) return;
+    quote.hasVector = true;
+    quote.signals[S.vector] = 2 * Math.max(0, nearness);
+  }
+}
+
+function needsQuestion({ message, tokens, text }: IndexedPassage): boolean {
+  if (message.passages.length > 1 || CUES.question.test(text)) return false;
+  return tokens <= SHORT_ANSWER_TOKENS || (tokens <= 3 * SHORT_ANSWER_TOKENS && CUES.answer.test(text));
+}

@@ -1,0 +1,67 @@
+import { TRAIT } from "@/memory/core/text/traits/traits";
+import { comparePassages } from "@/memory/index/passage-store";
+import { bestFirst, type Candidate, type Stage } from "../ranking/candidate";
+import { scoreOf } from "../ranking/model";
+import { S } from "../ranking/signals";
+import { isFact } from "../sources/fact-section";
+import { coverageOf } from "../sources/own-signals";
+import { isQuote } from "../sources/quote-section";
+import { isGuarded } from "./discount";
+
+/** How many of the best statements are shown only with their update. */
+const STATEMENTS = 3;
+/** An update holds this share of what the statement holds of the query, or has this share of its nearness. */
+const SHARED = { coverage: 0.4, nearness: 0.75 };
+
+/** "Yes" comes with its question. */
+export const linkQuestions: Stage = (candidates) => {
+  const byId = new Map(candidates.map((candidate) => [candidate.id, candidate]));
+  for (const quote of candidates.filter(isQuote)) {
+    const question = quote.question && (byId.get(quote.question.id) ?? quote.question);
+    if (question) quote.companions.push({ candidate: question, reason: "question" });
+  }
+  return candidates;
+};
+
+function inOrderSaid(a: Candidate, b: Candidate): number {
+  return isQuote(a) && isQuote(b) ? comparePassages(a.passage, b.passage) : a.saidAt - b.saidAt;
+}
+
+/** Whether a later statement by the same speaker is on the same subject, and reads as a change. */
+function mayUpdate(later: Candidate, statement: Candidate): boolean {
+  if (later.speaker.toLowerCase() !== statement.speaker.toLowerCase() || inOrderSaid(later, statement) <= 0) return false;
+  // Between a fact and what has been extracted since, the timeline has already decided.
+  if (isFact(statement) && (isFact(later) || (isQuote(later) && later.citations.length > 0))) return false;
+  if (isFact(later) && later.fact.tellings.at(-1)?.messageId !== null) return false;
+  const [now, then] = [later.signals, statement.signals] as [number[], number[]];
+  const held = then[S.coverage] as number;
+  const shared = later.query === statement.query ? coverageOf(later.query, later.termMask & statement.termMask) : 0;
+  if (isQuote(later) && isQuote(statement)) {
+    const [a, b] = [later.passage.message, statement.passage.message];
+    if (a === b) return false;
+    // "Actually, make that 1,200" shares no word with what it corrects.
+    if (a.thread === b.thread && a.sequence - b.sequence <= 2 && now[S.change] && now[S.number] && then[S.number]) return true;
+  }
+  const isAsNear = later.hasVector && (now[S.vector] as number) >= SHARED.nearness * Math.max(0.8, then[S.vector] as number);
+  if (now[S.change]) return isAsNear || (shared > 0 && shared >= SHARED.coverage * held);
+  // With no word of change, it must say all that the statement does of the query.
+  return shared >= Math.max(held, 0.5) && !now[S.question];
+}
+
+/**
+ * No model has read the quotes, so a later one may have changed what an earlier one says. Each of the best few is tied
+ * to the best of those that may have. What bears on a past period that the query names is wanted as it was.
+ */
+export const linkUpdates: Stage = (candidates, { minScore, now }) => {
+  const statements = candidates
+    .filter(({ signals, traits, strength }) => !signals[S.assistant] && !(traits & TRAIT.statesNothing) && strength > 0)
+    .sort(bestFirst);
+  for (const statement of statements.slice(0, STATEMENTS)) {
+    if (scoreOf(statement.logOdds) < minScore) break;
+    if (statement.signals[S.period] && statement.query.periods.some(({ until }) => until <= now)) continue;
+    const updates = candidates.filter((later) => !later.signals[S.assistant] && !(later.traits & TRAIT.statesNothing) && mayUpdate(later, statement) && !isGuarded(later));
+    const [best] = updates.sort(bestFirst);
+    if (best) statement.companions.push({ candidate: best, reason: "update" });
+  }
+  return candidates;
+};

@@ -1,0 +1,63 @@
+import { countBits } from "@/memory/index/sign-planes";
+import { adjust, bestFirst, type Candidate, type Stage } from "../ranking/candidate";
+import { type FactCandidate, isFact } from "../sources/fact-section";
+import { isQuote, type QuoteCandidate } from "../sources/quote-section";
+
+/** Of the facts that rest on one passage, the best takes its odds, and each other this much less. */
+const SIBLING = -1.5;
+/** What a quote loses once a fact says the part of it that matched. */
+const REST_OF_SOURCE = -2;
+/** The least log-odds of a fact about an entity that is near the query. */
+const ANCHORED = -3;
+/** What a fact loses once it is over, and how far it then stays below the fact that took its place. */
+const ENDED = -0.5;
+
+function raiseTo(candidate: Candidate, name: string, logOdds: number): void {
+  adjust(candidate, name, Math.max(0, logOdds - candidate.logOdds));
+}
+
+/** Lets a fact stand for its source and a successor for what it superseded, and ranks what has ended lower. */
+export const linkFacts: Stage = (candidates, { now }) => {
+  const facts = new Map(candidates.filter(isFact).map((fact) => [fact.id, fact]));
+  if (facts.size === 0) return candidates;
+  const ownOrder = new Map([...facts.values()].sort(bestFirst).map((fact, place) => [fact, place]));
+  for (const quote of candidates.filter(isQuote)) {
+    const citing = quote.citations.flatMap(({ fact }) => facts.get(fact.id) ?? []);
+    standFor(quote, citing.sort((a, b) => (ownOrder.get(a) as number) - (ownOrder.get(b) as number)));
+  }
+  for (const fact of facts.values()) if (fact.isAnchored) raiseTo(fact, "entity", ANCHORED);
+  for (const fact of facts.values()) passToSuccessors(facts, fact);
+  for (const fact of facts.values()) {
+    const { spans, outdated } = fact.visibility;
+    if (outdated || spans.every(({ validUntil }) => (validUntil ?? Infinity) <= now)) adjust(fact, "ended", ENDED);
+  }
+  return candidates.filter((candidate) => !isFact(candidate) || candidate.visibility.hiddenReason === null);
+};
+
+/** A fact says what its source does in fewer words, and with dates, so it takes its source's place. */
+function standFor(quote: QuoteCandidate, citing: FactCandidate[]): void {
+  if (citing.length === 0) return;
+  for (const [place, fact] of citing.entries()) raiseTo(fact, "source", quote.logOdds + (place === 0 ? 0 : SIBLING));
+  const unstated = citing.reduce((terms, fact) => terms & ~(fact.query === quote.query ? fact.termMask : 0), quote.termMask);
+  if (unstated !== 0) {
+    // It holds a word of the query that its facts lack, so it is quoted beside them.
+    quote.citations = quote.citations.map((citation) => ({ ...citation, isStated: false }));
+    if (2 * countBits(unstated) >= countBits(quote.termMask)) return;
+  }
+  const isCurrent = citing.some(({ visibility }) => visibility.hiddenReason === null);
+  const matchesAsWell = citing.some(({ strength }) => strength >= 0.75 * quote.strength);
+  if (isCurrent) adjust(quote, "statedByFact", matchesAsWell ? REST_OF_SOURCE : REST_OF_SOURCE / 2);
+}
+
+/** "Do I still have the Civic?" must find the Model 3. */
+function passToSuccessors(facts: Map<string, FactCandidate>, first: FactCandidate): void {
+  const reached = new Set([first]);
+  for (const { visibility } of reached) {
+    for (const successor of visibility.successors.flatMap((id) => facts.get(id) ?? [])) {
+      const { hiddenReason, outdated } = successor.visibility;
+      if (hiddenReason === null && !outdated) first.companions.push({ candidate: successor, reason: "update" });
+      raiseTo(successor, "predecessor", first.logOdds);
+      reached.add(successor);
+    }
+  }
+}

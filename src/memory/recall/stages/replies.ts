@@ -1,0 +1,58 @@
+import { keywordsOf, termOf } from "@/memory/core/text/keywords";
+import { topicWordsOf } from "@/memory/core/text/languages";
+import { adjust, bestFirst, type Candidate, type Stage } from "../ranking/candidate";
+import { scoreOf } from "../ranking/model";
+import { S } from "../ranking/signals";
+import { isQuote, type QuoteCandidate } from "../sources/quote-section";
+
+/** What a list item gains if the query names its place, and loses if it names another. */
+const NAMED_PLACE = 2.5;
+/** A reply repeats what is known if this share of its terms is, and every number. */
+const REPEATED = 0.6;
+/** How many of the best candidates a reply is compared with. */
+const COMPARED = 12;
+
+function isReply(candidate: Candidate): candidate is QuoteCandidate {
+  return isQuote(candidate) && candidate.passage.message.isAssistant;
+}
+
+/** "The second restaurant" is item 2 of the list that matches, though nothing in the item says so. */
+export const findNamedItems: Stage = (candidates) => {
+  const replies = candidates.filter(isReply);
+  const items = replies.filter(({ query, passage }) => query.place !== null && passage.item !== null);
+  const odds = items.map(({ passage: { message } }) => {
+    const isExchange = (other: Candidate): boolean =>
+      isQuote(other) && other.passage.message.thread === message.thread && [0, 1].includes(message.sequence - other.passage.message.sequence);
+    return Math.max(...candidates.filter(isExchange).map(({ logOdds }) => logOdds));
+  });
+  for (const [at, item] of items.entries()) {
+    const isNamed = item.passage.item === item.query.place;
+    adjust(item, "place", isNamed ? (odds[at] as number) - item.logOdds + NAMED_PLACE : -NAMED_PLACE / 2);
+  }
+  return candidates;
+};
+
+/** An assistant that is given a block says it back. That adds nothing, and it would outlive a change to what it repeats. */
+export const dropRepeats: Stage = (candidates, { minScore }) => {
+  const replies = candidates.filter(isReply).filter(({ logOdds }) => scoreOf(logOdds) >= minScore);
+  if (replies.length === 0) return candidates;
+  const known = candidates
+    .filter(({ signals }) => !signals[S.assistant] && !signals[S.statesNothing])
+    .sort(bestFirst)
+    .slice(0, COMPARED)
+    .map(({ text, saidAt }) => ({ saidAt, terms: keywordsOf(text) }));
+  for (const reply of replies) {
+    const told = new Set(known.flatMap(({ saidAt, terms }) => (saidAt <= reply.saidAt ? terms : [])));
+    const terms = topicWordsOf(reply.text).flatMap(({ word }) => (SAYING_BACK.has(word) ? [] : termOf(word)));
+    const fresh = terms.filter((term) => !told.has(term));
+    const isRepeat = fresh.length <= (1 - REPEATED) * terms.length && !fresh.some((term) => /\d/.test(term));
+    if (isRepeat && reply.passage.item === null) reply.dropped = "repeated";
+  }
+  return candidates;
+};
+
+/** The words with which an assistant says something back. */
+const SAYING_BACK: ReadonlySet<string> = new Set(
+  `noted got understood ok okay sure course thanks thank remember recall mentioned told said know mind keep according
+  earlier currently you're you've yes right`.split(/\s+/),
+);

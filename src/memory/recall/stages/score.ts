@@ -1,0 +1,54 @@
+import { groupBy } from "@/contract/group-by";
+import type { Network, RankingModel } from "@/memory/core/ranking-model";
+import type { Candidate, Stage } from "../ranking/candidate";
+import { logOddsOf } from "../ranking/model";
+import { S } from "../ranking/signals";
+
+/** The signals that a source gives as strengths, and that the model takes as shares of the best. */
+const SHARES = [
+  ...[S.message, S.previous, S.next, S.secondPrevious, S.secondNext, S.nearby],
+  ...[S.questionBefore, S.assistantBefore, S.assistantAfter, S.thread],
+];
+/** Where nothing matches well, the best match is not made to look like a good one. */
+const LEAST_BEST = { strength: 0.4, keyword: 0.5, vector: 0.5 };
+const MAX_SHARE = 1.5;
+
+function highest(candidates: Candidate[], signal: number): number {
+  return candidates.reduce((best, { signals }) => Math.max(best, signals[signal] as number), 0);
+}
+
+/** Sets the signals that compare the candidates of one reading of the query, from whatever source or dataset. */
+export function compareWithBest(candidates: Candidate[]): void {
+  // The assistant says so much that some of it matches any query, so it sets no standard for the rest.
+  const said = candidates.filter(({ signals }) => signals[S.assistant] === 0);
+  const [ofSaid, ofAll] = [said, candidates].map((some) => ({
+    strength: some.reduce((best, { strength }) => Math.max(best, strength), LEAST_BEST.strength),
+    keyword: highest(some, S.keyword),
+    coverage: highest(some, S.coverage),
+    vector: highest(some, S.vector),
+  }));
+  for (const { signals, query } of candidates) {
+    const best = (signals[S.assistant] ? ofAll : ofSaid) as NonNullable<typeof ofAll>;
+    for (const signal of SHARES) signals[signal] = Math.min(MAX_SHARE, (signals[signal] as number) / best.strength);
+    signals[S.keywordShare] = (signals[S.keyword] as number) / Math.max(best.keyword, LEAST_BEST.keyword);
+    signals[S.vectorShare] = (signals[S.vector] as number) / Math.max(best.vector, LEAST_BEST.vector);
+    signals[S.bestKeyword] = best.keyword;
+    signals[S.bestCoverage] = best.coverage;
+    signals[S.bestVector] = best.vector;
+    signals[S.queryWeight] = Math.log(Math.min(Math.max(query.weight, 8), 120) / 25);
+    signals[S.personalQuery] = +query.asks.personal;
+    signals[S.pastQuery] = +query.asks.past;
+    signals[S.adviceQuery] = +query.asks.advice;
+  }
+}
+
+export function networkFor(model: RankingModel, { hasVector }: Candidate): Network {
+  return hasVector ? model.vectors : model.keywords;
+}
+
+/** Gives each candidate the fitted model's odds that it is needed. */
+export const score: Stage = (candidates, { model }) => {
+  for (const reading of groupBy(candidates, ({ query }) => query.text).values()) compareWithBest(reading);
+  for (const candidate of candidates) candidate.logOdds = logOddsOf(networkFor(model, candidate), candidate.signals);
+  return candidates;
+};

@@ -1,0 +1,77 @@
+import { overlaps, type Stretch, sentencesOf, trimmed } from "@/memory/core/text/sentences";
+import { termsOf } from "@/memory/facts/claims/terms";
+import type { IndexedFact, Telling } from "@/memory/index/items";
+
+// A sentence can say more than the fact that rests on it:
+//
+//   I live in Ghent and I am allergic to peanuts.       cited by `user lives in Ghent`
+//
+// Its first clause holds the fact's words, and the second none. So the fact's line does not stand for the sentence,
+// and once the user has moved, the sentence is quoted as "I am allergic to peanuts."
+
+/** Marks where words were left out of a quote. */
+const GAP = "…";
+/** A conjunction before a subject, or a semicolon. "Salt and pepper" is no two clauses. */
+const CLAUSE_BREAK =
+  /;\s+|,?\s+(?:and|but|though|although|while|plus|und|aber|et|mais|y|pero|e|mas|и|но|а)\s+(?=(?:also |now )?(?:i|i['’]\w+|we|we['’]\w+|my|our|he|she|they|am|have|work|live|ich|wir|mein\p{L}*|bin|habe|je|j['’]\p{L}+|mon|ma|nous|yo|mi|soy|tengo|eu|sou|tenho|я|мы|у)\s)|,\s+(?=(?:i|i['’]\w+|my)\s)|[，；]/giu;
+
+/** The words of a passage that a fact rests on, in whole sentences. */
+export interface Citation extends Stretch {
+  fact: IndexedFact;
+  telling: Telling;
+  /** Whether the fact's line says all that they do. */
+  isStated: boolean;
+  /** Those that must not be quoted, because the fact no longer holds. */
+  misleading: Stretch[];
+}
+
+interface Clauses {
+  /** The sentences that the cited words lie in. */
+  whole: Stretch;
+  /** The clauses of them that tell of the fact. */
+  telling: Stretch[];
+  isStated: boolean;
+}
+
+function clausesOf(text: string, sentence: Stretch): Stretch[] {
+  const clauses: Stretch[] = [];
+  let { start } = sentence;
+  for (const { 0: joint, index } of text.slice(sentence.start, sentence.end).matchAll(CLAUSE_BREAK)) {
+    clauses.push({ start, end: sentence.start + index + joint.length });
+    start = sentence.start + index + joint.length;
+  }
+  return [...clauses, { start, end: sentence.end }];
+}
+
+/** Sorts the sentences that `cited` touches into what tells of the fact and what does not. */
+export function readCited(text: string, cited: Stretch, fact: IndexedFact, hasQuote: boolean): Clauses {
+  const sentences = sentencesOf(text).filter((sentence) => overlaps(sentence, cited));
+  const whole = { start: sentences[0]?.start ?? cited.start, end: sentences.at(-1)?.end ?? cited.end };
+  const clauses = sentences.flatMap((sentence) => clausesOf(text, sentence));
+  if (clauses.length <= 1) return { whole, telling: [whole], isStated: hasQuote };
+  const holds = (words: string, clause: Stretch): boolean => {
+    const terms = termsOf(words);
+    return termsOf(text.slice(clause.start, clause.end)).some((term) => terms.includes(term));
+  };
+  // Without its value in a clause, nothing shows which of them the fact came from.
+  if (!clauses.some((clause) => holds(fact.object, clause))) return { whole, telling: [whole], isStated: false };
+  const telling = clauses.filter((clause) => holds(`${fact.predicate.replaceAll("_", " ")} ${fact.object}`, clause));
+  return { whole, telling, isStated: hasQuote && telling.length === clauses.length };
+}
+
+/** What is left of a text, less any scrap with no word in it. */
+export function partsOutside(text: string, omitted: Stretch[]): Stretch[] {
+  if (omitted.length === 0) return [{ start: 0, end: text.length }];
+  const parts: Stretch[] = [];
+  let start = 0;
+  for (const gap of [...omitted.toSorted((a, b) => a.start - b.start), { start: text.length, end: text.length }]) {
+    const end = Math.min(gap.start, text.length);
+    if (end > start && /[\p{L}\p{N}]/u.test(text.slice(start, end))) parts.push(trimmed(text, { start, end }));
+    start = Math.max(start, gap.end);
+  }
+  return parts;
+}
+
+export function joined(text: string, parts: Stretch[]): string {
+  return parts.map(({ start, end }) => text.slice(start, end)).join(` ${GAP} `);
+}
