@@ -26,7 +26,9 @@ export const recallOptions = z.object({
     .min(0)
     .max(100_000)
     .optional()
-    .describe("The most o200k_base tokens that the block holds, in place of the budget and the counts in the settings."),
+    .describe(
+      "The most o200k_base tokens that the block holds, in place of the budget and the counts in the settings.",
+    ),
   minScore: fraction.optional().describe("The least score of a match, in place of the setting `minScore`."),
   minConfidence: fraction.optional().describe("The least confidence of a fact, in place of `retrievalMinConfidence`."),
   asOf: asOf.optional().describe("Answers as Soda would have at this time, or at the end of this day in UTC."),
@@ -42,7 +44,9 @@ export const recallInput = recallOptions.extend({
   scope: scope.optional(),
   threadId: id
     .optional()
-    .describe("Reads the query with this thread's last turns, uses its settings and scope, and quotes nothing that `prepare` returns for it."),
+    .describe(
+      "Reads the query with this thread's last turns, uses its settings and scope, and quotes nothing that `prepare` returns for it.",
+    ),
   messageLimit: prepareOptions.shape.messageLimit.describe("With `threadId`, the `messageLimit` given to `prepare`."),
 });
 export type RecallInput = z.output<typeof recallInput>;
@@ -88,7 +92,9 @@ export const tracedCandidate = z.object({
   id: id.describe("The fact's id, or the message's."),
   text: z.string(),
   score,
-  signals: z.record(z.string(), z.number()).describe("What each signal added to the log-odds that the score comes from."),
+  signals: z
+    .record(z.string(), z.number())
+    .describe("What each signal added to the log-odds that the score comes from."),
   kept: z.boolean(),
   reason: outcome.describe("Why it was kept, or why it was dropped."),
 });

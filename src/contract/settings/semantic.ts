@@ -4,7 +4,13 @@ import { fraction, name, plainText } from "../fields";
 export const semanticSettings = {
   enabled: z.boolean().default(true).describe("Whether messages give facts and quotes, and recall returns any."),
   factsInContext: z.int().min(1).max(100).default(8).describe("How many facts the block holds."),
-  quotesInContext: z.int().min(0).max(100).nullable().default(null).describe("The most quotes that the block holds. With null, as many as fit."),
+  quotesInContext: z
+    .int()
+    .min(0)
+    .max(100)
+    .nullable()
+    .default(null)
+    .describe("The most quotes that the block holds. With null, as many as fit."),
   tokensInContext: z.int().min(0).max(100_000).default(1000).describe("The most tokens that the block holds."),
   minScore: fraction.default(0.1).describe("The least score of a match that the block holds."),
   embedDeadlineMs: z

@@ -41,7 +41,10 @@ export class PassageStore {
   /** All that people said. */
   readonly all = new Collection<IndexedPassage>(ITEM_BYTES.passage, (passage) => passage.text);
   /** What the assistant said. It is ten times as much, so it is searched apart, lest it crowd out the rest. */
-  readonly replies = new Collection<IndexedPassage>(ITEM_BYTES.passage, ({ heading, text }) => `${heading ?? ""} ${text}`);
+  readonly replies = new Collection<IndexedPassage>(
+    ITEM_BYTES.passage,
+    ({ heading, text }) => `${heading ?? ""} ${text}`,
+  );
   readonly messages = new Map<string, IndexedMessage>();
   readonly timeline = new TimeOrder<IndexedMessage>((message) => message.saidAt, compareMessages);
   readonly speakersByWord = new Groups<Speaker>();
@@ -79,7 +82,17 @@ export class PassageStore {
     this.threads.set(threadId, thread);
     const speaker = this.speakers.get(record.speaker) ?? this.addSpeaker(record.speaker);
     speaker.messageCount++;
-    const message: IndexedMessage = { id, thread, sequence, speaker, isAssistant: record.role === "assistant", saidAt, utcOffset, recordedAt, passages: [] };
+    const message: IndexedMessage = {
+      id,
+      thread,
+      sequence,
+      speaker,
+      isAssistant: record.role === "assistant",
+      saidAt,
+      utcOffset,
+      recordedAt,
+      passages: [],
+    };
     thread.messages.set(sequence, message);
     this.messages.set(id, message);
     this.timeline.add(message);

@@ -43,7 +43,12 @@ export interface Setting {
 }
 
 /** @param recent The last messages of the conversation that the query belongs to. */
-export function beginRecall(ctx: Context, dataset: DatasetState | null, input: RecallInput, recent?: MessageBody[]): Begun {
+export function beginRecall(
+  ctx: Context,
+  dataset: DatasetState | null,
+  input: RecallInput,
+  recent?: MessageBody[],
+): Begun {
   const texts = queryTexts(input.query ?? "", recent);
   const embedding = dataset && input.embedQuery !== false ? embedQuery(ctx, dataset.id, texts) : NOT_EMBEDDED;
   return { id: newId(), dataset, input, texts, embedding, stopwatch: new Stopwatch() };

@@ -2,10 +2,10 @@ import type { FoundEpisodes, SearchEpisodesInput } from "@/contract/recall";
 import type { Context } from "@/memory/core/context";
 import { findDataset } from "@/memory/core/find-dataset";
 import { readIndex } from "@/memory/index/index-cache";
-import { embedQuery } from "./query/embed-query";
-import { readQuery } from "./query/read-query";
-import { queryTexts } from "./query/query-texts";
 import { rankEpisodes, toRankedEpisode } from "./answer/rank-episodes";
+import { embedQuery } from "./query/embed-query";
+import { queryTexts } from "./query/query-texts";
+import { readQuery } from "./query/read-query";
 import { recallFilterOf } from "./view/recall-filter";
 
 /** The episodes that match, best first. Like any list, it covers every scope unless it is given one. */
@@ -22,7 +22,12 @@ export async function searchEpisodes(ctx: Context, input: SearchEpisodesInput): 
     const filter = recallFilterOf({ scope: input.scope }, { settings, now: ctx.now() });
     if (input.scope === undefined)
       filter.scopes = [...new Set([...index.episodes.values()].map(({ row }) => row.scope))];
-    const ranked = rankEpisodes(index, readQuery(index, { text: texts[0] ?? "", vector: vectors[0] ?? null }, filter), filter, settings.episodic);
+    const ranked = rankEpisodes(
+      index,
+      readQuery(index, { text: texts[0] ?? "", vector: vectors[0] ?? null }, filter),
+      filter,
+      settings.episodic,
+    );
     const best = ranked.filter(({ relevance }) => relevance > 0).slice(0, input.limit);
     return { episodes: best.map((scored) => toRankedEpisode(scored, { dataset: dataset.name, projectId })) };
   });

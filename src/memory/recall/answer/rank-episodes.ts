@@ -1,12 +1,12 @@
+import type { RankedEpisode } from "@/contract/recall";
 import type { Settings } from "@/contract/settings/settings";
 import { DAY_MS } from "@/contract/time";
+import { toEpisode } from "@/memory/episodes/find-episode";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { IndexedEpisode } from "@/memory/index/items";
 import type { Query } from "../query/read-query";
-import { type RecallFilter, seesEpisode } from "../view/recall-filter";
 import { Matches } from "../sources/matches";
-import type { RankedEpisode } from "@/contract/recall";
-import { toEpisode } from "@/memory/episodes/to-episode";
+import { type RecallFilter, seesEpisode } from "../view/recall-filter";
 
 const DEPTH = 50;
 

@@ -13,7 +13,10 @@ import { rounded } from "./trace";
 
 /** What the block holds, as data. */
 export function rawOf(block: Block): Pick<Recall, "facts" | "groups" | "quotes"> {
-  const scored = factsIn(block).map((candidate) => ({ ...factOf(candidate), score: rounded(scoreOf(candidate.logOdds)) }));
+  const scored = factsIn(block).map((candidate) => ({
+    ...factOf(candidate),
+    score: rounded(scoreOf(candidate.logOdds)),
+  }));
   const best = scored.reduce((highest, { score }) => Math.max(highest, score), Number.MIN_VALUE);
   const facts = scored.map((fact) => ({ ...fact, relevanceScore: fact.score / best }));
   return { facts, groups: groupsOf(facts), quotes: quotesIn(block).map(quoteOf) };
@@ -50,5 +53,12 @@ function groupsOf(facts: (RecalledFact & { relevanceScore: number })[]): FactGro
 
 function quoteOf({ candidate, text }: KeptQuote): Quote {
   const { id, thread, speaker, saidAt, utcOffset } = candidate.passage.message;
-  return { messageId: id, threadId: thread.id, speaker: speaker.name, text, saidAt: formatTime(saidAt, utcOffset), score: rounded(scoreOf(candidate.logOdds)) };
+  return {
+    messageId: id,
+    threadId: thread.id,
+    speaker: speaker.name,
+    text,
+    saidAt: formatTime(saidAt, utcOffset),
+    score: rounded(scoreOf(candidate.logOdds)),
+  };
 }

@@ -12,7 +12,10 @@ const MAX_LISTED = 50;
 
 export function traceOf(composition: Composition, stageMs: Trace["stageMs"]): Trace {
   const { query, candidates, outcomes, hidden, ranking } = composition;
-  const unreached = candidates.filter((candidate) => !outcomes.has(candidate)).sort(bestFirst).slice(0, MAX_LISTED);
+  const unreached = candidates
+    .filter((candidate) => !outcomes.has(candidate))
+    .sort(bestFirst)
+    .slice(0, MAX_LISTED);
   const outcomeOf = (candidate: Candidate): Outcome => {
     const isLow = candidate.reason === "matched" && scoreOf(candidate.logOdds) < ranking.minScore;
     return outcomes.get(candidate) ?? candidate.dropped ?? (isLow ? "low_score" : "no_room");
@@ -33,7 +36,8 @@ export function rounded(value: number): number {
 
 function traced(candidate: Candidate, reason: Outcome, { model }: Ranking): TracedCandidate {
   const { kind, id, text, logOdds, adjustments } = candidate;
-  const parts = logOdds === -Infinity ? {} : { ...explain(networkFor(model, candidate), candidate.signals), ...adjustments };
+  const parts =
+    logOdds === -Infinity ? {} : { ...explain(networkFor(model, candidate), candidate.signals), ...adjustments };
   const signals = Object.entries(parts)
     .map(([name, value]): [string, number] => [name, rounded(value)])
     .filter(([, value]) => value !== 0);

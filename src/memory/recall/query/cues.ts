@@ -10,7 +10,8 @@ const MONTHS = "january, february, march, april, june, july, august, september, 
 const SAID = `(?:sa(?:y|id)|t(?:ell|old)|g[ai]ve|wr[io]te|sen[dt]|ma[dk]e|c[ao]me up|found|
   (?:suggest|recommend|mention|list|explain|offer|draft|show|creat|provid|promis|propos|describ|advis|quot|nam|rais)(?:e?d|e)?)`;
 
-const FIRST_PERSON = anyWord(`i, my, we, our, mine, ich, mein\\p{L}*, wir, unser\\p{L}*, je, j'\\p{L}+, mon, ma, mes, nous,
+const FIRST_PERSON =
+  anyWord(`i, my, we, our, mine, ich, mein\\p{L}*, wir, unser\\p{L}*, je, j'\\p{L}+, mon, ma, mes, nous,
   yo, mis?, eu, meu, minha, mi[oa], ik, mijn, я, мо[йяеёи], мы`);
 
 export const CUES = {
@@ -20,21 +21,28 @@ export const CUES = {
   time: anyWord(`yesterday, today, tonight, tomorrow, ago, recently, (?:last|next|this|past|few|\\d+) ${UNITS},
     (?:mon|tues|wednes|thurs|fri|satur|sun)days?, ${MONTHS}, (?:19|20)\\d\\d, \\d+(?:st|nd|rd|th)`),
   /** It may replace something said before. */
-  change: anyWord(`now, nowadays, these days, no longer, any ?more, instead, actually, after all, as of, make (?:that|it),
+  change:
+    anyWord(`now, nowadays, these days, no longer, any ?more, instead, actually, after all, as of, make (?:that|it),
     (?:chang|mov|switch|updat|rais|lower|increas|reduc|extend|postpon|reschedul|adjust|revis|upgrad|replac|cancell?)ed,
     (?:pushed|put|brought) (?:\\w+ ){0,3}(?:back|forward|up|down), (?:up|down) to, stopped, quit, sold, fell through,
     correction, scratch that, i meant, new, jetzt, nicht mehr, inzwischen, ahora, ya no, maintenant, désormais, agora,
     adesso, теперь, больше не`),
   /** It opens as an answer does, and means little without the question. */
-  answer: /^\W*(?:yes|yeah|yep|yup|no|nope|nah|sure|correct|exactly|both|neither|never|always|not (?:yet|really)|i (?:do|am|did|have|don't|think so)\W*$|(?:the )?(?:first|second|third|last|former|latter)|ja|nein|oui|non|sí|sim|não|да|нет)(?![\p{L}])|^[是对不]/iu,
+  answer:
+    /^\W*(?:yes|yeah|yep|yup|no|nope|nah|sure|correct|exactly|both|neither|never|always|not (?:yet|really)|i (?:do|am|did|have|don't|think so)\W*$|(?:the )?(?:first|second|third|last|former|latter)|ja|nein|oui|non|sí|sim|não|да|нет)(?![\p{L}])|^[是对不]/iu,
 
-  asksWhen: anyWord("when, how long, (?:what|which) (?:date|day|time|month|year), how many (?:days|weeks|months|years)"),
+  asksWhen: anyWord(
+    "when, how long, (?:what|which) (?:date|day|time|month|year), how many (?:days|weeks|months|years)",
+  ),
   asksAmount: anyWord("how (?:many|much|old|far|often), number, total, price, cost, budget, percentage"),
-  asksPast: anyWord(`did, was, were, ha(?:ve|d) (?:i|we), remind, remember, again, last time, earlier, previous(?:ly)?, so far,
+  asksPast:
+    anyWord(`did, was, were, ha(?:ve|d) (?:i|we), remind, remember, again, last time, earlier, previous(?:ly)?, so far,
     mentioned, discussed, conversations?, summary, summari[sz]e`),
-  asksAdvice: anyWord(`recommend(?:ations?)?, suggest(?:ions?)?, ideas?, should (?:i|we), best, good, tips, advice, help me,
+  asksAdvice:
+    anyWord(`recommend(?:ations?)?, suggest(?:ions?)?, ideas?, should (?:i|we), best, good, tips, advice, help me,
     plan, options, looking for`),
-  asksAssistant: anyWord(`(?<!(?:can|could|would|will|do|should) )you(?:'d|'ve| had| have)? (?:\\w+ )?${SAID.replace(/\s+(?=\()/, "")},
+  asksAssistant:
+    anyWord(`(?<!(?:can|could|would|will|do|should) )you(?:'d|'ve| had| have)? (?:\\w+ )?${SAID.replace(/\s+(?=\()/, "")},
     your (?:\\w+ )?(?:suggestion|recommendation|list|advice|answer|draft|recipe|idea|plan)s?,
     (?:we|our) (?:\\w+ )?(?:discussed|talked|conversation|chat), du (?:\\p{L}+ ){0,3}(?:gesagt|empfohlen|vorgeschlagen),
     dijiste, recomendaste, sugeriste, tu (?:m')?as (?:dit|recommandé|proposé)`),

@@ -72,7 +72,9 @@ export function scaleOf(queries: Float32Array[], documents: Float32Array[]): Emb
 
 export async function learnScale(embedder: Embedder, call: Call): Promise<EmbedderScale> {
   const { queries, documents } = SCALE_TEXTS;
-  return scaleOf(...(await Promise.all([embedder.embed(queries, "query", call), embedder.embed(documents, "document", call)])));
+  return scaleOf(
+    ...(await Promise.all([embedder.embed(queries, "query", call), embedder.embed(documents, "document", call)])),
+  );
 }
 
 /** Whether the embedder understood the query that it gave this vector. */

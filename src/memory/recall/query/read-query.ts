@@ -1,8 +1,8 @@
 import { termOf, wordsOf } from "@/memory/core/text/keywords";
+import { languageOf, listPlaceIn, type TopicWord, topicWordsOf } from "@/memory/core/text/languages";
 import { traitsOf } from "@/memory/core/text/traits/traits";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { Speaker } from "@/memory/index/items";
-import { languageOf, listPlaceIn, type TopicWord, topicWordsOf } from "@/memory/core/text/languages";
 import { type Probe, probeOf } from "@/memory/index/vector-index";
 import { tokenRank } from "@/models/tokens";
 import type { Period, RecallFilter } from "../view/recall-filter";
@@ -52,7 +52,12 @@ export interface Query {
 }
 
 /** What a query asks of this dataset. Its dates are counted from `validAt`, or else from now. */
-export function readQuery(index: DatasetIndex, reading: Reading, { validAt, now }: RecallFilter, alone: Query | null = null): Query {
+export function readQuery(
+  index: DatasetIndex,
+  reading: Reading,
+  { validAt, now }: RecallFilter,
+  alone: Query | null = null,
+): Query {
   const { text, vector } = reading;
   const language = languageOf(text);
   const telling = topicWordsOf(text, language);
@@ -87,11 +92,16 @@ export function readQuery(index: DatasetIndex, reading: Reading, { validAt, now 
   };
 }
 
+/** About a word's rank by frequency, in any language. A script that leaves no spaces has its words without one. */
+function rankOf(word: string): number {
+  return Math.min(tokenRank(` ${word}`), /^[a-z]/.test(word) ? Infinity : tokenRank(word));
+}
+
 function termsOf({ passages, facts }: DatasetIndex, words: TopicWord[]): Term[] {
   const collections = [passages.all, passages.replies, facts.all];
   const all = [...new Map(words.map((word) => [termOf(word.word), word]))].map(([term, { word, stem }]) => {
     const here = Math.max(...collections.map(({ keywords }) => keywords.shareWith(term, stem)));
-    const atLarge = Math.max(1 / RAREST / 10, Math.min(1, TEXTS_PER_RANK / tokenRank(word)));
+    const atLarge = Math.max(1 / RAREST / 10, Math.min(1, TEXTS_PER_RANK / rankOf(word)));
     const weight = -Math.log(Math.max(1 / RAREST, (here + atLarge) / 2));
     return { term, stem, weight, rarity: Math.log(atLarge) / Math.log(1 / RAREST / 10), isKnown: here > 0 };
   });

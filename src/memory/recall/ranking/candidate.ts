@@ -1,6 +1,6 @@
 import type { Outcome, TracedCandidate } from "@/contract/recall";
-import type { Query } from "../query/read-query";
 import type { RankingModel } from "@/memory/core/ranking-model";
+import type { Query } from "../query/read-query";
 import { noSignals } from "./signals";
 
 export type Kind = TracedCandidate["kind"];

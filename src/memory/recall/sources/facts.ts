@@ -45,7 +45,9 @@ function factOf({ view, query }: Search, fact: IndexedFact): FactCandidate {
     fact,
     visibility: view.visibility(fact),
     filter: view.filter,
-    entities: [...new Set([fact.subjectEntityId, fact.objectEntityId])].flatMap((each) => view.index.entities.get(each) ?? []),
+    entities: [...new Set([fact.subjectEntityId, fact.objectEntityId])].flatMap(
+      (each) => view.index.entities.get(each) ?? [],
+    ),
     isAnchored: false,
   });
 }

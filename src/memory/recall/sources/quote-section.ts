@@ -45,7 +45,13 @@ function dayOf({ saidAt, utcOffset }: IndexedMessage): number {
 
 /** A passage less what would mislead. */
 export function quotableText({ passage, citations }: QuoteCandidate): string {
-  return joined(passage.text, partsOutside(passage.text, citations.flatMap(({ misleading }) => misleading)));
+  return joined(
+    passage.text,
+    partsOutside(
+      passage.text,
+      citations.flatMap(({ misleading }) => misleading),
+    ),
+  );
 }
 
 export class QuoteSection implements Section {
@@ -80,15 +86,24 @@ export class QuoteSection implements Section {
     const { message } = passage;
     const { ids, profile } = this.block;
     const misleading = citations.flatMap((citation) => citation.misleading);
-    const stated = citations.filter(({ fact, isStated }) => isStated && (ids.has(fact.id) || profile.factIds.includes(fact.id)));
+    const stated = citations.filter(
+      ({ fact, isStated }) => isStated && (ids.has(fact.id) || profile.factIds.includes(fact.id)),
+    );
     const unstated = partsOutside(passage.text, [...misleading, ...stated]);
-    if (unstated.length === 0) return partsOutside(passage.text, misleading).length === 0 ? "superseded" : "stated_by_fact";
+    if (unstated.length === 0)
+      return partsOutside(passage.text, misleading).length === 0 ? "superseded" : "stated_by_fact";
 
-    const shown = (this.inProfile.get(message.id) ?? []).map(({ start, end }) => ({ start: start - passage.start, end: end - passage.start }));
+    const shown = (this.inProfile.get(message.id) ?? []).map(({ start, end }) => ({
+      start: start - passage.start,
+      end: end - passage.start,
+    }));
     const parts = shown.length === 0 ? unstated : partsOutside(passage.text, [...misleading, ...stated, ...shown]);
     if (parts.length === 0) {
       const text = joined(passage.text, unstated);
-      if (!unstated.some(({ start, end }) => profile.text.includes(passage.text.slice(start, Math.min(end, start + 12))))) return "superseded";
+      if (
+        !unstated.some(({ start, end }) => profile.text.includes(passage.text.slice(start, Math.min(end, start + 12))))
+      )
+        return "superseded";
       return { tokens: 0, add: () => this.kept.push({ candidate, text, parts: unstated, line: null }) };
     }
 

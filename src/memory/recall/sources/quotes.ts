@@ -59,7 +59,15 @@ function traitsOfPassage(passage: IndexedPassage): number {
 function quoteOf({ view, query }: Search, passage: IndexedPassage): QuoteCandidate {
   const { id, text, tokens, message } = passage;
   const traits = traitsOfPassage(passage);
-  const description = { kind: "quote" as const, id, text, tokens, speaker: message.speaker.name, saidAt: message.saidAt, traits };
+  const description = {
+    kind: "quote" as const,
+    id,
+    text,
+    tokens,
+    speaker: message.speaker.name,
+    saidAt: message.saidAt,
+    traits,
+  };
   return Object.assign(candidateOf(description, query), {
     passage,
     citations: view.citations(passage),
@@ -95,7 +103,8 @@ class QuoteFinder {
     const wanted = {
       allows: ({ message }: IndexedPassage) =>
         admit(this.search, "quote", message.id, messageHiddenReason(view.filter, message)),
-      focus: query.speakers.size + query.periods.length > 0 ? ({ message }: IndexedPassage) => this.isNamed(message) : null,
+      focus:
+        query.speakers.size + query.periods.length > 0 ? ({ message }: IndexedPassage) => this.isNamed(message) : null,
       compare: comparePassages,
     };
     const said = this.said.best({ ...wanted, depth });
@@ -127,7 +136,10 @@ class QuoteFinder {
     this.add(passage);
     const { strength, termMask } = this.matchOf(passage);
     const known = this.matchOfMessage(passage.message);
-    this.messages.set(passage.message, { strength: Math.max(known.strength, strength), termMask: known.termMask | termMask });
+    this.messages.set(passage.message, {
+      strength: Math.max(known.strength, strength),
+      termMask: known.termMask | termMask,
+    });
   }
 
   private addToThread({ thread, isAssistant }: IndexedMessage, strength: number): void {
@@ -214,7 +226,10 @@ class QuoteFinder {
     const isAnswer = asked !== undefined && wordingOf(asked, asked.text).question === 1;
 
     signals[S.messageCoverage] = coverageOf(query, termMask);
-    signals[S.exchangeCoverage] = coverageOf(query, termMask | this.matchOfMessage(last).termMask | this.matchOfMessage(following).termMask);
+    signals[S.exchangeCoverage] = coverageOf(
+      query,
+      termMask | this.matchOfMessage(last).termMask | this.matchOfMessage(following).termMask,
+    );
     signals[S.bestOfMessage] = +(match.strength >= whole.strength);
     signals[S.bestOfThread] = +(match.strength > 0 && match.strength >= (thread?.best ?? 0));
     signals[S.message] = Math.max(match.strength, whole.strength);
@@ -222,7 +237,12 @@ class QuoteFinder {
     signals[S.next] = strengthOf(after[0]);
     signals[S.secondPrevious] = strengthOf(before[1]);
     signals[S.secondNext] = strengthOf(after[1]);
-    signals[S.nearby] = Math.max(strengthOf(before[2]), strengthOf(before[3]), strengthOf(after[2]), strengthOf(after[3]));
+    signals[S.nearby] = Math.max(
+      strengthOf(before[2]),
+      strengthOf(before[3]),
+      strengthOf(after[2]),
+      strengthOf(after[3]),
+    );
     signals[S.questionBefore] = isAnswer ? strengthOf(last) : 0;
     signals[S.assistantBefore] = last?.isAssistant ? strengthOf(last) : 0;
     signals[S.assistantAfter] = following?.isAssistant ? strengthOf(following) : 0;
@@ -231,14 +251,20 @@ class QuoteFinder {
     signals[S.laterPassage] = +(passage !== message.passages[0]);
     signals[S.assistant] = +message.isAssistant;
     signals[S.assistantAsked] = +(message.isAssistant && query.asks.assistant);
-    signals[S.namedSpeaker] = +(!message.isAssistant && last !== undefined && !last.isAssistant && last.speaker !== message.speaker);
+    signals[S.namedSpeaker] = +(
+      !message.isAssistant &&
+      last !== undefined &&
+      !last.isAssistant &&
+      last.speaker !== message.speaker
+    );
     for (const name of query.speakers) if (passage.text.includes(name)) signals[S.namesSpeaker] = 1;
 
     if (message.isAssistant) this.borrowFromQuestion(quote, before[0]);
     else if (isAnswer && last?.speaker !== message.speaker && needsQuestion(passage)) {
       quote.question = this.found.get(asked) ?? quoteOf(this.search, asked);
     }
-    quote.answersSensitive = before[0]?.passages.slice(0, LEADING_PASSAGES).some((each) => traitsOfPassage(each) & SENSITIVE) ?? false;
+    quote.answersSensitive =
+      before[0]?.passages.slice(0, LEADING_PASSAGES).some((each) => traitsOfPassage(each) & SENSITIVE) ?? false;
   }
 
   /** The assistant's passages have no vectors, but they are about what it was asked. */

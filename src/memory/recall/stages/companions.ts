@@ -29,7 +29,8 @@ function inOrderSaid(a: Candidate, b: Candidate): number {
 
 /** Whether a later statement by the same speaker is on the same subject, and reads as a change. */
 function mayUpdate(later: Candidate, statement: Candidate): boolean {
-  if (later.speaker.toLowerCase() !== statement.speaker.toLowerCase() || inOrderSaid(later, statement) <= 0) return false;
+  if (later.speaker.toLowerCase() !== statement.speaker.toLowerCase() || inOrderSaid(later, statement) <= 0)
+    return false;
   // Between a fact and what has been extracted since, the timeline has already decided.
   if (isFact(statement) && (isFact(later) || (isQuote(later) && later.citations.length > 0))) return false;
   if (isFact(later) && later.fact.tellings.at(-1)?.messageId !== null) return false;
@@ -40,9 +41,11 @@ function mayUpdate(later: Candidate, statement: Candidate): boolean {
     const [a, b] = [later.passage.message, statement.passage.message];
     if (a === b) return false;
     // "Actually, make that 1,200" shares no word with what it corrects.
-    if (a.thread === b.thread && a.sequence - b.sequence <= 2 && now[S.change] && now[S.number] && then[S.number]) return true;
+    if (a.thread === b.thread && a.sequence - b.sequence <= 2 && now[S.change] && now[S.number] && then[S.number])
+      return true;
   }
-  const isAsNear = later.hasVector && (now[S.vector] as number) >= SHARED.nearness * Math.max(0.8, then[S.vector] as number);
+  const isAsNear =
+    later.hasVector && (now[S.vector] as number) >= SHARED.nearness * Math.max(0.8, then[S.vector] as number);
   if (now[S.change]) return isAsNear || (shared > 0 && shared >= SHARED.coverage * held);
   // With no word of change, it must say all that the statement does of the query.
   return shared >= Math.max(held, 0.5) && !now[S.question];
@@ -59,7 +62,13 @@ export const linkUpdates: Stage = (candidates, { minScore, now }) => {
   for (const statement of statements.slice(0, STATEMENTS)) {
     if (scoreOf(statement.logOdds) < minScore) break;
     if (statement.signals[S.period] && statement.query.periods.some(({ until }) => until <= now)) continue;
-    const updates = candidates.filter((later) => !later.signals[S.assistant] && !(later.traits & TRAIT.statesNothing) && mayUpdate(later, statement) && !isGuarded(later));
+    const updates = candidates.filter(
+      (later) =>
+        !later.signals[S.assistant] &&
+        !(later.traits & TRAIT.statesNothing) &&
+        mayUpdate(later, statement) &&
+        !isGuarded(later),
+    );
     const [best] = updates.sort(bestFirst);
     if (best) statement.companions.push({ candidate: best, reason: "update" });
   }

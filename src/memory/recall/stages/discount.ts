@@ -30,7 +30,8 @@ function isSensitive(candidate: Candidate): boolean {
 export function isGuarded(candidate: Candidate): boolean {
   const { signals, query } = candidate;
   const clear = query.traits & SENSITIVE ? CLEAR_IF_ASKED : CLEAR;
-  const isClear = (signals[S.vector] as number) / 2 >= clear.nearness || (signals[S.coverage] as number) >= clear.coverage;
+  const isClear =
+    (signals[S.vector] as number) / 2 >= clear.nearness || (signals[S.coverage] as number) >= clear.coverage;
   return !isClear && isSensitive(candidate);
 }
 

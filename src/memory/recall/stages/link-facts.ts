@@ -23,7 +23,10 @@ export const linkFacts: Stage = (candidates, { now }) => {
   const ownOrder = new Map([...facts.values()].sort(bestFirst).map((fact, place) => [fact, place]));
   for (const quote of candidates.filter(isQuote)) {
     const citing = quote.citations.flatMap(({ fact }) => facts.get(fact.id) ?? []);
-    standFor(quote, citing.sort((a, b) => (ownOrder.get(a) as number) - (ownOrder.get(b) as number)));
+    standFor(
+      quote,
+      citing.sort((a, b) => (ownOrder.get(a) as number) - (ownOrder.get(b) as number)),
+    );
   }
   for (const fact of facts.values()) if (fact.isAnchored) raiseTo(fact, "entity", ANCHORED);
   for (const fact of facts.values()) passToSuccessors(facts, fact);
@@ -38,7 +41,10 @@ export const linkFacts: Stage = (candidates, { now }) => {
 function standFor(quote: QuoteCandidate, citing: FactCandidate[]): void {
   if (citing.length === 0) return;
   for (const [place, fact] of citing.entries()) raiseTo(fact, "source", quote.logOdds + (place === 0 ? 0 : SIBLING));
-  const unstated = citing.reduce((terms, fact) => terms & ~(fact.query === quote.query ? fact.termMask : 0), quote.termMask);
+  const unstated = citing.reduce(
+    (terms, fact) => terms & ~(fact.query === quote.query ? fact.termMask : 0),
+    quote.termMask,
+  );
   if (unstated !== 0) {
     // It holds a word of the query that its facts lack, so it is quoted beside them.
     quote.citations = quote.citations.map((citation) => ({ ...citation, isStated: false }));

@@ -22,7 +22,9 @@ export const findNamedItems: Stage = (candidates) => {
   const items = replies.filter(({ query, passage }) => query.place !== null && passage.item !== null);
   const odds = items.map(({ passage: { message } }) => {
     const isExchange = (other: Candidate): boolean =>
-      isQuote(other) && other.passage.message.thread === message.thread && [0, 1].includes(message.sequence - other.passage.message.sequence);
+      isQuote(other) &&
+      other.passage.message.thread === message.thread &&
+      [0, 1].includes(message.sequence - other.passage.message.sequence);
     return Math.max(...candidates.filter(isExchange).map(({ logOdds }) => logOdds));
   });
   for (const [at, item] of items.entries()) {
