@@ -55,8 +55,21 @@ function factsOf({ id, startedAt, turns, observations }: Conversation): FactReco
       ...{ id: `${id}#${position}`, scope: "", subject, predicate, object, topic: `${subject} ${predicate}` },
       ...{ subjectEntityId: subject, objectEntityId: null, objectKey: object },
       ...{ exclusive: false, pinned: false, recordedAt: at },
-      spans: [{ ...span, supersededBy: null, reason: null, invalidAt: null }],
-      tellings: [{ ...source, saidAt: at, ofThePast: false, recordedAt: at, withdrawnAt: null, withdrawal: null }],
+      ...{ text: null, sensitive: null, inProfile: null, metadata: null },
+      spans: [
+        {
+          ...span,
+          kind: "state",
+          validAtPrecision: "day",
+          validUntilPrecision: "day",
+          supersededBy: null,
+          reason: null,
+          invalidAt: null,
+        },
+      ],
+      tellings: [
+        { ...source, text: null, saidAt: at, ofThePast: false, recordedAt: at, withdrawnAt: null, withdrawal: null },
+      ],
     };
   });
 }

@@ -5,7 +5,7 @@ import type { Request } from "@/memory/recall/compose";
 import { scaled } from "@/memory/recall/query/embed-query";
 import { queryTexts } from "@/memory/recall/query/query-texts";
 import { recallFilterOf, type Tail } from "@/memory/recall/view/recall-filter";
-import { type Conversation, type Corpus, type Question, type Turn } from "../data/corpus";
+import type { Conversation, Corpus, Question, Turn } from "../data/corpus";
 import { between, pick, type Random, seededRandom } from "../harness/random";
 import { addTurn, buildIndex, type VectorOf } from "./build-index";
 import type { Vectors } from "./vectors";
@@ -36,7 +36,11 @@ export function* casesOf(
     for (const [position, turn] of conversation.turns.entries()) {
       addTurn(index, conversation, position, vectorOf);
       const question = live.get(turn.id);
-      const tail = { threadId: conversation.id, fromSequence: Math.max(0, position + 1 - MESSAGE_LIMIT) + 1 };
+      const tail = {
+        threadId: conversation.id,
+        fromSequence: Math.max(0, position + 1 - MESSAGE_LIMIT) + 1,
+        except: [],
+      };
       if (question) yield { question, index, texts: textsOf(question, conversation.turns.slice(0, position)), tail };
     }
   }

@@ -42,7 +42,7 @@ test("takes one round trip when warm, and two when behind or given a thread, rea
     return statements;
   }
   const depths = async (action) => (await statementsOf(action)).map(({ depth }) => depth);
-  expect(await depths(() => ask("one", { threadId, include: ["episodes"] }))).toEqual([1, 2, 2]);
+  expect(await depths(() => ask("one", { threadId, include: ["episodes"] }))).toEqual([1, 2, 2, 2]);
   expect(await depths(() => ask("one", { include: ["episodes", "history", "trace"] }))).toEqual([1]);
 
   await api.addMessage({ threadId, role: "user", content: "Four." });

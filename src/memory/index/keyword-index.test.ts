@@ -10,6 +10,7 @@ test.each([
 ])("%s finds another form of its word ahead of a longer word", (query, wanted, other) => {
   const index = new KeywordIndex();
   for (const [docId, text] of [wanted, other].entries()) index.add(docId, text);
-  const stems = new Map(topicWordsOf(query).map(({ word, stem }) => [termOf(word), stem]));
-  expect(index.search([...stems.keys()], 0, stems).docIds).toEqual([0]);
+  const terms = topicWordsOf(query).map(({ word, stem }) => ({ term: termOf(word), stem, weight: 5 }));
+  const [form, longer] = index.search(terms).scores;
+  expect(form).toBeGreaterThan(longer * 1.5);
 });

@@ -13,7 +13,7 @@ import type { Search, Source } from "./sources/source";
 import { linkQuestions, linkUpdates } from "./stages/companions";
 import { discountSmallTalk, guardSensitive } from "./stages/discount";
 import { weighEarlierTurns } from "./stages/earlier-turns";
-import { linkFacts } from "./stages/link-facts";
+import { guessFacts, linkFacts } from "./stages/link-facts";
 import { dropRepeats, findNamedItems } from "./stages/replies";
 import { score } from "./stages/score";
 import type { Stopwatch } from "./stopwatch";
@@ -32,6 +32,7 @@ const STAGES: Stage[] = [
   findNamedItems,
   dropRepeats,
   linkFacts,
+  guessFacts,
   guardSensitive,
   linkQuestions,
   linkUpdates,
@@ -61,6 +62,7 @@ export interface Found {
   query: Query;
   profile: Profile;
   candidates: Candidate[];
+  newest: Candidate[];
   hidden: Search["hidden"];
 }
 
@@ -80,6 +82,10 @@ function budgetOf({ options, settings: { semantic }, tokenCap = Infinity }: Requ
   return Math.min(tokenCap, options.maxTokens ?? Math.max(semantic.tokensInContext, counted));
 }
 
+function minScoreOf({ options, settings }: Request): number {
+  return options.minScore ?? settings.semantic.minScore;
+}
+
 /** The only step that reads the index. It never waits, so the index stands still. */
 export function findCandidates(index: DatasetIndex, request: Request): Found {
   const { readings, options, filter } = request;
@@ -92,22 +98,25 @@ export function findCandidates(index: DatasetIndex, request: Request): Found {
   const search = { view, query, settings, hidden, depth: Math.max(MIN_DEPTH, Math.ceil(budget / TOKENS_PER_MATCH)) };
   const sources = SOURCES.filter((source) => budget > 0 && source.limit(options, settings) > 0);
   const profile = NO_PROFILE;
-  if (readings.length === 0) {
-    return { query, profile, hidden, candidates: sources.toReversed().flatMap((source) => source.newest(search)) };
-  }
-  const queries = [query, ...longer.map((reading) => readQuery(index, reading, filter, query))];
+  // With no floor, anything is good enough for the room that matches leave.
+  const wantsNewest = readings.length === 0 || minScoreOf(request) === 0;
+  const newest = wantsNewest ? sources.toReversed().flatMap((source) => source.newest(search)) : [];
+  const queries =
+    readings.length === 0 ? [] : [query, ...longer.map((reading) => readQuery(index, reading, filter, query))];
   const candidates = queries.flatMap((each) =>
     sources.reduce<Candidate[]>((found, source) => found.concat(source.find({ ...search, query: each }, found)), []),
   );
-  return { query, profile, hidden, candidates };
+  return { query, profile, hidden, candidates, newest };
 }
 
 /** Scores the candidates, which may be of several datasets, and fills one block with the best. */
 export async function compose(found: Found, request: Request, stopwatch: Stopwatch): Promise<Composition> {
-  const { options, settings, filter, readings, model = FITTED_MODEL } = request;
-  const ranking = { model, minScore: options.minScore ?? settings.semantic.minScore, now: filter.now };
+  const { options, settings, filter, model = FITTED_MODEL } = request;
+  const ranking = { model, minScore: minScoreOf(request), now: filter.now };
   let { candidates } = found;
-  for (const stage of readings.length > 0 ? STAGES : []) candidates = await stage(candidates, ranking);
+  for (const stage of STAGES) candidates = await stage(candidates, ranking);
+  const matched = new Set(found.newest.length > 0 ? candidates.map(({ id }) => id) : []);
+  candidates = candidates.concat(found.newest.filter(({ id }) => !matched.has(id)));
   stopwatch.lap("rank");
 
   const block = new Block(found.profile, budgetOf(request));

@@ -66,7 +66,7 @@ test("gives Memory Soda's block for its car buyer", async () => {
 test("raw facts are the facts that lists give", async () => {
   const { api, ask } = await civicThenModel3();
   const { facts } = await api.listFacts({ dataset: DATASET });
-  expect((await ask("drive")).facts).toEqual([{ ...facts[0], relevanceScore: 1 }]);
+  expect((await ask("drive")).facts).toEqual([{ ...facts[0], relevanceScore: 1, score: expect.any(Number) }]);
 });
 
 test("shows a superseded fact only for history, a time parameter, or a query that names its period", async () => {
@@ -153,29 +153,30 @@ test("recalls plans and finished events with their dates, and a plan takes over 
   const job = (object, validAt) => ({ predicate: "works_at", object, exclusive: true, validAt });
   await tell(job("Norvik", "2020-01-01"), job("Pellam", "2027-03-01"));
   await tell({ predicate: "visited", object: "Tartu", validAt: "2024-05-01", validUntil: "2024-05-09" });
-  const { context } = await ask("work");
+  const { context } = await ask();
   expect(context).toContain("- user works at Norvik  (valid: 2020-01-01 – 2027-03-01)");
   expect(context).toContain("- user works at Pellam  (valid: 2027-03-01 – present)  (planned)\n");
   expect(context).toContain("- user visited Tartu  (valid: 2024-05-01 – 2024-05-09)");
   clock.set("2027-03-02T00:00:00Z");
-  expect(await known("work")).toEqual(["Pellam", "Tartu"]);
+  expect(await known("work")).toEqual(["Pellam"]);
   expect((await ask("work")).context).not.toContain("planned");
 });
 
-test("puts pinned facts first, then matches, then the newest, up to the count", async () => {
+test("puts pinned facts first, then matches, up to the count", async () => {
   const { tell, known } = await withFacts({ settings: { semantic: { factsInContext: 3 } } });
   await tell({ predicate: "is allergic to", object: "nuts", pinned: true });
   for (const object of ["figs", "plums", "olives", "pears"]) await tell(likes(object));
-  expect(await known("figs")).toEqual(["nuts", "figs", "pears"]);
+  expect(await known("figs")).toEqual(["nuts", "figs"]);
+  expect(await known("figs", { minScore: 0 })).toEqual(["nuts", "figs", "pears"]);
   expect(await known(undefined, { limit: 2 })).toEqual(["nuts", "pears"]);
-  expect(await known("figs", { maxTokens: 1000 })).toHaveLength(5);
+  expect(await known("likes", { maxTokens: 1000 })).toHaveLength(5);
 });
 
 test("leaves out facts below the confidence that the settings or the request ask for", async () => {
   const { tell, known } = await withFacts({ settings: { semantic: { retrievalMinConfidence: 0.7 } } });
   await tell(likes("figs", { confidence: 0.6 }), likes("plums", { confidence: 0.8 }));
-  expect(await known("figs")).toEqual(["plums"]);
-  expect(await known("figs", { minConfidence: 0.1 })).toEqual(["figs", "plums"]);
+  expect(await known("figs, plums")).toEqual(["plums"]);
+  expect(await known("figs", { minConfidence: 0.1 })).toEqual(["figs"]);
 });
 
 test("a nearer value hides a conflicting outer one and its sentence, without ending it", async () => {
@@ -183,10 +184,10 @@ test("a nearer value hides a conflicting outer one and its sentence, without end
   const { ids } = await say(["I drive a Honda Civic."]);
   await tell(car("honda civic", { sources: [{ messageId: ids[0] }] }), likes("figs"));
   await tell(car("van", { scope: "work" }), likes("plums", { scope: "work" }));
-  const inner = await ask("drive", { scope: "work/run-7" });
+  const inner = await ask(undefined, { scope: "work/run-7" });
   expect(inner.facts!.map((fact) => fact.object).sort()).toEqual(["figs", "plums", "van"]);
   expect(inner.context).not.toMatch(/civic/i);
-  expect(await known("drive")).toEqual(["honda civic", "figs"]);
+  expect(await known("drive")).toEqual(["honda civic"]);
 });
 
 test("a retracted fact leaves with its sentence, and a deleted one leaves asOf too", async () => {
@@ -215,11 +216,11 @@ test("a trace gives each candidate's signals and fate, what was hidden, and the 
     kind: "fact",
     text: "user drives model 3",
     kept: true,
-    signals: { keyword: 1 },
+    signals: { base: expect.any(Number), coverage: expect.any(Number) },
   });
   expect(trace!.candidates).toContainEqual(
     expect.objectContaining({ kind: "quote", kept: false, reason: "stated_by_fact" }),
   );
   expect(trace!.hidden).toEqual([{ kind: "fact", id: civic.factId, reason: "superseded" }]);
-  expect(Object.keys(trace!.stageMs)).toEqual(["load", "embed", "query", "rank", "pack", "render"]);
+  expect(Object.keys(trace!.stageMs)).toEqual(["load", "embed", "find", "rank", "pack", "render"]);
 });

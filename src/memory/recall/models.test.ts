@@ -18,7 +18,7 @@ test("finds by vector what shares no word with the query, and says when it is be
   expect(await ask("pets")).toMatchObject({ degraded: [], quotes: [{ text: "I keep bees." }] });
 
   const calls = embedder.calls.length;
-  expect(await quoted("animals", { embedQuery: false })).toEqual(["It rains."]);
+  expect(await quoted("animals", { embedQuery: false })).toEqual([]);
   expect(embedder.calls).toHaveLength(calls);
 });
 
@@ -45,7 +45,7 @@ test("never compares vectors of two models", async () => {
   await embedAll();
   await ask("pets");
   services.models.embedder = scriptedEmbedder({ name: "other", vectorOf: () => wordVector("I keep bees.") });
-  expect(await ask("pets")).toMatchObject({ degraded: ["embeddings_behind"], quotes: [{ text: "It rains." }] });
+  expect(await ask("pets")).toMatchObject({ degraded: ["embeddings_behind"], quotes: [] });
 });
 
 test.each([

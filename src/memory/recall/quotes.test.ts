@@ -87,7 +87,7 @@ test("finds an answer by the question before it, by who is named, and by the day
   await say([saidAt("2026-02-05T10:00:00Z", "Got soaked.", "Ana")]);
   await say(smallTalk(5).map((text) => saidAt("2026-06-01T10:00:00Z", text, "Bo")));
   expect(await quoted("instrument")).toContain("The cello.");
-  expect(await quoted("tell me about Ana")).toEqual(["The cello.", "Got soaked."]);
+  expect(await quoted("tell me about Ana", { minScore: 0 })).toEqual(["The cello.", "Got soaked."]);
   expect(await quoted("what happened on 5 February?")).toContain("Got soaked.");
   clock.set("2026-02-06T08:00:00Z");
   expect(await quoted("what happened yesterday?")).toContain("Got soaked.");
@@ -128,11 +128,12 @@ test("when a statement and its update both match, the update is never the one le
   expect(seen.size).toBe(2);
 });
 
-test("gives spare room, and all of it when there is no query, to the newest, and repeats nothing", async () => {
+test("leaves spare room empty, gives the newest when there is no query or no floor, and repeats nothing", async () => {
   const { say, quoted } = await newApp({ settings: { semantic: { quotesInContext: 3 } } });
   await say(["I keep bees."]);
   await say(["One.", "Two.", "Three.", "Three."]);
-  expect(await quoted("bees")).toEqual(["I keep bees.", "Two.", "Three."]);
+  expect(await quoted("bees")).toEqual(["I keep bees."]);
+  expect(await quoted("bees", { minScore: 0 })).toEqual(["I keep bees.", "Two.", "Three."]);
   expect(await quoted()).toEqual(["One.", "Two.", "Three."]);
 });
 
@@ -168,7 +169,7 @@ test("counts tokens exactly and never passes maxTokens, whatever the text", asyn
   await api.addFacts({ dataset: DATASET, facts });
   for (const maxTokens of [0, 1, 15, 30, 60, 99, 250, 700, 1500, 100_000]) {
     for (const query of ["figs 花生", undefined]) {
-      const { context, tokenCount } = await ask(query, { maxTokens });
+      const { context, tokenCount } = await ask(query, { maxTokens, minScore: 0 });
       expect(countTokens(context, { disallowedSpecial: new Set() })).toBe(tokenCount);
       expect(tokenCount).toBeLessThanOrEqual(maxTokens);
       if (maxTokens <= 1500) expect(tokenCount).toBeGreaterThan(maxTokens - 40);
@@ -191,10 +192,10 @@ test("filters by scope, by thread tags and by date", async () => {
   await say([saidAt("2026-02-01T00:00:00Z", "Outer.")], { scope: "support", tags: ["web", "paid"] });
   await say([saidAt("2026-03-01T00:00:00Z", "Inner.")], { scope: "support/run-7" });
   const scope = "support/run-7";
-  expect(await quoted("inner")).toEqual(["Root."]);
-  expect(await quoted("inner", { scope: "support/run-70" })).toEqual(["Root.", "Outer."]);
-  expect(await quoted("inner", { scope, threadTags: ["web", "paid"] })).toEqual(["Outer."]);
-  expect(await quoted("root inner", { scope, since: "2026-02-01", until: "2026-03-01" })).toEqual(["Outer."]);
+  expect(await quoted()).toEqual(["Root."]);
+  expect(await quoted(undefined, { scope: "support/run-70" })).toEqual(["Root.", "Outer."]);
+  expect(await quoted(undefined, { scope, threadTags: ["web", "paid"] })).toEqual(["Outer."]);
+  expect(await quoted(undefined, { scope, since: "2026-02-01", until: "2026-03-01" })).toEqual(["Outer."]);
 });
 
 test("quotes only the roles that are extracted from, and nothing from a thread with memory off", async () => {
@@ -210,5 +211,5 @@ test("quotes only the roles that are extracted from, and nothing from a thread w
 test("keeps apart two projects that both have the same dataset", async () => {
   const [a, b] = [await newApp(), await newApp()];
   await Promise.all([a.say(["Figs."]), b.say(["Plums."])]);
-  expect(await Promise.all([a.quoted("plums"), b.quoted("figs")])).toEqual([["Figs."], ["Plums."]]);
+  expect(await Promise.all([a.quoted("figs, plums"), b.quoted("figs, plums")])).toEqual([["Figs."], ["Plums."]]);
 });

@@ -24,7 +24,7 @@ async function told(options = {}) {
     dataset,
     facts: [{ predicate: "keeps", object: "quokka", sources: [{ messageId }] }],
   });
-  const ask = (query: string, more = {}) => app.api.recall({ dataset, query, ...more });
+  const ask = (query: string, more = {}) => app.api.recall({ dataset, query, minScore: 0, ...more });
   async function stored() {
     await app.recallLog.flush();
     const rows = await app.services.db
@@ -61,7 +61,7 @@ it("keeps the query, its options and exactly what was served, and stores the ite
 it("logs a turn once, under its thread, and finds recalls by thread, fact and query", async () => {
   const app = await told();
   await app.ask("First");
-  await app.api.turn({ threadId: app.threadId, messages: [{ role: "user", content: "Second" }] });
+  await app.api.turn({ threadId: app.threadId, messages: [{ role: "user", content: "Second" }], minScore: 0 });
   const found = async (filter) =>
     (await app.admin.listRecalls({ dataset, ...filter })).recalls.map(({ query }) => query);
   expect(await found({ threadId: app.threadId })).toEqual(["Second"]);

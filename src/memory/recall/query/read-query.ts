@@ -1,6 +1,6 @@
 import { termOf, wordsOf } from "@/memory/core/text/keywords";
 import { languageOf, listPlaceIn, type TopicWord, topicWordsOf } from "@/memory/core/text/languages";
-import { traitsOf } from "@/memory/core/text/traits/traits";
+import { sensitiveTopicsOf } from "@/memory/core/text/traits/traits";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { Speaker } from "@/memory/index/items";
 import { type Probe, probeOf } from "@/memory/index/vector-index";
@@ -45,8 +45,8 @@ export interface Query {
   periods: Period[];
   /** The place in a list that it names. */
   place: number | null;
-  /** Bits of `TRAIT`. */
-  traits: number;
+  /** What it asks about, of the bits in `SENSITIVE`. */
+  sensitiveTopics: number;
   asks: Record<"when" | "amount" | "past" | "advice" | "assistant" | "personal", boolean>;
   vector: { probe: Probe; unrelated: number } | null;
 }
@@ -79,7 +79,7 @@ export function readQuery(
     // A date in an earlier turn was not asked about.
     periods: alone?.periods ?? namedPeriods(text, { now: today, latest: newest?.saidAt ?? today, utcOffset }, language),
     place: alone ? alone.place : listPlaceIn(text),
-    traits: traitsOf(text),
+    sensitiveTopics: sensitiveTopicsOf(text),
     asks: {
       when: CUES.asksWhen.test(text),
       amount: CUES.asksAmount.test(text),

@@ -13,6 +13,8 @@ import { admit, isInPeriod, type Search, type Source } from "./source";
 
 /** About what a fact's line costs, with its dates. */
 const LINE_TOKENS = 25;
+/** How many of the newest facts are offered where keywords find nothing and there are no vectors. */
+const GUESSED_FACTS = 8;
 
 /** What is believed about the user, with its dates. */
 export const facts: Source = {
@@ -20,15 +22,10 @@ export const facts: Source = {
   limit: ({ limit, maxTokens }, { factsInContext }) => limit ?? (maxTokens === undefined ? factsInContext : Infinity),
   find: findFacts,
   newest(search) {
-    const { view, depth } = search;
-    const found = pinnedFacts(search).map((fact) => Object.assign(factOf(search, fact), { reason: "pinned" }));
-    const pinned = new Set(found.map(({ fact }) => fact));
-    for (const fact of view.index.facts.timeline.newestFirst()) {
-      if (found.length >= pinned.size + 2 * depth) break;
-      if (view.visibility(fact).hiddenReason !== null || pinned.has(fact)) continue;
-      found.push(Object.assign(factOf(search, fact), { reason: "newest" }));
-    }
-    return found;
+    const pinned = new Set(pinnedFacts(search));
+    return [...new Set([...pinned, ...newestFacts(search, pinned.size + 2 * search.depth)])].map((fact) =>
+      Object.assign(factOf(search, fact), { reason: pinned.has(fact) ? "pinned" : "newest" }),
+    );
   },
   section: (block, limit) => new FactSection(block, limit),
 };
@@ -49,7 +46,16 @@ function factOf({ view, query }: Search, fact: IndexedFact): FactCandidate {
       (each) => view.index.entities.get(each) ?? [],
     ),
     isAnchored: false,
+    isRecent: false,
   });
+}
+
+function newestFacts({ view }: Search, count: number): IndexedFact[] {
+  const newest: IndexedFact[] = [];
+  for (const fact of view.index.facts.timeline.newestFirst()) {
+    if (view.visibility(fact).hiddenReason === null && newest.push(fact) === count) break;
+  }
+  return newest;
 }
 
 function pinnedFacts({ view }: Search): IndexedFact[] {
@@ -75,8 +81,9 @@ function findFacts(search: Search, found: Candidate[]): FactCandidate[] {
   const cited = found.filter(isQuote).flatMap(({ citations }) => citations.map(({ fact }) => fact));
   const anchored = new Set(anchoredFacts(search));
   const pinned = new Set(pinnedFacts(search));
+  const newest = new Set(query.asks.personal ? newestFacts(search, GUESSED_FACTS) : []);
   const best = matches.best({ depth, allows, compare: compareFacts });
-  const chosen = new Set([...best, ...cited.filter(allows), ...anchored, ...pinned]);
+  const chosen = new Set([...best, ...cited.filter(allows), ...anchored, ...pinned, ...newest]);
   for (const fact of chosen) {
     for (const id of view.visibility(fact).successors) {
       const successor = all.get(id);
@@ -96,6 +103,7 @@ function findFacts(search: Search, found: Candidate[]): FactCandidate[] {
     signals[S.statesNothing] = 0;
     signals[S.message] = signals[S.thread] = match.strength;
     candidate.isAnchored = anchored.has(fact);
+    candidate.isRecent = newest.has(fact);
     if (pinned.has(fact)) candidate.reason = "pinned";
     return candidate;
   });

@@ -17,8 +17,8 @@ export interface QuoteCandidate extends Candidate {
   citations: Citation[];
   /** What it answers, if it means little by itself, as "Yes" does. */
   question: QuoteCandidate | null;
-  /** Whether the user's message before it is sensitive. */
-  answersSensitive: boolean;
+  /** The traits of the user's message before it. */
+  traitsBefore: number;
 }
 
 export function isQuote(candidate: Candidate): candidate is QuoteCandidate {

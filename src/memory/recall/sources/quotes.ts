@@ -1,4 +1,4 @@
-import { SENSITIVE, traitsOf } from "@/memory/core/text/traits/traits";
+import { traitsOf } from "@/memory/core/text/traits/traits";
 import type { IndexedMessage, IndexedPassage, IndexedThread } from "@/memory/index/items";
 import { comparePassages } from "@/memory/index/passage-store";
 import { CUES } from "../query/cues";
@@ -33,20 +33,17 @@ export const quotes: Source = {
   newest(search) {
     const { index, filter } = search.view;
     const found: QuoteCandidate[] = [];
+    // One reply would fill the block, so the assistant is quoted only if nobody else can be.
+    const hasPeople = index.passages.all.size > 0;
     for (const message of index.passages.timeline.newestFirst(filter.since, filter.until)) {
       if (found.length >= 2 * search.depth) break;
-      if (messageHiddenReason(filter, message) || (message.isAssistant && !quotesReplies(search))) continue;
+      if (messageHiddenReason(filter, message) || (message.isAssistant && hasPeople)) continue;
       for (const passage of message.passages.slice(0, 2 * search.depth)) found.push(quoteOf(search, passage));
     }
     return found.map((quote) => Object.assign(quote, { reason: "newest" }));
   },
   section: (block, limit) => new QuoteSection(block, limit),
 };
-
-/** An assistant's words are filler beside the user's, unless the project learns from them too. */
-function quotesReplies({ settings }: Search): boolean {
-  return settings.extractRoles.includes("assistant");
-}
 
 const passageTraits = new WeakMap<IndexedPassage, number>();
 
@@ -72,7 +69,7 @@ function quoteOf({ view, query }: Search, passage: IndexedPassage): QuoteCandida
     passage,
     citations: view.citations(passage),
     question: null,
-    answersSensitive: false,
+    traitsBefore: 0,
   });
 }
 
@@ -263,8 +260,8 @@ class QuoteFinder {
     else if (isAnswer && last?.speaker !== message.speaker && needsQuestion(passage)) {
       quote.question = this.found.get(asked) ?? quoteOf(this.search, asked);
     }
-    quote.answersSensitive =
-      before[0]?.passages.slice(0, LEADING_PASSAGES).some((each) => traitsOfPassage(each) & SENSITIVE) ?? false;
+    for (const each of before[0]?.passages.slice(0, LEADING_PASSAGES) ?? [])
+      quote.traitsBefore |= traitsOfPassage(each);
   }
 
   /** The assistant's passages have no vectors, but they are about what it was asked. */

@@ -20,19 +20,20 @@ export const discountSmallTalk: Stage = (candidates) => {
   return candidates;
 };
 
-function isSensitive(candidate: Candidate): boolean {
-  if (!isQuote(candidate)) return (candidate.traits & SENSITIVE) !== 0;
-  const { isAssistant } = candidate.passage.message;
-  if (isAssistant && candidate.answersSensitive) return true;
-  return ((isAssistant ? traitsOf(candidate.text) : candidate.traits) & SENSITIVE) !== 0;
+function sensitiveTopicsIn(candidate: Candidate): number {
+  if (!isQuote(candidate) || !candidate.passage.message.isAssistant) return candidate.traits & SENSITIVE;
+  return (traitsOf(candidate.text) | candidate.traitsBefore) & SENSITIVE;
 }
 
 export function isGuarded(candidate: Candidate): boolean {
   const { signals, query } = candidate;
-  const clear = query.traits & SENSITIVE ? CLEAR_IF_ASKED : CLEAR;
-  const isClear =
-    (signals[S.vector] as number) / 2 >= clear.nearness || (signals[S.coverage] as number) >= clear.coverage;
-  return !isClear && isSensitive(candidate);
+  const topics = sensitiveTopicsIn(candidate);
+  const clear = query.sensitiveTopics & topics ? CLEAR_IF_ASKED : CLEAR;
+  return (
+    topics !== 0 &&
+    (signals[S.vector] as number) / 2 < clear.nearness &&
+    (signals[S.coverage] as number) < clear.coverage
+  );
 }
 
 /** Health, money, sex and passwords are shown only to a query that is clearly about them. */

@@ -11,6 +11,8 @@ const REST_OF_SOURCE = -2;
 const ANCHORED = -3;
 /** What a fact loses once it is over, and how far it then stays below the fact that took its place. */
 const ENDED = -0.5;
+const GOOD_MATCH = -3;
+const GUESSED = -5.5;
 
 function raiseTo(candidate: Candidate, name: string, logOdds: number): void {
   adjust(candidate, name, Math.max(0, logOdds - candidate.logOdds));
@@ -35,6 +37,16 @@ export const linkFacts: Stage = (candidates, { now }) => {
     if (outdated || spans.every(({ validUntil }) => (validUntil ?? Infinity) <= now)) adjust(fact, "ended", ENDED);
   }
   return candidates.filter((candidate) => !isFact(candidate) || candidate.visibility.hiddenReason === null);
+};
+
+/**
+ * "Which roof rack fits my car?" shares no word with "user drives Model 3", and without vectors nothing shows that it
+ * is unrelated. So if the user asks about themselves and nothing matches well, the newest facts just pass the floor.
+ */
+export const guessFacts: Stage = (candidates) => {
+  if (candidates.some(({ logOdds }) => logOdds > GOOD_MATCH)) return candidates;
+  for (const fact of candidates.filter(isFact)) if (fact.isRecent && !fact.hasVector) raiseTo(fact, "guess", GUESSED);
+  return candidates;
 };
 
 /** A fact says what its source does in fewer words, and with dates, so it takes its source's place. */
