@@ -210,7 +210,7 @@ test("filters facts by the tags and the date of their tellings", async () => {
 
 test("a trace gives each candidate's signals and fate, what was hidden, and the time of each stage", async () => {
   const { ask, civic } = await civicThenModel3();
-  const { trace } = await ask("drives model", { include: ["trace"] });
+  const { trace } = await ask("drives model", { include: ["trace"], minScore: 0 });
   expect(trace!.terms).toEqual(["drive", "model"]);
   expect(trace!.candidates[0]).toMatchObject({
     kind: "fact",

@@ -41,11 +41,12 @@ export const linkFacts: Stage = (candidates, { now }) => {
 
 /**
  * "Which roof rack fits my car?" shares no word with "user drives Model 3", and without vectors nothing shows that it
- * is unrelated. So if the user asks about themselves and nothing matches well, the newest facts just pass the floor.
+ * is unrelated. So if the user asks about themselves and no fact matches well, the newest facts just pass the floor.
  */
 export const guessFacts: Stage = (candidates) => {
-  if (candidates.some(({ logOdds }) => logOdds > GOOD_MATCH)) return candidates;
-  for (const fact of candidates.filter(isFact)) if (fact.isRecent && !fact.hasVector) raiseTo(fact, "guess", GUESSED);
+  const facts = candidates.filter(isFact);
+  if (facts.some(({ logOdds }) => logOdds > GOOD_MATCH)) return candidates;
+  for (const fact of facts) if (fact.isRecent && !fact.hasVector) raiseTo(fact, "guess", GUESSED);
   return candidates;
 };
 
