@@ -13,7 +13,8 @@ import type { Search, Source } from "./sources/source";
 import { linkQuestions, linkUpdates } from "./stages/companions";
 import { discountSmallTalk, guardSensitive } from "./stages/discount";
 import { weighEarlierTurns } from "./stages/earlier-turns";
-import { guessFacts, linkFacts } from "./stages/link-facts";
+import { guessFacts, guessNamed } from "./stages/guess";
+import { linkFacts } from "./stages/link-facts";
 import { dropRepeats, findNamedItems } from "./stages/replies";
 import { score } from "./stages/score";
 import type { Stopwatch } from "./stopwatch";
@@ -33,6 +34,7 @@ const STAGES: Stage[] = [
   dropRepeats,
   linkFacts,
   guessFacts,
+  guessNamed,
   guardSensitive,
   linkQuestions,
   linkUpdates,

@@ -87,7 +87,7 @@ test("finds an answer by the question before it, by who is named, and by the day
   await say([saidAt("2026-02-05T10:00:00Z", "Got soaked.", "Ana")]);
   await say(smallTalk(5).map((text) => saidAt("2026-06-01T10:00:00Z", text, "Bo")));
   expect(await quoted("instrument")).toContain("The cello.");
-  expect(await quoted("tell me about Ana", { minScore: 0.001 })).toContain("Got soaked.");
+  expect(await quoted("tell me about Ana")).toContain("Got soaked.");
   expect(await quoted("what happened on 5 February?")).toContain("Got soaked.");
   clock.set("2026-02-06T08:00:00Z");
   expect(await quoted("what happened yesterday?")).toContain("Got soaked.");

@@ -36,7 +36,7 @@ export const CUES = {
   ),
   asksAmount: anyWord("how (?:many|much|old|far|often), number, total, price, cost, budget, percentage"),
   asksPast:
-    anyWord(`did, was, were, ha(?:ve|d) (?:i|we), remind, remember, again, last time, earlier, previous(?:ly)?, so far,
+    anyWord(`did, was, were, happened, ha(?:ve|d) (?:i|we), remind, remember, again, last time, earlier, previous(?:ly)?, so far,
     mentioned, discussed, conversations?, summary, summari[sz]e`),
   asksAdvice:
     anyWord(`recommend(?:ations?)?, suggest(?:ions?)?, ideas?, should (?:i|we), best, good, tips, advice, help me,

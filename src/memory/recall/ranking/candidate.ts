@@ -72,6 +72,10 @@ export function adjust(candidate: Candidate, name: string, change: number): void
   candidate.logOdds += change;
 }
 
+export function raiseTo(candidate: Candidate, name: string, logOdds: number): void {
+  adjust(candidate, name, Math.max(0, logOdds - candidate.logOdds));
+}
+
 /** Of equals, the newer goes first. */
 export function bestFirst(a: Candidate, b: Candidate): number {
   return b.logOdds - a.logOdds || b.saidAt - a.saidAt || (a.id < b.id ? 1 : -1);

@@ -1,5 +1,5 @@
 import { countBits } from "@/memory/index/sign-planes";
-import { adjust, bestFirst, type Candidate, type Stage } from "../ranking/candidate";
+import { adjust, bestFirst, raiseTo, type Stage } from "../ranking/candidate";
 import { type FactCandidate, isFact } from "../sources/fact-section";
 import { isQuote, type QuoteCandidate } from "../sources/quote-section";
 
@@ -11,12 +11,6 @@ const REST_OF_SOURCE = -2;
 const ANCHORED = -3;
 /** What a fact loses once it is over, and how far it then stays below the fact that took its place. */
 const ENDED = -0.5;
-const GOOD_MATCH = -3;
-const GUESSED = -5.5;
-
-function raiseTo(candidate: Candidate, name: string, logOdds: number): void {
-  adjust(candidate, name, Math.max(0, logOdds - candidate.logOdds));
-}
 
 /** Lets a fact stand for its source and a successor for what it superseded, and ranks what has ended lower. */
 export const linkFacts: Stage = (candidates, { now }) => {
@@ -37,17 +31,6 @@ export const linkFacts: Stage = (candidates, { now }) => {
     if (outdated || spans.every(({ validUntil }) => (validUntil ?? Infinity) <= now)) adjust(fact, "ended", ENDED);
   }
   return candidates.filter((candidate) => !isFact(candidate) || candidate.visibility.hiddenReason === null);
-};
-
-/**
- * "Which roof rack fits my car?" shares no word with "user drives Model 3", and without vectors nothing shows that it
- * is unrelated. So if the user asks about themselves and no fact matches well, the newest facts just pass the floor.
- */
-export const guessFacts: Stage = (candidates) => {
-  const facts = candidates.filter(isFact);
-  if (facts.some(({ logOdds }) => logOdds > GOOD_MATCH)) return candidates;
-  for (const fact of facts) if (fact.isRecent && !fact.hasVector) raiseTo(fact, "guess", GUESSED);
-  return candidates;
 };
 
 /** A fact says what its source does in fewer words, and with dates, so it takes its source's place. */
