@@ -245,3 +245,11 @@ test.each(["retry", "longerExport"])(
     expect(await tablesHolding(app.services.db, "lupus")).toEqual(way === "retry" ? ["messages"] : []);
   },
 );
+
+test("a tab that still shows a deleted thread can edit what it sent since", async () => {
+  const chat = { ...(await newApp()), dataset: DATASET };
+  await chat.api.deleteThread({ threadId: await chat.chat(CHAT.slice(0, 2), { key: "chat" }) });
+  await sendHistory(chat, [...CHAT.slice(0, 2), user("n1", "I row.")]);
+  const { prepared } = await sendHistory(chat, [...CHAT.slice(0, 2), user("n1", "I sail.")]);
+  expect(prepared.messages).toEqual([{ role: "user", content: "I sail." }]);
+});

@@ -3,7 +3,7 @@ import { addToGroup } from "@/contract/group-by";
 import { type Stretch, sentencesOf } from "@/memory/core/text/sentences";
 import { isNumber, termsOf } from "@/memory/facts/claims/terms";
 import type { Wording } from "@/memory/facts/claims/wording";
-import { isEverydayWord, isFormOf, isRareWord, type Word, wordsIn } from "./word-forms";
+import { isEverydayWord, isFormOf, isRareWord, type KnownRuns, type Word, wordsIn } from "./word-forms";
 
 // Which sentences mention a deleted fact? For `drives Honda Civic` and `works at Apple`:
 //
@@ -57,6 +57,7 @@ const BEFORE_A_NOUN = /^(?:an?|some|one|two|three)$/;
 const BEFORE_A_NAME = /^(?:at|for)$/;
 /** Words that end a noun phrase, beyond those that say nothing. */
 const BESIDE_A_NOUN = /^(?:but|so|since|because|when|if|about|after|before|again|too|still|last|now|today|\w+ed)$/;
+const NEARBY_WORDS = 50;
 const MODAL = /^(?:will|may|can)$/;
 
 function isDistinctive({ term }: Word): boolean {
@@ -79,7 +80,7 @@ function targetOf({ subject, predicate, object, objectType = null, quotes = [] }
     const whole = [...meaningfulWords(subject), ...cues, ...words];
     return [{ words: whole, parts: [], shortForms: [], cues, isName: false, isNamedAfter: false }];
   }
-  const said = quotes.map(wordsIn);
+  const said = quotes.map((quote) => wordsIn(quote));
   const isSaidInLowerCase = said
     .flat()
     .some((word) => word.case === "lower" && words.every((own) => isFormOf(word, own)));
@@ -162,7 +163,8 @@ function isNamesake(sentence: Word[], at: number, own: Word, isName: boolean, ha
   if (word.case === "initial")
     return MODAL.test(word.text) || (!isSame && isEverydayWord(own.text) && word.text === `${own.text}s`);
   if (word.case !== "lower" || !isEverydayWord(own.text)) return false;
-  const writesCapitals = sentence.some((other) => other.case === "capital" || other.case === "initial");
+  const nearby = sentence.slice(Math.max(0, at - NEARBY_WORDS), at + NEARBY_WORDS);
+  const writesCapitals = nearby.some((other) => other.case === "capital" || other.case === "initial");
   return !isSame || BEFORE_A_NOUN.test(before) || (writesCapitals && before !== "at");
 }
 
@@ -174,10 +176,14 @@ export function mentionFinder(sought: Sought[]): MentionFinder | null {
     for (const stem of new Set(keys.flatMap((word) => word?.stems ?? []))) addToGroup(byStem, stem, target);
   }
   if (byStem.size === 0) return null;
+  const known: KnownRuns = new Map();
   return (text) =>
     sentencesOf(text).filter(({ start, end }) => {
-      const sentence = wordsIn(text.slice(start, end));
-      const near = new Set(sentence.flatMap((word) => word.stems.flatMap((stem) => byStem.get(stem) ?? [])));
+      const sentence = wordsIn(text.slice(start, end), known);
+      const near = new Set<Target>();
+      for (const { stems } of sentence) {
+        for (const stem of stems) for (const target of byStem.get(stem) ?? []) near.add(target);
+      }
       return [...near].some((target) => mentions(sentence, target));
     });
 }

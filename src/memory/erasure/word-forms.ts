@@ -72,22 +72,34 @@ function caseOf(written: string, isFirst: boolean): Word["case"] {
   return /\p{Ll}/u.test(written) ? "lower" : "none";
 }
 
-export function wordsIn(sentence: string): Word[] {
-  // English inflects little, and other languages' endings would make "Julian" a form of "Julia".
+/** The words in a run of letters: one, or many in a script without spaces. */
+function wordsOfRun(written: string, isEnglish: boolean): Pick<Word, "text" | "term" | "stems">[] {
+  return wordsOf(written).map((folded) => {
+    const text = folded.replace(ELIDED, "");
+    const term = termsOf(text)[0] ?? "";
+    // English inflects little, and other languages' endings would make "Julian" a form of "Julia".
+    const inflects = !UNSPACED.test(text) && !(isEnglish && /^[a-z\d]/.test(text));
+    return { text, term, stems: term === "" ? [] : [term, ...(inflects ? inflectedStems(text) : [])] };
+  });
+}
+
+/** Runs of letters that were read before. A search of a whole dataset meets the same few thousand again and again. */
+export type KnownRuns = Map<string, ReturnType<typeof wordsOfRun>>;
+const MOST_KNOWN_RUNS = 20_000;
+
+export function wordsIn(sentence: string, known: KnownRuns = new Map()): Word[] {
   const isEnglish = ENGLISH.test(sentence);
   const words: Word[] = [];
   let end = 0;
   for (const { 0: written, index } of sentence.matchAll(LETTERS)) {
-    const isJoined = end > 0 && /^[ -]$/.test(sentence.slice(end, index));
+    const isJoined = end > 0 && index === end + 1 && " -".includes(sentence.charAt(end));
     const shape = caseOf(written, end === 0);
     end = index + written.length;
-    for (const folded of wordsOf(written)) {
-      const text = folded.includes("'") ? folded.replace(ELIDED, "") : folded;
-      const term = termsOf(text)[0] ?? "";
-      const isUnspaced = UNSPACED.test(text);
-      const inflects = !isUnspaced && !(isEnglish && /^[a-z\d]/.test(text));
-      const stems = term === "" ? [] : [term, ...(inflects ? inflectedStems(text) : [])];
-      words.push({ text, term, stems, case: isUnspaced ? "unspaced" : shape, isJoined, isEnglish });
+    const key = isEnglish ? written : ` ${written}`;
+    const run = known.get(key) ?? wordsOfRun(written, isEnglish);
+    if (known.size < MOST_KNOWN_RUNS) known.set(key, run);
+    for (const { text, term, stems } of run) {
+      words.push({ text, term, stems, case: UNSPACED.test(text) ? "unspaced" : shape, isJoined, isEnglish });
     }
   }
   return words;

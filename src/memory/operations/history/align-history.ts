@@ -109,10 +109,15 @@ export function alignHistory(sent: Sent[], stored: Stored[], options: HistoryOpt
   if (options.history === "whole") return placeOf(opening);
 
   // The app's own id places a history beyond doubt, even where its first message was edited.
-  const sameId = preferred.filter(({ id }) => id !== null && id === first.id);
-  if (sameId[0]) {
-    const run = runFrom(sameId);
-    return run.matched.length > 0 ? placeOf(run) : { newFrom: 0, after: sameId[0].parent };
+  // Deleted messages ahead of it are passed over, since the thread cannot have those.
+  const byId = groupBy(preferred, ({ id }) => id);
+  for (const [index, { id, maybeDeleted }] of sent.entries()) {
+    const sameId = (id !== null && byId.get(id)) || [];
+    if (sameId[0]) {
+      const run = runFrom(sameId, index);
+      return run.matched.length > 0 ? placeOf(run) : { newFrom: index, after: sameId[0].parent };
+    }
+    if (!maybeDeleted) break;
   }
 
   const run = bestRunAt(0, opening);
