@@ -50,6 +50,15 @@ export class MemorySoda extends HistoryMethods {
     return this.connection.retrying((via) => this.trpc.finishTurn.mutate(request, via), call);
   }
 
+  /** What heads every block, whatever the query. */
+  getProfile(
+    dataset: string,
+    options?: Options<"getProfile", "dataset">,
+    call?: CallOptions,
+  ): Promise<Outputs["getProfile"]> {
+    return this.connection.retrying((via) => this.trpc.getProfile.query({ ...options, dataset }, via), call);
+  }
+
   listEpisodes(
     dataset: string,
     options?: Options<"listEpisodes", "dataset">,

@@ -4,6 +4,7 @@ import { fact } from "./facts";
 import { asOf, datasetName, fraction, id, name, scope, time, timeOrDate } from "./fields";
 import { historyOptions, startTurnOptions } from "./history";
 import { newMessages } from "./messages/message";
+import { profileLine } from "./profile";
 import { createThreadInput } from "./threads";
 import { prepared, prepareOptions } from "./working-memory";
 
@@ -76,6 +77,7 @@ export type Degradation = z.output<typeof degradation>;
 export const outcome = z.enum([
   "matched",
   "pinned",
+  "profile",
   "update",
   "question",
   "newest",
@@ -135,6 +137,7 @@ export const recalled = z.object({
   facts: z.array(recalledFact).nullable(),
   groups: z.array(factGroup).nullable().describe("The facts, by the entity that each is about."),
   quotes: z.array(quote).nullable(),
+  profile: z.array(profileLine).nullable().describe("The lines that head the block whatever the query."),
   degraded: z.array(degradation).describe("What this answer had to do without."),
   pending: z.int().describe("How many messages await extraction. Until then they are recalled as quotes."),
   trace: trace.nullable(),

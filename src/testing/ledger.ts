@@ -55,6 +55,7 @@ async function readsOf({ app: { api }, dataset }: Home, asOf?: string): Promise<
     exported,
     listed,
     api.listEntities({ dataset }),
+    api.getProfile({ dataset }),
     api.browseEntities({ dataset, limit: 200 }),
     api.searchEpisodes({ dataset, q: "keep live", limit: 20 }),
     api.listEpisodes({ dataset, status: "all", limit: 100 }),

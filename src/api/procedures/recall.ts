@@ -1,4 +1,5 @@
 import { finishedTurn, finishTurnInput } from "@/contract/history";
+import { getProfileInput, userProfile } from "@/contract/profile";
 import {
   foundEpisodes,
   recalled,
@@ -11,6 +12,7 @@ import {
 } from "@/contract/recall";
 import { finishTurn } from "@/memory/operations/history/sync-history";
 import { startTurn, turn } from "@/memory/operations/turn";
+import { getProfile } from "@/memory/recall/profile/get-profile";
 import { recall } from "@/memory/recall/recall";
 import { searchEpisodes } from "@/memory/recall/search-episodes";
 import { readProcedure, writeProcedure } from "../trpc";
@@ -51,6 +53,15 @@ export const recallProcedures = {
     .input(finishTurnInput)
     .output(finishedTurn)
     .mutation(({ ctx, input }) => finishTurn(ctx, input)),
+
+  getProfile: readProcedure
+    .meta({
+      rest: { method: "GET", path: "/v1/memory/datasets/{dataset}/profile" },
+      summary: "Read what heads every block: constraints, pins, standing instructions and who the user is.",
+    })
+    .input(getProfileInput)
+    .output(userProfile)
+    .query(({ ctx, input }) => getProfile(ctx, input)),
 
   searchEpisodes: readProcedure
     .meta({

@@ -12,6 +12,12 @@ export const semanticSettings = {
     .default(null)
     .describe("The most quotes that the block holds. With null, as many as fit."),
   tokensInContext: z.int().min(0).max(100_000).default(1000).describe("The most tokens that the block holds."),
+  profileTokens: z
+    .int()
+    .min(0)
+    .max(10_000)
+    .default(200)
+    .describe("The most tokens of the block that the profile takes."),
   minScore: fraction.default(0.1).describe("The least score of a match that the block holds."),
   embedDeadlineMs: z
     .int()

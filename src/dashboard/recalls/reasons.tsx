@@ -5,6 +5,7 @@ import { Notice } from "../ui/badge";
 export const OUTCOMES: Record<Outcome, string> = {
   matched: "ranked for the query",
   pinned: "pinned",
+  profile: "in the profile",
   update: "may update a match",
   question: "a match answers it",
   newest: "among the newest",

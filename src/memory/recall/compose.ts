@@ -2,8 +2,9 @@ import type { Outcome, RecallInput } from "@/contract/recall";
 import { defaultSettings, type Settings } from "@/contract/settings/settings";
 import type { RankingModel } from "@/memory/core/ranking-model";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
-import { Block, NO_PROFILE, type Profile } from "./block/block";
+import { Block, type Profile } from "./block/block";
 import { pack } from "./block/pack";
+import { readProfile } from "./profile/read-profile";
 import { type Query, type Reading, readQuery } from "./query/read-query";
 import type { Candidate, Ranking, Stage } from "./ranking/candidate";
 import { FITTED_MODEL } from "./ranking/model";
@@ -99,7 +100,7 @@ export function findCandidates(index: DatasetIndex, request: Request): Found {
   const hidden = options.include?.includes("trace") ? new Map() : null;
   const search = { view, query, settings, hidden, depth: Math.max(MIN_DEPTH, Math.ceil(budget / TOKENS_PER_MATCH)) };
   const sources = SOURCES.filter((source) => budget > 0 && source.limit(options, settings) > 0);
-  const profile = NO_PROFILE;
+  const profile = readProfile(view, settings, budget);
   // With no floor, anything is good enough for the room that matches leave.
   const wantsNewest = readings.length === 0 || minScoreOf(request) === 0;
   const newest = wantsNewest ? sources.toReversed().flatMap((source) => source.newest(search)) : [];

@@ -47,7 +47,7 @@ export async function answer(
     factCount: factsIn(block).length,
     tokenCount: block.tokens,
     synthesis: null,
-    ...(include.includes("raw") ? rawOf(block) : { facts: null, groups: null, quotes: null }),
+    ...(include.includes("raw") ? rawOf(block) : { profile: null, facts: null, groups: null, quotes: null }),
     ...rest,
     trace: include.includes("trace") ? traceOf(composition, stopwatch.stageMs) : null,
   };

@@ -12,14 +12,14 @@ import { type KeptQuote, quotesIn } from "../sources/quote-section";
 import { rounded } from "./trace";
 
 /** What the block holds, as data. */
-export function rawOf(block: Block): Pick<Recall, "facts" | "groups" | "quotes"> {
+export function rawOf(block: Block): Pick<Recall, "profile" | "facts" | "groups" | "quotes"> {
   const scored = factsIn(block).map((candidate) => ({
     ...factOf(candidate),
     score: rounded(scoreOf(candidate.logOdds)),
   }));
   const best = scored.reduce((highest, { score }) => Math.max(highest, score), Number.MIN_VALUE);
   const facts = scored.map((fact) => ({ ...fact, relevanceScore: fact.score / best }));
-  return { facts, groups: groupsOf(facts), quotes: quotesIn(block).map(quoteOf) };
+  return { profile: block.profile.lines, facts, groups: groupsOf(facts), quotes: quotesIn(block).map(quoteOf) };
 }
 
 function dateOf(at: number | null): Date | null {

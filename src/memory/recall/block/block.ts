@@ -1,3 +1,4 @@
+import type { ProfileLine } from "@/contract/profile";
 import type { Outcome } from "@/contract/recall";
 import type { Stretch } from "@/memory/core/text/sentences";
 import type { Candidate, Kind } from "../ranking/candidate";
@@ -6,13 +7,14 @@ import type { Candidate, Kind } from "../ranking/candidate";
 export interface Profile {
   text: string;
   tokens: number;
+  lines: ProfileLine[];
+  /** The parts of passages that it quotes. */
+  quotes: { id: string; parts: Stretch[] }[];
   /** The facts that it states. */
   factIds: string[];
   /** The words of messages that are not to be quoted after it, since it shows them or they were taken back. */
   stretches: (Stretch & { messageId: string })[];
 }
-
-export const NO_PROFILE: Profile = { text: "", tokens: 0, factIds: [], stretches: [] };
 
 /** What adding a candidate would cost, and how to add it. */
 export interface Addition {

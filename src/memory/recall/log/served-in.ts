@@ -10,9 +10,13 @@ function servedQuote({ candidate: { id, passage, reason }, text, parts }: KeptQu
 }
 
 export function servedIn(block: Block, { episodes }: Recall): Served {
+  const { factIds, quotes } = block.profile;
+  const facts = factsIn(block).map(({ id, reason }) => ({ id, reason }));
+  const unmatched = factIds.filter((id) => !block.ids.has(id)).map((id) => ({ id }));
+  const inProfile = <Item>(item: Item): Item & { reason: "profile" } => ({ ...item, reason: "profile" });
   return {
-    facts: factsIn(block).map(({ fact, reason }) => ({ id: fact.id, reason })),
-    quotes: quotesIn(block).map(servedQuote),
+    facts: [...unmatched.map(inProfile), ...facts],
+    quotes: [...quotes.filter(({ id }) => !block.ids.has(id)).map(inProfile), ...quotesIn(block).map(servedQuote)],
     episodes: episodes?.episodes.map(({ episodeId }) => episodeId) ?? [],
   };
 }

@@ -1,5 +1,14 @@
 import { anyOf, type Cues } from "./cues";
 
+/**
+ * Matches what `anyOf` does. V8 compiles a lookahead once, and a plain list again for each way into it, which
+ * for the long lists would take a quarter of a second.
+ */
+function wordOf(list: string): string {
+  const phrases = list.split(/,\s+/).filter((phrase) => /^[^(]* /.test(phrase));
+  return `(?=${anyOf(list)}\\b)(?:${[...phrases, "\\w+\\b"].join("|")})`;
+}
+
 const ADVERB =
   anyOf(`also, actually, really, now, still, currently, just, very, quite, severely, seriously, highly, mildly,
   slightly, extremely, deathly, badly, strictly, totally, completely, fully, mostly, mainly, generally, usually, always, much,
@@ -15,7 +24,7 @@ const AND = "(?:and|but) (?<=^and |\\b(?:i|my name)\\b[^.]{1,70})";
 const FEW_WORDS = "(?:[\\w'-]+,? ){0,4}?";
 
 const HOUSEHOLD =
-  anyOf(`sons?, daughters?, kids?, child, children, baby, toddler, twins, boy, girl, eldest, oldest, youngest,
+  wordOf(`sons?, daughters?, kids?, child, children, baby, toddler, twins, boy, girl, eldest, oldest, youngest,
   little one, wife, husband, partner, spouse, girlfriend, boyfriend, fiancee?, family, \\w+[- ]year[- ]old`);
 /** What someone at the user's table cannot eat binds a recipe as much as what the user cannot. */
 const RELATIVE = `(?:my|our) (?:[\\w-]+ ){0,2}?${HOUSEHOLD}(?:,? \\(?\\w+\\)?,?){0,2}?(?: who)?`;
@@ -23,8 +32,8 @@ const IS = `(?:${I_AM}|${AND}am |${RELATIVE}(?:'s| is| are) )`;
 const HAS = `(?:${I_HAVE}|${AND}have |${RELATIVE}(?: has| have|'s got) (?:got )?|${I}suffer from |${I_DID}(?:developed|(?:was|been|got) diagnosed (?:with|as)) )(?!no |not |never |to |had |a question)`;
 
 const FOOD =
-  anyOf(`(?:red )?meat, pork, beef, lamb, chicken, poultry, bacon, ham, fish, seafood, shellfish, prawns?, shrimps?, eggs?,
-  dairy, milk, cheese, lactose, gluten, wheat, (?:tree |pea|wal|hazel)?nuts?, soya?, sesame, sugar, carbs, alcohol, caffeine, gelatine?,
+  wordOf(`red meat, meat, pork, beef, lamb, chicken, poultry, bacon, ham, fish, seafood, shellfish, prawns?, shrimps?, eggs?,
+  dairy, milk, cheese, lactose, gluten, wheat, tree nuts?, (?:pea|wal|hazel)?nuts?, soya?, sesame, sugar, carbs, alcohol, caffeine, gelatine?,
   animal products, onions?, garlic, grapefruit, nightshades?, mushrooms?, legumes, grains, salt, sodium`);
 const DIETER = anyOf(`vegan, vegetarian, veggie, pesc[ae]tarian, plant[- ]based, teetotal(?:l?er)?, keto, paleo,
   (?:gluten|dairy|lactose|nut|sugar|alcohol|meat)[- ]free, kosher, halal, jain`);
@@ -39,11 +48,11 @@ const DISABLED =
   (?:red[-/ ]green )?colou?r[- ]?blind, dyslexic, (?:visually|hearing)[- ]impaired, partially sighted, (?:para|quadri|tetra)plegic`);
 
 const LANGUAGE =
-  anyOf(`english, french, german, spanish, portuguese, italian, dutch, russian, chinese, mandarin, cantonese, japanese,
+  wordOf(`english, french, german, spanish, portuguese, italian, dutch, russian, chinese, mandarin, cantonese, japanese,
   korean, arabic, hindi, urdu, bengali, tamil, turkish, polish, ukrainian, czech, greek, hebrew, swedish, norwegian, danish, finnish,
   hungarian, romanian, vietnamese, thai, indonesian, tagalog, persian, farsi, swahili, catalan, welsh`);
 const JOB =
-  anyOf(`\\w+(?:ologist|ician|ographer|therapist|iatrist), nurse, doctor, gp, surgeon, dentist, vet, veterinarian, pharmacist,
+  wordOf(`\\w+(?:ologist|ician|ographer|therapist|iatrist), nurse, doctor, gp, surgeon, dentist, vet, veterinarian, pharmacist,
   midwife, paramedic, teacher, professor, lecturer, tutor, student, undergrad(?:uate)?, postdoc, researcher, scientist, chemist, physicist,
   engineer, developer, dev, programmer, designer, architect, analyst, accountant, auditor, actuary, economist, lawyer, solicitor, barrister,
   attorney, paralegal, manager, director, consultant, founder, co-?founder, ceo, cto, cfo, owner, freelancer, contractor, entrepreneur,
@@ -62,8 +71,8 @@ const NOT_SOFTWARE = `(?!${anyOf(`python, java\\w*, typescript, rust, go, kotlin
 const PROPER = "([a-z]+)[\\w'-]*";
 
 const REPLIES = "(?:answers|replies|responses|explanations|messages|summaries)";
-const VERBS =
-  anyOf(`answer, reply, respond, write, speak, talk, use, give(?! up), show, include, provide, add, mention, explain, list, cite,
+const VERB =
+  wordOf(`answer, reply, respond, write, speak, talk, use, give(?! up), show, include, provide, add, mention, explain, list, cite,
   format, keep(?! (?:going|it up|up|pushing|at it)), put, start, begin, end, finish, sign, call, address, refer, ask, check, double[- ]check,
   confirm, verify, suggest, recommend, offer, tell, remind, warn, flag, highlight, specify, state, report, summari[sz]e, translate, convert,
   spell, quote, link, avoid, assume, default, prefer, prioriti[sz]e, stick, skip, leave, omit, round, display, present, break, combine,
@@ -71,8 +80,6 @@ const VERBS =
   return, output, print, send, book, schedule, share, reveal, bring, make, ensure, treat, correct, apologi[sz]e, say, swear, lecture, greet,
   walk me, consider, factor, account, express, calculate, illustrate, attach, follow, apply, generate, create, draft, choose, pick, go with,
   focus, limit, be (?:\\w+ )?(?:brief|concise|direct|blunt|honest|formal|informal|polite|specific|terse|casual|sure), let me know, push back`);
-/** V8 compiles a lookahead once, and a plain list again for each way into it, which would take a quarter of a second. */
-const VERB = `(?=${VERBS}\\b)[\\w-]+`;
 const FILLER =
   anyOf(`please, pls, and, also, but, so, oh, ok, okay, actually, just, now, hey, hi, btw, by the way, one more thing,
   one thing, one rule, remember(?! to), note, important, rule, new rule, for the record, thanks, great, right, kindly, then, yes, no(?=,), sorry, again`);
@@ -88,7 +95,7 @@ const FROM_NOW =
   in (?:the )?future, henceforth, by default, as a rule, at all times, until further notice, for future reference,
   (?:in|for) (?:all|every|any|future) (?:of )?(?:your |our |future )*(?:${REPLIES}|answer|reply|response|conversations?|chats?)`);
 const WHEN = "(?:when(?:ever)?|if|any ?time|every ?time|each time)";
-const WHEN_I_ASK = `${WHEN} (?:i (?:ever )?(?:ask|say|mention|request|send|paste|share|give you|type|write|bring up|talk)|i'm asking|we (?:discuss|talk)|you (?:\\w+ )?(?:${VERB}|are|do|don't|'re)|you're|(?:writ|giv|suggest|recommend|answer|explain|discuss|show|review|draft)ing)`;
+const WHEN_I_ASK = `${WHEN} (?:i (?:ever )?(?:ask|say|mention|request|send|paste|share|give you|type|write|bring up|talk)|i'm asking|we (?:discuss|talk)|(?<!if )you (?:\\w+ )?${VERB}|you(?: don't know|(?:'re| are) (?:not sure|unsure))|(?:writ|giv|suggest|recommend|answer|explain|discuss|show|review|draft)ing)`;
 const UNITS =
   "(?:metric|imperial|celsius|fahrenheit|kilomet(?:re|er)s|miles|grams|(?:24|12)[- ]hour (?:time|clock|format))";
 const HABIT =
@@ -100,14 +107,17 @@ const MANNER =
 export const english: Cues = {
   common: ["the|and|you|your|my|with|that|this|what|have|for|i'm|i've|it's|are|from|how|please|thanks"],
   hint: [
-    anyOf(`always, never, ever, verbose, wordy, formal\\w*, from (?:now|here|this point|today), forwards?, future, henceforth, by default, a rule, all times, further notice,
-      ${REPLIES}, answer, reply, respond, speak(?:er)?, ${WHEN} (?:i|we|you|\\w+ing), stop(?:ped)?, calls? me, address me, refer to me, no longer, any ?more, any longer,
-      no (?:more )?need, you (?:can|may), again, forget, ignore, scrap, scratch, cancel, drop, disregard, be (?:more |less )?${MANNER}, ${HABIT}, ${UNITS}, ${LANGUAGE}, every time,
-      allerg\\w+, anaphyla\\w+, co?eliac, intoleran\\w+, sensitiv\\w+, diabet\\w+, favism, epi-?pen, react, hives, rash, diet, eat, drink, ${FOOD}, ${DIETER}, ${AID},
-      blind\\w*, colou?rblind\\w*, deaf, hearing, vision, dys\\w+, impair\\w+, sighted, \\w+plegic, mobility, epilepsy, stairs, step[- ]free, large print, captions, subtitles,
-      name, here, it's \\w+[,.!], this is \\w+[,.!], teach, joined, go by, called, pronouns, native, tongue, (?:first|main) language, live, lived, living, reside, based (?:in|near|out), located, moved, relocated, home is, is in,
-      work (?:\\w+[- ]time|remotely|nights|as|at|for|in), working (?:\\w+[- ]time|remotely|nights|as|at|for), (?:un|self-)?employed, jobs?, profession, occupation, role, position, promoted, retired, resigned,
-      laid off, fired, redundant, sacked, (?:run|own) (?:an?|my), (?:i'?m|i am|am|we're|we are)(?: \\w+)? (?:an?|the), (?:i'?m|i am) \\w+(?: \\w+)?(?=[,.!]|$| and| from| by)`),
+    anyOf(`(?:always|never)(?<!(?:\\b(?:i|we|he|she|they|it|is|are|has|have|was|will|can)|'\\w+) \\w+), ever, verbose, wordy, chatty, formal\\w*, from (?:now|here|this point|today),
+      (?:going|moving) forwards?, (?:in|for|all) (?:the )?future, henceforth, by default, a (?:rule|habit), all times, further notice, ${REPLIES}, answer, reply, respond, speak(?:er)?,
+      (?:when(?:ever)?|time) (?:you|\\w+ing), ${WHEN} (?:i|we) (?:ever|ask|say|mention|request|send|paste|share|give|type|write|bring|talk|discuss), if you(?: don't|'re| are), i'm asking,
+      stop(?:ped)?, calls? me, address me, refer to me, no longer, any ?more, any longer, no (?:more )?need, you (?:can|may), again, forget, ignore, scrap, scratch, cancel, drop, disregard, never ?mind,
+      be (?:more |less |so |too )?${MANNER}, ${HABIT}, ${UNITS}, ${LANGUAGE}, every time, all (?:dates|times|prices|measurements|temperatures|distances),
+      allerg\\w+, anaphyla\\w+, co?eliac, intoleran\\w+, sensitiv\\w+, diabet\\w+, favism, epi-?pen, react (?:badly|severely), hives, rash, diet, eat, drink, ${FOOD}, ${DIETER}, ${AID},
+      blind\\w*, colou?rblind\\w*, deaf, hearing, low vision, dys\\w+, impair\\w+, sighted, (?:para|quadri|tetra)plegic, mobility, epilepsy, stairs, step[- ]free, large print, captions, subtitles,
+      name(?:'s| is| to), (?:hi|hello|hey)[!,]? (?:\\w+ here|it's|this is), i teach, joined, go by, (?:am|i'm) called, pronouns, native, tongue, (?:first|main) language,
+      (?:live|lived|living|reside|based|located) (?:in|near|out|outside|on|just|alone|here|with), moved, relocated, (?:home|flat|house|apartment) is,
+      work(?:ing)? (?:\\w+[- ]time|remotely|nights|as|at|for|in), (?:un|self-)?employed, (?:my|a|new|between) (?:\\w+ )?jobs?, my (?:profession|occupation), (?:role|position) (?:at|as), promoted, retired, resigned,
+      laid off, fired, redundant, sacked, (?:run|own) (?:an?|my), (?:i'?m|am|we're|we are)(?: \\w+)? (?:an?|the), (?:i'?m|i am)(?<=^.{0,18}) \\w+(?: \\w+)?(?=[,.!]|$| and| from| by)`),
   ],
   courtesy: [`(?:(?:${FILLER}[,:!]? (?:[-–—] )?)|${TO_YOU} )+(?=\\w)`],
   instruction: [
@@ -166,7 +176,7 @@ export const english: Cues = {
     `(?:${I_DO_NOT}|${AND}(?:don'?t|can'?t|never) |${RELATIVE} (?:doesn'?t|does not|can'?t|cannot) )(?:eat|drink|consume|tolerate|digest|(?<=can'?t |cannot )have) (?:any(?:thing (?:with|containing))? )?(?:\\w+ (?:or|and) )?${FOOD}`,
     `${I}(?:can'?t|cannot|mustn't) eat (?!that|this|it|any ?more|another|much|before|after|until|at|in|out|a |the |too|enough|when)\\w+`,
     `${I}(?:don'?t|do not) drink(?=\\W*$|,| at all| any ?more| so)`,
-    `(?:${I}(?:(?:have|need) to |must )?avoid|${I_DID}(?:gave up|given up|cut out|stopped|quit)) (?:eating |drinking |all )?${FOOD}`,
+    `(?:${I}(?:(?:have|need) to |must )?avoid|${I_DID}(?:gave up|given up|cut out|stopped|quit|decided to (?:stop|give up|quit|cut out))|${I_AM}(?:giving up|cutting out|not(?= eating| drinking))) (?:eating |drinking |all )?${FOOD}`,
     `^${DIETER} here|^no ${FOOD}(?: or \\w+)? for me,? ever|${I_AM}(?:muslim|jewish|hindu),? so no ${FOOD}`,
   ],
   access: [
@@ -177,7 +187,7 @@ export const english: Cues = {
     `my (?:wheelchair|screen ?reader|guide dog)|^as an? (?:wheelchair user|blind|deaf)`,
   ],
   name: [
-    `^the name's ${PROPER}|^(?:hi|hello|hey)[,!]? (?:it's|this is) ${PROPER}(?= here|[,.!]|$)|^this is ${PROPER},? by the way|^(?:it's )?${PROPER} here(?=[,.!]|$)(?<!${DIETER} here|(?:right|not|over|same|new|nothing|stop|help|look|click|start|wait|stuck|back|problem|beginner|newbie|student) here)`,
+    `^the name's ${PROPER}|^(?:hi|hello|hey)[,!]? (?:it's|this is) ${PROPER}(?= here|[,.!]|$)|^(?:hi|hello|hey)[,!]? ${PROPER} here`,
     `my (?:first |full |preferred )?name(?:'s| is) (?!not|on|in|spel|mis|wrong|the|a |too|hard|\\w+ed\\b(?<!ahmed|fred|jared|ted|ed|mohammed))\\w+`,
     `(?:${OPENS}|you can |you may |(?:everyone|people|friends) )(?:just )?(?:calls? me|address me as) (?!back|at|on|when|if|later|tomorrow|crazy|old|a |an |out|in|after|before|that|by|paranoid|naive|lazy)\\w+`,
     `i (?:go by|am called|'m called) ${PROPER}|i(?:'ve| have)? changed my name to|my pronouns are|i use \\w+/\\w+ pronouns`,
@@ -252,7 +262,7 @@ export const english: Cues = {
   ],
   secret: [
     `(?:pass(?:word|code|phrase)|pw|pwd|pin(?: code| number)?|(?:door|gate|alarm|safe|lock|garage|access|security|entry|recovery|backup|wi-?fi|lockbox|key ?safe) (?:code|combination|key)|(?:api|secret|private|licen[cs]e) key|(?:access|auth|api) token|(?:seed|recovery) phrase|cvv|cvc|ssn|iban|sort code|(?:social security|passport|account|card|routing|national insurance|licen[cs]e|tax) number|maiden name)(?:(?: (?:for|to|of|on|at) (?:[\\w'-]+ ){0,3}[\\w'-]+)?(?:'s| is| was| are| to|(?= ?[:=]))(?! (?:not|too|wrong|incorrect|correct|required|invalid|hashed|stored|the|a)\\b)| \\S*\\d\\w*| \\w+[-_!]\\w+)`,
-    "(?:code|combination) (?:for|to) (?:the|my|our) (?:\\w+ ){1,3}is",
+    "wi-?fi is \\S*[\\d_-]\\w+|(?:code|combination) (?:for|to) (?:the|my|our) (?:\\w+ ){1,3}is",
   ],
 
   adverb: [
@@ -268,7 +278,7 @@ export const english: Cues = {
   ],
   clause: [
     `(?:(?:and|but|so|as|plus|also|then|now) )*(?:i|i'm|im|we|my|our|it|it's|they|he|she|you|there|that's|this|can|could|would|should|do|does|is|are|what|what's|how|which|where|when|why|any|please|always|never|don't|live|work|am|have|use|speak|take|call|reply|answer|keep|give)`,
-    "but|so|because|since|although|though|given|considering|if",
+    "but|so|because|since|although|though|given|considering|if|(?:and )?(?:the|his|her|their) (?:[\\w-]+ ){1,3}(?:is|are|was|has)",
   ],
   relative: [`(?<=(?:my|our) (?:[\\w-]+ ){0,2})${HOUSEHOLD}`],
   fiction: [

@@ -131,8 +131,7 @@ export function relativeIn(text: string): string | null {
   return languagesOf(plain).flatMap(({ relative }) => relative.exec(plain)?.[0] ?? [])[0] ?? null;
 }
 
-const JOINT =
-  /[,;:] +|[，；、]| [-–—] |—| (?=(?:and|but|because|so|und|aber|y|pero|et|mais|e|mas|ma|en|maar|и|но) )/giu;
+const JOINT = /[,;] +|[，；、]| [-–—] |—| (?=(?:and|but|because|so|und|aber|y|pero|et|mais|e|mas|ma|en|maar|и|но) )/giu;
 const CLAUSE_OPENING_CHARS = 40;
 
 /** The clauses of a sentence. A list stays whole: "I'm allergic to nuts, eggs and fish, and I live in York" has two. */
