@@ -47,10 +47,10 @@ const DISABLED =
   anyOf(`(?:legally |partially |registered )?blind(?! to), (?:profoundly |partially )?deaf(?! to), hard of hearing,
   (?:red[-/ ]green )?colou?r[- ]?blind, dyslexic, (?:visually|hearing)[- ]impaired, partially sighted, (?:para|quadri|tetra)plegic`);
 
-const LANGUAGE =
-  wordOf(`english, french, german, spanish, portuguese, italian, dutch, russian, chinese, mandarin, cantonese, japanese,
+const LANGUAGES = `english, french, german, spanish, portuguese, italian, dutch, russian, chinese, mandarin, cantonese, japanese,
   korean, arabic, hindi, urdu, bengali, tamil, turkish, polish, ukrainian, czech, greek, hebrew, swedish, norwegian, danish, finnish,
-  hungarian, romanian, vietnamese, thai, indonesian, tagalog, persian, farsi, swahili, catalan, welsh`);
+  hungarian, romanian, vietnamese, thai, indonesian, tagalog, persian, farsi, swahili, catalan, welsh`;
+const LANGUAGE = wordOf(LANGUAGES);
 const JOB =
   wordOf(`\\w+(?:ologist|ician|ographer|therapist|iatrist), nurse, doctor, gp, surgeon, dentist, vet, veterinarian, pharmacist,
   midwife, paramedic, teacher, professor, lecturer, tutor, student, undergrad(?:uate)?, postdoc, researcher, scientist, chemist, physicist,
@@ -107,17 +107,26 @@ const MANNER =
 export const english: Cues = {
   common: ["the|and|you|your|my|with|that|this|what|have|for|i'm|i've|it's|are|from|how|please|thanks"],
   hint: [
-    anyOf(`(?:always|never)(?<!(?:\\b(?:i|we|he|she|they|it|is|are|has|have|was|will|can)|'\\w+) \\w+), ever, verbose, wordy, chatty, formal\\w*, from (?:now|here|this point|today),
-      (?:going|moving) forwards?, (?:in|for|all) (?:the )?future, henceforth, by default, a (?:rule|habit), all times, further notice, ${REPLIES}, answer, reply, respond, speak(?:er)?,
-      (?:when(?:ever)?|time) (?:you|\\w+ing), ${WHEN} (?:i|we) (?:ever|ask|say|mention|request|send|paste|share|give|type|write|bring|talk|discuss), if you(?: don't|'re| are), i'm asking,
-      stop(?:ped)?, calls? me, address me, refer to me, no longer, any ?more, any longer, no (?:more )?need, you (?:can|may), again, forget, ignore, scrap, scratch, cancel, drop, disregard, never ?mind,
-      be (?:more |less |so |too )?${MANNER}, ${HABIT}, ${UNITS}, ${LANGUAGE}, every time, all (?:dates|times|prices|measurements|temperatures|distances),
-      allerg\\w+, anaphyla\\w+, co?eliac, intoleran\\w+, sensitiv\\w+, diabet\\w+, favism, epi-?pen, react (?:badly|severely), hives, rash, diet, eat, drink, ${FOOD}, ${DIETER}, ${AID},
-      blind\\w*, colou?rblind\\w*, deaf, hearing, low vision, dys\\w+, impair\\w+, sighted, (?:para|quadri|tetra)plegic, mobility, epilepsy, stairs, step[- ]free, large print, captions, subtitles,
-      name(?:'s| is| to), (?:hi|hello|hey)[!,]? (?:\\w+ here|it's|this is), i teach, joined, go by, (?:am|i'm) called, pronouns, native, tongue, (?:first|main) language,
-      (?:live|lived|living|reside|based|located) (?:in|near|out|outside|on|just|alone|here|with), moved, relocated, (?:home|flat|house|apartment) is,
-      work(?:ing)? (?:\\w+[- ]time|remotely|nights|as|at|for|in), (?:un|self-)?employed, (?:my|a|new|between) (?:\\w+ )?jobs?, my (?:profession|occupation), (?:role|position) (?:at|as), promoted, retired, resigned,
-      laid off, fired, redundant, sacked, (?:run|own) (?:an?|my), (?:i'?m|am|we're|we are)(?: \\w+)? (?:an?|the), (?:i'?m|i am)(?<=^.{0,18}) \\w+(?: \\w+)?(?=[,.!]|$| and| from| by)`),
+    // Plain beginnings of words, which V8 sorts into a tree. That is several times quicker than the patterns below.
+    `${anyOf(`ever, verbose, wordy, chatty, formal, informal, from now, from here, from this point, from today, going forward, moving forward, in future, in the future, for future,
+      all future, henceforth, by default, a rule, a habit, all times, further notice, answer, repl, respon, explanations, messages, summaries, speak, whenever, when you, when writing, when giving,
+      when suggesting, when recommending, when explaining, when discussing, when showing, when reviewing, when drafting, i ask, i say, i mention, i request, i send, i paste, i share, i give you, i type,
+      i bring up, when we, if you don, if you're, if you are, i'm asking, every time, each time, stop, call me, calls me, address me, refer to me, no longer, anymore, any more, any longer, no need, no more,
+      you can, you may, again, forget, ignore, scrap, scratch, cancel, drop, disregard, be more, be less, be so, be brief, be concise, be direct, be blunt, be terse, be casual, emoji, emoticon, bullet, markdown,
+      dashes, exclamation, jargon, disclaimer, caveat, preamble, apolog, follow-up q, small talk, swearing, flattery, headings, tables, metric, imperial, celsius, fahrenheit, kilomet, miles, grams,
+      24-hour, 12-hour, 24 hour, 12 hour, all dates, all times, all prices, all measurements, all temperatures, all distances, ${LANGUAGES},
+      allerg, anaphyla, coeliac, celiac, intoleran, sensitiv, diabet, favism, epipen, epi-pen, react badly, react severely, hives, rash, diet, eat, drink, consume, tolerate, digest, can't have, cant have,
+      cannot have, avoid, gave up, given up, giving up, give up, cut out, cutting out, quit, gives me, give me migr, makes me ill, makes me sick, make me ill, make me sick, my throat, my lips, my tongue, kill me, muslim, jewish, hindu,
+      vegan, vegetarian, veggie, pescatarian, pescetarian, plant-based, plant based, teetotal, keto, paleo, gluten, dairy, lactose, nut-free, nut free, sugar-free, meat, fish, kosher, halal, jain,
+      wheelchair, powerchair, mobility, screen reader, screenreader, hearing, cochlear, cane, walking stick, walking frame, walker, rollator, crutches, guide dog, service dog, assistance dog, braille, voiceover, nvda, talkback,
+      blind, colourblind, colorblind, deaf, low vision, dyslex, dyscalc, impair, sighted, paraplegic, quadriplegic, tetraplegic, epilepsy, stairs, step-free, step free, large print, captions, subtitles,
+      name is, name's, name to, i teach, joined, go by, am called, i'm called, pronouns, native, tongue, first language, main language, i live, we live, live in, live near, live just, live outside, lived in, living in, living near, reside,
+      based in, based near, based out, located, moved, relocated, home is, flat is, house is, apartment is, i work, we work, work as, work at, work for, and work, working as, working at, working for, working remotely, working part, working full,
+      employed, unemployed, job, my profession, occupation, role at, role as, position at, position as, promoted, retired, resigned, laid off, fired, redundant, sacked, i run, we run, i own, we own, 
+      i'm the, am the, i'm now, i'm also, i'm currently, i'm actually, i'm still, am now, am also, am currently, we're a`)}\\w*(?<!\\b(?:every\\w*|metrics|replac\\w+|responsi\\w+))`,
+    "(?:i'?m|am) an?|every time",
+    "(?:always|never)(?<!(?:\\b(?:i|we|he|she|they|it|is|are|has|have|was|will|can)|'\\w+) \\w+)",
+    "^(?:(?:hi|hello|hey)\\b.{0,8} (?:\\w+ here|it's|this is)|.{0,14}\\bi(?:'?m| am) \\w+(?: \\w+)?(?=[,.!]|$| and| from| by))",
   ],
   courtesy: [`(?:(?:${FILLER}[,:!]? (?:[-–—] )?)|${TO_YOU} )+(?=\\w)`],
   instruction: [
