@@ -137,6 +137,25 @@ test("leaves out an instruction that holds a secret, and what a long message onl
   expect(await profile()).toEqual([]);
 });
 
+test.each([
+  ["Do you have any allergies?", "Yes, peanuts.", ["allergies or diet: Yes, peanuts."]],
+  ["Nice to meet you! Where do you live?", "Leeds", ["home: Leeds"]],
+  ["Do you have any allergies?", "No, none.", []],
+  ["Do you have any allergies?", "Just give me the recipe", []],
+  ["Does your dog have any allergies?", "Chicken", []],
+  ["What's your name?", "I'd rather not say", []],
+])("reads the answer to %s, %s", async (content, answer, lines) => {
+  const { say, profile } = await newApp();
+  await say([{ role: "assistant", content }, answer]);
+  expect(await profile()).toEqual(lines);
+});
+
+test("reads a sentence that goes on from an allergy or an instruction", async () => {
+  const { say, profile } = await newApp();
+  await say(["I'm allergic to prawns. And crab.", "Never use emojis. And keep it plain. And what time is it?"]);
+  expect(await profile()).toEqual(["I'm allergic to prawns.", "And crab.", "Never use emojis.", "And keep it plain."]);
+});
+
 test("takes the only named speaker for the user, and nobody in a chat between several", async () => {
   const named = (name, content) => ({ role: "user" as const, name, content });
   const group = await newApp();

@@ -113,9 +113,10 @@ function lineOfSaid({ filter }: View, statement: SaidStatement): Line | null {
   const { message, traits } = statement;
   if (messageHiddenReason(filter, message)) return null;
   const text = oneLine(statement.text);
+  const label = statement.asked ? `${statement.asked}: ` : "";
   const day = statement.needsDay ? `  (${formatDay(message.saidAt, message.utcOffset)})` : "";
   const source = { factId: null, messageId: message.id, saidAt: formatTime(message.saidAt, message.utcOffset) };
-  const line = lineOf(statement, `- "${text}"${day}\n`, text, source);
+  const line = lineOf(statement, `- ${label}"${text}"${day}\n`, label + text, source);
   return line.tokens <= MAX_SAID_TOKENS || traits & CONSTRAINT ? line : null;
 }
 

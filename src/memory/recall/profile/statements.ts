@@ -1,6 +1,6 @@
 import { USER } from "@/contract/facts";
 import { languageOf } from "@/memory/core/text/languages";
-import { overlaps, type Stretch } from "@/memory/core/text/sentences";
+import { overlaps, type Stretch, sentencesOf } from "@/memory/core/text/sentences";
 import {
   CONSTRAINT,
   clausesOf,
@@ -35,6 +35,8 @@ export interface SaidStatement extends Stated, Stretch {
   /** Whether it and the statements beside it leave nothing of their sentence untold. */
   coversSentence: boolean;
   needsDay: boolean;
+  /** What the assistant had asked for, if the words are a bare answer. */
+  asked?: string;
 }
 
 export interface FactStatement extends Stated {
@@ -72,14 +74,66 @@ const CONTINUED_INSTRUCTION =
   /^(?:please )?(?:don't|do not|no|sign|use|keep|avoid|skip|put|include|call me)\b(?!.*\b(?:this|now|today)\b)/i;
 
 /** The rest of its message may yet show the passage to be pasted, or part of a story. */
-export function mayHoldStatement({ text }: IndexedPassage): boolean {
-  return mayDescribeSpeaker(text) && (traitsOf(text) & PROFILE_TRAITS) !== 0;
+export function mayHoldStatement({ text, message }: IndexedPassage): boolean {
+  return (mayDescribeSpeaker(text) && (traitsOf(text) & PROFILE_TRAITS) !== 0) || answerIn(message).length > 0;
+}
+
+/** What assistants ask a new user, with the trait of an answer and what to call it. */
+const QUESTIONS: [RegExp, number, string][] = [
+  [
+    /(?:do you have|have you got|^(?:and )?)\s?any (?:\w+ )?(?:allergies|intolerances)|(?:are you|you're|you are) allergic to|\byour allergies/i,
+    TRAIT.allergy,
+    "allergies or diet",
+  ],
+  [
+    /(?:do you (?:have|follow)|^(?:and )?)\s?any (?:dietary|special diet)|anything you (?:can't|don't) eat/i,
+    TRAIT.diet,
+    "allergies or diet",
+  ],
+  [/(?:do you have|^(?:and )?)\s?any access(?:ibility)? (?:needs|requirements)/i, TRAIT.access, "access needs"],
+  [/what(?:'s| is) your (?:first )?name|what should i call you/i, TRAIT.name, "name"],
+  [/where (?:do you live|are you based)|(?:what|which) (?:city|town|country) do you live/i, TRAIT.home, "home"],
+  [/what do you do(?: for (?:work|a living))?\?|where do you work|what(?:'s| is) your job/i, TRAIT.work, "work"],
+];
+const MAX_ANSWER_CHARS = 80;
+const NO_ANSWER =
+  /^(?:no|nope|nah|none|nothing|not|n\/a|never|skip|pass|guess|why|later|all good)\b|\b(?:rather not|not to say|don'?t|do not|anything|everything|business)\b|\?/i;
+
+/** "Peanuts and sesame" says nothing by itself, and is an allergy after "Do you have any allergies?". */
+function answerIn(message: IndexedMessage): SaidStatement[] {
+  const [passage, another] = message.passages;
+  if (!passage || another || passage.text.length > MAX_ANSWER_CHARS) return [];
+  const before = message.thread.messages.get(message.sequence - 1);
+  const words = before?.isAssistant ? (before.passages.at(-1)?.text.replaceAll("’", "'") ?? "") : "";
+  const [question, ...more] = sentencesOf(words)
+    .map(({ start, end }) => words.slice(start, end))
+    .filter((each) => each.endsWith("?"));
+  const [, traits, asked] =
+    (question && more.length === 0 && QUESTIONS.find(([pattern]) => pattern.test(question))) || [];
+  const { text, start } = passage;
+  if (!traits || NO_ANSWER.test(text) || traitsOf(text) & (SENSITIVE | TRAIT.statesNothing)) return [];
+  const sentence = { start, end: start + text.length };
+  const matter = matterOf(text.replace(/^yes\b/i, ""), traits, relativeIn(text));
+  return [
+    {
+      ...sentence,
+      message,
+      text,
+      traits,
+      matter,
+      sentence,
+      asked,
+      coversSentence: true,
+      needsDay: false,
+      saidAt: message.saidAt,
+    },
+  ];
 }
 
 export function statementsIn(message: IndexedMessage): SaidStatement[] {
   const whole = textOf(message);
   let before = 0;
-  return sentenceTraitsOf(whole).flatMap(({ traits: own, ...sentence }) => {
+  const stated = sentenceTraitsOf(whole).flatMap(({ traits: own, ...sentence }) => {
     const written = whole.slice(sentence.start, sentence.end);
     const traits = own || continuedTraits(written, before);
     before = traits;
@@ -103,6 +157,7 @@ export function statementsIn(message: IndexedMessage): SaidStatement[] {
       };
     });
   });
+  return stated.length > 0 ? stated : answerIn(message);
 }
 
 /** The passages that hold a statement, each with where in it the statement lies. */

@@ -13,7 +13,7 @@ const ADVERB =
   anyOf(`also, actually, really, now, still, currently, just, very, quite, severely, seriously, highly, mildly,
   slightly, extremely, deathly, badly, strictly, totally, completely, fully, mostly, mainly, generally, usually, always, much,
   absolutely, definitely, personally, strongly, particularly, especially, super, so, both, all, recently, finally, honestly,
-  truly, simply, dangerously, terribly, horribly, a bit, a little, kind of, sort of, pretty, unfortunately, apparently, officially`);
+  truly, greatly, deeply, firmly, simply, dangerously, terribly, horribly, a bit, a little, kind of, sort of, pretty, unfortunately, apparently, officially`);
 const I = `(?:i|we) `;
 const I_AM = `(?:i'?m|i am|we're|we are) `;
 const I_HAVE = `(?:i've|ive|we've|(?:i|we) (?:have|had got)) (?:got )?`;
@@ -86,7 +86,7 @@ const FILLER =
 const TO_YOU =
   anyOf(`(?:can|could|would|will) you(?: please)?, i(?:'d| would)? (?:want|need|like|prefer|expect) (?:for )?you to,
   i(?:'d| would) (?:prefer|rather|appreciate|like)(?: it)?(?: if| that)? you, you (?:should|must|need to|have to|are to),
-  (?:make|be) sure (?:to|you|that you), remember to, make it a rule to(?= always), try to, let's`);
+  (?:make|be) sure (?:to|you|that you), remember to, make it a rule to(?= always), try to, let's(?! make)`);
 const OPENS = "(?:^|[:;–—] | - |, (?=always|never|do))";
 const NOT = "(?:don'?t|do not|never|not|no longer)(?: ever)?";
 const COMMAND = `(?:(?:always|only|${NOT}) )?(?:\\w+ly )?(?:${VERB}|stop \\w+ing)`;
@@ -213,9 +213,9 @@ export const english: Cues = {
     `${I_HAVE}lived in ${PROPER}(?: ${PROPER})? (?:for|since|all)|my (?:home|flat|house|apartment) is in ${PROPER}|home is (?:now )?${PROPER}`,
   ],
   work: [
-    `(?:${I}work|${AND}work|${I_AM}(?:working|employed)|${I_HAVE}been working) (?:\\w+[- ]time |remotely |nights )?(?:as an? \\w+|(?:at|for) (?:(?:the )?${PROPER}|an? (?!while|few|bit|living|long|desk|time)\\w+))`,
+    `(?:${I}work|${AND}work|${I_AM}(?:working|employed)|${I_HAVE}been working) (?:\\w+[- ]time |remotely |nights )?(?:as an? (?!team|group|unit|whole)\\w+|(?:at|for) (?:(?:the )?${PROPER}|an? (?!while|few|bit|living|long|desk|time)\\w+))`,
     `${I}teach (?!my|you|him|her|them|it)\\w+(?: \\w+){0,2} (?:at|in|to)|${I_DID}joined ${PROPER}(?: \\w+)? as an?`,
-    `${I}work in (?!an? |the (?:morning|evening|afternoon)|my |short|small|\\d)\\w+`,
+    `${I}work in (?!an? |the (?:morning|evening|afternoon|city|town|office)|my |short|small|\\d)\\w+`,
     `(?:${INTRODUCED}|${AND}am )${A_JOB}|${I_AM}(?:retired|self-employed)|my (?:job|profession|occupation|job title) is (?:an?|as) \\w+`,
     `${I_DID}(?:started|got|landed|took|began) (?:an? |my )?(?:new )?(?:job|role|position|work|working) (?:at|as) \\w+|${I_DID}(?:got|been|was) promoted to`,
     `${I}(?:run|own) (?:an?|my own) (?:[\\w-]+ ){0,3}(?:business|company|shop|bakery|cafe|restaurant|agency|studio|startup|farm|practice|firm)`,
@@ -241,15 +241,15 @@ export const english: Cues = {
     `${I}(?:no longer work|don'?t work(?= .{1,40}any ?more)) (?:at|for|as|in|there)|${I_AM}(?:unemployed|between jobs|no longer ${A_JOB})`,
   ],
   preference: [
-    `(?:${I}|${AND}|i do )(?:prefer|love|like|enjoy|adore|hate|dislike|detest|loathe|despise|avoid|refuse|favou?r|value|prioriti[sz]e|insist on|steer clear|stay away|swear by|gravitate|learn (?:best|better)|struggle (?:with|to))(?! (?:that|this|it|your?|these|those|how|what|where|the (?:idea|sound|suggestions?|way you|direction))\\b)`,
-    `${I_DO_NOT}(?:like|enjoy|care for|stand|bear|tolerate|trust|believe in|eat|drink|wear|watch|buy|do well|handle|support|want (?:any|to (?:use|buy|own|spend|deal)))(?! (?:that|this|it|your?)\\b)`,
-    `${I_AM}(?:not )?(?:an? (?:\\w+ )?fan of|into|keen on|fond of|interested in|passionate about|obsessed with|averse to|opposed to|afraid of|scared of|terrified of|(?:un)?comfortable (?:with|in)|partial to|sensitive to|prone to|committed to|an? \\w+ (?:person|learner|lover))`,
-    `${I_HAVE}(?:an? |no )(?:\\w+ )?(?:preference|aversion|dislike|fear|phobia|distaste|soft spot|interest in|passion for)|i(?:'d| would) (?:much )?(?:rather|prefer|never)|my (?:least |all-time )?(?:favou?rite|go-to|preferred|preference)`,
+    `(?:${I}|${AND}|i do )(?:prefer|love|like|enjoy|adore|hate|dislike|detest|loathe|despise|avoid|refuse|favou?r|value|prioriti[sz]e|insist on|steer clear|stay away|swear by|gravitate|learn (?:best|better)|struggle (?:with|to))(?! (?:that|this|it|your?|these|those|how|what|where|(?<=(?:\\blike|love) )the (?:idea|sound|suggestions?|way you|direction))\\b)`,
+    `${I_DO_NOT}(?:like|enjoy|care for|stand|bear|tolerate|trust|believe in|eat|drink|consume|wear|watch|buy|do well|handle|support|want (?:any|to (?:use|buy|own|spend|deal)))(?! (?:that|this|it|your?)\\b)`,
+    `${I_AM}(?:not )?(?:an? (?:\\w+ )?fan of|into|keen on|fond of|interested in(?! \\w+ing)|passionate about|obsessed with|averse to|opposed to|afraid of|scared of|terrified of|(?:un)?comfortable (?:with|in)|partial to|sensitive to|prone to|committed to|an? \\w+ (?:person|learner|lover))`,
+    `${I_HAVE}(?:an? |no )(?:[\\w-]+ )?(?:preference|objection|aversion|dislike|fear|phobia|distaste|soft spot|interest in|passion for)|i(?:'d| would) (?:much )?(?:rather|prefer|never)|my (?:least |all-time )?(?:favou?rite|go-to|preferred|preference)`,
     `i (?:only|exclusively|never|strictly|will only|will not|won't) (?!had|have|got|thought|knew|said|need|be\\b|\\w+ed\\b)\\w+|i find ${FEW_WORDS}(?:boring|annoying|ineffective|overwhelming|distracting|unappealing|stressful|uncomfortable|tedious|relaxing)`,
   ],
 
   health: [
-    anyOf(`diagnos(?:ed|is), (?<!great )depress(?:ion|ed), (?:my|have|with|for|social|severe) anxiety, panic attacks?, bipolar, schizo\\w+, ptsd, ocd, adhd, autis(?:m|tic),
+    anyOf(`diagnosed, (?:my|his|her|the) diagnosis, (?<!great )depress(?:ion|ed), (?:my|have|with|for|social|severe) anxiety, panic attacks?, bipolar, schizo\\w+, ptsd, ocd, adhd, autis(?:m|tic),
       eating disorder, anorexi\\w+, bulimi\\w+, suicid\\w+, self[- ]harm\\w*, my (?:therapist|psychiatrist|psychologist|counsell?or|oncologist|therapy|meds|medications?|prescription|surgery|sponsor|period),
       in therapy, (?:a|the) (?:therapist|psychiatrist|oncologist), (?:doctor|gp) (?:has )?(?:put|started) me on, statins?, asthma, arthritis, migraines, chronic \\w+, insomnia, \\w+ectomy, my (?:illness|condition|symptoms|operation|blood test),
       cancer, tumou?r, chemo\\w*, biopsy, hiv, herpes, chlamydia, stds?, stis?, hepatitis, epilep\\w+, dementia, alzheimer'?s, parkinson'?s, multiple sclerosis, crohn'?s, colitis, ibs,
@@ -259,7 +259,7 @@ export const english: Cues = {
   ],
   money: [
     anyOf(`(?:my|our) (?:\\w+ )?(?:salary|income|wages?|debts?|savings|mortgage|overdraft|pension|inheritance|net worth|credit score|bank balance|loans?|paycheck), in debt, in savings, can'?t (?:make|pay|afford) (?:the |my )?(?:rent|mortgage|bills), overdrawn, (?:card|of) debt,
-      (?:i|we) (?:\\w+ )?(?:earn|owe)(?! you| it), (?:i|we) make [$£€]?\\d+, bankrupt\\w*, foreclos\\w+, evict\\w+, behind on (?:my |the |our )?(?:rent|payments|bills|mortgage), debt collectors?, payday loan, gambling, i'm broke`),
+      (?:i|we) (?:\\w+ )?(?:earn|owe)(?! you| it| (?:\\w+ ){0,2}(?:rewards|points|miles)), (?:i|we) make [$£€]?\\d+, bankrupt\\w*, foreclos\\w+, evict\\w+, behind on (?:my |the |our )?(?:rent|payments|bills|mortgage), debt collectors?, payday loan, gambling, i'm broke`),
   ],
   intimate: [
     anyOf(`divorc\\w+, an affair, cheat(?:ed|ing) on, (?:broke|breaking|split|splitting) up(?! (?:the|a|my|into|long|large)\\b), break-?up, (?:we're|we are|we've|we have|i'm) separat(?:ed|ing), my ex, and i (?:are|have) separat(?:ed|ing), (?:husband|wife|partner|boyfriend|girlfriend) (?:has )?left me, custody,
