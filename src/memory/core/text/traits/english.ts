@@ -270,7 +270,7 @@ export const english: Cues = {
       restraining order, undocumented, deport\\w+, asylum, overstayed, under investigation, felony, misdemeanou?r`),
   ],
   secret: [
-    `(?:pass(?:word|code|phrase)|pw|pwd|pin(?: code| number)?|(?:door|gate|alarm|safe|lock|garage|access|security|entry|recovery|backup|wi-?fi|lockbox|key ?safe) (?:code|combination|key)|(?:api|secret|private|licen[cs]e) key|(?:access|auth|api) token|(?:seed|recovery) phrase|cvv|cvc|ssn|iban|sort code|(?:social security|passport|account|card|routing|national insurance|licen[cs]e|tax) number|maiden name)(?:(?: (?:for|to|of|on|at) (?:[\\w'-]+ ){0,3}[\\w'-]+)?(?:'s| is| was| are| to|(?= ?[:=]))(?! (?:not|too|wrong|incorrect|correct|required|invalid|hashed|stored|the|a)\\b)| \\S*\\d\\w*| \\w+[-_!]\\w+)`,
+    `(?:pass(?:word|code|phrase)|pw|pwd|pin(?: code| number)?|(?:door|gate|alarm|safe|lock|garage|access|security|entry|recovery|backup|wi-?fi|lockbox|key ?safe) (?:code|combination|key)|(?:api|secret|private|licen[cs]e) key|(?:access|auth|api) token|(?:seed|recovery) phrase|cvv|cvc|ssn|iban|sort code|(?:social security|passport|account|card|routing|national insurance|licen[cs]e|tax) number|maiden name)(?:(?: (?:for|to|of|on|at) (?:[\\w'-]+ ){0,3}[\\w'-]+)?(?:'s| is| was| are| to|(?= ?[:=](?! *\\w+\\.\\w+[(\\[.]|$)))(?! (?:not|too|wrong|incorrect|correct|required|invalid|hashed|stored|the|a)\\b)| \\S*\\d\\w*| \\w+[-_!]\\w+)`,
     "wi-?fi is \\S*[\\d_-]\\w+|(?:code|combination) (?:for|to) (?:the|my|our) (?:\\w+ ){1,3}is",
   ],
 
