@@ -13,7 +13,7 @@ export interface Profile {
   /** The facts that it states. */
   factIds: string[];
   /** The words of messages that are not to be quoted after it, since it shows them or they were taken back. */
-  stretches: (Stretch & { messageId: string })[];
+  stretches: (Stretch & { messageId: string; isWithdrawn: boolean })[];
 }
 
 /** What adding a candidate would cost, and how to add it. */

@@ -62,10 +62,18 @@ export function readProfile(view: View, settings: Settings["semantic"], blockTok
     lines: kept.map(({ line }) => line),
     quotes: quotedParts(shown),
     factIds: shown.flatMap((statement) => ("fact" in statement ? statement.fact.id : [])),
-    stretches: [...wholeSentences(shown, live), ...withdrawn.filter((each) => "message" in each)].map(
-      ({ message, sentence }) => ({ messageId: message.id, ...sentence }),
-    ),
+    stretches: [
+      ...wholeSentences(shown, live).map((statement) => stretchOf(statement, false)),
+      ...withdrawn.filter((each) => "message" in each).map((statement) => stretchOf(statement, true)),
+    ],
   };
+}
+
+function stretchOf(
+  { message, start, end, sentence }: SaidStatement,
+  isWithdrawn: boolean,
+): Profile["stretches"][number] {
+  return { messageId: message.id, isWithdrawn, ...(isWithdrawn ? { start, end } : sentence) };
 }
 
 function quotedParts(shown: Statement[]): Profile["quotes"] {

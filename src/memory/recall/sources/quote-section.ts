@@ -6,7 +6,7 @@ import type { IndexedMessage, IndexedPassage } from "@/memory/index/items";
 import { comparePassages } from "@/memory/index/passage-store";
 import { quotedText, quotedTokens, speakerLabel } from "@/memory/passages/quote-line";
 import { countTokens } from "@/models/tokens";
-import type { Addition, Block, Section } from "../block/block";
+import type { Addition, Block, Profile, Section } from "../block/block";
 import { dayLine, QUOTES_HEADING } from "../block/lines";
 import type { Candidate } from "../ranking/candidate";
 import { type Citation, joined, partsOutside } from "../view/citations";
@@ -59,7 +59,7 @@ export class QuoteSection implements Section {
   private readonly kept: KeptQuote[] = [];
   private readonly days = new Set<number>();
   private readonly sayings = new Set<string>();
-  private readonly inProfile: Map<string, Stretch[]>;
+  private readonly inProfile: Map<string, Profile["stretches"]>;
 
   constructor(
     private readonly block: Block,
@@ -85,34 +85,31 @@ export class QuoteSection implements Section {
     const { passage, citations } = candidate;
     const { message } = passage;
     const { ids, profile } = this.block;
-    const misleading = citations.flatMap((citation) => citation.misleading);
+    const inProfile = (this.inProfile.get(message.id) ?? []).map(({ start, end, isWithdrawn }) => ({
+      start: start - passage.start,
+      end: end - passage.start,
+      isWithdrawn,
+    }));
+    const misleading = [
+      ...citations.flatMap((citation) => citation.misleading),
+      ...inProfile.filter(({ isWithdrawn }) => isWithdrawn),
+    ];
     const stated = citations.filter(
       ({ fact, isStated }) => isStated && (ids.has(fact.id) || profile.factIds.includes(fact.id)),
     );
-    const unstated = partsOutside(passage.text, [...misleading, ...stated]);
-    if (unstated.length === 0)
+    const parts = partsOutside(passage.text, [...misleading, ...stated]);
+    if (parts.length === 0)
       return partsOutside(passage.text, misleading).length === 0 ? "superseded" : "stated_by_fact";
 
-    const shown = (this.inProfile.get(message.id) ?? []).map(({ start, end }) => ({
-      start: start - passage.start,
-      end: end - passage.start,
-    }));
-    const parts = shown.length === 0 ? unstated : partsOutside(passage.text, [...misleading, ...stated, ...shown]);
-    if (parts.length === 0) {
-      const text = joined(passage.text, unstated);
-      if (
-        !unstated.some(({ start, end }) => profile.text.includes(passage.text.slice(start, Math.min(end, start + 12))))
-      )
-        return "superseded";
-      return { tokens: 0, add: () => this.kept.push({ candidate, text, parts: unstated, line: null }) };
-    }
-
     const text = joined(passage.text, parts);
+    const unshown = joined(passage.text, partsOutside(passage.text, [...misleading, ...stated, ...inProfile]));
+    if (unshown === "") return { tokens: 0, add: () => this.kept.push({ candidate, text, parts, line: null }) };
+
     const day = dayOf(message);
     // "Yes" to one question is no repeat of "Yes" to another.
     const saying = `${day} ${message.speaker.name} ${candidate.question?.text}\n${text}`;
     if (this.sayings.has(saying)) return "repeated";
-    const line = passage.heading === null ? text : `(${passage.heading}) ${text}`;
+    const line = passage.heading === null ? unshown : `(${passage.heading}) ${unshown}`;
     let tokens = message.speaker.tokens + (line === passage.text ? passage.tokens : quotedTokens(line));
     if (this.days.size === 0) tokens += HEADING_TOKENS;
     if (!this.days.has(day)) tokens += DAY_TOKENS;
