@@ -1,6 +1,8 @@
 import { type AnyTRPCProcedure, type AnyTRPCRouter, initTRPC, TRPCError } from "@trpc/server";
 import { z } from "zod";
 import { errorStatus, SodaError } from "@/contract/errors";
+import { isRecord } from "@/contract/messages/pieces";
+import { DatasetGone } from "@/memory/core/change-dataset";
 import { asOperator, authorizeOperator, authorizeProject, type RequestContext } from "./authorize";
 import { invalidInput, reportError } from "./errors";
 import { unknownFields } from "./unknown-fields";
@@ -77,7 +79,11 @@ export const readProcedure = t.procedure
   .use(async ({ ctx, getRawInput, next }) => next({ ctx: await authorizeProject(ctx, await getRawInput()) }))
   .use(knownFieldsOnly);
 
-export const writeProcedure = readProcedure.meta({ access: "write" }).use(({ ctx, next }) => {
+export const writeProcedure = readProcedure.meta({ access: "write" }).use(async ({ ctx, getRawInput, next }) => {
   if (ctx.access.readOnly) throw new SodaError("forbidden", "This API key is read-only. Use one that may write.");
-  return next();
+  const result = await next();
+  if (result.ok || !(result.error.cause instanceof DatasetGone)) return result;
+  // A thread or an episode keeps its id through a merge, and is found again in its new dataset.
+  const input = await getRawInput();
+  return isRecord(input) && (input.threadId || input.episodeId) ? next() : result;
 });

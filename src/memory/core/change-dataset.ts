@@ -1,4 +1,4 @@
-import { eq, sql } from "drizzle-orm";
+import { eq, inArray, sql } from "drizzle-orm";
 import { isSodaError, SodaError } from "@/contract/errors";
 import { isAhead } from "@/contract/time";
 import type { Transaction } from "@/db/database";
@@ -18,6 +18,13 @@ export interface Change {
   wake(wake: Wake): void;
 }
 
+/** The dataset went while a write waited for its lock. If it was merged, its threads are in another now. */
+export class DatasetGone extends SodaError {
+  constructor() {
+    super("not_found", "The dataset was forgotten while this was under way.");
+  }
+}
+
 /**
  * Every write to a dataset's memory goes through here. One lock, taken first, means no deadlocks and no lost updates,
  * and work in flight for a forgotten dataset commits nothing. Call no model while holding it.
@@ -26,10 +33,22 @@ export async function changeDataset<T>(
   services: Services,
   datasetId: string,
   apply: (change: Change) => Promise<T>,
+  alsoLocked?: string,
 ): Promise<T> {
   const wakes: Wake[] = [];
   const result = await services.db.transaction(async (tx) => {
     const now = services.now();
+    if (alsoLocked) {
+      // In the order of their ids, or two merges in opposite directions would each wait for the other.
+      const both = inArray(datasets.id, [datasetId, alsoLocked]);
+      const found = await tx
+        .select({ id: datasets.id })
+        .from(datasets)
+        .where(both)
+        .orderBy(datasets.id)
+        .for("no key update");
+      if (found.length < 2) throw new DatasetGone();
+    }
     const [locked] = await tx
       .update(datasets)
       .set({
@@ -40,6 +59,7 @@ export async function changeDataset<T>(
       .returning({ version: datasets.version, at: datasets.changedAt });
     if (!locked) throw new SodaError("not_found", "The dataset was forgotten while this was under way.");
     if (isAhead(locked.at, now)) wakes.push({ kind: "clock", datasetId });
+    if (!locked) throw new DatasetGone();
     return apply({ tx, datasetId, ...locked, wake: (wake) => wakes.push(wake) });
   });
   for (const wake of wakes) services.wake(wake);

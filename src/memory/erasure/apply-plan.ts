@@ -11,6 +11,7 @@ import { passages } from "@/db/schema/passages";
 import { apiKeys } from "@/db/schema/projects";
 import { recalls } from "@/db/schema/recalls";
 import { receipts } from "@/db/schema/receipts";
+import { restores } from "@/db/schema/restores";
 import { schedules } from "@/db/schema/schedules";
 import { messages, threads } from "@/db/schema/threads";
 import { type Change, changeDataset, lockForErasure } from "@/memory/core/change-dataset";
@@ -88,6 +89,9 @@ export async function applyPlan(change: Change, plan: Plan): Promise<void> {
   if (plan.kind === "forget") return eraseDataset(change.tx, plan.datasetId);
   if ([plan.threadIds, plan.episodeIds, plan.messages, plan.facts].every(({ length }) => length === 0)) return;
   for (const store of Object.values(STORES)) await store.erase?.(change, plan);
+  // The dataset no longer holds all of an archive that was restored into it, so that one is not "already restored".
+  const wasRestored = and(eq(restores.datasetId, plan.datasetId), isNotNull(restores.restoredAt));
+  if (plan.kind !== "retire") await change.tx.delete(restores).where(wasRestored);
 }
 
 /** Makes a plan and applies it in one transaction, and reports what went. A dry run only reads, and takes no lock. */

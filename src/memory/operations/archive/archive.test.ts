@@ -226,3 +226,18 @@ describe("a restore", () => {
     expect(threads[0].messages[0].content === content).toBe(true);
   });
 });
+
+it("restores again into a dataset whose threads were deleted, and says what to do while some are left", async () => {
+  const app = await createApp({ model: everydayModel() });
+  const threadIds = [await app.converse(["I keep bees."], { key: "a" }), await app.converse(["I play cello."])];
+  const text = await archiveOf(app);
+  await app.api.forgetDataset({ dataset });
+  await app.api.restoreArchive({ dataset, text });
+  await app.api.deleteThread({ threadId: threadIds[0] });
+  await expect(app.api.restoreArchive({ dataset, text })).rejects.toThrow(/Forget it first/);
+  await app.api.recall({ dataset });
+  await app.api.deleteThread({ threadId: threadIds[1] });
+  expect(await app.api.restoreArchive({ dataset, text })).toMatchObject({ status: "restored", keptIds: true });
+  expect((await app.claims()).sort()).toEqual(["user keeps bees", "user plays cello"]);
+  expect((await app.api.recall({ dataset, query: "bees cello" })).context).toMatch(/bees.*cello|cello.*bees/s);
+});

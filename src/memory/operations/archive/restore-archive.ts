@@ -2,7 +2,8 @@ import { and, eq, isNull } from "drizzle-orm";
 import type { RestoreInput, RestoreState } from "@/contract/archive";
 import { isSodaError, SodaError } from "@/contract/errors";
 import type { Transaction } from "@/db/database";
-import { facts } from "@/db/schema/facts";
+import { entities, facts } from "@/db/schema/facts";
+import { receipts } from "@/db/schema/receipts";
 import { restorePieces, restores } from "@/db/schema/restores";
 import { threads } from "@/db/schema/threads";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
@@ -23,11 +24,10 @@ function notUnderWay(): SodaError {
 }
 
 async function refuseUnlessEmpty({ tx, datasetId }: Change): Promise<void> {
-  for (const table of [threads, facts]) {
-    const [row] = await tx.select({ id: table.id }).from(table).where(eq(table.datasetId, datasetId)).limit(1);
-    if (!row) continue;
-    throw new SodaError("conflict", "The dataset is not empty. Restore under another name, then merge or forget one.");
-  }
+  const isFact = and(eq(facts.datasetId, datasetId), isNull(facts.deletedAt));
+  if ((await tx.$count(threads, eq(threads.datasetId, datasetId))) + (await tx.$count(facts, isFact)) === 0) return;
+  const cure = "Forget it first, or restore under another name and then merge the two.";
+  throw new SodaError("conflict", `The dataset is not empty. ${cure}`);
 }
 
 async function currentRestore({ tx, datasetId }: Change, archiveId: string | undefined): Promise<Restore | undefined> {
@@ -80,6 +80,8 @@ function finish(ctx: Context, restore: Restore, rename: Rename): Promise<Record<
     if (!current) throw notUnderWay();
     if (current.restoredAt) return null;
     await refuseUnlessEmpty(change);
+    // What deletions left behind gives way to the archive, which may hold the same rows as they were.
+    for (const table of [facts, entities, receipts]) await tx.delete(table).where(eq(table.datasetId, datasetId));
     const header = readHeader((await receivedText(tx, datasetId).next()).value ?? "");
     const counts = await storeArchive(change, { header, text: receivedText(tx, datasetId), rename });
     await tx.delete(restorePieces).where(eq(restorePieces.datasetId, datasetId));

@@ -1,4 +1,6 @@
-import { describe, expect, it } from "vitest";
+import { and, eq } from "drizzle-orm";
+import { describe, expect, it, vi } from "vitest";
+import { passages } from "@/db/schema/passages";
 import { everydayModel } from "@/testing/everyday-facts";
 import { DATASET, setUpPipelineApp } from "@/testing/pipeline-app";
 import { pipelineScript } from "@/testing/pipeline-script";
@@ -77,4 +79,46 @@ describe("merging a visitor's dataset", () => {
     await app.api.mergeDataset({ ...visitor, into: DATASET });
     expect(await app.claims()).toEqual(["Robert plays oboe", "user knows Robert"]);
   });
+});
+
+it("merges two datasets into each other at once, and loses nothing", async () => {
+  const app = await newApp();
+  for (let round = 0; round < 5; round++) {
+    const [a, b] = [`a${round}`, `b${round}`];
+    const threadIds = [await app.chat(["One"], { dataset: a }), await app.chat(["Two"], { dataset: b })];
+    await Promise.all([app.api.mergeDataset({ dataset: a, into: b }), app.api.mergeDataset({ dataset: b, into: a })]);
+    const [one, two] = await Promise.all(threadIds.map((threadId) => app.api.getThread({ threadId })));
+    expect(one.dataset).toBe(two.dataset);
+  }
+});
+
+it("stores a message whose thread is merged away while it waits", async () => {
+  const app = await newApp();
+  const threadId = await app.chat(["One"], { dataset: "visitor" });
+  const { db } = app.services;
+  const spy = vi.spyOn(db, "transaction").mockImplementation(async (work) => {
+    spy.mockRestore();
+    await app.api.mergeDataset({ dataset: "visitor", into: DATASET });
+    return db.transaction(work);
+  });
+  await app.api.addMessage({ threadId, role: "user", content: "The roof leaks." });
+  expect((await app.api.recall({ dataset: DATASET, query: "roof" })).context).toContain("The roof leaks.");
+});
+
+it("gives a large dataset's passages many versions, so that recall reads them in pages", async () => {
+  const app = await newApp();
+  await app.chat(["Hello"]);
+  await app.api.recall({ dataset: DATASET });
+  const messages = Array.from({ length: 700 }, (_, index) => ({ role: "user", content: `I own locker ${index}.` }));
+  for (const key of ["a", "b", "c"]) await app.api.importThreads({ dataset: "visitor", threads: [{ key, messages }] });
+  const threadId = await app.chat(["The roof leaks."], { dataset: "visitor" });
+  await app.api.mergeDataset({ dataset: "visitor", into: DATASET });
+  const [moved] = await app.services.db.select().from(passages).where(eq(passages.threadId, threadId));
+  expect(
+    await app.services.db.$count(
+      passages,
+      and(eq(passages.datasetId, moved.datasetId), eq(passages.version, moved.version)),
+    ),
+  ).toBeLessThan(1000);
+  expect((await app.api.recall({ dataset: DATASET, query: "roof" })).context).toContain("The roof leaks.");
 });

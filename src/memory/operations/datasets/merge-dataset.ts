@@ -1,14 +1,17 @@
-import { and, eq, exists, inArray, isNotNull } from "drizzle-orm";
+import { and, eq, exists, inArray, isNotNull, sql } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import type { MergeDatasetInput, MergedDataset } from "@/contract/history";
+import { rowsOf } from "@/db/database";
+import { instant } from "@/db/instant";
+import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
-import { facts, tellings } from "@/db/schema/facts";
+import { entities, facts, tellings } from "@/db/schema/facts";
 import { passages } from "@/db/schema/passages";
 import { receipts } from "@/db/schema/receipts";
 import { schedules } from "@/db/schema/schedules";
 import { threads } from "@/db/schema/threads";
 import { subquery } from "@/db/subquery";
-import { type Change, changeDataset, lockForErasure } from "@/memory/core/change-dataset";
+import { type Change, changeDataset, DatasetGone, lockForErasure } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { findDataset, findOrCreateDataset } from "@/memory/core/find-dataset";
 import { queuedAt, wakeNextEpisode } from "@/memory/episodes/queue";
@@ -16,6 +19,8 @@ import { eraseDataset } from "@/memory/erasure/apply-plan";
 import { dropIndex } from "@/memory/index/index-cache";
 import { moveUsage } from "@/projects/usage/add-usage";
 import { moveFacts } from "./move-facts";
+
+const ROWS_PER_VERSION = 1000;
 
 /**
  * Moves all that one dataset holds into another, as when a visitor signs in. Threads keep their ids. The dataset that
@@ -27,22 +32,53 @@ export async function mergeDataset(ctx: Context, input: MergeDatasetInput): Prom
   if (!source) return { ...input, moved: { threads: 0, episodes: 0, facts: 0 }, lostKeys: [] };
   const target = await findOrCreateDataset(ctx, input.into);
 
-  const merged = await changeDataset(ctx, target.id, async (change) => {
-    await lockForErasure(change.tx, source.id);
-    const lostKeys = await releaseTakenKeys(change, source.id);
-    if (ctx.models.language()) await queueForJudge(change, source.id);
-    const moved = {
-      threads: await moveThreads(change, source.id),
-      episodes: await moveEpisodes(change, source.id),
-      facts: await moveFacts(change, source.id),
-    };
-    await change.tx.update(receipts).set({ datasetId: target.id }).where(eq(receipts.datasetId, source.id));
-    await moveUsage(change.tx, source.id, target.id);
-    await eraseDataset(change.tx, source.id);
-    return { ...input, moved, lostKeys };
-  });
+  const merging = changeDataset(ctx, target.id, (change) => moveAll(ctx, change, source.id), source.id);
+  const merged = await merging.catch((error) => (error instanceof DatasetGone ? null : Promise.reject(error)));
+  // One of the two went meanwhile, as by another merge, so their names are looked up again.
+  if (!merged) return mergeDataset({ ...ctx, namedDataset: undefined }, input);
   dropIndex(ctx, source.id);
-  return merged;
+  return { ...input, ...merged };
+}
+
+async function moveAll(
+  ctx: Context,
+  change: Change,
+  sourceId: string,
+): Promise<Omit<MergedDataset, "dataset" | "into">> {
+  const { tx, datasetId } = change;
+  await lockForErasure(tx, sourceId);
+  const lostKeys = await releaseTakenKeys(change, sourceId);
+  if (ctx.models.language()) await queueForJudge(change, sourceId);
+  const moved = {
+    threads: await moveThreads(change, sourceId),
+    episodes: await moveEpisodes(change, sourceId),
+    facts: await moveFacts(change, sourceId),
+  };
+  await tx.update(receipts).set({ datasetId }).where(eq(receipts.datasetId, sourceId));
+  await moveUsage(tx, sourceId, datasetId);
+  await spreadVersions(change, sourceId);
+  await eraseDataset(tx, sourceId);
+  return { moved, lostKeys };
+}
+
+/** Recall reads each version in one piece, so the moved rows get as many versions as they need. Moves the passages. */
+async function spreadVersions({ tx, datasetId, version, at }: Change, sourceId: string): Promise<void> {
+  let last = version;
+  for (const table of [passages, facts, entities, episodes]) {
+    const moved =
+      table === passages ? sql`dataset_id = ${sourceId}` : sql`dataset_id = ${datasetId} and version = ${version}`;
+    const alsoSet = table === passages ? sql`, dataset_id = ${datasetId}, recorded_at = ${instant(at)}` : sql``;
+    const [spread] = await rowsOf<{ last: string | null }>(
+      tx,
+      sql`with spread as (
+        update ${table} set version = ${version}::bigint + numbered.number / ${ROWS_PER_VERSION}::int ${alsoSet}
+        from (select id, row_number() over (order by id) as number from ${table} where ${moved}) numbered
+        where ${table.id} = numbered.id returning version
+      ) select max(version) as last from spread`,
+    );
+    last = Math.max(last, Number(spread?.last ?? 0));
+  }
+  await tx.update(datasets).set({ version: last }).where(eq(datasets.id, datasetId));
 }
 
 async function releaseTakenKeys({ tx, datasetId }: Change, sourceId: string): Promise<string[]> {
@@ -65,8 +101,7 @@ async function queueForJudge(change: Change, sourceId: string): Promise<void> {
     .where(and(eq(episodes.datasetId, sourceId), eq(episodes.status, "completed"), exists(told), exists(known)));
 }
 
-async function moveThreads({ tx, datasetId, version, at }: Change, sourceId: string): Promise<number> {
-  await tx.update(passages).set({ datasetId, version, recordedAt: at }).where(eq(passages.datasetId, sourceId));
+async function moveThreads({ tx, datasetId }: Change, sourceId: string): Promise<number> {
   await tx.update(schedules).set({ datasetId }).where(eq(schedules.datasetId, sourceId));
   const moved = await tx
     .update(threads)
