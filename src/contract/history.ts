@@ -107,11 +107,24 @@ export const mergedDataset = z.object({
 });
 export type MergedDataset = z.output<typeof mergedDataset>;
 
+const fromFile = z.object({
+  offset: sequenceNumber.default(0).describe("How many of the conversation's messages earlier requests held."),
+  keyMayRepeat: z
+    .boolean()
+    .default(false)
+    .describe('Says that another conversation may have the same key, such as "1". This one then gets "1 (2)".'),
+  otherKeys: z.array(name).max(10).default([]).describe("Keys that an earlier import may have given it."),
+  replaced: z.array(name).max(limits.batchItems).default([]).describe("Ids of messages that were edited away."),
+});
+
 const importedThread = createThreadInput.pick({ scope: true, tags: true, metadata: true }).extend({
   key: name.describe("Gets or creates the thread. One that exists keeps its own scope, tags and metadata."),
   messages: newMessages.describe(
     "Give each an `id`, and sending it again stores nothing, even if it was deleted since.",
   ),
+  file: fromFile
+    .optional()
+    .describe("Says that these are a file's messages, which may be another version of what the thread has."),
 });
 
 /** Counted before any is checked, since a request has room for a million wrong ones. */
@@ -142,7 +155,14 @@ export type ImportThreadsInput = z.output<typeof importThreadsInput>;
 
 export const importedThreads = z.object({
   threads: z
-    .array(z.object({ threadId: id, key: z.string(), stored: z.int().describe("Its new messages.") }))
+    .array(
+      z.object({
+        threadId: id,
+        key: z.string().describe("As it was sent."),
+        storedKey: z.string().describe("The key that the thread has, which `file` may have changed."),
+        stored: z.int().describe("Its new messages."),
+      }),
+    )
     .describe("One whose messages were all removed is left out."),
   removedMessages: z.int().describe("How many messages were left out, because they were deleted or retired earlier."),
   storedFacts: z.int().describe("How many of the facts had not been imported before."),

@@ -1,6 +1,6 @@
 import { SodaError } from "@/contract/errors";
 import { limits } from "@/contract/limits";
-import { type Entry, type Problem, quoted } from "./entries";
+import { type Entry, type Problem, quoted, UNKNOWN_FORMAT } from "./entries";
 import type { FileReader } from "./file-reader";
 
 const PROBLEMS_SHOWN = 10;
@@ -51,6 +51,10 @@ export async function checkFile(entries: AsyncIterable<Entry>, reader: FileReade
     else if (++contents.problemCount <= PROBLEMS_SHOWN) contents.problems.push(entry);
   }
   const isEmpty = contents.messages + contents.facts === 0;
+  if (isEmpty && contents.problemCount > 0 && contents.problems.every(({ isUnknown }) => isUnknown)) {
+    const [{ place, cause }] = contents.problems as [Problem];
+    throw new SodaError("invalid", `${UNKNOWN_FORMAT}\n${place}: ${cause}\nNothing was imported.`);
+  }
   if (contents.problemCount > 0 && (!skip || isEmpty)) {
     const cure = isEmpty ? "" : " Mend these, or leave them out with --skip-unreadable.";
     throw new SodaError("invalid", `${listProblems(contents)}\nNothing was imported.${cure}`);

@@ -29,6 +29,8 @@ export interface Problem {
   /** Such as "Line 12" or "Line 1, conversation 3, message 5". */
   place: string;
   cause: string;
+  /** Whether the record is of no kind that Soda knows. */
+  isUnknown?: boolean;
 }
 
 export interface ThreadHeading {
@@ -36,6 +38,8 @@ export interface ThreadHeading {
   scope?: string;
   tags?: string[];
   metadata?: Record<string, unknown>;
+  /** What tells this conversation from another version of it, or from another with its key. */
+  file?: { keyMayRepeat?: boolean; otherKeys?: string[]; replaced?: string[] };
 }
 
 /** What a file holds, in Soda's own shapes. */
@@ -47,6 +51,14 @@ export type Entry =
 
 /** Thrown for one record. Its message is the cause, and the cure if there is one. */
 export class Unreadable extends Error {}
+
+/** The record is no message at all. A file that has only these is of an unknown format. */
+export class UnknownRecord extends Unreadable {}
+
+export const UNKNOWN_FORMAT =
+  "This file's format is unknown. Soda reads messages as JSON or JSON Lines, CSV whose header names a role and a " +
+  "text column (role,text,time), its own archives, and the exports of ChatGPT, Claude, Claude Code, Open WebUI, " +
+  "AI Studio, Telegram, Mem0 and Memory Soda.";
 
 /** An id or a time as text. An object, such as MongoDB's `{"$oid": …}`, stays apart from every other. */
 export function textOf(value: unknown): string {

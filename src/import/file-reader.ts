@@ -5,6 +5,7 @@ import { scope, name as threadKey } from "@/contract/fields";
 import { limits } from "@/contract/limits";
 import { newMessage } from "@/contract/messages/message";
 import { isRecord } from "@/contract/messages/pieces";
+import { fromChatExport } from "./chat-exports";
 import type { FileRecord } from "./entries";
 import {
   type Entry,
@@ -14,9 +15,9 @@ import {
   type ReadOptions,
   type ThreadHeading,
   textOf,
+  UnknownRecord,
   Unreadable,
 } from "./entries";
-import { fromChatGpt } from "./from-chatgpt";
 import { digestOf, MessageIds } from "./message-ids";
 import { TimeReader } from "./time-reader";
 import { fromMem0, fromMemorySoda } from "./to-fact";
@@ -24,6 +25,12 @@ import { type Reading, speakersFrom, toMessage } from "./to-message";
 
 /** With no times, a conversation is known by its first exchange. */
 const OPENING_MESSAGES = 2;
+
+/** How many conversations that open alike are tried for one that has moved in its file. */
+const MOST_ALIKE = 8;
+
+/** A shorter id, such as 1 or chat-7, may name another conversation in another file. */
+const UNIQUE_ID_CHARS = 16;
 
 /** What a request's limit leaves, once the lists of threads and messages are around a record. */
 const DEEPEST = limits.jsonDepth - 4;
@@ -40,12 +47,21 @@ function checked<T>(shape: z.ZodType, value: T, what = "it"): T {
   throw new Unreadable(`${subject} is not valid. ${issue.message.replace(/\.?$/, ".")}`);
 }
 
+function namedThread(key: string): ThreadHeading {
+  return { key, file: { keyMayRepeat: key.length < UNIQUE_ID_CHARS } };
+}
+
+function numbered(key: string, count: number): string {
+  return count === 1 ? key : `${key}-${count}`;
+}
+
 /** A record that cannot be read costs only itself. */
 function attempt(place: string, read: () => Entry[]): Entry[] {
   try {
     return read();
   } catch (error) {
-    if (error instanceof Unreadable) return [{ kind: "problem", place, cause: error.message }];
+    if (error instanceof Unreadable)
+      return [{ kind: "problem", place, cause: error.message, isUnknown: error instanceof UnknownRecord }];
     throw error;
   }
 }
@@ -59,17 +75,23 @@ export class FileReader {
   private readonly entityTypes = new Map<string, unknown>();
   private readonly opening: unknown[] = [];
   private looseKey: string | undefined;
+  private looseFile: ThreadHeading["file"];
   private isSecondReading = false;
   private user: string | undefined;
   private ids = new Map<string, MessageIds>();
   /** The user who was last named in each thread. A message that names none is theirs, or a reply to them. */
   private lastUsers = new Map<string | null, string>();
   private conversations = 0;
+  /** How many conversations with no id have opened in each way. */
+  private openings = new Map<string, number>();
+  /** Reads times as if no zone were named. Ids and keys rest on those, so that `--timezone` changes neither. */
+  private readonly zoneless: TimeReader | null;
 
   constructor(private readonly options: ReadOptions) {
     this.times = new TimeReader(options);
     this.reading = { times: this.times, speakers: speakersFrom(options.role) };
     this.user = options.user;
+    this.zoneless = options.timezone === undefined ? null : new TimeReader({ dateOrder: options.dateOrder });
   }
 
   /** How many messages were dated before the one above them in their thread. */
@@ -81,7 +103,9 @@ export class FileReader {
     this.ids = new Map();
     this.lastUsers = new Map();
     this.conversations = 0;
+    this.openings = new Map();
     this.looseKey = this.options.thread;
+    this.looseFile = undefined;
     for await (const item of items) {
       yield* "cause" in item ? [item] : this.at(`Line ${item.line}`, (place) => this.entriesOf(item.value, place));
     }
@@ -98,10 +122,11 @@ export class FileReader {
     if (nestsDeeperThan(value, DEEPEST)) throw new Unreadable(`it nests more than ${DEEPEST} levels deep.`);
     if (Array.isArray(value)) return this.conversation({}, value, place);
     if (!isRecord(value) || "role" in value) return this.message(value, place, null);
-    if (isRecord(value.mapping)) {
-      const { messages, others } = fromChatGpt(value);
-      const leftOut: Entry = { kind: "left out", what: "hidden, tool or replaced ChatGPT messages" };
-      return [...this.conversation(value, messages, place), ...Array<Entry>(others).fill(leftOut)];
+    const exported = fromChatExport(value, this.reading.speakers);
+    if (exported) {
+      const { about, messages, replaced, leftOut } = exported;
+      const others = Array<Entry>(leftOut.count).fill({ kind: "left out", what: leftOut.what });
+      return [...this.conversation(about, messages, place, replaced), ...others];
     }
     const messages = value.messages ?? value.chat_messages ?? value.conversations;
     if (Array.isArray(messages)) return this.conversation(value, messages, place);
@@ -112,13 +137,15 @@ export class FileReader {
     return [];
   }
 
-  private conversation(about: FileRecord, messages: unknown[], line: string): Entry[] {
+  private conversation(about: FileRecord, messages: unknown[], line: string, replaced: string[] = []): Entry[] {
     const place = `${line}, conversation ${++this.conversations}`;
     if (!this.isUser(about.user_id ?? about.userId)) return [{ kind: "left out", what: "records of other users" }];
     const id = about.threadId ?? about.conversation_id ?? about.thread_id ?? about.session_id ?? about.id ?? about.uuid;
     const title = about.title ?? about.name;
+    const { key, file } = id == null ? this.unnamedThread(messages) : namedThread(textOf(id));
     const thread: ThreadHeading = {
-      key: id == null ? `import-${digestOf(messages)}` : textOf(id),
+      key,
+      file: { ...file, replaced: replaced.filter((id) => threadKey.safeParse(id).success).slice(-limits.batchItems) },
       scope: typeof about.scope === "string" && about.threadId ? checked(scope, about.scope, "its scope") : undefined,
       tags: Array.isArray(about.tags) ? about.tags.map((tag) => checked(threadKey, tag, "a tag")) : undefined,
       metadata: isRecord(about.metadata) ? about.metadata : title ? { title } : undefined,
@@ -129,19 +156,34 @@ export class FileReader {
     );
   }
 
+  /** A conversation with no id is named by how it opens, so that it is found again when it has grown. */
+  private unnamedThread(messages: unknown[]): ThreadHeading {
+    const spoken = messages.filter((message) => !isRecord(message) || message.role !== "system");
+    const keyAfter = (count: number): string => `import-${digestOf(spoken.slice(0, count))}`;
+    const opening = keyAfter(OPENING_MESSAGES);
+    const count = (this.openings.get(opening) ?? 0) + 1;
+    this.openings.set(opening, count);
+    // It may have been imported before it had a reply, under the digest of all its messages, or ahead of one alike.
+    const alike = Array.from({ length: Math.min(count + 1, MOST_ALIKE) }, (_, index) => numbered(opening, index + 1));
+    const key = numbered(opening, count);
+    const otherKeys = [keyAfter(1), `import-${digestOf(messages)}`, ...alike].filter((other) => other !== key);
+    return { key, file: { keyMayRepeat: true, otherKeys } };
+  }
+
   private message(record: unknown, place: string, within: ThreadHeading | null): Entry[] {
     if (isRecord(record) && record.retiredAt) return [{ kind: "left out", what: "retired messages" }];
-    const { message, thread: named, user } = toMessage(record, this.reading);
+    const { message, said, thread: named, user } = toMessage(record, this.reading);
     const whose = this.ownerOf(message, user, within?.key ?? named);
     if (!this.isUser(whose)) return [{ kind: "left out", what: "records of other users" }];
     checked(newMessage, message);
     if (message.content === "" && message.tool_calls === undefined && message.role !== "tool") {
       return [{ kind: "left out", what: "empty messages" }];
     }
-    const thread = within ?? { key: named || this.looseThread(message) };
+    const time = (message.createdAt && this.zoneless?.read(said)) || message.createdAt;
+    const thread = within ?? (named ? namedThread(named) : this.looseThread({ ...message, createdAt: time }));
     const ids = this.ids.get(thread.key) ?? new MessageIds();
     if (!this.ids.has(thread.key)) this.ids.set(checked(threadKey, thread.key, "its thread's id"), ids);
-    return [{ kind: "message", place, thread, message: ids.stamp(message) }];
+    return [{ kind: "message", place, thread, message: ids.stamp(message, time) }];
   }
 
   private ownerOf({ role }: NewMessage, user: string | null, threadKey: string | null): string | null {
@@ -152,12 +194,14 @@ export class FileReader {
   }
 
   /** The thread of messages that name none is named by how they open, so a renamed or longer file finds it again. */
-  private looseThread({ role, content, parts, createdAt }: NewMessage): string {
+  private looseThread({ role, content, parts, createdAt }: NewMessage): ThreadHeading {
     if (role !== "system" && this.opening.length < OPENING_MESSAGES && !this.isSecondReading) {
       this.opening.push([role, content, parts]);
     }
     this.looseKey ??= `import-${digestOf(createdAt ? [createdAt, role, content, parts] : this.opening)}`;
-    return this.looseKey;
+    if (this.options.thread !== undefined) return { key: this.looseKey };
+    this.looseFile ??= { keyMayRepeat: true, otherKeys: [`import-${digestOf(this.opening.slice(0, 1))}`] };
+    return { key: this.looseKey, file: this.looseFile };
   }
 
   private memory(memory: FileRecord, place: string): Entry[] {

@@ -15,20 +15,31 @@ export class MessageIds {
   private time = -Infinity;
   private atThisTime = 0;
   private createdAt: string | undefined;
-  private lastId = "";
+  /** How often each message with no time has been said. */
+  private readonly repeats = new Map<string, number>();
 
-  /** One with no time takes that of the message before: dated today, it would overrule all that was said since. */
-  stamp(message: NewMessage): NewMessage {
+  /**
+   * `written` is its time in no particular zone. One with no time takes that of the message before: dated today, it
+   * would overrule all that was said since.
+   */
+  stamp(message: NewMessage, written?: string | null): NewMessage {
     const { role, name, content, parts, tool_calls } = message;
     const createdAt = message.createdAt ?? this.createdAt;
     this.createdAt = createdAt;
-    const time = createdAt ? Date.parse(createdAt) : this.time;
+    const time = written ? Date.parse(written) : this.time;
     if (time < this.time) this.laps++;
     this.atThisTime = time === this.time ? this.atThisTime + 1 : 0;
     this.time = time;
-    // With no time, only the same conversation up to here makes it the same message.
-    const place = createdAt ? [this.laps, time, this.atThisTime] : this.lastId;
-    this.lastId = message.id ?? digestOf([place, role, name, content, parts, tool_calls]);
-    return { ...message, id: this.lastId, createdAt };
+    if (message.id) return { ...message, createdAt };
+    // No id rests on another message's words, which may be deleted while this one stays.
+    const said = [role, name, content, parts, tool_calls];
+    const place = createdAt ? [this.laps, time, this.atThisTime] : this.count(digestOf(said));
+    return { ...message, id: digestOf([place, ...said]), createdAt };
+  }
+
+  private count(digest: string): number {
+    const count = (this.repeats.get(digest) ?? 0) + 1;
+    this.repeats.set(digest, count);
+    return count;
   }
 }

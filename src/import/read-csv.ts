@@ -5,6 +5,7 @@ import { SodaError } from "@/contract/errors";
 import type { Item, Problem } from "./entries";
 import { fieldsAmong } from "./fields";
 import { readText, type Source } from "./read-text";
+import { usualRoles } from "./to-message";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const LINE_ENDS = ["\r\n", "\n", "\r"];
@@ -34,10 +35,30 @@ export function findHeader(head: string): Header | null {
   return null;
 }
 
-function toItem(cells: string[], line: number, { names, delimiter }: Header): Item | Problem | null {
+/**
+ * A stray quote in one row and another further down make one cell of all the rows between, which is still valid CSV.
+ * Gives how many lines into the record such a row is: one that has a cell for each column, and a role in its place.
+ */
+function swallowedRow(cells: string[], { names, delimiter }: Header, roles: Set<string>): number {
+  const column = names.indexOf(fieldsAmong(names).role ?? "");
+  const lines = cells.join(delimiter).split(/\r\n|\n|\r/);
+  return lines.findIndex((line, index) => {
+    const parts = line.split(delimiter).map((part) => part.replaceAll('"', "").trim().toLowerCase());
+    const atColumn = [parts[column], parts.at(column - names.length)];
+    return index > 0 && parts.length >= names.length && atColumn.some((part) => part && roles.has(part));
+  });
+}
+
+function toItem(cells: string[], line: number, header: Header, roles: Set<string>): Item | Problem | null {
+  const { names, delimiter } = header;
   if (cells.every((cell) => cell.trim() === "")) return null;
   const isHeaderAgain = names.every((name, index) => name === cells[index]?.trim());
   if (isHeaderAgain) return null;
+  const swallowed = cells.some((cell) => /[\r\n]/.test(cell)) ? swallowedRow(cells, header, roles) : -1;
+  if (swallowed > 0) {
+    const cause = `a double quote opens here and takes in line ${line + swallowed}, which looks like a row of its own. Put the text in double quotes, and write each one inside it twice. If that line is part of the text, import it as JSON.`;
+    return { kind: "problem", place: `Line ${line}`, cause };
+  }
   if (cells.slice(names.length).some((cell) => cell.trim() !== "")) {
     const cause = `it has ${cells.length} cells, and the header ${names.length}. Put text that holds ${JSON.stringify(delimiter)} in double quotes.`;
     return { kind: "problem", place: `Line ${line}`, cause };
@@ -53,6 +74,7 @@ function toItem(cells: string[], line: number, { names, delimiter }: Header): It
     } else if (column === text) value[column] = cell.replace(/\r\n?/g, "\n");
     else value[column] = cell.trim() || null;
   }
+  if (role && typeof value[role] === "string") roles.add(value[role].toLowerCase());
   if (others.length > 0) value.metadata = Object.fromEntries(others);
   return { line, value };
 }
@@ -69,10 +91,11 @@ export async function* readCsv(source: Source, header: Header): AsyncGenerator<I
     relax_quotes: true,
   });
   text.on("error", (error) => parser.destroy(error)).pipe(parser);
+  const roles = new Set(usualRoles.keys());
   let line = header.line + 1;
   try {
     for await (const cells of parser as AsyncIterable<string[]>) {
-      const item = toItem(cells, line, header);
+      const item = toItem(cells, line, header, roles);
       if (item) yield item;
       line += cells.join().split(/\r\n|\n|\r/).length;
     }

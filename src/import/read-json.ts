@@ -6,7 +6,21 @@ import { ExactTokenizer, parseExactly } from "./exact-json";
 import { readText, type Source } from "./read-text";
 
 /** The lists of records in a document that is one object. Memory Soda's export has three of them. */
-const LISTS = ["messages", "conversations", "threads", "facts", "entities", "results", "memories", "data"];
+const LISTS = [
+  "messages",
+  "conversations",
+  "threads",
+  "facts",
+  "entities",
+  "results",
+  "memories",
+  "data",
+  "chats.list",
+];
+
+/** One chat is read whole, since its messages do not say whose they are without its type and id. */
+const TELEGRAM_CHAT =
+  /^\s*\{(?:\s*"(?:name|id)":\s*(?:"(?:[^"\\]|\\.)*"|[-\w]+),)*\s*"type":\s*"\w+_(?:chat|\w*group|channel|messages)"/;
 
 export async function* readJsonLines(source: Source): AsyncGenerator<Item | Problem> {
   let line = 0;
@@ -73,6 +87,7 @@ async function* readPaths(source: Source, paths: string[]): AsyncGenerator<Item>
 export async function* readJson(source: Source, head: string): AsyncGenerator<Item> {
   const isArray = head.trimStart().startsWith("[");
   let found = isArray;
+  if (!isArray && TELEGRAM_CHAT.test(head)) return yield* readPaths(source, ["$"]);
   for await (const item of readPaths(source, isArray ? ["$.*"] : LISTS.map((list) => `$.${list}.*`))) {
     found = true;
     yield item;

@@ -1,11 +1,16 @@
 import { createReadStream } from "node:fs";
 import { SodaError } from "@/contract/errors";
+import { linesOf } from "@/contract/lines-of";
 
 export interface Source {
   path: string;
   encoding?: string;
   onProgress?(bytesRead: number): void;
+  /** Whether the records are in Markdown code blocks, as when they are copied from a chat. */
+  isFenced?: boolean;
 }
+
+export const FENCE = /^[ \t]*(?:```|~~~)/;
 
 function decoderFor(start: Buffer, encoding: string | undefined): TextDecoder {
   const mark = start.toString("hex", 0, 2);
@@ -25,7 +30,7 @@ function lineBreaksIn(text: string): number {
 }
 
 /** A file's text in parts, less any byte order mark. Wrong bytes are refused, since replacing them would lose words. */
-export async function* readText({ path, encoding, onProgress }: Source): AsyncGenerator<string> {
+async function* decodedText({ path, encoding, onProgress }: Source): AsyncGenerator<string> {
   const stream = createReadStream(path);
   let decoder: TextDecoder | undefined;
   let line = 1;
@@ -47,6 +52,19 @@ export async function* readText({ path, encoding, onProgress }: Source): AsyncGe
     yield text;
   }
   yield decode();
+}
+
+/** Lines outside the code blocks are left empty, so that the others keep their numbers. */
+async function* insideFences(text: AsyncIterable<string>): AsyncGenerator<string> {
+  let isInside = false;
+  for await (const line of linesOf(text)) {
+    if (FENCE.test(line)) isInside = !isInside;
+    yield isInside && !FENCE.test(line) ? `${line}\n` : "\n";
+  }
+}
+
+export function readText(source: Source): AsyncGenerator<string> {
+  return source.isFenced ? insideFences(decodedText(source)) : decodedText(source);
 }
 
 /** The first 64 kB, by which the format is known. */

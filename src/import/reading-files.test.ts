@@ -76,10 +76,10 @@ it.each([
   ["a day that does not exist", csv({ times: ["2024-02-30", "2024-03-01"] }), /Line 2: "2024-02-30" names a day/],
   ["dates in two orders", csv({ times: ["25/03/2024", "03/25/2024"] }), /Line 3: .* day first, as other dates/],
   ["a time in words", `${csv()}user,Hello,yesterday\n`, /Line 5: "yesterday" is not a time/],
-  ["an unknown role", "role,text\nAlice,Hello\n", /Line 2: "Alice" is not a role.*--role "Alice=user"/],
+  ["an unknown role", "role,text\nAlice,Hello\n", /Line 2: "Alice" is not a role.*--role "Alice=assistant"/],
   ["an unquoted comma", "role,text\nuser,Well, hello\n", /Line 2: it has 3 cells/],
   ["an open quote", 'role,text\nuser,Hi\nuser,"Hello\nuser,Bye\n', /Line 3: a double quote is opened/],
-  ["no header", "user,Hello\n", /Line 1: .* header names a role and a text/],
+  ["no header", "user,Hello\n", /header names a role and a text.*\nLine 1: /],
   ["another encoding", Buffer.from("role,text\nuser,Hi\nuser,caf\xe9\n", "latin1"), /Line 3: .* --encoding/],
   ["a broken line", `${jsonLines(MESSAGES)}{"role": "user",}\n`, /Line 3: it is not JSON/],
   ["broken JSON", '[\n{"role": "user", "content": "Hi"},\n{"role": user}\n]', /Line 3: this is not valid JSON/],
@@ -129,7 +129,7 @@ it.each([
   const soda = await server();
   await soda.load(write(messages));
   const [{ threadId }] = (await soda.exported()).threads;
-  expect((await soda.api.prepare({ threadId })).messages).toEqual(messages);
+  expect((await soda.api.prepare({ threadId })).messages.slice(-messages.length)).toEqual(messages);
 });
 
 describe.each([

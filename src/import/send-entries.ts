@@ -59,6 +59,8 @@ export async function sendEntries(
   { client, dataset, tags = [] }: Target,
 ): Promise<Sent> {
   const threadIds = new Set<string>();
+  /** For each of the file's keys, the one that its thread has, and how many of its messages have been sent. */
+  const progress = new Map<string, { key: string; offset: number }>();
   const counts = { stored: 0, removed: 0, facts: 0 };
 
   async function send({ batch, more }: Batch): Promise<void> {
@@ -66,8 +68,13 @@ export async function sendEntries(
     const groups = [...groupBy(messages, ({ thread }) => thread.key).values()];
     const threads = groups.map((group) => {
       const { thread } = group[0] as MessageEntry;
+      const earlier = progress.get(thread.key);
+      const { key, offset } = earlier ?? { key: thread.key, offset: 0 };
+      progress.set(thread.key, { key, offset: offset + group.length });
       return {
         ...thread,
+        key,
+        file: earlier ? { offset, replaced: thread.file?.replaced } : { ...thread.file },
         tags: [...new Set([...(thread.tags ?? []), ...tags])],
         messages: group.map(({ message }) => message),
       };
@@ -77,6 +84,8 @@ export async function sendEntries(
       .importThreads(dataset, threads, { facts, more })
       .catch((error) => Promise.reject(placed(error, groups)));
     for (const thread of imported.threads) {
+      const sent = progress.get(thread.key);
+      if (sent) sent.key = thread.storedKey;
       threadIds.add(thread.threadId);
       counts.stored += thread.stored;
     }

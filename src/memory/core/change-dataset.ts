@@ -57,9 +57,8 @@ export async function changeDataset<T>(
       })
       .where(eq(datasets.id, datasetId))
       .returning({ version: datasets.version, at: datasets.changedAt });
-    if (!locked) throw new SodaError("not_found", "The dataset was forgotten while this was under way.");
-    if (isAhead(locked.at, now)) wakes.push({ kind: "clock", datasetId });
     if (!locked) throw new DatasetGone();
+    if (isAhead(locked.at, now)) wakes.push({ kind: "clock", datasetId });
     return apply({ tx, datasetId, ...locked, wake: (wake) => wakes.push(wake) });
   });
   for (const wake of wakes) services.wake(wake);

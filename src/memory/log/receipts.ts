@@ -40,9 +40,18 @@ export function contentHashOf(body: MessageBody): string {
     .digest("base64url");
 }
 
-/** A retry or an import knows a message by its id. */
-export function namesById({ id, key }: NamedThread, clientId: string, contentHash: string): ReceiptNames {
-  return { digest: digestOf("id", key ?? id, clientId, contentHash), place: digestOf("id", key ?? id, clientId) };
+/** The form of the ids that `soda import` makes from a message's words. */
+const MADE_FROM_WORDS = /^[\w-]{22}$/;
+
+/** A retry or an import knows a message by its id. Where that would give its words away, its time is its place. */
+export function namesById(
+  thread: NamedThread,
+  { id, contentHash, createdAt }: { id: string; contentHash: string; createdAt?: Date | string | null },
+): ReceiptNames {
+  const key = thread.key ?? thread.id;
+  if (!MADE_FROM_WORDS.test(id))
+    return { digest: digestOf("id", key, id, contentHash), place: digestOf("id", key, id) };
+  return { digest: digestOf("id", key, id), place: createdAt ? digestOf("time", key, new Date(createdAt)) : null };
 }
 
 export function historyPlace({ id, key }: NamedThread): string {
@@ -73,9 +82,9 @@ export async function findReceipts({ tx, datasetId }: Change, names: ReceiptName
 }
 
 /** Gives a function that finds a receipt among these by either of its names. */
-export function receiptFinder(found: Receipt[]): (names: ReceiptNames) => Receipt | undefined {
+export function receiptFinder(found: Receipt[]): (names: ReceiptNames | null) => Receipt | undefined {
   const byDigest = new Map<string | null, Receipt>(found.map((receipt) => [receipt.digest, receipt]));
-  return ({ digest, place }) => byDigest.get(digest) ?? byDigest.get(place);
+  return (names) => (names ? (byDigest.get(names.digest) ?? byDigest.get(names.place)) : undefined);
 }
 
 export function storeReceipts(change: Change, kept: (ReceiptNames & { sequence?: number })[]): Promise<void> {
@@ -85,9 +94,9 @@ export function storeReceipts(change: Change, kept: (ReceiptNames & { sequence?:
 
 /** Call it just before deleting the rows of these messages, since an app or a file may still have them. */
 export async function keepReceipts(change: Change, which: SQL | undefined, { threadGoes = false } = {}): Promise<void> {
-  const { role, sequence, clientId, body } = messages;
+  const { role, sequence, clientId, body, createdAt } = messages;
   const rows = await change.tx
-    .select({ thread: { id: threads.id, key: threads.key }, role, sequence, clientId, body })
+    .select({ thread: { id: threads.id, key: threads.key }, role, sequence, clientId, body, createdAt })
     .from(messages)
     .innerJoin(threads, eq(threads.id, messages.threadId))
     .where(which);
@@ -98,10 +107,10 @@ export async function keepReceipts(change: Change, which: SQL | undefined, { thr
     const earlier = and(eq(receipts.datasetId, change.datasetId), isAnyOf(receipts.place, places));
     await change.tx.update(receipts).set({ sequence: BEFORE_THREAD }).where(earlier);
   }
-  const kept = reachable.flatMap(({ thread, role, sequence, clientId, body }) => {
+  const kept = reachable.flatMap(({ thread, role, sequence, clientId: id, body, createdAt }) => {
     const contentHash = contentHashOf(body);
     const inHistory = { ...namesInHistory(thread, contentHash), sequence: threadGoes ? BEFORE_THREAD : sequence };
-    const byId = clientId === null ? [] : [{ ...namesById(thread, clientId, contentHash), sequence }];
+    const byId = id === null ? [] : [{ ...namesById(thread, { id, contentHash, createdAt }), sequence }];
     return role === "system" ? byId : [...byId, inHistory];
   });
   await storeReceipts(change, kept);

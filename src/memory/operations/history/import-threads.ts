@@ -1,4 +1,4 @@
-import { and, eq, isNotNull } from "drizzle-orm";
+import { and, eq, or, sql } from "drizzle-orm";
 import { isSodaError, SodaError } from "@/contract/errors";
 import type { ImportedThreads, ImportThreadsInput } from "@/contract/history";
 import { ROOT_SCOPE } from "@/contract/scope";
@@ -11,55 +11,18 @@ import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { findOrCreateDataset } from "@/memory/core/find-dataset";
 import { noteThreadCreated } from "@/memory/episodes/schedule";
+import { retireMessages } from "@/memory/erasure/remove-messages";
 import { addFactsInChange } from "@/memory/facts/add-facts";
 import type { FoundThread, ThreadRow } from "@/memory/log/find-thread";
-import { bodyOf } from "@/memory/log/live-messages";
-import {
-  contentHashOf,
-  findReceipts,
-  namesById,
-  namesOfFact,
-  receiptFinder,
-  storeReceipts,
-} from "@/memory/log/receipts";
-import { repliesToGone } from "@/memory/log/remembered-text";
+import { findReceipts, namesOfFact, type Receipt, receiptFinder, storeReceipts } from "@/memory/log/receipts";
 import { indexPassages, passagesOf } from "@/memory/passages/index-passages";
 import { markCheckpointDue } from "@/memory/working/checkpoints/job";
 import { reachedTrigger } from "@/memory/working/prompt/budget";
 import { appendInChange, numberRows, totalsWith } from "../threads/add-messages";
+import { leaveMessages } from "./branches";
+import { type Comparison, compareImport, namesIn, type SentThread } from "./compare-import";
 
-type Threads = ImportThreadsInput["threads"];
 type Facts = ImportThreadsInput["facts"];
-
-/** The messages of an import that were deleted or retired since an earlier one. */
-async function removedAmong(change: Change, sent: Threads): Promise<Set<unknown>> {
-  const named = sent.flatMap(({ key, messages }) =>
-    messages.flatMap((message) =>
-      message.id ? [{ message, key, ...namesById({ id: key, key }, message.id, contentHashOf(bodyOf(message))) }] : [],
-    ),
-  );
-  const receiptOf = receiptFinder(await findReceipts(change, named));
-  const retired = await change.tx
-    .select({ key: threads.key, id: messages.clientId })
-    .from(messages)
-    .innerJoin(threads, eq(threads.id, messages.threadId))
-    .where(
-      and(
-        eq(threads.datasetId, change.datasetId),
-        isAnyOf(
-          threads.key,
-          sent.map(({ key }) => key),
-        ),
-        isNotNull(messages.retiredAt),
-      ),
-    );
-  const isRetired = new Set(retired.map(({ key, id }) => `${key} ${id}`));
-  return new Set(
-    named
-      .filter((names) => receiptOf(names) || isRetired.has(`${names.key} ${names.message.id}`))
-      .map(({ message }) => message),
-  );
-}
 
 /** A fact is imported once, so an edit, a retraction or a deletion outlasts the next import. */
 async function receiveFacts(change: Change, facts: Facts): Promise<Facts> {
@@ -69,8 +32,6 @@ async function receiveFacts(change: Change, facts: Facts): Promise<Facts> {
   return fresh;
 }
 
-type Sent = ImportThreadsInput["threads"][number];
-
 /** A thread that is not stored yet, with its messages. */
 interface Drafted {
   found: FoundThread;
@@ -79,7 +40,7 @@ interface Drafted {
 
 function emptyThread(
   { datasetId, at }: Change,
-  { key, scope = ROOT_SCOPE, tags = [], metadata = null }: Sent,
+  { key, scope = ROOT_SCOPE, tags = [], metadata = null }: SentThread,
 ): ThreadRow {
   return {
     ...{ id: newId(), datasetId, key, scope, tags, metadata, settings: {}, createdAt: at, lastActivityAt: at },
@@ -100,7 +61,7 @@ function emptyThread(
   };
 }
 
-function draft({ at }: Change, empty: FoundThread, sent: Sent): Drafted {
+function draft({ at }: Change, empty: FoundThread, sent: SentThread): Drafted {
   const rows = [...new Set(numberRows(empty, sent.messages, at, { known: new Map() }))];
   return { found: { ...empty, thread: { ...empty.thread, ...totalsWith(empty.thread, rows, at) } }, rows };
 }
@@ -140,39 +101,83 @@ function inThread(index: number, places: number[], error: unknown): unknown {
   return new SodaError(error.code, error.message, { issues });
 }
 
+/** The threads that an import may go to, and the receipts under its keys, each read once for the whole request. */
+interface Known {
+  byKey: Map<string | null, ThreadRow>;
+  receipts: Map<SentThread, (Receipt | undefined)[]>;
+}
+
+async function loadKnown(change: Change, sent: SentThread[]): Promise<Known> {
+  const keys = sent.flatMap(({ key, file }) => [key, ...(file?.otherKeys ?? [])]);
+  const repeating = sent.filter(({ file }) => file?.keyMayRepeat).map(({ key }) => `${key} (`);
+  const isNumbered = sql`substring(${threads.key} from '^.* \\(') = any(${sql.param(repeating)}::text[])`;
+  const mayBeIt = or(isAnyOf(threads.key, keys), repeating.length > 0 ? isNumbered : undefined);
+  const stored = await change.tx
+    .select()
+    .from(threads)
+    .where(and(eq(threads.datasetId, change.datasetId), mayBeIt));
+  const named = sent.map((thread) => ({ thread, names: namesIn(thread, thread.key) }));
+  const all = named.flatMap(({ names }) => names.filter((name) => name !== null));
+  const receiptOf = receiptFinder(await findReceipts(change, all));
+  return {
+    byKey: new Map(stored.map((thread) => [thread.key, thread])),
+    receipts: new Map(named.map(({ thread, names }) => [thread, names.map((name) => receiptOf(name))])),
+  };
+}
+
+/** Picks the thread that is this conversation, or else the first key that is free. */
+async function findTarget(change: Change, sent: SentThread, known: Known): Promise<Comparison & { key: string }> {
+  async function under(key: string): Promise<Comparison & { key: string }> {
+    const names = key === sent.key ? [] : namesIn(sent, key);
+    const found = await findReceipts(
+      change,
+      names.filter((name) => name !== null),
+    );
+    const receipts = key === sent.key ? (known.receipts.get(sent) ?? []) : names.map(receiptFinder(found));
+    return { key, ...(await compareImport(change, known.byKey.get(key), sent, receipts)) };
+  }
+  const { keyMayRepeat, otherKeys = [] } = sent.file ?? {};
+  const own = await under(sent.key);
+  const isTaken = known.byKey.has(sent.key);
+  if (own.isSame || (isTaken && !keyMayRepeat)) return own;
+  for (const key of otherKeys.filter((other) => known.byKey.has(other))) {
+    const other = await under(key);
+    if (other.isExtension) return other;
+  }
+  for (let number = 2; keyMayRepeat; number++) {
+    const key = `${sent.key} (${number})`;
+    if (!known.byKey.has(key) && !isTaken) break;
+    if (!known.byKey.has(key) && ![...known.receipts.keys()].some((other) => other.key === key)) return under(key);
+    const numbered = await under(key);
+    if (numbered.isSame) return numbered;
+  }
+  return own;
+}
+
 /** Creates or appends to many threads, in one transaction. */
 export async function importThreads(ctx: Context, input: ImportThreadsInput): Promise<ImportedThreads> {
   const dataset = await findOrCreateDataset(ctx, input.dataset);
   return changeDataset(ctx, dataset.id, async (change) => {
-    const keys = input.threads.map(({ key }) => key);
-    const stored = await change.tx
-      .select()
-      .from(threads)
-      .where(and(eq(threads.datasetId, dataset.id), isAnyOf(threads.key, keys)));
-    const byKey = new Map(stored.map((thread) => [thread.key, thread]));
-    const removed = await removedAmong(change, input.threads);
-
+    const known = await loadKnown(change, input.threads);
     const drafts: Drafted[] = [];
     const imported: ImportedThreads["threads"] = [];
+    let removedMessages = 0;
     for (const [index, given] of input.threads.entries()) {
-      const orphans = repliesToGone(given.messages, removed);
-      const kept = given.messages.filter((message) => !removed.has(message) && !orphans.has(message));
-      const sent = { ...given, messages: kept };
-      if (sent.messages.length === 0 && given.messages.length > 0) continue;
-      const thread = byKey.get(sent.key) ?? emptyThread(change, sent);
+      const { key, fresh, removed, retired, left } = await findTarget(change, given, known);
+      removedMessages += removed;
+      if (removed > 0 && removed === given.messages.length) continue;
+      const sent = { ...given, key, messages: fresh };
+      const thread = known.byKey.get(key) ?? emptyThread(change, sent);
       const before = { thread, dataset, settings: resolveSettings(ctx.access.settings, thread.settings) };
+      if (retired.length > 0) await retireMessages(change, thread.id, isAnyOf(messages.id, retired));
+      if (left.length > 0) await leaveMessages(change, thread.id, isAnyOf(messages.id, left));
       try {
-        const after = byKey.has(sent.key)
-          ? await appendInChange(change, before, sent.messages)
-          : draft(change, before, sent);
+        const after = known.byKey.has(key) ? await appendInChange(change, before, fresh) : draft(change, before, sent);
         if ("rows" in after) drafts.push(after);
-        imported.push({
-          threadId: thread.id,
-          key: sent.key,
-          stored: after.found.thread.lastSequence - thread.lastSequence,
-        });
+        const stored = after.found.thread.lastSequence - thread.lastSequence;
+        imported.push({ threadId: thread.id, key: given.key, storedKey: key, stored });
       } catch (error) {
-        const places = sent.messages.map((message) => given.messages.indexOf(message));
+        const places = fresh.map((message) => given.messages.indexOf(message));
         throw inThread(index, places, error);
       }
     }
@@ -181,6 +186,6 @@ export async function importThreads(ctx: Context, input: ImportThreadsInput): Pr
     if (facts.length > 0) await addFactsInChange(change, facts);
     // These conversations are over, so none waits to fall idle.
     if (!input.more) await noteThreadCreated(change);
-    return { threads: imported, removedMessages: removed.size, storedFacts: facts.length };
+    return { threads: imported, removedMessages, storedFacts: facts.length };
   });
 }

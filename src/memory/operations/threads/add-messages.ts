@@ -37,7 +37,15 @@ async function findRepeats(
 ): Promise<{ known: Earlier["known"]; deleted: Map<NewMessage, Receipt> }> {
   const { tx, datasetId } = change;
   const named = sent.flatMap((message) =>
-    message.id ? [{ message, id: message.id, ...namesById(thread, message.id, contentHashOf(bodyOf(message))) }] : [],
+    message.id
+      ? [
+          {
+            message,
+            id: message.id,
+            ...namesById(thread, { id: message.id, contentHash: contentHashOf(bodyOf(message)) }),
+          },
+        ]
+      : [],
   );
   const ids = named.map(({ id }) => id);
   const hasId = and(eq(messages.threadId, thread.id), isAnyOf(messages.clientId, ids));
