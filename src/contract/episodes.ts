@@ -64,9 +64,9 @@ export const listEpisodesInput = z.object({
     .optional()
     .describe("The id of the last episode of the page before, or a time before which the episodes ended."),
   status: z
-    .enum(["all", ...EPISODE_STATUSES])
+    .enum(["all", ...EPISODE_STATUSES, "archived"])
     .default("completed")
-    .describe("Which episodes to list."),
+    .describe("Which episodes to list. None is `archived`, since Soda erases one that is deleted."),
   threadId: id.optional().describe("Only this thread's episodes."),
   scope: visibleIn,
 });

@@ -30,7 +30,7 @@ export const prepared = z.object({
   threadId: id,
   dataset: z.string(),
   messages: z.array(promptMessage).describe("System messages, then the checkpoint, then the tail."),
-  messageCount: z.int().describe("The length of `messages`."),
+  messageCount: z.int().describe("How many messages the thread has after its checkpoint, in `messages` or not."),
   truncated: z.boolean().describe("Whether messageLimit left messages out."),
   compacted: z.boolean().describe("Whether `messages` holds a checkpoint."),
   tokenCount: z.int(),

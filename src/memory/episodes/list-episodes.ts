@@ -12,7 +12,7 @@ import { episodeColumns, episodeNotFound, findEpisode, toEpisode } from "./find-
 /** A dataset's episodes, those that ended last first. */
 export async function listEpisodes(ctx: Context, input: ListEpisodesInput): Promise<EpisodeList> {
   const dataset = await findDataset(ctx, input.dataset);
-  if (!dataset) return { episodes: [], total: 0, hasMore: false };
+  if (!dataset || input.status === "archived") return { episodes: [], total: 0, hasMore: false };
   const matching = and(
     eq(episodes.datasetId, dataset.id),
     input.status === "all" ? undefined : eq(episodes.status, input.status),

@@ -20,10 +20,10 @@ describe("uncompacted", () => {
       ...user("Hi"),
       ...own,
     });
-    expect(await thread.prepare({ messageLimit: 2 })).toMatchObject({ messageCount: 5, truncated: true, budget: null });
+    expect(await thread.prepare({ messageLimit: 2 })).toMatchObject({ messageCount: 8, truncated: true, budget: null });
     const { messages } = await thread.prepare({ messageLimit: 2 });
     expect(messages).toEqual([system("Be kind."), system("Be brief."), ...chat(4).slice(2), user("Hi")]);
-    expect(await thread.prepare({ messageLimit: 5 })).toMatchObject({ messageCount: 7, truncated: false });
+    expect(await thread.prepare({ messageLimit: 5 })).toMatchObject({ messageCount: 8, truncated: false });
   });
 
   test("gives an empty thread as no messages, and a long tool result whole", async () => {

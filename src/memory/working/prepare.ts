@@ -23,7 +23,7 @@ function toPrepared(found: FoundThread, layout: Layout, budget: number | null, t
     threadId: found.thread.id,
     dataset: found.dataset.name,
     messages: limitCacheMarks(layout.messages) as PromptMessage[],
-    messageCount: layout.messages.length,
+    messageCount: found.thread.compactedSequence > 0 ? found.thread.tailMessages : found.thread.messageCount,
     truncated,
     compacted: found.thread.compactedSequence > 0,
     tokenCount: layout.tokens,

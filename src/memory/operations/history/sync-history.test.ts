@@ -281,3 +281,14 @@ it.each([undefined, true])("puts last a system message that is given again, with
   }
   expect(prepared.messages).toEqual(rules.slice(1));
 });
+
+it("keeps a sentence withheld when its message is rewound and sent again by its id", async () => {
+  const app = await newApp();
+  const message = { ...user("I keep bees. The roof leaks."), id: "m1" };
+  const threadId = await app.converse([message]);
+  const [{ factId }] = (await app.api.listFacts({ dataset: DATASET })).facts;
+  await app.api.deleteFact({ dataset: DATASET, factId });
+  await app.api.rewind({ threadId, toSequence: 0 });
+  await app.api.addMessage({ threadId, ...message });
+  expect(await remembered(app, "roof bees")).toMatch(/^(?!.*bees).*roof/s);
+});

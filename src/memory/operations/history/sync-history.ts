@@ -6,8 +6,7 @@ import type { NewMessage } from "@/contract/messages/message";
 import { roleOf } from "@/contract/messages/pieces";
 import { isHuman } from "@/contract/messages/spoken-text";
 import { formatTime } from "@/contract/time";
-import { insertMany, isAnyOf } from "@/db/many";
-import { withheld } from "@/db/schema/facts";
+import { isAnyOf } from "@/db/many";
 import { messages, threads } from "@/db/schema/threads";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
@@ -15,9 +14,7 @@ import { retireMessages } from "@/memory/erasure/remove-messages";
 import { currentThread, type FoundThread, findThread, type ThreadRow } from "@/memory/log/find-thread";
 import { bodyOf, liveMessages } from "@/memory/log/live-messages";
 import { BEFORE_THREAD, contentHashOf, findReceipts, historyPlace, namesInHistory } from "@/memory/log/receipts";
-import { loadWithheld } from "@/memory/log/remembered-text";
-import { rewritePassages } from "@/memory/passages/index-passages";
-import { appendInChange } from "../threads/add-messages";
+import { appendInChange, withholdAgain } from "../threads/add-messages";
 import { alignHistory, ROOT, type Sent } from "./align-history";
 import { type BranchMessage, isRewording, leaveMessages, loadBranches, restoreMessages } from "./branches";
 
@@ -150,17 +147,6 @@ async function switchBranch(
   await leaveMessages(change, thread.id, or(isAnyOf(messages.id, idsOf(leaving)), gt(messages.sequence, after)));
   await restoreMessages(change, thread, idsOf(returning));
   return originals;
-}
-
-/** A copy keeps the withheld words of its original. */
-async function withholdAgain(change: Change, copies: { original: string; copy: string }[]): Promise<void> {
-  const originalIds = copies.map(({ original }) => original);
-  const hidden = await loadWithheld(change.tx, originalIds);
-  const rows = copies.flatMap(({ original, copy }) =>
-    (hidden.get(original) ?? []).map(({ start, end }) => ({ messageId: copy, start, end })),
-  );
-  await insertMany(change.tx, withheld, rows, { skipConflicts: true });
-  await rewritePassages(change, [...new Set(rows.map(({ messageId }) => messageId))]);
 }
 
 /**

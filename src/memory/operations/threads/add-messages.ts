@@ -15,8 +15,8 @@ import { noteMessages } from "@/memory/episodes/schedule";
 import { currentThread, type FoundThread, findThread, type ThreadRow } from "@/memory/log/find-thread";
 import { bodyOf, liveMessages } from "@/memory/log/live-messages";
 import { contentHashOf, findReceipts, hasAnyName, namesById, type Receipt, receiptFinder } from "@/memory/log/receipts";
-import { isErasedUpTo, openingReplies, repliesToGone, WHOLE_MESSAGE } from "@/memory/log/remembered-text";
-import { indexPassages, passagesOf } from "@/memory/passages/index-passages";
+import { isErasedUpTo, loadWithheld, openingReplies, repliesToGone, WHOLE_MESSAGE } from "@/memory/log/remembered-text";
+import { indexPassages, passagesOf, rewritePassages } from "@/memory/passages/index-passages";
 import { markCheckpointDue } from "@/memory/working/checkpoints/job";
 import { reachedTrigger } from "@/memory/working/prompt/budget";
 import { dependsOnToolName, messageShower } from "@/memory/working/prompt/show-message";
@@ -29,12 +29,12 @@ export interface Appended {
   messages: AddedMessage[];
 }
 
-/** The rows that these messages' ids have in the conversation, and the receipts of those that were deleted. */
+/** The rows that these messages' ids have in the conversation and out of it, and the receipts of those that were deleted. */
 async function findRepeats(
   change: Change,
   thread: ThreadRow,
   sent: NewMessage[],
-): Promise<{ known: Earlier["known"]; deleted: Map<NewMessage, Receipt> }> {
+): Promise<{ known: Earlier["known"]; deleted: Map<NewMessage, Receipt>; retired: MessageRow[] }> {
   const { tx, datasetId } = change;
   const named = sent.flatMap((message) =>
     message.id
@@ -53,7 +53,7 @@ async function findRepeats(
   const anyRow = tx.select({ id: messages.id }).from(messages).where(hasId);
   const anyReceipt = tx.select({ id: receipts.id }).from(receipts).where(hasAnyName(datasetId, named));
   if (ids.length === 0 || (await anyRow.unionAll(anyReceipt).limit(1)).length === 0) {
-    return { known: new Map(), deleted: new Map() };
+    return { known: new Map(), deleted: new Map(), retired: [] };
   }
   const rows = await tx.select().from(messages).where(hasId);
   const stillStored = new Set(rows.map(({ clientId }) => clientId));
@@ -63,7 +63,8 @@ async function findRepeats(
     return receipt && (receipt.digest === names.digest || !stillStored.has(id)) ? [[message, receipt]] : [];
   });
   const live = rows.filter(({ retiredAt, leftAt }) => !retiredAt && !leftAt);
-  return { known: new Map(live.map((row) => [row.clientId, row])), deleted: new Map(deleted) };
+  const retired = rows.filter(({ retiredAt, leftAt }) => retiredAt || leftAt);
+  return { known: new Map(live.map((row) => [row.clientId, row])), deleted: new Map(deleted), retired };
 }
 
 async function lastReply(db: Queryable, threadId: string): Promise<MessageBody> {
@@ -158,6 +159,17 @@ function toAdded(row: MessageRow, compacted: boolean): AddedMessage {
   };
 }
 
+/** A copy keeps the withheld words of its original. */
+export async function withholdAgain(change: Change, copies: { original: string; copy: string }[]): Promise<void> {
+  const originalIds = copies.map(({ original }) => original);
+  const hidden = await loadWithheld(change.tx, originalIds);
+  const rows = copies.flatMap(({ original, copy }) =>
+    (hidden.get(original) ?? []).map(({ start, end }) => ({ messageId: copy, start, end })),
+  );
+  await insertMany(change.tx, withheld, rows, { skipConflicts: true });
+  await rewritePassages(change, [...new Set(rows.map(({ messageId }) => messageId))]);
+}
+
 /** Appends within a change that the caller holds. With `follows`, the messages start a branch after that one. */
 export async function appendInChange(
   change: Change,
@@ -168,7 +180,7 @@ export async function appendInChange(
   const dataset = { ...target.dataset, version: change.version };
   const before = { ...target, dataset, thread: await currentThread(change, target.thread.id) };
   const { id: threadId, lastSequence } = before.thread;
-  const { known, deleted } = await findRepeats(change, before.thread, sent);
+  const { known, deleted, retired } = await findRepeats(change, before.thread, sent);
   const needsReply = sent.some((message) => dependsOnToolName(message, before.settings.compaction));
   const reply = needsReply ? await lastReply(change.tx, threadId) : undefined;
   const rows = numberRows(before, sent, change.at, { known, reply, deleted });
@@ -195,6 +207,11 @@ export async function appendInChange(
   const { thread, remembered } = await storeRows(change, before.thread, added, orphans);
   const found = { ...before, thread };
   await indexPassages(change, passagesOf(change, found, remembered));
+  const copies = retired.flatMap(({ id, clientId, body }) => {
+    const copy = known.get(clientId);
+    return copy && copy.sequence > lastSequence && isSameBody(body, copy.body) ? [{ original: id, copy: copy.id }] : [];
+  });
+  await withholdAgain(change, copies);
   await noteMessages(change, found, added);
   const fellDue = reachedTrigger(found, found.thread) !== null && (await markCheckpointDue(change, threadId));
   return { found, messages: answers(fellDue) };
