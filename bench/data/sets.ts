@@ -26,6 +26,8 @@ export const SETS: BenchmarkSet[] = [
   { name: "beam", load: loadBeam, offTopic: true },
   { name: "realmem", load: loadRealMem, assistantEvidence: true, offTopic: true },
   { name: "prefeval", load: loadPrefEval, offTopic: true },
+  // With no chats to crowd them out, all of the preferences would fit in one block.
+  { name: "prefeval-alone", load: (folder) => loadPrefEval(folder, { withChats: false }) },
   {
     name: "longmemeval",
     load: (folder) => withQuestions(loadLongMemEval(folder), (asked) => !isAboutAssistant(asked)),

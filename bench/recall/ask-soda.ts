@@ -4,6 +4,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { MemorySoda, Recall } from "@/client";
+import type { RankingModel } from "@/memory/core/ranking-model";
 import { startModelServer } from "@/testing/model-server";
 import { REPOSITORY } from "@/testing/repository";
 import { createScratchDatabase } from "@/testing/test-database";
@@ -21,6 +22,8 @@ export type SodaOptions = {
   embedder: boolean;
   /** A model that Soda runs itself, by its id or folder, in place of the one that it shares with the peers. */
   embeddingModel?: string;
+  /** The weights to rank a question with. Without it, those that Soda ships. */
+  weightsFor?: (question: Question) => RankingModel | undefined;
   /** Without it, recall is given no options at all. */
   maxTokens?: number;
 };
@@ -34,7 +37,7 @@ export async function askSoda(bench: Bench, contents: Contents, options: SodaOpt
     : sharedEmbedder(bench.embedder);
   const database = await prepareDatabase(bench, contents, embedder);
   const env = { ...database.env, ...(options.embedder && embedder) };
-  const { client, stop } = await serveSoda(env, database.apiKey);
+  const { client, services, stop } = await serveSoda(env, database.apiKey);
   const asked = { maxTokens: options.maxTokens };
   const storeUpTo = new Map(contents.corpora.filter(isLive).map((corpus) => [corpus, storeInOrder(client, corpus)]));
 
@@ -60,6 +63,7 @@ export async function askSoda(bench: Bench, contents: Contents, options: SodaOpt
 
   return {
     ask: async (corpus, question) => {
+      services.rankingModel = options.weightsFor?.(question);
       const { context, degraded } = await recall(corpus, question);
       const lacking = degraded.filter((reason) => reason !== "no_embedder");
       if (lacking.length > 0) console.error(`A recall was degraded, and is scored as it came: ${lacking}.`);

@@ -1,9 +1,11 @@
 // What reaches the block, and what should not, through HTTP. See docs/benchmarks.md.
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import type { Corpus, Question } from "../data/corpus";
-import { type BenchmarkSet, SETS, withQuestions } from "../data/sets";
+import type { RankingModel } from "@/memory/core/ranking-model";
+import { type Corpus, type Question, readJson } from "../data/corpus";
+import { type BenchmarkSet, FOLDS, foldsOf, SETS, withQuestions } from "../data/sets";
 import { UNRELATED_REQUESTS } from "../data/unrelated-requests";
-import { COMMON_FLAGS, countOf, listOf, openBench } from "../harness/options";
+import { COMMON_FLAGS, countOf, listOf, oneOf, openBench } from "../harness/options";
 import { chosenSystems } from "../peers/modes";
 import { askAll, type Subject } from "./ask-all";
 import { askPeer } from "./ask-peer";
@@ -21,6 +23,7 @@ const { values: flags } = parseArgs({
     sets: { type: "string", default: SET_NAMES.join() },
     embedder: { type: "string", default: "on,off" },
     "embedding-model": { type: "string" },
+    weights: { type: "string", default: "held-out" },
     every: { type: "string" },
     "max-tokens": { type: "string" },
     blocks: { type: "boolean", default: false },
@@ -33,8 +36,16 @@ const embedders = soda ? listOf("embedder", flags.embedder, ["on", "off"]) : [];
 const every = flags.every ? countOf("every", flags.every) : undefined;
 const maxTokens = flags["max-tokens"] ? countOf("max-tokens", flags["max-tokens"]) : undefined;
 const embeddingModel = flags["embedding-model"];
+const heldOut = soda && oneOf("weights", flags.weights, ["held-out", "shipped"]) === "held-out" ? readHeldOut() : null;
 const bench = await openBench(flags);
 const results: Result[] = [];
+
+/** For each fold, the weights that were fitted without it. */
+function readHeldOut(): RankingModel[] {
+  const models = readJson<RankingModel[]>(fileURLToPath(new URL("../fit/held-out.json", import.meta.url)));
+  if (models.length === FOLDS) return models;
+  throw new Error("There are no held-out weights. Run `npm run fit`, or pass --weights shipped.");
+}
 
 /** The unrelated requests are dealt out among a set's corpora, and asked last. */
 function withOffTopic(corpora: Corpus[]): Corpus[] {
@@ -47,10 +58,10 @@ function withOffTopic(corpora: Corpus[]): Corpus[] {
 }
 
 async function runSet(set: BenchmarkSet): Promise<void> {
-  const sampled = withQuestions(
-    set.load(bench.dataFolder),
-    (_, position) => position % (every ?? set.every ?? 1) === 0,
-  );
+  const whole = set.load(bench.dataFolder);
+  const folds = foldsOf(whole);
+  const weightsFor = ({ chat }: Question): RankingModel | undefined => heldOut?.[folds.get(chat) ?? 0];
+  const sampled = withQuestions(whole, (_, position) => position % (every ?? set.every ?? 1) === 0);
   const corpora = set.offTopic ? withOffTopic(sampled) : sampled;
   const contents = { name: set.storedAs ?? set.name, corpora, facts: set.facts };
 
@@ -64,7 +75,7 @@ async function runSet(set: BenchmarkSet): Promise<void> {
   for (const embedder of embedders.map((value) => value === "on")) {
     await measure(
       embedder ? SODA : `${SODA}, keywords alone`,
-      await askSoda(bench, contents, { embedder, embeddingModel, maxTokens }),
+      await askSoda(bench, contents, { embedder, embeddingModel, weightsFor, maxTokens }),
     );
   }
   for (const mode of modes) {

@@ -12,6 +12,12 @@ export type Result = { set: string; system: string; answers: Answer[] };
 
 type Measure = [name: string, of: (answers: Answer[]) => string];
 
+const WHOLE_TURNS: Measure = ["whole turns only", (answers) => meanOf(answerable(answers), "wholeRecall").toFixed(3)];
+const OTHER_TOPICS: Measure = [
+  "other topics' preferences shown",
+  (answers) => meanOf(answerable(answers), "unwanted").toFixed(3),
+];
+
 /** What each set shows besides its evidence recall. */
 const MEASURES: Record<string, Measure[]> = {
   beam: [
@@ -24,10 +30,11 @@ const MEASURES: Record<string, Measure[]> = {
           ({ outdated }) => outdated,
         ),
     ],
-    ["whole turns only", (answers) => meanOf(answerable(answers), "wholeRecall").toFixed(3)],
+    WHOLE_TURNS,
   ],
-  longmemeval: [["whole turns only", (answers) => meanOf(answerable(answers), "wholeRecall").toFixed(3)]],
-  prefeval: [["other topics' preferences shown", (answers) => meanOf(answerable(answers), "unwanted").toFixed(3)]],
+  longmemeval: [WHOLE_TURNS],
+  prefeval: [OTHER_TOPICS],
+  "prefeval-alone": [OTHER_TOPICS],
   histories: [
     ["blocks that hold all that is needed", (answers) => byChat(answerable(answers), ({ recall }) => recall === 1)],
     [
