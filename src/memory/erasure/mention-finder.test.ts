@@ -31,7 +31,21 @@ test.each([
   ["has friend", "Julia", ["Julia's dog is ill."], ["I met Julian.", "We go in July."]],
   ["knows", "Romana", [], ["I have been to Romania.", "Romania was lovely."]],
   ["was diagnosed with", "lupus", ["My Lupus is flaring."], []],
-  ["работает в", "Магнит", ["В Магните платят мало."], ["Я купил магазин."]],
+  ["работает в", "Магнит", ["В Магните платят мало."], ["Я купил магазин.", "Я купил магнит."]],
+  ["работает в", "Роза", ["Я звонил Розе."], ["Я люблю розы."]],
+  [
+    "works at",
+    "Orange",
+    [
+      "Orange let me go.",
+      "Orange is my employer.",
+      "Orange gave me a phone.",
+      "Orange never pays.",
+      "Orange will call.",
+    ],
+    ["Orange juice upsets my stomach.", "i like orange juice"],
+  ],
+  ["trabaja en", "Mango", ["Mango paga poco.", "Dejé Mango."], ["Soy alérgica al mango."]],
 
   [
     "drives",

@@ -3,7 +3,7 @@ import { addToGroup } from "@/contract/group-by";
 import { type Stretch, sentencesOf } from "@/memory/core/text/sentences";
 import { isNumber, termsOf } from "@/memory/facts/claims/terms";
 import type { Wording } from "@/memory/facts/claims/wording";
-import { isEverydayWord, isFormOf, isRareWord, type KnownRuns, type Word, wordsIn } from "./word-forms";
+import { hasPlural, isEverydayWord, isFormOf, isRareWord, type KnownRuns, type Word, wordsIn } from "./word-forms";
 
 // Which sentences mention a deleted fact? For `drives Honda Civic` and `works at Apple`:
 //
@@ -35,6 +35,7 @@ interface Target {
   /** The words of the predicate. */
   cues: Word[];
   isName: boolean;
+  isPlace: boolean;
   /** Whether its parts name other things, as in "University of Ghent". */
   isNamedAfter: boolean;
 }
@@ -58,6 +59,9 @@ const BEFORE_A_NAME = /^(?:at|for)$/;
 /** Words that end a noun phrase, beyond those that say nothing. */
 const BESIDE_A_NOUN = /^(?:but|so|since|because|when|if|about|after|before|again|too|still|last|now|today|\w+ed)$/;
 const NEARBY_WORDS = 50;
+const PLACING = /^(?:at|в|во|из|у)$/;
+/** Words that follow a name, though they look like nouns: "Apple let me go" is no "apple juice". */
+const NO_NOUN = /^(?:.{1,2}|the|and|for|was|has|will|can|may|let|put|cut|set|hit|quit|left|still|even|look|.*ed)$/;
 const MODAL = /^(?:will|may|can)$/;
 
 function isDistinctive({ term }: Word): boolean {
@@ -78,7 +82,7 @@ function targetOf({ subject, predicate, object, objectType = null, quotes = [] }
     // An object such as "2" or "yes" turns up in sentences about anything, so it counts only beside the rest of its claim.
     if (!cues.some(isDistinctive) && (cues.length === 0 || words.length === 0)) return [];
     const whole = [...meaningfulWords(subject), ...cues, ...words];
-    return [{ words: whole, parts: [], shortForms: [], cues, isName: false, isNamedAfter: false }];
+    return [{ words: whole, parts: [], shortForms: [], cues, isName: false, isPlace: false, isNamedAfter: false }];
   }
   const said = quotes.map((quote) => wordsIn(quote));
   const isSaidInLowerCase = said
@@ -107,6 +111,7 @@ function targetOf({ subject, predicate, object, objectType = null, quotes = [] }
     shortForms,
     cues,
     isName,
+    isPlace: objectType === "PLACE",
     isNamedAfter: INSTITUTION.test(object),
   };
   const isSpeltOut = isName && initials.length >= SHORTEST_WORD;
@@ -117,7 +122,7 @@ function mentions(sentence: Word[], target: Target): boolean {
   const { words, parts, shortForms, cues, isName } = target;
   const placesOf = (own: Word): number[] => sentence.flatMap((word, at) => (isFormOf(word, own) ? at : []));
   const hasCue = cues.some((cue) => placesOf(cue).length > 0);
-  const isMeant = (own: Word, at: number): boolean => !isNamesake(sentence, at, own, isName, hasCue);
+  const isMeant = (own: Word, at: number): boolean => !isNamesake(sentence, at, own, target, hasCue);
 
   const [only] = words;
   if (only && words.length === 1 && placesOf(only).some((at) => isMeant(only, at))) return true;
@@ -151,7 +156,7 @@ function mentions(sentence: Word[], target: Target): boolean {
 }
 
 /** Whether a word that looks like `own` means something else: the fruit for the firm, or the firm for the fruit. */
-function isNamesake(sentence: Word[], at: number, own: Word, isName: boolean, hasCue: boolean): boolean {
+function isNamesake(sentence: Word[], at: number, own: Word, { isName, isPlace }: Target, hasCue: boolean): boolean {
   const word = sentence[at] as Word;
   const before = sentence[at - 1]?.text ?? "";
   const isSame = word.text === own.text;
@@ -159,13 +164,20 @@ function isNamesake(sentence: Word[], at: number, own: Word, isName: boolean, ha
     const looksNamed = word.case === "capital" && word.isEnglish && own.case === "lower";
     return looksNamed && !hasCue && isEverydayWord(own.text) && (!isSame || BEFORE_A_NAME.test(before));
   }
-  if (word.case === "capital" || (hasCue && isSame)) return false;
-  if (word.case === "initial")
-    return MODAL.test(word.text) || (!isSame && isEverydayWord(own.text) && word.text === `${own.text}s`);
-  if (word.case !== "lower" || !isEverydayWord(own.text)) return false;
+  if ((word.case !== "lower" && word.case !== "initial") || (hasCue && isSame)) return false;
   const nearby = sentence.slice(Math.max(0, at - NEARBY_WORDS), at + NEARBY_WORDS);
-  const writesCapitals = nearby.some((other) => other.case === "capital" || other.case === "initial");
-  return !isSame || BEFORE_A_NOUN.test(before) || (writesCapitals && before !== "at");
+  const isLowerOnPurpose =
+    word.case === "lower" &&
+    !PLACING.test(before) &&
+    nearby.some((other) => other.case === "capital" || other.case === "initial");
+  // The vocabulary lacks most everyday words of other scripts, so there the writer's capitals decide.
+  if (!/^[a-z]/.test(own.text)) return isLowerOnPurpose && !hasCue && !isPlace;
+  if (!isEverydayWord(own.text)) return false;
+  const next = sentence[at + 1];
+  const describesNext = next?.isJoined && next.case === "lower" && !NO_NOUN.test(next.text) && hasPlural(next.text);
+  if (describesNext && !PLACING.test(before)) return true;
+  if (word.case === "initial") return MODAL.test(word.text) || word.text === `${own.text}s`;
+  return !isSame || BEFORE_A_NOUN.test(before) || isLowerOnPurpose;
 }
 
 /** Null if none of these objects can be told from unrelated text. */

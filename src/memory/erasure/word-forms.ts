@@ -116,7 +116,11 @@ export function isFormOf(word: Word, other: Word): boolean {
 export function isEverydayWord(text: string): boolean {
   const rank = tokenRank(` ${text}`);
   const asName = tokenRank(` ${text.charAt(0).toUpperCase()}${text.slice(1)}`);
-  return rank < Infinity && (tokenRank(` ${text}s`) < Infinity || rank < 2 * asName);
+  return rank < Infinity && (hasPlural(text) || rank < 2 * asName);
+}
+
+export function hasPlural(text: string): boolean {
+  return tokenRank(` ${text}s`) < Infinity;
 }
 
 /** Past this place in the vocabulary come words such as "lupus", which few sentences hold by chance. */
