@@ -5,7 +5,8 @@ import { pipelineScript } from "@/testing/pipeline-script";
 import { scriptedModel } from "@/testing/scripted-models";
 
 // An app keeps its own chats, and sends Soda the whole history at every turn, whatever was deleted there. Each human
-// message has two words of its own: "I like <liked>. The <other> is blue." A model extracts the first as a fact.
+// message has two words of its own: "I like <liked>. I am allergic to <other>." A model extracts the first as a
+// fact, and the second is in the profile.
 
 const RUNS = Number(process.env.RUNS ?? 6);
 const SEED = Number(process.env.SEED ?? 1);
@@ -37,7 +38,7 @@ class User {
     const [liked, other] = [this.word(), this.word()];
     this.phrases[`I like ${liked}.`] = { object: liked, objectType: "THING" };
     for (const word of [liked, other]) this.kept.add(word);
-    const asked = { id, role: "user", content: `I like ${liked}. The ${other} is blue.` };
+    const asked = { id, role: "user", content: `I like ${liked}. I am allergic to ${other}.` };
     return [asked, this.replyTo(asked)];
   }
 
@@ -158,11 +159,12 @@ const ACTIONS = {
 async function expectGone(user) {
   const { dataset } = user;
   const { api } = user.app;
-  const everything = { maxTokens: 8000, limit: 100 };
+  const everything = { maxTokens: 8000, limit: 100, minScore: 0 };
   const current = [
     await user.recall(undefined, everything),
-    await user.recall([...user.deleted, ...user.replaced, "like blue enjoy"].join(" "), everything),
+    await user.recall([...user.deleted, ...user.replaced, "like allergic enjoy"].join(" "), everything),
     await user.facts(),
+    await api.getProfile({ dataset }),
     await api.listEpisodes({ dataset, status: "all", limit: 100 }),
   ];
   const past = [
@@ -178,6 +180,9 @@ async function expectKept(user) {
   const listed = await user.facts();
   const liked = [...user.kept].filter((word) => `I like ${word}.` in user.phrases);
   expect(listed.map(({ object }) => object).sort()).toEqual(liked.sort());
+  const { length: allergies } = [...user.kept].filter((word) => !liked.includes(word));
+  const profile = await user.app.api.getProfile({ dataset: user.dataset });
+  expect(wordsIn(JSON.stringify(profile)).length > 0).toBe(allergies > 0);
   const listedIds = listed.map(({ factId }) => factId);
   for (const word of user.kept) {
     const { context, facts } = await user.recall(word);

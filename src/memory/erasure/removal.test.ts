@@ -1,6 +1,8 @@
 import { describe, expect, it } from "vitest";
+import { MemorySoda } from "@/client/memory-soda";
 import { everydayModel } from "@/testing/everyday-facts";
 import { DATASET, type PipelineApp, setUpPipelineApp } from "@/testing/pipeline-app";
+import { serveApi } from "@/testing/serve-api";
 
 const createApp = setUpPipelineApp();
 const newApp = () => createApp({ model: everydayModel() });
@@ -74,4 +76,26 @@ it("rewinding brings back what the retired messages displaced, and the log keeps
   expect((await app.api.prepare({ threadId })).messages).toEqual([user("I live in Ghent."), reply("Nice.")]);
   const [{ messages }] = (await app.api.exportDataset({ dataset: DATASET })).threads;
   expect(messages.map(({ retiredAt }) => retiredAt !== undefined)).toEqual([false, false, true, true]);
+});
+
+it("a dry run changes nothing, through the client or a query string", async () => {
+  const app = await newApp();
+  const threadId = await app.converse(["I keep bees."]);
+  const [[{ messageId }], [{ episodeId }]] = [await transcript(app, threadId), await app.episodes()];
+  const before = await longTerm(app);
+  const baseUrl = await serveApi(app.services);
+  const client = new MemorySoda({ baseUrl, apiKey: app.apiKey });
+  const dryRun = { dryRun: true };
+  const headers = { authorization: `Bearer ${app.apiKey}` };
+  const replies = [
+    await client.deleteFacts(DATASET, { filter: { q: "bees" }, ...dryRun }),
+    await client.deleteMessage(threadId, messageId, dryRun),
+    await client.deleteThread(threadId, dryRun),
+    await client.rewind(threadId, 0, dryRun),
+    await client.forgetDataset(DATASET, dryRun),
+    await (await fetch(`${baseUrl}/v1/threads/${threadId}?dryRun=true`, { method: "DELETE", headers })).json(),
+  ];
+  for (const { erased } of replies) expect(erased).toMatchObject({ dryRun: true, facts: [{ object: "bees" }] });
+  expect(await client.deleteEpisode(episodeId, dryRun)).toMatchObject({ deleted: false });
+  expect(await longTerm(app)).toBe(before);
 });
