@@ -7,6 +7,8 @@ const topicOf = (query) => topicWordsOf(query).map(({ word, stem }) => stem ?? w
 test.each([
   ["Where do I live?", "en", ["live"]],
   ["Did the plant die?", "en", ["plant", "die"]],
+  ["son birthday", "en", ["son", "birthday"]],
+  ["Reverse a list in C.", "en", ["reverse", "list", "c"]],
   ["laptop budget", "en", ["laptop", "budget"]],
   ["Wo wohne ich?", "de", ["wohn"]],
   ["Was kosten die Häuser?", "de", ["kost", "haus"]],

@@ -92,8 +92,10 @@ const KANA = /[\p{sc=Hiragana}\p{sc=Katakana}]/u;
 export function languageOf(text: string): Language {
   const words = wordsOf(text);
   const byScript = KANA.test(text) ? "ja" : /\p{sc=Cyrillic}/u.test(text) ? "ru" : "en";
+  // One foreign stop word in plain ASCII is more often English, as in "my son" or "in C".
+  const lead = /^\p{ASCII}*$/u.test(text) ? 1.5 : 0.5;
   const votesFor = ({ code, stopWords }: Language): number =>
-    words.filter((word) => stopWords.has(word)).length + (code === byScript ? 0.5 : 0);
+    words.filter((word) => stopWords.has(word)).length + (code === byScript ? lead : 0);
   const candidates = byScript === "ja" ? LANGUAGES.filter(({ code }) => code !== "zh") : LANGUAGES;
   const votes = candidates.map(votesFor);
   return candidates[votes.indexOf(Math.max(...votes))] ?? ENGLISH;
