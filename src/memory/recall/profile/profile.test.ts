@@ -156,6 +156,18 @@ test("reads a sentence that goes on from an allergy or an instruction", async ()
   expect(await profile()).toEqual(["I'm allergic to prawns.", "And crab.", "Never use emojis.", "And keep it plain."]);
 });
 
+test.each([
+  ["I avoid cats because I'm allergic to them.", "I avoid cats because I'm allergic to them."],
+  ["Leave out the prawns. I'm allergic. What else?", "Leave out the prawns. I'm allergic."],
+  ["I'm allergic to:\n- nuts\n- eggs\nWhat can I bake?", "I'm allergic to: - nuts - eggs"],
+  ["My allergies:\nnuts\neggs", "My allergies: nuts eggs"],
+  ["I'm allergic to penicillin, codeine and latex.", "I'm allergic to penicillin, codeine and latex."],
+])("keeps the allergens of %j", async (said, line) => {
+  const { say, profile } = await newApp();
+  await say([said]);
+  expect(await profile()).toEqual([line]);
+});
+
 test("takes the only named speaker for the user, and nobody in a chat between several", async () => {
   const named = (name, content) => ({ role: "user" as const, name, content });
   const group = await newApp();

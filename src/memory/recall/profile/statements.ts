@@ -9,6 +9,7 @@ import {
   mayDescribeSpeaker,
   relativeIn,
   SENSITIVE,
+  type SentenceTraits,
   sentenceTraitsOf,
   TRAIT,
   traitsOf,
@@ -132,32 +133,49 @@ function answerIn(message: IndexedMessage): SaidStatement[] {
 
 export function statementsIn(message: IndexedMessage): SaidStatement[] {
   const whole = textOf(message);
+  const sentences = sentenceTraitsOf(whole);
   let before = 0;
-  const stated = sentenceTraitsOf(whole).flatMap(({ traits: own, ...sentence }) => {
+  const stated = sentences.flatMap(({ traits: own, ...sentence }, position) => {
     const written = whole.slice(sentence.start, sentence.end);
     const traits = own || continuedTraits(written, before);
     before = traits;
     if (!(traits & PROFILE_TRAITS)) return [];
     const { parts, isWhole } = partsOf(written, traits);
     return parts.map(({ start, end, traits }) => {
-      const text = written.slice(start, end).replace(start > 0 ? LEADING_CONJUNCTION : "", "");
-      const at = { start: sentence.start + end - text.length, end: sentence.start + end };
+      const clause = written.slice(start, end).replace(start > 0 ? LEADING_CONJUNCTION : "", "");
+      let at = { start: sentence.start + end - clause.length, end: sentence.start + end };
+      if (traits & TRAIT.allergy) at = withAllergen(whole, at, sentences, position);
+      const text = whole.slice(at.start, at.end);
       const matter = matterOf(text, traits, relativeIn(text));
       const needsDay = (traits & ~TIMELESS) !== 0 && (DATED.test(text) || languageOf(text).code !== "en");
-      return {
-        ...at,
-        needsDay,
-        message,
-        text,
-        traits,
-        matter,
-        sentence,
-        coversSentence: isWhole,
-        saidAt: message.saidAt,
-      };
+      const coversSentence = isWhole || (at.start <= sentence.start && at.end >= sentence.end);
+      return { ...at, needsDay, message, text, traits, matter, sentence, coversSentence, saidAt: message.saidAt };
     });
   });
   return stated.length > 0 ? stated : answerIn(message);
+}
+
+const NAMES_NOTHING = /allergic(?: to (?:it|them|those|these|that|both|all of \w+))?\W*$/i;
+const OPENS_LIST = /(?::|\b(?:things|following|allergies)\.)$/i;
+const MAX_LIST_ITEM_CHARS = 40;
+const MAX_LEAD_CHARS = 100;
+
+/** Widens an allergy that names no allergen to the words that do: "No prawns. I'm allergic", or a list after it. */
+function withAllergen(whole: string, at: Stretch, sentences: SentenceTraits[], position: number): Stretch {
+  const text = whole.slice(at.start, at.end);
+  const { start } = sentences[position] as Stretch;
+  if (NAMES_NOTHING.test(text)) {
+    const from = start < at.start ? start : (sentences[position - 1]?.start ?? start);
+    const isSafe =
+      at.start - from <= MAX_LEAD_CHARS && !(traitsOf(whole.slice(from, at.start)) & SENSITIVE & ~TRAIT.health);
+    return isSafe ? { start: from, end: at.end } : at;
+  }
+  let { end } = at;
+  for (const item of OPENS_LIST.test(text) && end === sentences[position]?.end ? sentences.slice(position + 1) : []) {
+    if (item.traits & ~TRAIT.health || item.end - item.start > MAX_LIST_ITEM_CHARS) break;
+    end = item.end;
+  }
+  return { start: at.start, end };
 }
 
 /** The passages that hold a statement, each with where in it the statement lies. */

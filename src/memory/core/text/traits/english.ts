@@ -94,6 +94,14 @@ const FROM_NOW =
   anyOf(`from now on, from here on(?: out)?, from (?:this point|today) (?:on|onwards?|forward), (?:going|moving) forwards?,
   in (?:the )?future, henceforth, by default, as a rule, at all times, until further notice, for future reference,
   (?:in|for) (?:all|every|any|future) (?:of )?(?:your |our |future )*(?:${REPLIES}|answer|reply|response|conversations?|chats?)`);
+/** These mean nothing else, where "in the future" may. */
+const STRONG_FROM_NOW = "(?:from (?:now|here|today|this point) on(?:wards?)?|from today|henceforth)";
+const A_SUBJECT =
+  "(?:i|im|we|he|she|they|it|there|my|our|the|this|that|an?|his|her|things|everything|what|how|will|is)";
+/** Words after "always" or "never" that give no order. */
+const NO_COMMAND =
+  anyOf(`had, got, thought, knew, known, heard, felt, met, saw, did, done, made, was, were, went, gone, said, told, took, gave, found, understood, read,
+  mind, forget, lose, let, stop, underestimate, doubt, trust, love, like, enjoy, have, on, in, at, for, with, to, by, such, quite, not, again, before, once, been, seen`);
 const WHEN = "(?:when(?:ever)?|if|any ?time|every ?time|each time)";
 const WHEN_I_ASK = `${WHEN} (?:i (?:ever )?(?:ask|say|mention|request|send|paste|share|give you|type|write|bring up|talk)|i'm asking|we (?:discuss|talk)|(?<!if )you (?:\\w+ )?${VERB}|you(?: don't know|(?:'re| are) (?:not sure|unsure))|(?:writ|giv|suggest|recommend|answer|explain|discuss|show|review|draft)ing)`;
 const UNITS =
@@ -108,7 +116,7 @@ export const english: Cues = {
   common: ["the|and|you|your|my|with|that|this|what|have|for|i'm|i've|it's|are|from|how|please|thanks"],
   hint: [
     // Plain beginnings of words, which V8 sorts into a tree. That is several times quicker than the patterns below.
-    `${anyOf(`ever, verbose, wordy, chatty, formal, informal, from now, from here, from this point, from today, going forward, moving forward, in future, in the future, for future,
+    `${anyOf(`ever, verbose, wordy, chatty, sugarcoat, sugar-coat, patroni, lecture, flatter, rather you, prefer you, prefer it, prefer if, prefer that, remind me, warn me, claim, keep it, keep things, plain, me out in, reaction, off the menu, off limits, off-limits, no-go, steps are, walk far, walk long, walk more, by the way, settled in, for a living, started at, formal, informal, from now, from here, from this point, from today, going forward, moving forward, in future, in the future, for future,
       all future, henceforth, by default, a rule, a habit, all times, further notice, answer, repl, respon, explanations, messages, summaries, speak, whenever, when you, when writing, when giving,
       when suggesting, when recommending, when explaining, when discussing, when showing, when reviewing, when drafting, i ask, i say, i mention, i request, i send, i paste, i share, i give you, i type,
       i bring up, when we, if you don, if you're, if you are, i'm asking, every time, each time, stop, call me, calls me, address me, refer to me, no longer, anymore, any more, any longer, no need, no more,
@@ -134,7 +142,15 @@ export const english: Cues = {
     `^(?:all )?(?:your )?(?:${REPLIES}|dates|times|prices|measurements|units|temperatures|distances|recipes|code)(?: (?:should|must) (?:always|never) | always )\\w+`,
     `^(?:all (?:${REPLIES}|dates|times|prices|measurements|temperatures|distances) (?:should be )?in|no ${HABIT},? ever|i (?:only (?:understand|think in)|don'?t understand) ${UNITS})`,
     `^didn'?t (?:use|add|include) (?:so many |any )?${HABIT}`,
-    `${OPENS}(?:always|never(?: ever)?|(?:don'?t|do not) ever) (?:\\w+ly )?(?:and \\w+ )?${VERB}`,
+    `${OPENS}(?:always|never(?: ever)?|(?:don'?t|do not) ever) (?:\\w+ly )?(?!say never)${VERB}`,
+    `^(?:always|never) (?!${NO_COMMAND}\\b)\\w+(?<!ed|ing|en|ly|ful|[^s]s) (?:me|my|any\\w*|every\\w*|an?|the|your|all)(?! (?:best|same|way|case|dull))`,
+    `^(?:don'?t|do not|no) [^,]{1,60},? ever(?=\\W*$| again)`,
+    `^${STRONG_FROM_NOW},? (?!${A_SUBJECT}\\b)\\w+`,
+    `^(?:i(?:'d| would)? (?:want|like|prefer|need)(?! to)|(?:can|could|shall) we|only|just|no|(?!${A_SUBJECT}\\b)[\\w-]+ (?:me|my|your|all|every\\w*|them|it)) .{1,100}${STRONG_FROM_NOW}`,
+    `^(?:${COMMAND}|(?:don'?t|no need to|quit|stop) \\w+|i (?:want|need|expect)(?! to)).{0,80} (?:every|each|all (?:of )?your) (?:single )?(?:reply|answer|response|claim|${REPLIES}|time you)`,
+    `^(?:stop|quit) (?:ending|starting|opening|saying|repeating|hedging|lecturing|summari[sz]ing|over-?explaining|suggesting|recommending|praising|complimenting)(?! (?:this|that|it))`,
+    `^(?:you )?(?:don'?t (?:need|have)|no need) to (?:keep )?(?:apologi[sz]|remind me|warn me|sugar-?coat)\\w*(?! for| about)|^don'?t (?:sugar-?coat|patroni[sz]e|lecture|flatter|moralize)`,
+    "^asked (?:me )?(?:before|first)",
     `${FROM_NOW}[,:]? (?:${COMMAND}|no ${HABIT}|(?:only )?(?:in )?(?:${LANGUAGE}|${UNITS})|i(?:'d| would)? (?:want|like|prefer) .{0,30}(?:${REPLIES}|${UNITS}|in ${LANGUAGE}))`,
     `${OPENS}(?:${COMMAND}|(?:only |in |no )?(?:${LANGUAGE}|${UNITS}|${HABIT})).{0,120} (?:${FROM_NOW}(?<!in the future|(?:going|moving) forward(?= \\w))|(?:every time|always)(?=\\W*$))`,
     `${OPENS}${WHEN_I_ASK}[^,]{0,100}(?:, | (?=always|never))${COMMAND}`,
@@ -148,6 +164,7 @@ export const english: Cues = {
   ],
   style: [
     `${OPENS}(?:only )?(?:answer|reply|respond|speak|talk|write to me|chat)(?: to me| with me| me)?(?: only)?(?: in)? (?:\\w+ )?${LANGUAGE}`,
+    `^(?:write|explain things|keep it|keep things) (?:in )?(?:plain (?:english|language)|${MANNER})(?=\\W*$|,| and| please)`,
     `^(?:(?:go |switch |change )?back to|switch to|stick (?:to|with)|use|only use) (?:\\w+ )?(?:${LANGUAGE}(?=\\W*$|,| again| please| now| spelling| instead)|${UNITS})`,
     `^(?:in )?(?:${LANGUAGE}|${UNITS})(?: units)?,? (?:again|only)(?=\\W*$|,? please| now)`,
     `${OPENS}(?:(?:answer|reply|respond) in|give me (?:\\w+ ){1,3}in) ${UNITS}`,
@@ -172,12 +189,15 @@ export const english: Cues = {
   ],
 
   allergy: [
+    `(?:${I_DID}|${RELATIVE}(?: has|'s| have)? )(?:been|become|became|(?:happens?|turn(?:s|ed) out) to be|was born) (?:allergic|co?eliac|(?!not)\\w+[- ]intolerant)`,
+    `(?:^being (?:allergic|co?eliac|\\w+[- ]intolerant)(?=.*\\b(?:i|me|my)\\b)|^as (?:a co?eliac|(?:someone|a person) (?:who is allergic|with ${FEW_WORDS}(?:allergy|intolerance))))`,
+    `(?:${HAS}|${I}(?:get|had) )(?:an? )?(?:\\w+ )?(?:allergic|anaphylactic|bad|severe) reactions? to|(?:brings?|breaks?) me out in|my allerg(?:y|ies) (?:to|is|are)`,
     `${IS}(?:[\\w-]+,? and )?(?:allergic(?! to (?:mornings|mondays|exercise|work|meetings|drama|bullshit|nonsense|commitment))|anaphylactic|(?:an? )?co?eliac|(?!not)\\w+[- ]intolerant|intolerant (?:to|of) ${FOOD}|sensitive to ${FOOD}|(?:an? )?(?:type \\w+ )?diabetic)`,
     `${HAS}${FEW_WORDS}(?:allerg(?:y|ies)(?! (?:test|appointment|shot|clinic))|intolerances?|co?eliac|anaphylaxis|${FOOD} sensitivity|sensitivity to ${FOOD}|diabetes|favism)`,
     `(?:my|our) (?:${HOUSEHOLD}'s )?(?:severe |serious |mild )?(?:${FOOD}|latex|penicillin) (?:allergy|intolerance)|(?:because of|due to|given) my (?:\\w+ ){0,2}allerg(?:y|ies)`,
     `${I}(?:carry an epi-?pen|(?:go into|get) anaphyla\\w+|react (?:badly|severely) to|(?:get|break out in|come out in) (?:hives|a rash) (?:from|if|when))`,
     `${FOOD} (?:gives?|makes?|sends?|puts?|brings?|could kill|can kill) (?:me (?:\\w+ ){0,2}(?:hives|ill|sick|rash|anaphyla\\w+|hospital|migraines?|swell)|my (?:throat|lips|face|tongue))`,
-    `^(?:(?:fyi|btw|ps|note),? )?(?:(?:severely |very |also )?allergic to|(?:severe )?${FOOD} allergy(?= here|\\W*$|,)|allerg(?:y|ies): (?!no))`,
+    `^(?:(?:fyi|btw|ps|note),? )?(?:(?:severely |very |also )?allergic to|(?:severe )?${FOOD} allergy(?= here|\\W*$|,)|(?:my )?allerg(?:y|ies)(?=:(?! no)))`,
   ],
   diet: [
     `(?:${IS}|${I_HAVE}been |${I_DID}(?:went|gone|became|become|turned) |^as )(?:an? )?(?:strict |lifelong |committed |\\w+ and )?${DIETER}${NOT_A_THING}`,
@@ -186,6 +206,7 @@ export const english: Cues = {
     `${I}(?:can'?t|cannot|mustn't) eat (?!that|this|it|any ?more|another|much|before|after|until|at|in|out|a |the |too|enough|when)\\w+`,
     `${I}(?:don'?t|do not) drink(?=\\W*$|,| at all| any ?more| so)`,
     `(?:${I}(?:(?:have|need) to |must )?avoid|${I_DID}(?:gave up|given up|cut out|stopped|quit|decided to (?:stop|give up|quit|cut out))|${I_AM}(?:giving up|cutting out|not(?= eating| drinking))) (?:eating |drinking |all )?${FOOD}`,
+    `(?:has|put|puts) me on an? ${DIET} diet|${FOOD} is (?:off the menu|off[- ]limits|a no-go) for (?:me|us)|my diet is (?:strictly )?${DIET}|^being (?:an? )?${DIETER}, i`,
     `^${DIETER} here|^no ${FOOD}(?: or \\w+)? for me,? ever|${I_AM}(?:muslim|jewish|hindu),? so no ${FOOD}`,
   ],
   access: [
@@ -193,12 +214,13 @@ export const english: Cues = {
     `(?:${I}(?:use|need|rely on|wear|walk with|get around (?:in|with|by))|${I_AM}(?:using|on)|${AND}use|${RELATIVE} (?:uses|needs)) (?:an? |my )?(?:\\w+ )?${AID}`,
     `${HAS}(?:\\w+ )?(?:low vision|dyslexia|dyscalculia|hearing loss|(?:limited|reduced) mobility|mobility (?:issues|problems)|(?:visual|hearing) impairment|colou?r[- ]?blindness|photosensitive epilepsy|(?:guide|service) dog)`,
     `${I}(?:can'?t|cannot) (?:climb|manage|do|use|take) (?:the )?stairs|${I}(?:need|require) (?:step[- ]free|wheelchair|large print|captions|subtitles)`,
+    `(?:stairs|steps) are (?:impossible|a problem|not an option|hard|difficult) for me|${I}(?:struggle with stairs|can'?t walk (?:far|long|more))`,
     `my (?:wheelchair|screen ?reader|guide dog)|^as an? (?:wheelchair user|blind|deaf)`,
   ],
   name: [
-    `^the name's ${PROPER}|^(?:hi|hello|hey)[,!]? (?:it's|this is) ${PROPER}(?= here|[,.!]|$)|^(?:hi|hello|hey)[,!]? ${PROPER} here`,
-    `my (?:first |full |preferred )?name(?:'s| is) (?!not|on|in|spel|mis|wrong|the|a |too|hard|\\w+ed\\b(?<!ahmed|fred|jared|ted|ed|mohammed))\\w+`,
-    `(?:${OPENS}|you can |you may |(?:everyone|people|friends) )(?:just )?(?:calls? me|address me as) (?!back|at|on|when|if|later|tomorrow|crazy|old|a |an |out|in|after|before|that|by|paranoid|naive|lazy)\\w+`,
+    `^the name's ${PROPER}|^(?:it's|this is) ${PROPER}(?=,? by the way)|^(?:hi|hello|hey)[,!]? (?:it's|this is) ${PROPER}(?= here|[,.!]|$)|^(?:hi|hello|hey)[,!]? ${PROPER} here`,
+    `my (?:first |full |preferred )?name(?:'s| is) (?!(?:not|on|in|wrong|the|a|too|hard|often|always)\\b|spel|\\w+ed\\b(?<!ahmed|fred|jared|ted|ed|mohammed))\\w+`,
+    `(?:^|[,:;] |(?:please|and|you can|you may|you could|can you|could you) |(?:everyone|people|friends) )(?:just )?(?:calls? me|address me as) (?!(?:back|at|on|when|if|later|tomorrow|crazy|old|an?|out|in|after|before|that|by|paranoid|naive|lazy)\\b)\\w+`,
     `i (?:go by|am called|'m called) ${PROPER}|i(?:'ve| have)? changed my name to|my pronouns are|i use \\w+/\\w+ pronouns`,
     `^(?:(?:hi|hello|hey)(?: there)?[,!]? )?(?:i'?m|i am) (?!(?:${LANGUAGE}|\\w+(?:ican|ish|lian|dian)|muslim|christian|catholic|ok|so|not|sorry|fine|good|back|done|here|ready|tired)\\b)${PROPER}(?: ${PROPER})?(?=[,.!]|$| and| from| by the way)`,
   ],
@@ -210,10 +232,11 @@ export const english: Cues = {
     `(?:${I}|${AND})(?:live|reside) (?:alone |here |with [\\w ]{1,30} )?(?:in|near|on the (?=isle|island|coast|outskirts)|(?:just )?outside) ?(?<= )${NOT_A_PLACE}\\w+`,
     `(?:${I_AM}(?:[\\w-]+ ){0,5}?|${I_HAVE}been )(?:based|living|located) (?:in|near|out of) ${PROPER}`,
     `(?:${I_DID}|my \\w+ and i )(?:moved|relocated) (?:house |back |here |over )?(?:from ${PROPER}(?: ${PROPER})? )?to ${NOT_SOFTWARE}${PROPER}(?=\\W*$|,| ${PROPER}| (?:last|this|in|on|from|for|a|two|three|\\d+|yesterday|recently|with|and|now|so|at)\\b)`,
-    `${I_HAVE}lived in ${PROPER}(?: ${PROPER})? (?:for|since|all)|my (?:home|flat|house|apartment) is in ${PROPER}|home is (?:now )?${PROPER}`,
+    `${I_HAVE}lived in ${PROPER}(?: ${PROPER})? (?:for|since|all)|my (?:home|flat|house|apartment) is in ${PROPER}|home is (?:now )?${PROPER}|${I_AM}in ${PROPER}(?: \\w+)? now,? (?:we |i )?(?:just )?moved|${I_DID}settled in ${PROPER}`,
   ],
   work: [
     `(?:${I}work|${AND}work|${I_AM}(?:working|employed)|${I_HAVE}been working) (?:\\w+[- ]time |remotely |nights )?(?:as an? (?!team|group|unit|whole)\\w+|(?:at|for) (?:(?:the )?${PROPER}|an? (?!while|few|bit|living|long|desk|time)\\w+))`,
+    `${I}(?!do|don't|would)\\w+ (?:\\w+ ){1,4}for a living|${I_DID}started at ${PROPER}`,
     `${I}teach (?!my|you|him|her|them|it)\\w+(?: \\w+){0,2} (?:at|in|to)|${I_DID}joined ${PROPER}(?: \\w+)? as an?`,
     `${I}work in (?!an? |the (?:morning|evening|afternoon|city|town|office)|my |short|small|\\d)\\w+`,
     `(?:${INTRODUCED}|${AND}am )${A_JOB}|${I_AM}(?:retired|self-employed)|my (?:job|profession|occupation|job title) is (?:an?|as) \\w+`,
@@ -251,27 +274,27 @@ export const english: Cues = {
   health: [
     anyOf(`diagnosed, (?:my|his|her|the) diagnosis, (?<!great )depress(?:ion|ed), (?:my|have|with|for|social|severe) anxiety, panic attacks?, bipolar, schizo\\w+, ptsd, ocd, adhd, autis(?:m|tic),
       eating disorder, anorexi\\w+, bulimi\\w+, suicid\\w+, self[- ]harm\\w*, my (?:therapist|psychiatrist|psychologist|counsell?or|oncologist|therapy|meds|medications?|prescription|surgery|sponsor|period),
-      in therapy, (?:a|the) (?:therapist|psychiatrist|oncologist), (?:doctor|gp) (?:has )?(?:put|started) me on, statins?, asthma, arthritis, migraines, chronic \\w+, insomnia, \\w+ectomy, my (?:illness|condition|symptoms|operation|blood test),
+      in therapy, hypertension, cholesterol, \\w+oscopy, (?:a|the) (?:therapist|psychiatrist|oncologist), (?:doctor|gp) (?:has )?(?:put|started) me on, statins?, asthma, arthritis, migraines, chronic \\w+, insomnia, \\w+ectomy, my (?:illness|condition|symptoms|operation|blood test),
       cancer, tumou?r, chemo\\w*, biopsy, hiv, herpes, chlamydia, stds?, stis?, hepatitis, epilep\\w+, dementia, alzheimer'?s, parkinson'?s, multiple sclerosis, crohn'?s, colitis, ibs,
       endometriosis, pcos, ha?emorrhoids, incontinence, menopaus\\w+, (?:high )?blood pressure, heart (?:attack|condition|disease), thyroid, pregnan(?:t|cy), miscarr\\w+, abortion, ivf, infertil\\w+, erectile,
       rehab, addict(?:ion)?, an alcoholic, sober, relapsed?, overdosed?, cocaine, heroin, anti-?depressants?, prescribed, insulin, lithium, prozac, zoloft, xanax, adderall, ritalin, viagra, ozempic, metformin, warfarin,
       lamotrigine, prednisone, codeine, tramadol, methadone`),
   ],
   money: [
-    anyOf(`(?:my|our) (?:\\w+ )?(?:salary|income|wages?|debts?|savings|mortgage|overdraft|pension|inheritance|net worth|credit score|bank balance|loans?|paycheck), in debt, in savings, can'?t (?:make|pay|afford) (?:the |my )?(?:rent|mortgage|bills), overdrawn, (?:card|of) debt,
+    anyOf(`(?:my|our) (?:\\w+ )?(?:salary|income|wages?|debts?|savings|mortgage|overdraft|pension|inheritance|net worth|credit score|bank balance|loans?|paycheck), in debt, (?:i|we) (?:take|bring) home, (?:i'm|i am|i get) paid [$£€]?\\d+, in savings, can'?t (?:make|pay|afford) (?:the |my )?(?:rent|mortgage|bills), overdrawn, (?:card|of) debt,
       (?:i|we) (?:\\w+ )?(?:earn|owe)(?! you| it| (?:\\w+ ){0,2}(?:rewards|points|miles)), (?:i|we) make [$£€]?\\d+, bankrupt\\w*, foreclos\\w+, evict\\w+, behind on (?:my |the |our )?(?:rent|payments|bills|mortgage), debt collectors?, payday loan, gambling, i'm broke`),
   ],
   intimate: [
-    anyOf(`divorc\\w+, an affair, cheat(?:ed|ing) on, (?:broke|breaking|split|splitting) up(?! (?:the|a|my|into|long|large)\\b), break-?up, (?:we're|we are|we've|we have|i'm) separat(?:ed|ing), my ex, and i (?:are|have) separat(?:ed|ing), (?:husband|wife|partner|boyfriend|girlfriend) (?:has )?left me, custody,
+    anyOf(`divorc\\w+, an affair, cheat(?:ed|ing) on, (?:broke|breaking|split|splitting) up(?! (?:the|a|my|into|long|large)\\b), break-?up, (?:we're|we are|we've|we have|i'm) separat(?:ed|ing), my ex, (?:slept|sleeping) (?:together|with(?! the| a| my (?:window|phone))), and i (?:are|have) separat(?:ed|ing), (?:husband|wife|partner|boyfriend|girlfriend) (?:has )?left me, custody,
       (?:marriage|couples?) (?:counsell?ing|therapy), sex, sexual\\w*, porn\\w*, libido, (?:i'm|i am|came out as) (?:gay|lesbian|bi|bisexual|trans|transgender|queer|asexual), abus(?:ed|ive), raped?, domestic (?:violence|abuse)`),
   ],
   legal: [
-    anyOf(`arrested, convict(?:ed|ions?), criminal record, (?:on) (?:probation|parole|bail), in (?:prison|jail), dui, dwi, drink[- ]driving, charged with, lawsuit, su(?:ed|ing), court (?:date|case|hearing),
+    anyOf(`arrested, convict(?:ed|ions?), criminal record, (?:on) (?:probation|parole|bail), in (?:prison|jail), dui, dwi, drink[- ]driving, charged with, lawsuit, su(?:ed|ing), court (?:date|case|hearing), shoplifting, plead(?:ed)? guilty, my (?:trial|sentencing),
       restraining order, undocumented, deport\\w+, asylum, overstayed, under investigation, felony, misdemeanou?r`),
   ],
   secret: [
     `(?:pass(?:word|code|phrase)|pw|pwd|pin(?: code| number)?|(?:door|gate|alarm|safe|lock|garage|access|security|entry|recovery|backup|wi-?fi|lockbox|key ?safe) (?:code|combination|key)|(?:api|secret|private|licen[cs]e) key|(?:access|auth|api) token|(?:seed|recovery) phrase|cvv|cvc|ssn|iban|sort code|(?:social security|passport|account|card|routing|national insurance|licen[cs]e|tax) number|maiden name)(?:(?: (?:for|to|of|on|at) (?:[\\w'-]+ ){0,3}[\\w'-]+)?(?:'s| is| was| are| to|(?= ?[:=](?! *\\w+\\.\\w+[(\\[.]|$)))(?! (?:not|too|wrong|incorrect|correct|required|invalid|hashed|stored|the|a)\\b)| \\S*\\d\\w*| \\w+[-_!]\\w+)`,
-    "wi-?fi is \\S*[\\d_-]\\w+|(?:code|combination) (?:for|to) (?:the|my|our) (?:\\w+ ){1,3}is",
+    "(?:spare|house|door) key is (?:under|behind|in|hidden)|wi-?fi is \\S*[\\d_-]\\w+|(?:code|combination) (?:for|to) (?:the|my|our) (?:\\w+ ){1,3}is",
   ],
 
   adverb: [

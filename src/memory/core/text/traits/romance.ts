@@ -18,7 +18,7 @@ const ES_LANGUAGE = "(?:espanol|castellano|ingles|frances|aleman|italiano|portug
 
 export const spanish: Cues = {
   common: [
-    "soy|somos|tengo|vivo|vivimos|mis?|el|los|las|que|por|en|y|siempre|nunca|gracias|hola|llamo|llamame|como|gustan?|trabajo|ya|he|estoy|uso|una|vale|odio|prefiero|ahora|buen[oa]s",
+    "soy|somos|nos|mude|tengo|vivo|vivimos|mis?|el|los|las|que|por|en|y|siempre|nunca|gracias|hola|llamo|llamame|como|gustan?|trabajo|ya|he|estoy|uso|una|vale|odio|prefiero|ahora|buen[oa]s",
   ],
   courtesy: ["(?:(?:por favor|y|vale|oye|ah|bueno),? )+"],
   instruction: [
