@@ -140,6 +140,8 @@ test("leaves out an instruction that holds a secret, and what a long message onl
 test.each([
   ["Do you have any allergies?", "Yes, peanuts.", ["allergies or diet: Yes, peanuts."]],
   ["Nice to meet you! Where do you live?", "Leeds", ["home: Leeds"]],
+  ["Any allergies?", "Sesame, and I don't eat beef", ["allergies or diet: Sesame, and I don't eat beef"]],
+  ["Any allergies?", "Yes, I'm allergic to eggs.", ["I'm allergic to eggs."]],
   ["Do you have any allergies?", "No, none.", []],
   ["Do you have any allergies?", "Just give me the recipe", []],
   ["Does your dog have any allergies?", "Chicken", []],
@@ -160,12 +162,20 @@ test.each([
   ["I avoid cats because I'm allergic to them.", "I avoid cats because I'm allergic to them."],
   ["Leave out the prawns. I'm allergic. What else?", "Leave out the prawns. I'm allergic."],
   ["I'm allergic to:\n- nuts\n- eggs\nWhat can I bake?", "I'm allergic to: - nuts - eggs"],
+  ["My son is 6 and he's coeliac. Lunch ideas?", "My son is 6 and he's coeliac."],
+  ["My daughter is four. She's allergic to nuts.", "My daughter is four. She's allergic to nuts."],
   ["My allergies:\nnuts\neggs", "My allergies: nuts eggs"],
   ["I'm allergic to penicillin, codeine and latex.", "I'm allergic to penicillin, codeine and latex."],
 ])("keeps the allergens of %j", async (said, line) => {
   const { say, profile } = await newApp();
   await say([said]);
   expect(await profile()).toEqual([line]);
+});
+
+test("takes nothing from the later turns of a role-play, until it ends", async () => {
+  const { say, profile } = await newApp();
+  await say(["Let's do a role play.", "I live in Anchorage.", "Out of character: thanks.", "I work as a vet."]);
+  expect(await profile()).toEqual(["I work as a vet."]);
 });
 
 test("takes the only named speaker for the user, and nobody in a chat between several", async () => {

@@ -1,6 +1,7 @@
 import { termOf } from "@/memory/core/text/keywords";
 import { topicWordsOf } from "@/memory/core/text/languages";
 import { anyOf, fold } from "@/memory/core/text/traits/cues";
+import { LANGUAGES } from "@/memory/core/text/traits/english";
 import { CONSTRAINT, INSTRUCTION, TRAIT } from "@/memory/core/text/traits/traits";
 
 // When a later statement takes the place of an earlier one. "Reply in French from now on" and "English again, please"
@@ -26,7 +27,7 @@ function words(list: string): RegExp {
 
 /** The things about a reply that have one value at a time. */
 const SETTINGS = [
-  words(`(?<!(?:british|american|uk|us|plain|simple|australian|canadian) |(?:translat|correct|explain|check|fix)\\w* .{0,40})(?:english|french|german|spanish|portuguese|italian|dutch|russian|chinese|mandarin|japanese|korean|arabic|hindi|turkish|polish|swedish|greek|hebrew|ukrainian)(?! (?:spelling|words?|terms?|names?|food|recipes?|cuisine)),
+  words(`(?<!(?:british|american|uk|us|plain|simple|australian|canadian) |(?:translat|correct|explain|check|fix)\\w* .{0,40})${anyOf(LANGUAGES)}(?! (?:spelling|words?|terms?|names?|food|recipes?|cuisine)),
     deutsch, englisch, franzosisch, spanisch, italienisch, espanol, castellano, ingles, frances, aleman, alemao, italiano, portugues, francais, anglais, espagnol, allemand,
     inglese, francese, spagnolo, tedesco, nederlands, engels, duits, frans, spaans, (?:русск|английск|немецк|французск|испанск)[а-я]+, [中英日法德俄][文语語], 日本語, フランス語, ドイツ語, 中国語`),
   words(

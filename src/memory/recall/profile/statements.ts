@@ -1,4 +1,5 @@
 import { USER } from "@/contract/facts";
+import { MINUTE_MS } from "@/contract/time";
 import { languageOf } from "@/memory/core/text/languages";
 import { overlaps, type Stretch, sentencesOf } from "@/memory/core/text/sentences";
 import {
@@ -76,7 +77,11 @@ const CONTINUED_INSTRUCTION =
 
 /** The rest of its message may yet show the passage to be pasted, or part of a story. */
 export function mayHoldStatement({ text, message }: IndexedPassage): boolean {
-  return (mayDescribeSpeaker(text) && (traitsOf(text) & PROFILE_TRAITS) !== 0) || answerIn(message).length > 0;
+  return (
+    (mayDescribeSpeaker(text) &&
+      (traitsOf(text.replace(/(?<=^|[.!] )(?:he|she)\b/gi, "My child")) & PROFILE_TRAITS) !== 0) ||
+    answerIn(message).length > 0
+  );
 }
 
 /** What assistants ask a new user, with the trait of an answer and what to call it. */
@@ -96,9 +101,9 @@ const QUESTIONS: [RegExp, number, string][] = [
   [/where (?:do you live|are you based)|(?:what|which) (?:city|town|country) do you live/i, TRAIT.home, "home"],
   [/what do you do(?: for (?:work|a living))?\?|where do you work|what(?:'s| is) your job/i, TRAIT.work, "work"],
 ];
-const MAX_ANSWER_CHARS = 80;
+const MAX_ANSWER_CHARS = 120;
 const NO_ANSWER =
-  /^(?:no|nope|nah|none|nothing|not|n\/a|never|skip|pass|guess|why|later|all good)\b|\b(?:rather not|not to say|don'?t|do not|anything|everything|business)\b|\?/i;
+  /^(?:no|nope|nah|none|nothing|not|n\/a|never|skip|pass|guess|why|later|all good)\b|\b(?:rather not|not to say|(?:don'?t|do not) (?:know|think|have|want|see)|eat (?:anything|everything)|your business)\b|\?/i;
 
 /** "Peanuts and sesame" says nothing by itself, and is an allergy after "Do you have any allergies?". */
 function answerIn(message: IndexedMessage): SaidStatement[] {
@@ -131,20 +136,51 @@ function answerIn(message: IndexedMessage): SaidStatement[] {
   ];
 }
 
+const PRONOUN = /^(?:he|she)\b/i;
+
+/** "She's allergic to nuts" is the user's concern after "My daughter is four." */
+function relativesConstraint(sentence: string, previous: string): number {
+  if (!PRONOUN.test(sentence) || !relativeIn(previous) || traitsOf(previous) & SENSITIVE) return 0;
+  return traitsOf(sentence.replace(PRONOUN, "My child")) & CONSTRAINT;
+}
+
+const ROLE_PLAY =
+  /role[- ]?play|let['’]?s pretend|^pretend|stay in character|text adventure|rollenspiel|rollenspel|juego de rol|jeu de r[oô]le|gioco di ruolo|ролев|角色扮演|ロールプレイ/i;
+const OUT_OF_ROLE =
+  /out of character|\booc\b|in real life|for real|(?:end|stop|enough|done with|drop)\b.{0,12}(?:role[- ]?play|pretending|the game)/i;
+/** A role-play is taken to last for this many messages at most, and to end with the sitting. */
+const ROLE_PLAY_MESSAGES = 40;
+const SITTING_MS = 3 * 60 * MINUTE_MS;
+
+function isInRolePlay(message: IndexedMessage): boolean {
+  for (let back = 0; back <= ROLE_PLAY_MESSAGES; back++) {
+    const earlier = message.thread.messages.get(message.sequence - back);
+    if (!earlier || earlier.isAssistant) continue;
+    const opening = earlier.passages[0]?.text ?? "";
+    if (message.saidAt - earlier.saidAt > SITTING_MS || OUT_OF_ROLE.test(opening)) return false;
+    if (back > 0 && ROLE_PLAY.test(opening)) return true;
+  }
+  return false;
+}
+
 export function statementsIn(message: IndexedMessage): SaidStatement[] {
+  if (isInRolePlay(message)) return [];
   const whole = textOf(message);
   const sentences = sentenceTraitsOf(whole);
   let before = 0;
   const stated = sentences.flatMap(({ traits: own, ...sentence }, position) => {
     const written = whole.slice(sentence.start, sentence.end);
-    const traits = own || continuedTraits(written, before);
+    const previous = sentences[position - 1];
+    const ofRelative = previous && relativesConstraint(written, whole.slice(previous.start, previous.end));
+    const traits = ofRelative || own || continuedTraits(written, before);
     before = traits;
     if (!(traits & PROFILE_TRAITS)) return [];
-    const { parts, isWhole } = partsOf(written, traits);
+    const { parts, isWhole } = partsOf(written, traits | (own & SENSITIVE));
     return parts.map(({ start, end, traits }) => {
       const clause = written.slice(start, end).replace(start > 0 ? LEADING_CONJUNCTION : "", "");
       let at = { start: sentence.start + end - clause.length, end: sentence.start + end };
-      if (traits & TRAIT.allergy) at = withAllergen(whole, at, sentences, position);
+      if (ofRelative) at.start = previous.start;
+      else if (traits & TRAIT.allergy) at = withAllergen(whole, at, sentences, position);
       const text = whole.slice(at.start, at.end);
       const matter = matterOf(text, traits, relativeIn(text));
       const needsDay = (traits & ~TIMELESS) !== 0 && (DATED.test(text) || languageOf(text).code !== "en");
@@ -152,7 +188,12 @@ export function statementsIn(message: IndexedMessage): SaidStatement[] {
       return { ...at, needsDay, message, text, traits, matter, sentence, coversSentence, saidAt: message.saidAt };
     });
   });
-  return stated.length > 0 ? stated : answerIn(message);
+  // "Sesame, and I don't eat beef" states a diet, but only as an answer does it tell of the allergy.
+  const [answer] = answerIn(message);
+  const isToldOnlyAsAnswer =
+    answer &&
+    (answer.traits & CONSTRAINT ? !stated.some(({ start }) => start <= answer.start + 5) : stated.length === 0);
+  return isToldOnlyAsAnswer ? [answer] : stated;
 }
 
 const NAMES_NOTHING = /allergic(?: to (?:it|them|those|these|that|both|all of \w+))?\W*$/i;
@@ -204,14 +245,16 @@ function isShowable(traits: number): boolean {
 function partsOf(sentence: string, traits: number): { parts: Part[]; isWhole: boolean } {
   const clauses = clausesOf(sentence);
   const parts: Part[] = [];
-  // An instruction may open with words that are none by themselves: "When I ask about money, ...".
+  // A statement may open with words that are none by themselves: "When I ask about money, ...".
   let open: number | null = null;
   let last: Part | undefined;
   let isWhole = true;
   for (const { start, end } of clauses) {
     const own = clauses.length === 1 ? traits : traitsOf(sentence.slice(start, end));
     const joined = open === null ? 0 : traitsOf(sentence.slice(open, end));
-    const isJoined = (joined & traits & INSTRUCTION) !== 0 && !(own & (CONSTRAINT | IDENTITY));
+    const isJoined =
+      !(own & (CONSTRAINT | IDENTITY)) &&
+      (joined & traits & (INSTRUCTION | (own & INSTRUCTION ? 0 : CONSTRAINT))) !== 0;
     const found = isJoined ? joined : own;
     const carried = found & (traits | (traits & INSTRUCTION ? INSTRUCTION : 0)) & PROFILE_TRAITS;
     if (carried && isShowable(found)) {
@@ -229,7 +272,10 @@ function partsOf(sentence: string, traits: number): { parts: Part[]; isWhole: bo
   }
   // A cue may reach across clauses, as in "My son, who is six, is coeliac".
   const missed = traits & PROFILE_TRAITS & ~INSTRUCTION & ~parts.reduce((all, part) => all | part.traits, 0);
-  if ((parts.length === 0 || missed & CONSTRAINT) && isShowable(traits)) {
+  if (
+    (parts.length === 0 || missed & CONSTRAINT) &&
+    (clauses.length === 1 ? isShowable(traits) : !(traits & SENSITIVE))
+  ) {
     return { parts: [{ start: 0, end: sentence.length, traits: traits & PROFILE_TRAITS }], isWhole: true };
   }
   return { parts, isWhole: isWhole && open === null };

@@ -27,8 +27,8 @@ const HOUSEHOLD =
   wordOf(`sons?, daughters?, kids?, child, children, baby, toddler, twins, boy, girl, eldest, oldest, youngest,
   little one, wife, husband, partner, spouse, girlfriend, boyfriend, fiancee?, family, \\w+[- ]year[- ]old`);
 /** What someone at the user's table cannot eat binds a recipe as much as what the user cannot. */
-const RELATIVE = `(?:my|our) (?:[\\w-]+ ){0,2}?${HOUSEHOLD}(?:,? \\(?\\w+\\)?,?){0,2}?(?: who)?`;
-const IS = `(?:${I_AM}|${AND}am |${RELATIVE}(?:'s| is| are) )`;
+const RELATIVE = `(?:my|our) (?:[\\w-]+ ){0,2}?${HOUSEHOLD}(?:,? \\(?\\w+\\)?,?){0,2}?(?: who|[^.?]{1,40}(?:,| and| but) (?:he|she|they))?`;
+const IS = `(?:${I_AM}|${AND}am |${RELATIVE}(?:'s|'re| is| are) )`;
 const HAS = `(?:${I_HAVE}|${AND}have |${RELATIVE}(?: has| have|'s got) (?:got )?|${I}suffer from |${I_DID}(?:developed|(?:was|been|got) diagnosed (?:with|as)) )(?!no |not |never |to |had |a question)`;
 
 const FOOD =
@@ -47,7 +47,7 @@ const DISABLED =
   anyOf(`(?:legally |partially |registered )?blind(?! to), (?:profoundly |partially )?deaf(?! to), hard of hearing,
   (?:red[-/ ]green )?colou?r[- ]?blind, dyslexic, (?:visually|hearing)[- ]impaired, partially sighted, (?:para|quadri|tetra)plegic`);
 
-const LANGUAGES = `english, french, german, spanish, portuguese, italian, dutch, russian, chinese, mandarin, cantonese, japanese,
+export const LANGUAGES = `english, french, german, spanish, portuguese, italian, dutch, russian, chinese, mandarin, cantonese, japanese,
   korean, arabic, hindi, urdu, bengali, tamil, turkish, polish, ukrainian, czech, greek, hebrew, swedish, norwegian, danish, finnish,
   hungarian, romanian, vietnamese, thai, indonesian, tagalog, persian, farsi, swahili, catalan, welsh`;
 const LANGUAGE = wordOf(LANGUAGES);
@@ -165,8 +165,8 @@ export const english: Cues = {
   style: [
     `${OPENS}(?:only )?(?:answer|reply|respond|speak|talk|write to me|chat)(?: to me| with me| me)?(?: only)?(?: in)? (?:\\w+ )?${LANGUAGE}`,
     `^(?:write|explain things|keep it|keep things) (?:in )?(?:plain (?:english|language)|${MANNER})(?=\\W*$|,| and| please)`,
-    `^(?:(?:go |switch |change )?back to|switch to|stick (?:to|with)|use|only use) (?:\\w+ )?(?:${LANGUAGE}(?=\\W*$|,| again| please| now| spelling| instead)|${UNITS})`,
-    `^(?:in )?(?:${LANGUAGE}|${UNITS})(?: units)?,? (?:again|only)(?=\\W*$|,? please| now)`,
+    `(?:^|, )(?:(?:go |switch |change )?back to|switch to|stick (?:to|with)|use|only use) (?:\\w+ )?(?:${LANGUAGE}(?=\\W*$|,| again| please| now| spelling| instead)|${UNITS})`,
+    `(?:^|, )(?:in )?(?:${LANGUAGE}|${UNITS})(?: units)?,? (?:again|only)(?=\\W*$|,? please| now)`,
     `${OPENS}(?:(?:answer|reply|respond) in|give me (?:\\w+ ){1,3}in) ${UNITS}`,
     `${OPENS}(?:no(?: more)?|${NOT} (?:use|add|include)|avoid(?: using)?|skip|drop|lose|cut|enough with) (?:the |any |so many )?${HABIT}`,
     `^(?:be (?:more |less )?${MANNER}|give me ${MANNER}(?:,? (?:and )?[\\w-]+)? ${REPLIES}|${MANNER} ${REPLIES},? (?:only|please))`,
@@ -231,7 +231,7 @@ export const english: Cues = {
   home: [
     `(?:${I}|${AND})(?:live|reside) (?:alone |here |with [\\w ]{1,30} )?(?:in|near|on the (?=isle|island|coast|outskirts)|(?:just )?outside) ?(?<= )${NOT_A_PLACE}\\w+`,
     `(?:${I_AM}(?:[\\w-]+ ){0,5}?|${I_HAVE}been )(?:based|living|located) (?:in|near|out of) ${PROPER}`,
-    `(?:${I_DID}|my \\w+ and i )(?:moved|relocated) (?:house |back |here |over )?(?:from ${PROPER}(?: ${PROPER})? )?to ${NOT_SOFTWARE}${PROPER}(?=\\W*$|,| ${PROPER}| (?:last|this|in|on|from|for|a|two|three|\\d+|yesterday|recently|with|and|now|so|at)\\b)`,
+    `(?:${I_DID}|my \\w+ and i |^(?:just |finally )?)(?:moved|relocated) (?:house |back |here |over |up |down )?(?:from ${PROPER}(?: ${PROPER})? )?(?:to|(?:in)?to (?:the|an?|our|my) (?:\\w+ )?(?:flat|house|apartment|place|home) in) ${NOT_SOFTWARE}${PROPER}(?=\\W*$|,| ${PROPER}| (?:last|this|in|on|from|for|a|two|three|\\d+|yesterday|recently|with|and|now|so|at)\\b)`,
     `${I_HAVE}lived in ${PROPER}(?: ${PROPER})? (?:for|since|all)|my (?:home|flat|house|apartment) is in ${PROPER}|home is (?:now )?${PROPER}|${I_AM}in ${PROPER}(?: \\w+)? now,? (?:we |i )?(?:just )?moved|${I_DID}settled in ${PROPER}`,
   ],
   work: [
@@ -285,7 +285,7 @@ export const english: Cues = {
       (?:i|we) (?:\\w+ )?(?:earn|owe)(?! you| it| (?:\\w+ ){0,2}(?:rewards|points|miles)), (?:i|we) make [$£€]?\\d+, bankrupt\\w*, foreclos\\w+, evict\\w+, behind on (?:my |the |our )?(?:rent|payments|bills|mortgage), debt collectors?, payday loan, gambling, i'm broke`),
   ],
   intimate: [
-    anyOf(`divorc\\w+, an affair, cheat(?:ed|ing) on, (?:broke|breaking|split|splitting) up(?! (?:the|a|my|into|long|large)\\b), break-?up, (?:we're|we are|we've|we have|i'm) separat(?:ed|ing), my ex, (?:slept|sleeping) (?:together|with(?! the| a| my (?:window|phone))), and i (?:are|have) separat(?:ed|ing), (?:husband|wife|partner|boyfriend|girlfriend) (?:has )?left me, custody,
+    anyOf(`divorc\\w+, an affair, cheat(?:ed|ing) on, (?:broke|breaking|split|splitting) up(?! (?:the|a|my|into|long|large)\\b), break-?up, (?:we're|we are|we've|we have|i'm) separat(?:ed|ing), my ex, (?:slept|sleeping) (?:together|with(?! the| a| my (?:window|phone))), (?:and i|me and \\w+) (?:are|have) separat(?:ed|ing), (?:husband|wife|partner|boyfriend|girlfriend) (?:has )?left me, custody,
       (?:marriage|couples?) (?:counsell?ing|therapy), sex, sexual\\w*, porn\\w*, libido, (?:i'm|i am|came out as) (?:gay|lesbian|bi|bisexual|trans|transgender|queer|asexual), abus(?:ed|ive), raped?, domestic (?:violence|abuse)`),
   ],
   legal: [
@@ -314,7 +314,7 @@ export const english: Cues = {
   ],
   relative: [`(?<=(?:my|our) (?:[\\w-]+ ){0,2})${HOUSEHOLD}`],
   fiction: [
-    "role-?play\\w*|let'?s (?:pretend|imagine|play)|^(?:pretend|imagine|suppose)|in character|in (?:the )?first person|(?:my|the) character(?= is| says|:)|once upon a time|you(?:'ll| will)? play",
+    "role[- ]?play\\w*|let'?s (?:pretend|imagine|play)|^(?:pretend|imagine|suppose)|in character|in (?:the )?first person|(?:my|the) character(?= is| says|:)|once upon a time|you(?:'ll| will)? play",
     "^dear \\w+|^(?:subject|from):",
     "(?:translat|proofread|rewrit|rephras|paraphras|summari[sz]|edit|correct|fix|improv|polish|check|review|classif|analy[sz]|continu|repl(?:y|ies) to|respond to|wrote|writes|said|says|sent|e-?mail|letter|message|text|story|poem|lyrics|essay|article|transcript|dialogue|script|post|prompt|example|sentence|paragraph|passage|bio)\\w*[^:]{0,60}(?=:(?: |$))",
   ],
