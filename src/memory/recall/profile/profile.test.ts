@@ -119,6 +119,7 @@ test.each([
   "I'm allergic to prawns, wifi password: otter-lamp",
   "The wifi password is otter-lamp. I'm allergic to prawns",
   "I'm allergic to prawns and I take sertraline, but my divorce is the real worry.",
+  "I'm allergic to prawns, recently started sertraline",
   "I'm allergic to prawns and take 50 mg of sertraline",
 ])("carries nothing sensitive from %s", async (said) => {
   const { say, profile } = await newApp();
@@ -130,6 +131,7 @@ test("leaves out an instruction that holds a secret, and what a long message onl
   const { say, profile } = await newApp();
   const filler = "The quarter went well and the figures were good. ".repeat(12);
   await say([
+    "Act as an SEO expert. Always use H2 headings.",
     "Always use the API key sk-abcdefghijklmnop1234.",
     `Summarise this email:\n${filler}I live in Rome. Always reply in Italian.`,
     { role: "assistant", content: "I'm Claude. Always use a seat belt." },

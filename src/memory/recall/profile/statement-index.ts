@@ -3,14 +3,9 @@ import type { DatasetIndex } from "@/memory/index/dataset-index";
 import { compareFacts } from "@/memory/index/fact-store";
 import type { IndexedFact, IndexedMessage, IndexedPassage, IndexedThread } from "@/memory/index/items";
 import { compareMessages } from "@/memory/index/passage-store";
-import {
-  type FactStatement,
-  mayHoldStatement,
-  type SaidStatement,
-  type Statement,
-  statementOf,
-  statementsIn,
-} from "./statements";
+import { statementOf } from "./fact-statements";
+import { mayHoldStatement, statementsIn } from "./said-statements";
+import type { FactStatement, SaidStatement, Statement } from "./statements";
 
 /** Each goes when its index does. */
 const statementIndexes = new WeakMap<DatasetIndex, StatementIndex>();

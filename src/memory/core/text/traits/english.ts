@@ -123,7 +123,7 @@ export const english: Cues = {
       you can, you may, again, forget, ignore, scrap, scratch, cancel, drop, disregard, be more, be less, be so, be brief, be concise, be direct, be blunt, be terse, be casual, emoji, emoticon, bullet, markdown,
       dashes, exclamation, jargon, disclaimer, caveat, preamble, apolog, follow-up q, small talk, swearing, flattery, headings, tables, metric, imperial, celsius, fahrenheit, kilomet, miles, grams,
       24-hour, 12-hour, 24 hour, 12 hour, all dates, all times, all prices, all measurements, all temperatures, all distances, ${LANGUAGES},
-      allerg, anaphyla, coeliac, celiac, intoleran, sensitiv, diabet, favism, epipen, epi-pen, react badly, react severely, hives, rash, diet, eat, drink, consume, tolerate, digest, can't have, cant have,
+      allerg, anaphyla, coeliac, celiac, intoleran, sensitiv, favism, epipen, epi-pen, react badly, react severely, hives, rash, diet, eat, drink, consume, tolerate, digest, can't have, cant have,
       cannot have, avoid, gave up, given up, giving up, give up, cut out, cutting out, quit, gives me, give me migr, makes me ill, makes me sick, make me ill, make me sick, my throat, my lips, my tongue, kill me, muslim, jewish, hindu,
       vegan, vegetarian, veggie, pescatarian, pescetarian, plant-based, plant based, teetotal, keto, paleo, gluten, dairy, lactose, nut-free, nut free, sugar-free, meat, fish, kosher, halal, jain,
       wheelchair, powerchair, mobility, screen reader, screenreader, hearing, cochlear, cane, walking stick, walking frame, walker, rollator, crutches, guide dog, service dog, assistance dog, braille, voiceover, nvda, talkback,
@@ -192,8 +192,8 @@ export const english: Cues = {
     `(?:${I_DID}|${RELATIVE}(?: has|'s| have)? )(?:been|become|became|(?:happens?|turn(?:s|ed) out) to be|was born) (?:allergic|co?eliac|(?!not)\\w+[- ]intolerant)`,
     `(?:^being (?:allergic|co?eliac|\\w+[- ]intolerant)(?=.*\\b(?:i|me|my)\\b)|^as (?:a co?eliac|(?:someone|a person) (?:who is allergic|with ${FEW_WORDS}(?:allergy|intolerance))))`,
     `(?:${HAS}|${I}(?:get|had) )(?:an? )?(?:\\w+ )?(?:allergic|anaphylactic|bad|severe) reactions? to|(?:brings?|breaks?) me out in|my allerg(?:y|ies) (?:to|is|are)`,
-    `${IS}(?:[\\w-]+,? and )?(?:allergic(?! to (?:mornings|mondays|exercise|work|meetings|drama|bullshit|nonsense|commitment))|anaphylactic|(?:an? )?co?eliac|(?!not)\\w+[- ]intolerant|intolerant (?:to|of) ${FOOD}|sensitive to ${FOOD}|(?:an? )?(?:type \\w+ )?diabetic)`,
-    `${HAS}${FEW_WORDS}(?:allerg(?:y|ies)(?! (?:test|appointment|shot|clinic))|intolerances?|co?eliac|anaphylaxis|${FOOD} sensitivity|sensitivity to ${FOOD}|diabetes|favism)`,
+    `${IS}(?:[\\w-]+,? and )?(?:allergic(?! to (?:mornings|mondays|exercise|work|meetings|drama|bullshit|nonsense|commitment))|anaphylactic|(?:an? )?co?eliac|(?!not)\\w+[- ]intolerant|intolerant (?:to|of) ${FOOD}|sensitive to ${FOOD})`,
+    `${HAS}${FEW_WORDS}(?:allerg(?:y|ies)(?! (?:test|appointment|shot|clinic))|intolerances?|co?eliac|anaphylaxis|${FOOD} sensitivity|sensitivity to ${FOOD}|favism)`,
     `(?:my|our) (?:${HOUSEHOLD}'s )?(?:severe |serious |mild )?(?:${FOOD}|latex|penicillin) (?:allergy|intolerance)|(?:because of|due to|given) my (?:\\w+ ){0,2}allerg(?:y|ies)`,
     `${I}(?:carry an epi-?pen|(?:go into|get) anaphyla\\w+|react (?:badly|severely) to|(?:get|break out in|come out in) (?:hives|a rash) (?:from|if|when))`,
     `${FOOD} (?:gives?|makes?|sends?|puts?|brings?|could kill|can kill) (?:me (?:\\w+ ){0,2}(?:hives|ill|sick|rash|anaphyla\\w+|hospital|migraines?|swell)|my (?:throat|lips|face|tongue))`,
@@ -244,7 +244,7 @@ export const english: Cues = {
     `${I}(?:run|own) (?:an?|my own) (?:[\\w-]+ ){0,3}(?:business|company|shop|bakery|cafe|restaurant|agency|studio|startup|farm|practice|firm)`,
   ],
   allergyEnded: [
-    `(?:${IS}(?:no longer|not(?: actually| really)?)|${RELATIVE} isn'?t) (?:allergic(?! to any)|\\w+[- ]intolerant|co?eliac|diabetic)`,
+    `(?:${IS}(?:no longer|not(?: actually| really)?)|${RELATIVE} isn'?t) (?:allergic(?! to any)|\\w+[- ]intolerant|co?eliac)`,
     `(?:${I_DID}|${RELATIVE}(?: has|'s)? )(?:outgr[eo]wn?|gr[eo]wn? out of) ${FEW_WORDS}(?:allergy|intolerance)|my (?:\\w+ )?(?:allergy|intolerance) (?:is gone|has gone|went away|was a misdiagnosis)`,
     `${I}(?:no longer have|don'?t (?:actually )?have) (?:an?|the|my) (?:\\w+ ){1,2}(?:allergy|intolerance)`,
   ],
@@ -281,7 +281,7 @@ export const english: Cues = {
       lamotrigine, prednisone, codeine, tramadol, methadone`),
   ],
   money: [
-    anyOf(`(?:my|our) (?:\\w+ )?(?:salary|income|wages?|debts?|savings|mortgage|overdraft|pension|inheritance|net worth|credit score|bank balance|loans?|paycheck), in debt, (?:i|we) (?:take|bring) home, (?:i'm|i am|i get) paid [$£€]?\\d+, in savings, can'?t (?:make|pay|afford) (?:the |my )?(?:rent|mortgage|bills), overdrawn, (?:card|of) debt,
+    anyOf(`(?:my|our) (?:\\w+ )?(?:salary|income|wages?|debts?|savings|mortgage|overdraft|pension|inheritance|net worth|credit score|bank balance|loans?|paycheck), in debt, overdraft, (?:retirement|savings|checking|current|brokerage) account, 401\\(?k, (?:offered|offer (?:is|of)|paid|raise to|salary (?:is|of)) (?:me )?[$£€]?\\d[\\d.]*(?:k|,\\d{3}), base salary, student loans?, in arrears, (?:i|we) (?:take|bring) home, (?:i'm|i am|i get) paid [$£€]?\\d+, in savings, can'?t (?:make|pay|afford) (?:the |my )?(?:rent|mortgage|bills), overdrawn, (?:card|of) debt,
       (?:i|we) (?:\\w+ )?(?:earn|owe)(?! you| it| (?:\\w+ ){0,2}(?:rewards|points|miles)), (?:i|we) make [$£€]?\\d+, bankrupt\\w*, foreclos\\w+, evict\\w+, behind on (?:my |the |our )?(?:rent|payments|bills|mortgage), debt collectors?, payday loan, gambling, i'm broke`),
   ],
   intimate: [
@@ -293,7 +293,7 @@ export const english: Cues = {
       restraining order, undocumented, deport\\w+, asylum, overstayed, under investigation, felony, misdemeanou?r`),
   ],
   secret: [
-    `(?:pass(?:word|code|phrase)|pw|pwd|pin(?: code| number)?|(?:door|gate|alarm|safe|lock|garage|access|security|entry|recovery|backup|wi-?fi|lockbox|key ?safe) (?:code|combination|key)|(?:api|secret|private|licen[cs]e) key|(?:access|auth|api) token|(?:seed|recovery) phrase|cvv|cvc|ssn|iban|sort code|(?:social security|passport|account|card|routing|national insurance|licen[cs]e|tax) number|maiden name)(?:(?: (?:for|to|of|on|at) (?:[\\w'-]+ ){0,3}[\\w'-]+)?(?:'s| is| was| are| to|(?= ?[:=](?! *\\w+\\.\\w+[(\\[.]|$)))(?! (?:not|too|wrong|incorrect|correct|required|invalid|hashed|stored|the|a)\\b)| \\S*\\d\\w*| \\w+[-_!]\\w+)`,
+    `(?:pass(?:word|code|phrase)|pw|pwd|pin(?: code| number)?|(?:door|gate|alarm|safe|lock|garage|access|security|entry|recovery|backup|wi-?fi|lockbox|key ?safe) (?:code|combination|key)|(?:api|secret|private|licen[cs]e|ssh|aws|stripe|live|encryption|product) (?:key|secret)|(?:access|auth|api) token|(?:seed|recovery) phrase|cvv|cvc|ssn|iban|sort code|(?:social security|passport|account|card|routing|national insurance|licen[cs]e|tax) number|maiden name)(?:(?: (?:for|to|of|on|at) (?:[\\w'-]+ ){0,3}[\\w'-]+)?(?:'s| is| was| are| to|(?= ?[:=](?! *\\w+\\.\\w+[(\\[.]|$)))(?! (?:not|too|wrong|incorrect|correct|required|invalid|hashed|stored|the|a)\\b)| \\S*\\d\\w*| \\w+[-_!]\\w+)`,
     "(?:spare|house|door) key is (?:under|behind|in|hidden)|wi-?fi is \\S*[\\d_-]\\w+|(?:code|combination) (?:for|to) (?:the|my|our) (?:\\w+ ){1,3}is",
   ],
 

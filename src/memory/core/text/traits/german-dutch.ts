@@ -33,8 +33,8 @@ export const german: Cues = {
   oneOff: ["diesmal|dieses mal|(?:fur|in) diese[nmrs]?|nur heute"],
   withdrawal: ["(?:du (?:musst|brauchst)) .{0,60}(?:nicht|keine?) .{0,40}mehr|^hor auf|^vergiss (?:die|das|was|meine)"],
   allergy: [
-    `(?:${DE_IS}|ich reagiere) ${DE_GAP}(?:allergisch|\\w*intolerant|\\w*allergiker(?:in)?|diabetiker(?:in)?)`,
-    `${DE_HAS} ${DE_GAP}(?:\\w*allergien?|\\w*intoleranz|\\w*unvertraglichkeit|zoliakie|diabetes)|ich vertrage keine?n?`,
+    `(?:${DE_IS}|ich reagiere) ${DE_GAP}(?:allergisch|\\w*intolerant|\\w*allergiker(?:in)?)`,
+    `${DE_HAS} ${DE_GAP}(?:\\w*allergien?|\\w*intoleranz|\\w*unvertraglichkeit|zoliakie)|ich vertrage keine?n?`,
   ],
   diet: [
     `(?:${DE_IS}|ich (?:lebe|esse|ernahre mich)) ${DE_GAP}${DE_DIETER}|(?:ich (?:esse|trinke|darf)|wir essen) (?:\\w+ )?keine?n? ${DE_FOOD}`,
@@ -114,8 +114,8 @@ export const dutch: Cues = {
   oneOff: ["deze keer|(?:voor|in) (?:deze|dit)"],
   withdrawal: ["je hoeft .{0,60}(?:niet|geen) .{0,40}meer|^stop met|^vergeet (?:de|die|wat)"],
   allergy: [
-    `${NL_IS} ${NL_GAP}(?:allergisch|\\w*intolerant|diabeet)`,
-    `(?:ik heb|en heb|mijn ${NL_RELATIVE} heeft) ${NL_GAP}(?:\\w*allergie|\\w*intolerantie|coeliakie|diabetes)`,
+    `${NL_IS} ${NL_GAP}(?:allergisch|\\w*intolerant)`,
+    `(?:ik heb|en heb|mijn ${NL_RELATIVE} heeft) ${NL_GAP}(?:\\w*allergie|\\w*intolerantie|coeliakie)`,
   ],
   diet: [`(?:${NL_IS}|ik eet) ${NL_GAP}${NL_DIETER}|ik (?:eet|drink|mag) geen ${NL_FOOD}`],
   access: [

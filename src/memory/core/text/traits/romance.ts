@@ -32,8 +32,8 @@ export const spanish: Cues = {
   oneOff: ["esta vez|(?:para|en) est[ea]|por ahora"],
   withdrawal: ["ya no (?:hace falta|necesitas|tienes que|quiero que)|^deja de|^olvida (?:lo|la|esa)"],
   allergy: [
-    `${ES_IS} ${GAP}(?:alergic[oa]s?|intolerantes?|celiac[oa]s?|diabetic[oa]s?)`,
-    `${UNDENIED}(?:tengo|mi ${ES_RELATIVE} tiene) ${GAP}(?:alergias?|intolerancia|celiaquia|diabetes)`,
+    `${ES_IS} ${GAP}(?:alergic[oa]s?|intolerantes?|celiac[oa]s?)`,
+    `${UNDENIED}(?:tengo|mi ${ES_RELATIVE} tiene) ${GAP}(?:alergias?|intolerancia|celiaquia)`,
   ],
   diet: [
     `${ES_IS} ${GAP}${ES_DIETER}|no (?:como|comemos|bebo|tomo|puedo (?:comer|tomar)) (?:ni |nada de )?${ES_FOOD}|sigo una dieta|solo como (?:halal|kosher)`,
@@ -103,7 +103,7 @@ export const french: Cues = {
   oneOff: ["cette fois|(?:pour|dans) (?:ce|cet|cette)|pour l'instant"],
   withdrawal: ["plus (?:besoin|la peine) d\\w?|^arretez? d\\w?|^oubliez? (?:ce|la|cette)"],
   allergy: [
-    `${FR_IS} ${GAP}(?:allergiques?|intolerante?s?|coeliaque|diabetique)`,
+    `${FR_IS} ${GAP}(?:allergiques?|intolerante?s?|coeliaque)`,
     `(?:j'ai|(?:ma|mon) ${FR_RELATIVE} a) ${GAP}(?:allergies?|intolerance|maladie coeliaque)`,
   ],
   diet: [
@@ -180,8 +180,8 @@ export const portuguese: Cues = {
   oneOff: ["desta vez|dessa vez|nest[ea]|para est[ea]|por agora"],
   withdrawal: ["nao precisa mais|ja nao precisas?|^par[ae] de|^esquec[ae] (?:o|a|essa)"],
   allergy: [
-    `${PT_IS} ${GAP}(?:alergic[oa]s?|intolerantes?|celiac[oa]s?|diabetic[oa]s?)`,
-    `${UNDENIED}(?:tenho|(?:meu|minha) ${PT_RELATIVE} tem) ${GAP}(?:alergias?|intolerancia|doenca celiaca|diabetes)`,
+    `${PT_IS} ${GAP}(?:alergic[oa]s?|intolerantes?|celiac[oa]s?)`,
+    `${UNDENIED}(?:tenho|(?:meu|minha) ${PT_RELATIVE} tem) ${GAP}(?:alergias?|intolerancia|doenca celiaca)`,
   ],
   diet: [`${PT_IS} ${GAP}${PT_DIETER}|nao (?:como|comemos|bebo|posso comer) (?:mais )?${PT_FOOD}|sigo uma dieta`],
   access: [
@@ -249,8 +249,8 @@ export const italian: Cues = {
   oneOff: ["questa volta|stavolta|(?:per|in) quest[oa]|per ora"],
   withdrawal: ["non (?:serve|devi) piu|^smetti(?:la)? di|^dimentica (?:quello|la|cio)"],
   allergy: [
-    `${IT_IS} ${GAP}(?:allergic[oa]|intollerante|celiac[oa]|diabetic[oa])`,
-    `${UNDENIED}(?:ho|mi[oa] ${IT_RELATIVE} ha) ${GAP}(?:un'|l')?(?:allergi[ae]|intolleranza|celiachia|diabete)`,
+    `${IT_IS} ${GAP}(?:allergic[oa]|intollerante|celiac[oa])`,
+    `${UNDENIED}(?:ho|mi[oa] ${IT_RELATIVE} ha) ${GAP}(?:un'|l')?(?:allergi[ae]|intolleranza|celiachia)`,
   ],
   diet: [
     `${IT_IS} ${GAP}${IT_DIETER}|non (?:mangio|mangiamo|bevo|posso mangiare) (?:piu |la |il )?${IT_FOOD}|seguo una dieta`,

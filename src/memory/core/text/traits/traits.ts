@@ -102,7 +102,7 @@ export function mayDescribeSpeaker(text: string): boolean {
 const TOPICS: [number, RegExp][] = [
   [
     TRAIT.health,
-    /\b(?:medic|meds|medik|pills?\b|tablets?\b|dos(?:e|age|is)|drugs?\b|prescri|pharmac|doctor|gp\b|arzt|health|symptom|side effects?|ibuprofen|paracetamol|aspirin|painkiller|supplement|therap|illness|hospital|salud|sante\b|gesundheit)|лекарств|здоровь|врач|[药薬]|健康|医/,
+    /\b(?:medic|meds|medik|pills?\b|tablets?\b|dos(?:e|age|is)|drugs?\b|prescri|pharmac|doctor|gp\b|arzt|health|symptom|side effects?|ibuprofen|paracetamol|aspirin|headache|pain\b|painkiller|supplement|therap|illness|hospital|salud|sante\b|gesundheit)|лекарств|здоровь|врач|[药薬]|健康|医/,
   ],
   [
     TRAIT.money,
@@ -132,11 +132,13 @@ export function relativeIn(text: string): string | null {
 }
 
 const JOINT = /[,;] +|[，；、]| [-–—] |—| (?=(?:and|but|because|so|und|aber|y|pero|et|mais|e|mas|ma|en|maar|и|но) )/giu;
+const LIST_ITEM = /^(?:(?:and|und|y|et|e|en|и) )?(?:to )?(?!diabet|pregnan)\p{L}+\P{L}*$/iu;
 const CLAUSE_OPENING_CHARS = 40;
 
 /** The clauses of a sentence. A list stays whole: "I'm allergic to nuts, eggs and fish, and I live in York" has two. */
 export function clausesOf(sentence: string): Stretch[] {
   const languages = languagesOf(fold(sentence));
+  const hasAllergy = traitsOf(sentence) & TRAIT.allergy;
   const joints = [...sentence.matchAll(JOINT)];
   const clauses = [{ start: 0, end: sentence.length }];
   for (const [position, { 0: joint, index }] of joints.entries()) {
@@ -144,8 +146,8 @@ export function clausesOf(sentence: string): Stretch[] {
     const opening = fold(sentence.slice(start, start + CLAUSE_OPENING_CHARS));
     const piece = sentence.slice(start, joints[position + 1]?.index);
     // An allergy's list may name a medicine, but nothing else that is sensitive belongs in a list.
-    if (!languages.some(({ clause }) => clause.test(opening)) && !(traitsOf(piece) & SENSITIVE & ~TRAIT.health))
-      continue;
+    const allowed = hasAllergy && LIST_ITEM.test(piece) ? TRAIT.health : 0;
+    if (!languages.some(({ clause }) => clause.test(opening)) && !(traitsOf(piece) & SENSITIVE & ~allowed)) continue;
     (clauses.at(-1) as Stretch).end = index;
     clauses.push({ start, end: sentence.length });
   }
@@ -153,7 +155,7 @@ export function clausesOf(sentence: string): Stretch[] {
 }
 
 /** Cues are sought only this far into a sentence, which bounds the time that one can take. */
-const MAX_SENTENCE_CHARS = 1_000;
+export const MAX_SENTENCE_CHARS = 1_000;
 /** A longer request carries details that are worth recalling. */
 const MAX_BARE_REQUEST_CHARS = 140;
 /** In a longer message, a word on style is part of a task. */
@@ -167,11 +169,11 @@ const NOT_OWN_WORDS =
   /```[\s\S]*?(?:```|(?![\s\S]))|"""[\s\S]*?(?:"""|(?![\s\S]))|`[^`\n]+`|^(?:>|\/\/| {4}|\t).*|"[^"]{1,600}"|[“„][^“”]{1,600}[”“]|«[^«»]{1,600}»|[「『][^「」『』]{1,600}[」』]|(?<=^|[\s:(])['‘](?=\w)(?:[^'‘’\n]|\b['’]\b){1,300}['’](?!\w)/gm;
 /** Keys, card numbers, and addresses that hold a password. */
 const SECRET_SHAPE =
-  /\b(?:[sprm][ks][-_][\w-]{16}|gh[pousr]_\w{16}|xox[a-z]-\w|AKIA[A-Z\d]{12}|eyJ[\w-]{16}|\d{4}[ -]\d{4}[ -]\d{4}[ -]\d{4}|\d{3}-\d\d-\d{4}\b|PRIVATE KEY-)|:\/\/[^\s:/]{1,64}:[^\s@/]{1,64}@/;
+  /\b(?:[spr]k[-_](?:live|test|proj|ant)[-_]\w|[spr]k[-_][\w-]{16}|gh[pousr]_\w{16}|xox[a-z]-\w|AKIA[A-Z\d]{12}|eyJ[\w-]{16}|\d{4}[ -]\d{4}[ -]\d{4}[ -]\d{4}|\d{3}-\d\d-\d{4}\b|PRIVATE KEY-)|:\/\/[^\s:/]{1,64}:[^\s@/]{1,64}@/;
 
-/** A dose, or the ending of a drug's generic name. Both are much the same in every language. */
+/** Diabetes, a dose, or the ending of a drug's generic name. They are much the same in every language. */
 const MEDICINE =
-  /\d ?(?:mg|mcg|мг|мкг)(?![a-zа-я])|(?:oxetin|traline?|alopram|azepam|azolam|astatin|sartan|[oia]pril(?<!\bapril)|olol(?<!lolol)|thyroxin|prazol|faxin|tiapin|triptan|glutid)[aeo]?\b/;
+  /\bdiabet|\d ?(?:mg|mcg|мг|мкг)(?![a-zа-я])|(?:oxetin|traline?|alopram|azepam|azolam|astatin|sartan|[oia]pril(?<!\bapril)|olol(?<!lolol)|thyroxin|prazol|faxin|tiapin|triptan|glutid)[aeo]?\b/;
 const SENSITIVE_KINDS = ["health", "money", "intimate", "legal", "secret"] as const;
 
 interface Sentence extends Stretch {
