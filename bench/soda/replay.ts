@@ -40,7 +40,13 @@ function keyOf(time: string, speaker: string | undefined, text: string): string 
 
 function messagesIn(input: string): Line[] {
   const [, section = ""] = input.split(/^# MESSAGES\n/m);
-  return section.split("\n").map((line) => JSON.parse(line));
+  // A message with no time follows the one before.
+  let time = "";
+  return section.split("\n").map((json) => {
+    const line = { time, ...JSON.parse(json) };
+    time = line.time;
+    return line;
+  });
 }
 
 /** The observation keeps all its words, cut into subject, predicate and object. */
@@ -54,7 +60,8 @@ export function toFact({ speaker, text }: Observation, line: Line): ExtractedFac
     ...claim,
     objectType: "NONE",
     oneValue: false,
-    state: "holds",
+    ...{ id: 0, subjectType: "NONE", text: "", kind: "state", over: false },
+    ...{ sensitive: false, profile: false, changes: [] },
     from: "",
     until: "",
     confidence: 1,

@@ -56,7 +56,12 @@ program
   .command("eval")
   .description("measure how well a model extracts facts, in a database that is thrown away")
   .option("--model <name>", "the model to measure, in place of MODEL")
-  .addOption(new Option("--half <half>", "which cases").choices(["reported", "tuning", "both"]).default("reported"))
+  .option("--lives [path]", "whole lives in place of short cases: Soda's own, or those in this file or folder")
+  .option("--replies <file>", "replay the replies that are recorded there, and add new ones")
+  .option("--prompts <folder>", "in place of a model, write each prompt there and wait for a file with its reply")
+  .addOption(
+    new Option("--half <half>", "which cases or lives").choices(["reported", "tuning", "both"]).default("reported"),
+  )
   .option("--kind <kind>", "only one kind of case, such as negation")
   .option("--limit <count>", "only the first cases, which are spread over the kinds")
   .option("--log <file>", "keep each case's result there, and skip those that it already holds for this model")

@@ -6,7 +6,7 @@ import { findOrCreateDataset } from "@/memory/core/find-dataset";
 import { erase } from "@/memory/erasure/apply-plan";
 import { planOf, withMessages } from "@/memory/erasure/plan";
 import { type Lesson, learn } from "@/memory/extraction/judge/learn";
-import type { Statement } from "@/memory/facts/statement";
+import type { ExtractedStatement as Statement } from "@/memory/extraction/to-statements";
 import { fullAccess } from "@/projects/projects";
 import { type ScriptedModel, scriptedModel } from "./scripted-models";
 import { setUpTestApp, type TestApp, type TestOptions } from "./test-app";

@@ -8,7 +8,7 @@ export interface PromptMessage {
   id?: number;
   role: string;
   name?: string;
-  time: string;
+  time?: string;
   text: string;
 }
 
@@ -18,17 +18,22 @@ export function messagesIn(input: string): PromptMessage[] {
   return lines.slice(lines.indexOf("# MESSAGES") + 1).map((line) => JSON.parse(line));
 }
 
+/** The known facts that an extraction prompt shows, such as `{ number: 1, subject: "user", predicate: "likes", … }`. */
+export function knownIn(
+  input: string,
+): (Record<"subject" | "predicate" | "object" | "dates", string> & { number: number })[] {
+  return Array.from(input.matchAll(/^(\d+)\. (.*?) \| (.*?) \| (.*) \((.*)\)$/gm), (match) => {
+    const [, number, subject = "", predicate = "", object = "", dates = ""] = match;
+    return { number: Number(number), subject, predicate, object, dates };
+  });
+}
+
 /** A whole item of an extraction reply. */
 export function extractedFact(fields: Partial<ExtractedFact>): ExtractedFact {
-  const claim = { message: 1, quote: "", subject: "user", predicate: "likes", object: "figs" };
   return {
-    ...claim,
-    objectType: "NONE",
-    oneValue: false,
-    state: "holds",
-    from: "",
-    until: "",
-    confidence: 1,
+    ...{ id: 0, message: 1, quote: "", subject: "user", predicate: "likes", object: "figs", text: "" },
+    ...{ subjectType: "NONE", objectType: "NONE", kind: "state", over: false, from: "", until: "" },
+    ...{ oneValue: false, sensitive: false, profile: false, confidence: 1, changes: [] },
     ...fields,
   };
 }
@@ -41,7 +46,8 @@ export function purposeOf(call: ScriptedCall | ServedCall): Purpose {
 }
 
 /**
- * Replies for a scripted model or server. A message that holds one of the phrases gives that phrase's fact. The summary
+ * Replies for a scripted model or server. A message that holds one of the phrases gives that phrase's fact, which
+ * replaces the other values of its predicate if it has `oneValue`. The summary
  * repeats all that the model was shown, and the judge finds no pair related.
  */
 export function pipelineScript(
@@ -57,6 +63,15 @@ export function pipelineScript(
         .filter(([quote]) => id !== undefined && text.includes(quote))
         .map(([quote, fields]) => extractedFact({ message: id, quote, ...fields })),
     );
-    return { facts };
+    const earlier = knownIn(call.input);
+    for (const fact of facts) {
+      const others = earlier.filter(
+        ({ subject, predicate, object }) =>
+          subject === fact.subject && predicate === fact.predicate && object !== fact.object,
+      );
+      if (fact.oneValue && !fact.over) fact.changes = others.map(({ number }) => ({ fact: number, how: "replaces" }));
+      fact.id = earlier.push({ ...fact, number: earlier.length + 1, dates: "" });
+    }
+    return { facts, otherNames: [] };
   };
 }

@@ -1,12 +1,18 @@
-import { appendFile, readFile } from "node:fs/promises";
+import { appendFile } from "node:fs/promises";
+import { join } from "node:path";
 import { SodaError } from "@/contract/errors";
 import { readConfig } from "@/server/config";
+import { packageRoot } from "@/server/package-root";
 import { allCases, type ListedCase } from "./cases/all-cases";
-import { details, report, type Scored } from "./report";
-import { type CaseResult, caseResult } from "./result";
+import { type Life, readLives } from "./life";
+import { readLines } from "./replies";
+import { details, lifeDetails, report, reportLives, type Scored, type ScoredLife } from "./report";
+import { caseResult } from "./result";
 import { runCase } from "./run-case";
+import { askForSummaries, runLife } from "./run-life";
 import { score } from "./score";
-import { openScratchSoda } from "./scratch-soda";
+import { scoreLife } from "./score-life";
+import { openScratchSoda, type ScratchSoda } from "./scratch-soda";
 
 export interface EvalOptions {
   model?: string;
@@ -14,6 +20,10 @@ export interface EvalOptions {
   kind?: string;
   limit?: string;
   log?: string;
+  /** True for those that come with Soda. */
+  lives?: string | true;
+  replies?: string;
+  prompts?: string;
   show?: boolean;
 }
 
@@ -30,38 +40,64 @@ function chooseCases({ half, kind, limit }: EvalOptions): ListedCase[] {
     .slice(0, limit ? Number(limit) : undefined);
 }
 
-async function readLog(file: string): Promise<CaseResult[]> {
-  try {
-    const lines = (await readFile(file, { encoding: "utf8", flag: "a+" })).split("\n");
-    return lines.filter(Boolean).map((line) => caseResult.parse(JSON.parse(line)));
-  } catch {
-    throw new SodaError(
-      "invalid",
-      `--log must name a new file that can be written, or a log of soda eval. ${file} is neither.`,
-    );
+async function evaluateCases(
+  soda: ScratchSoda,
+  cases: ListedCase[],
+  options: EvalOptions,
+): Promise<[string, string[]]> {
+  const logged = options.log ? await readLines(options.log, caseResult, "--log") : [];
+  const scored: Scored[] = [];
+  for (const labels of cases) {
+    console.error(`${scored.length + 1}/${cases.length} ${labels.kind}: ${labels.name}`);
+    const known = logged.find(({ model, name }) => model === soda.model.name && name === labels.name);
+    const result = known ?? (await runCase(soda, labels));
+    if (options.log && !known) await appendFile(options.log, `${JSON.stringify(result)}\n`);
+    const item = { labels, result, score: score(labels, result.facts) };
+    scored.push(item);
+    if (options.show) for (const line of details(item)) console.error(line);
   }
+  const which = options.half === "both" ? "both halves" : `the ${options.half} half`;
+  return [`${cases.length} model-labelled cases from ${which}`, report(scored)];
+}
+
+async function evaluateLives(soda: ScratchSoda, lives: Life[], options: EvalOptions): Promise<[string, string[]]> {
+  async function run(life: Life): Promise<ScoredLife> {
+    const result = await runLife(soda, life);
+    const scored = { life, result, score: scoreLife(life, result) };
+    console.error(options.show ? lifeDetails(scored).join("\n") : life.name);
+    return scored;
+  }
+
+  const scored: ScoredLife[] = [];
+  if (options.prompts) {
+    // Whoever answers the files works in rounds, so every prompt that can be known is written at once.
+    const summaries = Promise.all(lives.map((life) => askForSummaries(soda, life)));
+    scored.push(...(await Promise.all([Promise.all(lives.map(run)), summaries]))[0]);
+  } else {
+    for (const life of lives) scored.push(await run(life));
+  }
+  return [`${lives.length} lives`, reportLives(scored)];
+}
+
+async function chooseLives({ lives, half, kind, limit, log }: EvalOptions): Promise<Life[]> {
+  if (kind !== undefined || log !== undefined) {
+    throw new SodaError("invalid", "--kind and --log are for cases. To resume a run of lives, use --replies.");
+  }
+  const halves = half === "both" ? ["tuning", "reported"] : [half];
+  const paths =
+    typeof lives === "string" ? [lives] : halves.map((each) => join(packageRoot(), "src/cli/eval/lives", each));
+  return (await Promise.all(paths.map(readLives))).flat().slice(0, limit ? Number(limit) : undefined);
 }
 
 /** `soda eval`. Progress goes to stderr and the table to stdout. */
 export async function evaluate(options: EvalOptions): Promise<void> {
   const cases = chooseCases(options);
-  const logged = options.log ? await readLog(options.log) : [];
-  const soda = await openScratchSoda(readConfig({ ...process.env, MODEL: options.model ?? process.env.MODEL }));
-  const scored: Scored[] = [];
-  try {
-    for (const labels of cases) {
-      console.error(`${scored.length + 1}/${cases.length} ${labels.kind}: ${labels.name}`);
-      const known = logged.find(({ model, name }) => model === soda.model && name === labels.name);
-      const result = known ?? (await runCase(soda, labels));
-      if (options.log && !known) await appendFile(options.log, `${JSON.stringify(result)}\n`);
-      const item = { labels, result, score: score(labels, result.facts) };
-      scored.push(item);
-      if (options.show) for (const line of details(item)) console.error(line);
-    }
-  } finally {
-    await soda.close();
-  }
-  const which = options.half === "both" ? "both halves" : `the ${options.half} half`;
-  const heading = `${soda.model} (embedder: ${soda.embedder}), on ${cases.length} model-labelled cases from ${which}`;
-  console.log(["", heading, "", ...report(scored)].join("\n"));
+  const lives = options.lives ? await chooseLives(options) : null;
+  if (options.prompts && options.model) throw new SodaError("invalid", "Give --model or --prompts, but not both.");
+  const MODEL = options.prompts ? "none" : (options.model ?? process.env.MODEL);
+  const soda = await openScratchSoda(readConfig({ ...process.env, MODEL }), options);
+  const running = lives ? evaluateLives(soda, lives, options) : evaluateCases(soda, cases, options);
+  const [data, table] = await running.finally(soda.close);
+  const heading = `${soda.model.name} (embedder: ${soda.services.models.embedder?.name ?? "none"}), on ${data}`;
+  console.log(["", heading, "", ...table].join("\n"));
 }

@@ -3,61 +3,68 @@ import { renderSections } from "./render-lines";
 
 const TIME = "Friday 2021-10-08 09:30";
 
-type Triple = [subject: string, predicate: string, object: string, objectType: ExtractedFact["objectType"]];
+type Claim = [predicate: string, object: string, objectType: ExtractedFact["objectType"], text: string];
 
-function fact(quote: string, claim: Triple, more: Partial<ExtractedFact> = {}): ExtractedFact {
-  const [subject, predicate, object, objectType] = claim;
-  const usual = { oneValue: false, state: "holds", from: "", until: "", confidence: 1 } as const;
-  return { message: 1, quote, subject, predicate, object, objectType, ...usual, ...more };
+function fact(id: number, quote: string, claim: Claim, more: Partial<ExtractedFact> = {}): ExtractedFact {
+  const [predicate, object, objectType, text] = claim;
+  const triple = { subject: "user", subjectType: "NONE", predicate, object, objectType } as const;
+  const time = { kind: "state", over: false, from: "", until: "" } as const;
+  const labels = { oneValue: false, sensitive: false, profile: false, confidence: 1 };
+  return { id, message: 1, quote, ...triple, text, ...time, ...labels, changes: [], ...more };
 }
 
 /** The user and the assistant speak in turn. Every object is a made-up name, by which a copy is known. */
-const CONVERSATIONS: { turns: string[]; facts: ExtractedFact[] }[] = [
+const CONVERSATIONS: { known: string[]; turns: string[]; facts: ExtractedFact[] }[] = [
   {
-    turns: ["We moved to Zarnby, and I play for the Dravik Rovers. Which boots are good in rain?"],
+    known: ["1. user | lives in | Holmvik (since 2020-02)", "2. user | plays for | Skarn United (since 2020-02)"],
+    turns: ["We moved to Zarnby last month for the sea air, and I also play for the Dravik Rovers. Any good boots?"],
     facts: [
-      fact("We moved to Zarnby", ["user", "lives in", "Zarnby", "PLACE"], { oneValue: true, state: "replaces" }),
-      fact("I play for the Dravik Rovers", ["user", "plays for", "Dravik Rovers", "ORG"]),
+      fact(
+        3,
+        "We moved to Zarnby last month for the sea air",
+        ["lives in", "Zarnby", "PLACE", "The user lives in Zarnby, for the sea air."],
+        { from: "2021-09", oneValue: true, profile: true, changes: [{ fact: 1, how: "replaces" }] },
+      ),
+      fact(4, "I also play for the Dravik Rovers", [
+        "plays for",
+        "Dravik Rovers",
+        "ORG",
+        "The user plays for the Dravik Rovers.",
+      ]),
     ],
   },
-  { turns: ["Make this friendlier: I run a bakery and I need your order by noon."], facts: [] },
   {
-    turns: ["I stopped taking Velmatrin yesterday."],
-    facts: [
-      fact("I stopped taking Velmatrin yesterday.", ["user", "takes", "Velmatrin", "PRODUCT"], {
-        state: "over",
-        until: "2021-10-07",
-      }),
-    ],
-  },
-  {
-    turns: ["My brother Osk works at Tolvera."],
-    facts: [fact("My brother Osk works at Tolvera.", ["Osk", "works at", "Tolvera", "ORG"], { oneValue: true })],
-  },
-  {
-    turns: ["Hello! How do I fix a squeaky door?", "As a carpenter, you'll know to oil it.", "Thanks. Which oil?"],
+    known: ["1. user | likes | jazz (since 2021-03)"],
+    turns: ["Make this friendlier: I run a bakery and I need your order by noon.", "As a baker, you could say:", "Ta."],
     facts: [],
   },
   {
-    turns: ["I don't use Quibbit. If I had the time I'd write my own app."],
-    facts: [fact("I don't use Quibbit.", ["user", "does not use", "Quibbit", "PRODUCT"])],
+    known: ["1. user | takes | Velmatrin (since 2021-01)"],
+    turns: ["I came off the Velmatrin yesterday. If I had the time I'd take up rowing."],
+    facts: [
+      fact(2, "I came off the Velmatrin yesterday.", ["takes", "Velmatrin", "PRODUCT", "The user takes Velmatrin."], {
+        over: true,
+        until: "2021-10-07",
+        sensitive: true,
+        changes: [{ fact: 1, how: "ends" }],
+      }),
+    ],
   },
 ];
 
 function renderTurn(text: string, index: number): string {
-  const speaker = index % 2 === 0 ? { id: index + 1, role: "user" } : { role: "assistant" };
-  return JSON.stringify({ ...speaker, time: TIME, text });
+  const time = index === 0 ? TIME : undefined;
+  return JSON.stringify({ id: index + 1, role: index % 2 === 0 ? "user" : "assistant", time, text });
 }
 
-export const EXAMPLES = CONVERSATIONS.map(({ turns, facts }) => ({
-  input: renderSections({ MESSAGES: turns.map(renderTurn) }),
-  reply: JSON.stringify({ facts }),
+export const EXAMPLES = CONVERSATIONS.map(({ known, turns, facts }) => ({
+  input: renderSections({ "KNOWN FACTS": known, MESSAGES: turns.map(renderTurn) }),
+  reply: JSON.stringify({ facts, otherNames: [] }),
 }));
 
-const MADE_UP = CONVERSATIONS.flatMap(({ facts }) => facts.map(({ object }) => object.toLowerCase()));
+const MADE_UP = ["holmvik", "skarn", "zarnby", "dravik", "velmatrin"];
 
 /** A weak model copies an example, under a quote that is true and has nothing to do with it. */
-export function copiesExample({ subject, predicate, object }: ExtractedFact, message: string): boolean {
-  const claim = `${subject} ${predicate} ${object}`.toLowerCase();
-  return MADE_UP.some((name) => claim.includes(name) && !message.toLowerCase().includes(name));
+export function copiesExample(claim: string, message: string): boolean {
+  return MADE_UP.some((name) => claim.toLowerCase().includes(name) && !message.toLowerCase().includes(name));
 }

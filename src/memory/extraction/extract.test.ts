@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { SodaError } from "@/contract/errors";
 import { DATASET, setUpPipelineApp } from "@/testing/pipeline-app";
-import { extractedFact, messagesIn, pipelineScript } from "@/testing/pipeline-script";
+import { extractedFact, knownIn, messagesIn, pipelineScript } from "@/testing/pipeline-script";
 import { scriptedEmbedder, scriptedModel } from "@/testing/scripted-models";
 import { EXAMPLES } from "./examples";
 import { extractionReply } from "./extraction-reply";
@@ -116,12 +116,12 @@ describe("a fact", () => {
     await app.converse([{ role: "user", content, createdAt: "2026-05-04T21:45-07:00" }]);
     expect(messagesIn(app.prompt().input)[0].time).toBe("Monday 2026-05-04 21:45");
     expect(await app.facts()).toMatchObject([{ validAt: "2026-05-04T00:00:00.000-07:00" }]);
-    expect((await app.api.recall({ dataset: DATASET, query: "driving test" })).context).toContain("valid: 2026-05-04");
+    expect((await app.api.recall({ dataset: DATASET, query: "driving test" })).context).toContain("2026-05-04");
   });
 
   it("that is over closes the one that was known", async () => {
     const norvik = { predicate: "works at", object: "Norvik", objectType: "ORG" };
-    const script = pipelineScript({ "I work at Norvik": norvik, "I left Norvik": { ...norvik, state: "over" } });
+    const script = pipelineScript({ "I work at Norvik": norvik, "I left Norvik": { ...norvik, over: true } });
     const app = await createApp({ model: scriptedModel(script) });
     await app.converse(["I work at Norvik."]);
     expect(await app.claims()).toHaveLength(1);
@@ -133,7 +133,7 @@ describe("a fact", () => {
     const ghent = { predicate: "lives in", object: "Ghent", oneValue: true };
     const script = pipelineScript({
       "I live in Ghent": ghent,
-      "until 1999": { ...ghent, state: "over", until: "1999" },
+      "until 1999": { ...ghent, over: true, until: "1999" },
     });
     const app = await createApp({ model: scriptedModel(script) });
     await app.converse(["I live in Ghent.", "I lived here as a child too, until 1999."]);
@@ -223,6 +223,36 @@ describe("the prompt", () => {
     expect(app.prompt().instructions).toMatch(/in "Estonian".*Keep shoe sizes\./s);
   });
 
+  it("sends a long reply whole to the summary alone, and keeps a promise at its end", async () => {
+    const promise = { message: 2, quote: "I will credit 15 euros.", predicate: "will credit", object: "15 euros" };
+    const app = await appExtracting([
+      { ...promise, subject: "assistant", kind: "plan" },
+      { ...promise, subject: "user", kind: "plan" },
+      { ...promise, subject: "assistant", kind: "instruction", object: "everyone" },
+    ]);
+    await app.converse(["My line is down.", assistant(`${"Restart it. ".repeat(500)}${promise.quote}`)]);
+    const [summarised, extracted] = app.model.calls.map(({ input }) => messagesIn(input)[1].text.length);
+    expect([summarised > 6000, extracted < 700]).toEqual([true, true]);
+    expect(await app.claims()).toEqual(["assistant will credit 15 euros"]);
+  });
+
+  it("shows the facts that a message may concern, among thousands", async () => {
+    const embedder = scriptedEmbedder({ vectorOf: (text) => (/vegetarian|fish/.test(text) ? [1, 0] : [0, 1]) });
+    const app = await appExtracting([], { embedder });
+    const add = (facts) => app.api.addFacts({ dataset: DATASET, facts });
+    await add([
+      { predicate: "is", object: "vegetarian" },
+      { predicate: "plays", object: "cello" },
+    ]);
+    await app.drain();
+    for (const batch of "ab")
+      await add(Array.from({ length: 1000 }, (_, n) => ({ predicate: "likes", object: batch + n })));
+    await app.converse(["I eat fish again, and sold my cello."]);
+    const shown = knownIn(app.prompt().input).map(({ object }) => object);
+    expect(shown).toEqual(expect.arrayContaining(["vegetarian", "cello"]));
+    expect(shown).toHaveLength(25);
+  });
+
   it("shows the messages before the episode, which cannot be cited", async () => {
     const app = await appExtracting([]);
     const threadId = await app.converse(["Hello.", assistant("Are you vegan?")]);
@@ -232,13 +262,14 @@ describe("the prompt", () => {
     expect(app.prompt().input).toMatch(/# EARLIER\n\{"role".*Hello.*\n\{"role".*vegan.*\n\n# MESSAGES\n\{"id":1,/);
   });
 
-  it("offers known predicates, and entities that are named or within entityResolutionThreshold", async () => {
+  it("offers the entities that are named or within entityResolutionThreshold, beside the known facts", async () => {
     const vectors = { nyc: [0.9, 0.436, 0], "new york": [1, 0, 0], oslo: [0, 1, 0], "tesla model 3": [0, 1, 0] };
     const embedder = scriptedEmbedder({ vectorOf: (text) => vectors[text.toLowerCase()] ?? [0, 0, 1] });
     const app = await appExtracting([], { embedder });
     const facts = [
-      { predicate: "drives", object: "Tesla Model 3", objectType: "PRODUCT", exclusive: true },
-      ...["New York", "Oslo"].map((object) => ({ predicate: "visited", object, objectType: "PLACE" })),
+      { predicate: "likes", object: "figs" },
+      { kind: "event", predicate: "bought", object: "Tesla Model 3", objectType: "PRODUCT" },
+      ...["New York", "Oslo"].map((object) => ({ kind: "event", predicate: "visited", object, objectType: "PLACE" })),
     ];
     await app.api.addFacts({ dataset: DATASET, facts });
     await app.drain();
@@ -246,7 +277,7 @@ describe("the prompt", () => {
 
     await app.converse(["I took the tesla to NYC."]);
     expect(offered()).toEqual(["new york", "tesla model 3"]);
-    expect(app.prompt().input).toContain('{"predicate":"drives","oneValue":true}');
+    expect(app.prompt().input).toContain("# KNOWN FACTS\n1. user | likes | figs (since 2026-08)\n\n");
     await app.converse(["I took the tesla to NYC."], { settings: { semantic: { entityResolutionThreshold: 0.95 } } });
     expect(offered()).toEqual(["tesla model 3"]);
   });

@@ -1,16 +1,15 @@
 import type { Settings } from "@/contract/settings/settings";
 import { changeDataset } from "@/memory/core/change-dataset";
 import { type Attempt, commitStep } from "@/memory/episodes/attempt";
-import type { Statement } from "@/memory/facts/statement";
 import { type Line, loadEarlier, loadTranscript } from "@/memory/log/transcript";
 import { isCutOff } from "@/models/language/checked-language-model";
 import type { Call, LanguageModel } from "@/models/models";
-import { extractionPrompt, promptBudget } from "./extraction-prompt";
+import { extractionPrompt, factsWithin, promptBudget } from "./extraction-prompt";
 import { extractionReply } from "./extraction-reply";
-import { knownEntities, knownPredicates } from "./known";
+import { knownEntities, knownFacts } from "./known";
 import { lineTokens } from "./render-lines";
 import { type Part, takePart } from "./take-part";
-import { toStatements } from "./to-statements";
+import { type ExtractedStatement, toStatements } from "./to-statements";
 
 /** A reply about less than this is too long only because the model rambles. */
 const SMALLEST_SPLIT_TOKENS = 160;
@@ -22,7 +21,7 @@ export async function extract(attempt: Attempt): Promise<void> {
   const transcript = await loadTranscript(ctx, episode, settings);
 
   // Facts take many more tokens than the words that state them, so a dense part is halved until its reply fits.
-  async function read(tokens: number): Promise<{ statements: Statement[]; next: Part["next"] }> {
+  async function read(tokens: number): Promise<{ statements: ExtractedStatement[]; next: Part["next"] }> {
     const { lines, next } = takePart(transcript, episode.resumeAt, tokens);
     try {
       return { statements: await statementsIn(attempt, lines, budget.context), next };
@@ -42,19 +41,22 @@ export async function extract(attempt: Attempt): Promise<void> {
   );
 }
 
-async function statementsIn(attempt: Attempt, lines: Line[], contextTokens: number): Promise<Statement[]> {
+async function statementsIn(attempt: Attempt, lines: Line[], contextTokens: number): Promise<ExtractedStatement[]> {
   const { ctx, episode, settings, model } = attempt;
   const [first] = lines;
   const citable = lines.filter((line) => line.citable);
   if (!first || citable.length === 0) return [];
-  const [earlier, entities, predicates] = await Promise.all([
+  const texts = citable.map((line) => line.text);
+  const at = first.createdAt;
+  const [earlier, entities, ranked] = await Promise.all([
     loadEarlier(ctx, episode, first, settings),
-    knownEntities(attempt, citable.map((line) => line.text).join("\n")),
-    knownPredicates(attempt),
+    knownEntities(attempt, texts.join("\n")),
+    knownFacts(attempt, texts, at),
   ]);
-  const prompt = extractionPrompt({ lines, earlier, entities, predicates, contextTokens, settings });
-  const { facts } = await model.object(prompt, extractionReply, attempt.call("extract"));
-  return toStatements(facts, lines, episode.scope);
+  const known = factsWithin(ranked, contextTokens, at);
+  const { summary, scope } = episode;
+  const prompt = extractionPrompt({ lines, earlier, known, entities, summary, at, contextTokens, settings });
+  return toStatements(await model.object(prompt, extractionReply, attempt.call("extract")), { lines, known, scope });
 }
 
 /** What a model finds in one sentence of a user's, by the pipeline's own prompt and checks. Nothing is stored. */

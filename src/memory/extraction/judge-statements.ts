@@ -1,16 +1,17 @@
 import { and, eq, inArray, isNull } from "drizzle-orm";
-import { insertMany, isAnyOf } from "@/db/many";
-import { facts, tellings, verdicts } from "@/db/schema/facts";
+import { isAnyOf } from "@/db/many";
+import { facts, tellings } from "@/db/schema/facts";
 import { subquery } from "@/db/subquery";
 import { changeDataset } from "@/memory/core/change-dataset";
 import { type Attempt, commitStep } from "@/memory/episodes/attempt";
 import { factColumns } from "@/memory/facts/rows";
-import type { Statement } from "@/memory/facts/statement";
 import { recomputeTimeline } from "@/memory/facts/timeline/recompute-timeline";
+import { storeConflicts } from "@/memory/facts/verdicts";
 import { applyRulings } from "./judge/apply-rulings";
 import { findCandidates, storedVectors } from "./judge/find-candidates";
 import { judge } from "./judge/judge";
 import { learn } from "./judge/learn";
+import type { ExtractedStatement } from "./to-statements";
 
 /**
  * The judge's step for an episode that a merge brought here: its facts are stored, but have not met this dataset's.
@@ -34,20 +35,26 @@ async function judgeMoved(attempt: Attempt): Promise<void> {
       .select(factColumns)
       .from(facts)
       .where(and(isAnyOf(facts.id, ruledOn), isNull(facts.deletedAt)));
-    const conflicts = applyRulings([], rulings, present).map((conflict) => ({ ...conflict, recordedAt: change.at }));
+    const conflicts = applyRulings([], rulings, present);
     if (conflicts.length === 0) return;
-    await insertMany(change.tx, verdicts, conflicts, { skipConflicts: true });
+    await storeConflicts(change, conflicts);
     await recomputeTimeline(change, new Set(conflicts.map(({ factId }) => factId)));
   });
 }
 
 type DateField = "saidAt" | "validAt" | "validUntil";
 /** A statement as it comes back from JSON. */
-type Parked = Omit<Statement, DateField> & { saidAt: string; validAt: string | null; validUntil: string | null };
+type Parked = Omit<ExtractedStatement, DateField> & {
+  saidAt: string;
+  validAt: string | null;
+  validUntil: string | null;
+};
 
-function revive({ saidAt, validAt, validUntil, ...statement }: Parked): Statement {
+function revive({ saidAt, validAt, validUntil, ...statement }: Parked): ExtractedStatement {
   return {
     ...statement,
+    // The first release kept a model's opinion of the predicate under this name.
+    ...(!statement.shownIds && { oneValue: statement.exclusive, exclusive: undefined }),
     saidAt: new Date(saidAt),
     validAt: validAt === null ? null : new Date(validAt),
     validUntil: validUntil === null ? null : new Date(validUntil),

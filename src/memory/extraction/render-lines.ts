@@ -1,5 +1,5 @@
 import { oneLine } from "@/contract/text";
-import { formatTime } from "@/contract/time";
+import { formatTime, MINUTE_MS } from "@/contract/time";
 import type { Line } from "@/memory/log/transcript";
 import { estimateTokens } from "@/models/tokens";
 
@@ -15,13 +15,29 @@ function localTime({ createdAt, utcOffset }: Line): string {
 }
 
 /** One line of JSON, so that no text can pass for another speaker, another message or a heading. */
-export function renderLine(line: Line, id?: number): string {
+function renderLine(line: Line, id: number | undefined, isTimed: boolean): string {
   const name = line.speaker === line.role ? undefined : line.speaker;
-  return JSON.stringify({ id, role: line.role, name, time: localTime(line), text: oneLine(line.text) });
+  return JSON.stringify({
+    id,
+    role: line.role,
+    name,
+    time: isTimed ? localTime(line) : undefined,
+    text: oneLine(line.text),
+  });
+}
+
+/** A line has a time unless the last time that was shown is of the same day and under an hour before. Its id is its place. */
+export function renderLines(lines: Line[], hasId: (line: Line) => boolean = () => false): string[] {
+  let timed: Line | undefined;
+  return lines.map((line, index) => {
+    const isSameDay = timed && localTime(timed).slice(0, -6) === localTime(line).slice(0, -6);
+    if (!isSameDay || Math.abs(Number(line.createdAt) - Number(timed?.createdAt)) >= 60 * MINUTE_MS) timed = line;
+    return renderLine(line, hasId(line) ? index + 1 : undefined, timed === line);
+  });
 }
 
 export function lineTokens(line: Line): number {
-  return estimateTokens(renderLine(line, WIDEST_ID)) + 1;
+  return estimateTokens(renderLine(line, WIDEST_ID, true)) + 1;
 }
 
 /** A prompt's input, from headings and their lines. A section with no lines is left out. */

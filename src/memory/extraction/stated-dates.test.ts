@@ -17,6 +17,6 @@ it.each([
   ["what is over keeps both of its dates", "over", "2010", "2012", "2010-01-01T00:00", "2012-12-31T23:59"],
   ["what is over has no later start", "over", "2027-01-01", "", null, "2026-05-04T21:45"],
 ])("%s", (_, state, from, until, ...expected) => {
-  const { validAt, validUntil } = statedDates({ state, from, until }, said);
+  const { validAt, validUntil } = statedDates({ kind: "state", over: state === "over", from, until }, said);
   expect([validAt, validUntil].map((at) => at && formatTime(at, said.utcOffset).slice(0, 16))).toEqual(expected);
 });

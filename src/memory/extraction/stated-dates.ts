@@ -1,35 +1,47 @@
-import { DAY_MS, MINUTE_MS } from "@/contract/time";
-import type { Statement } from "@/memory/facts/statement";
+import type { FactKind } from "@/contract/facts";
+import { DAY_MS } from "@/contract/time";
+import { type Dates, eventDates, periodOf, planStart } from "@/memory/facts/dates";
 import type { ExtractedFact } from "./extraction-reply";
 
-/** The first and last millisecond of a day, a month or a year on the speaker's clock. Null for anything else. */
-function periodOf(text: string, utcOffset: number): { first: number; last: number } | null {
-  const [, year, month, day] = /^([1-8]\d{3})(?:-(\d\d)(?:-(\d\d)(?:[T ].*)?)?)?$/.exec(text.trim()) ?? [];
-  const iso = `${year}-${month ?? "01"}-${day ?? "01"}`;
-  const start = new Date(`${iso}T00:00Z`);
-  // JavaScript rolls 30 February over into March.
-  if (start.toJSON()?.slice(0, 10) !== iso) return null;
-  const end = day ? start.getTime() + DAY_MS : Date.UTC(Number(year), month ? Number(month) : 12);
-  const shift = utcOffset * MINUTE_MS;
-  return { first: start.getTime() - shift, last: end - shift - 1 };
+interface Said {
+  createdAt: Date;
+  utcOffset: number;
+}
+
+/** What starts after it is said is a plan, whatever the model calls it. */
+export function statedKind({ kind, from }: Pick<ExtractedFact, "kind" | "from">, said: Said): FactKind {
+  const liesAhead = (periodOf(from, said.utcOffset)?.first ?? 0) > said.createdAt.getTime();
+  return liesAhead && kind !== "instruction" ? "plan" : kind;
 }
 
 /** The dates of a statement. A date that cannot be read is as good as none: the fact is kept. */
 export function statedDates(
-  { from, until, state }: Pick<ExtractedFact, "from" | "until" | "state">,
-  { createdAt, utcOffset }: { createdAt: Date; utcOffset: number },
-): Pick<Statement, "validAt" | "validUntil"> {
+  { from, until, over, kind }: Pick<ExtractedFact, "from" | "until" | "over" | "kind">,
+  { createdAt, utcOffset }: Said,
+): Dates {
   const said = createdAt.getTime();
-  const start = periodOf(from, utcOffset)?.first;
+  const start = periodOf(from, utcOffset);
   const stated = periodOf(until, utcOffset);
-  const lastDay = stated && (start === undefined || start <= stated.last) ? stated : null;
+  const last = stated && (!start || start.first <= stated.last) ? stated : null;
+  if (kind === "event") return eventDates(start, last, createdAt);
+  if (kind === "plan" && !over) {
+    // A deadline is the plan's day. It has no end, as it stays unconfirmed until it is spoken of again.
+    const isStay = start && last && last.last > start.last;
+    const end = { validUntil: isStay ? new Date(last.last) : null, validUntilPrecision: last?.precision };
+    return { ...planStart(start ?? last, createdAt), ...end };
+  }
   // "I quit today" is over as it is said, not at midnight.
-  const overAlready = state === "over" && (lastDay?.first ?? said) <= said;
-  const end = overAlready ? Math.min(lastDay?.last ?? said, said) : lastDay?.last;
+  const overAlready = over && (last?.first ?? said) <= said;
+  const end = overAlready ? Math.min(last?.last ?? said, said) : last?.last;
   // It ended on an unknown day. With its start, it would claim every day until now, and displace what did hold.
-  const endIsUnknown = overAlready && !lastDay;
-  const startsInTime = start !== undefined && !endIsUnknown && (end === undefined || start < end);
-  return { validAt: startsInTime ? new Date(start) : null, validUntil: end === undefined ? null : new Date(end) };
+  const endIsUnknown = overAlready && !last;
+  const began = start && !endIsUnknown && (end === undefined || start.first < end) ? start : null;
+  return {
+    validAt: began && new Date(began.first),
+    validUntil: end === undefined ? null : new Date(end),
+    validAtPrecision: began?.precision,
+    validUntilPrecision: endIsUnknown ? "unknown" : last?.precision,
+  };
 }
 
 /** "I also lived in Ghent until 1999" tells of an earlier stay, and is no news that the present one has ended. */

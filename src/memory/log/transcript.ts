@@ -77,6 +77,8 @@ export interface Line {
   start: number;
   /** Whether a fact may rest on it. */
   citable: boolean;
+  /** Whether it is the assistant's, and a fact about what the assistant did or promised may rest on it. */
+  tellsDeeds: boolean;
 }
 
 /** The messages that an episode covers, both ends included. */
@@ -129,10 +131,11 @@ async function toLines(db: Queryable, rows: SaidMessage[], settings: Settings): 
   let answersWithheld = false;
   return rows.map(({ id, sequence, role, speaker, spoken, memory, createdAt, utcOffset }) => {
     if (role === "user" && spoken !== "") answersWithheld = withheld.has(id);
+    const tellsDeeds = memory === "semantic" && role === "assistant" && settings.semantic.quoteAssistant;
     const citable = memory === "semantic" && settings.semantic.extractRoles.some((extracted) => extracted === role);
     // A reply tends to repeat what it answers, so it would bring deleted words back into a summary.
     const hidden = role === "assistant" && answersWithheld;
     const text = hidden ? "" : rememberedText(spoken, withheld.get(id));
-    return { messageId: id, sequence, role, speaker, createdAt, utcOffset, text, start: 0, citable };
+    return { messageId: id, sequence, role, speaker, createdAt, utcOffset, text, start: 0, citable, tellsDeeds };
   });
 }

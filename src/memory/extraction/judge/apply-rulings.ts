@@ -1,17 +1,20 @@
 import { type Draft, identityOf } from "@/memory/facts/claims/draft-claims";
 import { kinshipOf } from "@/memory/facts/claims/guards";
-import { isBare } from "@/memory/facts/claims/terms";
-import type { VerdictRow } from "@/memory/facts/rows";
-import { pairOf } from "@/memory/facts/verdicts";
+import { factIdOf } from "@/memory/facts/commit";
+import { type Conflict, pairOf } from "@/memory/facts/verdicts";
+import type { ExtractedStatement } from "../to-statements";
 import type { Ruling } from "./judge";
 import type { Nominee } from "./nominate";
+
+/** For two values that cannot hold together, whenever either is told. */
+const ALWAYS = new Date("9999-01-01T00:00:00Z");
 
 /**
  * Makes each duplicate another wording of the fact that it repeats, and returns the conflicts. A ruling counts only
  * if both its claims are among `present`: the other may have been deleted or edited while the judge thought.
  */
-export function applyRulings(drafts: Draft[], rulings: Ruling[], present: Nominee[]): Omit<VerdictRow, "recordedAt">[] {
-  const newDrafts = new Map(drafts.filter(({ state }) => state === "new").map((draft) => [identityOf(draft), draft]));
+export function applyRulings(drafts: Draft<ExtractedStatement>[], rulings: Ruling[], present: Nominee[]): Conflict[] {
+  const drafted = new Map(drafts.map((draft) => [identityOf(draft), draft]));
   const facts = new Map(present.map((fact) => [identityOf(fact), fact]));
   const repeated = new Map<string, Nominee>();
 
@@ -20,23 +23,28 @@ export function applyRulings(drafts: Draft[], rulings: Ruling[], present: Nomine
     return original ? resolve(original) : facts.get(identityOf(claim));
   }
 
+  /** A claim of the batch has a new id each time that it is drafted. */
+  function idOf(claim: Nominee): string {
+    const draft = drafted.get(identityOf(claim));
+    return draft ? factIdOf(draft) : claim.id;
+  }
+
   for (const { fact, other, verdict } of rulings) {
     const identity = identityOf(fact);
     const original = resolve(other);
     if (verdict !== "duplicate" || !original || identityOf(original) === identity) continue;
-    if (newDrafts.has(identity) && !repeated.has(identity)) repeated.set(identity, original);
+    if (drafted.get(identity)?.state === "new" && !repeated.has(identity)) repeated.set(identity, original);
   }
-  for (const [identity, draft] of newDrafts) {
-    const original = repeated.get(identity);
-    draft.mergedInto = (original && resolve(original)?.id) ?? null;
+  for (const [identity, draft] of drafted) {
+    const original = repeated.has(identity) && resolve({ ...draft, exclusive: false });
+    if (original) draft.mergedInto = idOf(original);
   }
 
   return rulings.flatMap(({ fact, other, verdict }) => {
     const [a, b] = [resolve(fact), resolve(other)];
-    if (verdict !== "conflict" || !a || !b || a.id === b.id) return [];
-    // "Is married" may end "is single", though the dataset cannot know a bare "is" to hold one value.
-    const toldAsOneValue = newDrafts.get(identityOf(fact))?.items.some((statement) => statement.exclusive);
-    const kinship = toldAsOneValue && a.slot === b.slot && isBare(a.predicate) ? "object" : kinshipOf(a, b);
-    return [{ ...pairOf(a.id, b.id), conflict: true, kinship, saidUntil: null }];
+    if (verdict !== "conflict" || !a || !b || idOf(a) === idOf(b)) return [];
+    // With extraction's opinion that the predicate has one value, two calls agree.
+    const agreed = a.slot === b.slot && drafted.get(identityOf(fact))?.items.some(({ oneValue }) => oneValue);
+    return [{ ...pairOf(idOf(a), idOf(b)), kinship: kinshipOf(a, b), saidUntil: agreed ? ALWAYS : null }];
   });
 }

@@ -101,3 +101,37 @@ test("any arrival order of the same dated statements, with deletions, gives the 
   );
   expect(supersessions).toBeGreaterThan(5);
 }, 120_000);
+
+const month = fc.integer({ min: 1, max: 9 }).map((n) => `2026-0${n}`);
+const writtenFact = fc.record(
+  {
+    object: fc.constantFrom("Ghent", "Tartu"),
+    saidAt: month.map((each) => `${each}-10`),
+    kind: fc.constantFrom("state", "event", "plan", "instruction"),
+    validAt: fc.oneof(month, fc.constantFrom("2025", "2026", "2026-05-04")),
+    validUntil: fc.constant("2027"),
+    exclusive: fc.boolean(),
+    ends: fc.boolean(),
+    text: fc.constantFrom("One sentence.", "Another."),
+  },
+  { requiredKeys: ["object", "saidAt"] },
+);
+
+test("any arrival order of events, plans, states and instructions gives the same facts", async () => {
+  async function factsAfter(written) {
+    const app = await newApp();
+    for (const fact of written) await app.add({ predicate: "stays in", ...fact });
+    const { facts } = await app.api.listFacts({ dataset, includeInvalidated: true });
+    const shown = ({ factId, recordedAt, supersededBy, ...fact }) => JSON.stringify(fact);
+    return facts.map(shown).sort();
+  }
+  const orders = fc
+    .array(writtenFact, { minLength: 3, maxLength: 6 })
+    .chain((all) => fc.tuple(fc.constant(all), arrivalOf(all)));
+  await fc.assert(
+    fc.asyncProperty(orders, async ([all, { order }]) => {
+      expect(await factsAfter(order)).toEqual(await factsAfter(all));
+    }),
+    { seed: 2027, numRuns: Number(process.env.RUNS ?? 20) },
+  );
+}, 120_000);

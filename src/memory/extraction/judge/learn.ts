@@ -1,29 +1,50 @@
 import { eq } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
+import { groupBy } from "@/contract/group-by";
 import type { Settings } from "@/contract/settings/settings";
+import { formatDay } from "@/contract/time";
 import type { Queryable } from "@/db/database";
+import { isAnyOf } from "@/db/many";
 import { datasets } from "@/db/schema/datasets";
+import { facts } from "@/db/schema/facts";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
-import { type Draft, type Drafts, draftClaims, identityOf } from "@/memory/facts/claims/draft-claims";
+import { type Claim, type Draft, type Drafts, draftClaims, identityOf } from "@/memory/facts/claims/draft-claims";
+import { kinshipOf, mayBeDuplicates } from "@/memory/facts/claims/guards";
 import { isBare } from "@/memory/facts/claims/terms";
-import { type Committed, commit } from "@/memory/facts/commit";
-import type { Statement } from "@/memory/facts/statement";
+import { type Committed, commit, factIdOf } from "@/memory/facts/commit";
+import { formatDate } from "@/memory/facts/dates";
 import type { Call, LanguageModel } from "@/models/models";
+import { describeDates } from "../extraction-prompt";
+import { isOpenAt, type KnownFact, loadKnownFacts } from "../known";
+import type { ExtractedStatement } from "../to-statements";
 import { applyRulings } from "./apply-rulings";
 import { embedClaims, findCandidates, type Vectors } from "./find-candidates";
 import { judge, type Ruling } from "./judge";
+import { conflictsFor, needsSecondOpinion, type ResolvedLink, resolveLinks, withEndings } from "./links";
 import { type Candidate, type Nomination, type Nominee, only } from "./nominate";
 import { stillRemembered } from "./still-remembered";
 
 export interface Lesson extends Pick<Call, "abortSignal" | "onUsage"> {
   datasetId: string;
   settings: Settings;
-  statements: Statement[];
+  statements: ExtractedStatement[];
   episodeId: string | null;
   model: LanguageModel;
   /** Runs first in the transaction that commits the facts. If it throws, nothing is stored. */
   onCommit?(change: Change): Promise<void>;
+}
+
+type Batch = Drafts<ExtractedStatement>;
+
+/** A batch, with what it says of other facts and what the judge must be asked. */
+interface Review {
+  batch: Batch;
+  links: ResolvedLink[];
+  /** Facts that extraction has not spoken of, and that a statement may repeat or conflict with. */
+  near: Nomination[];
+  /** One for each link that needs a second opinion. */
+  doubts: Nomination[];
 }
 
 /** Past the first limit only close candidates are worth another call, so that a busy dataset cannot starve an episode. */
@@ -31,7 +52,7 @@ const THOROUGH_ROUNDS = 2;
 const MOST_ROUNDS = 5;
 
 /**
- * Turns extracted statements into facts: nominates, judges in one call, and commits. No model runs under the lock, so
+ * Turns extracted statements into facts. The judge is called only if it has a job. No model runs under the lock, so
  * the commit checks whether facts that changed meanwhile bring new candidates, and only those are judged again.
  */
 export async function learn(ctx: Context, lesson: Lesson): Promise<Committed> {
@@ -41,32 +62,28 @@ export async function learn(ctx: Context, lesson: Lesson): Promise<Committed> {
   const rulings: Ruling[] = [];
 
   let version = await factsVersion(ctx.db, datasetId);
-  let batch = await draftBatch(ctx.db, lesson);
-  const vectors = await embedClaims(ctx, newDrafts(batch), call);
-  let nominations = await nominateNew(ctx.db, lesson, batch, vectors);
-  let unjudged = nominations;
+  const drafted = await draftBatch(ctx.db, lesson);
+  const vectors = await embedClaims(ctx, newDrafts(drafted), call);
+  let review = await reviewOf(ctx.db, lesson, drafted, vectors, ctx.now());
+  let unjudged = [...review.doubts, ...review.near];
 
   for (let round = 1; round <= MOST_ROUNDS; round++) {
-    rulings.push(...(await judge(unjudged, { model, settings, call })));
-    for (const { fact, candidates } of unjudged) for (const other of candidates) judged.add(pairKey(fact, other));
+    rulings.push(...(await judge(byStatement(unjudged), { model, settings, call })));
+    for (const { fact, candidates } of unjudged) for (const other of candidates) judged.add(pairKey(fact, other.fact));
 
     const committed = await changeDataset(ctx, datasetId, async (change) => {
       const latest = await factsVersion(change.tx, datasetId);
-      const seen = batch;
-      batch = await draftBatch(change.tx, lesson, latest === version ? seen : undefined);
-      if (batch !== seen) {
+      const batch = await draftBatch(change.tx, lesson, latest === version ? review.batch : undefined);
+      if (batch !== review.batch) {
         version = latest;
-        nominations = await nominateNew(change.tx, lesson, batch, vectors);
+        review = await reviewOf(change.tx, lesson, batch, vectors, change.at);
         const isOpen = (fact: Nominee, other: Candidate): boolean =>
-          !judged.has(pairKey(fact, other)) && (other.close || round <= THOROUGH_ROUNDS);
-        unjudged = only(nominations, isOpen);
+          !judged.has(pairKey(fact, other.fact)) && (other.close || round <= THOROUGH_ROUNDS);
+        unjudged = only([...review.doubts, ...review.near], isOpen);
         if (unjudged.length > 0) return null;
       }
       await lesson.onCommit?.(change);
-      const present = nominations.flatMap(({ fact, candidates }) => [fact, ...candidates.map((other) => other.fact)]);
-      const conflicts = applyRulings(batch.drafts, rulings, present);
-      attachVectors(batch, vectors);
-      return commit(change, batch, { episodeId: lesson.episodeId, conflicts });
+      return commitReview(change, lesson, review, rulings, vectors);
     });
     if (committed) return committed;
   }
@@ -75,41 +92,145 @@ export async function learn(ctx: Context, lesson: Lesson): Promise<Committed> {
   });
 }
 
+async function commitReview(
+  change: Change,
+  { episodeId, settings }: Lesson,
+  { batch: reviewed, links, near }: Review,
+  rulings: Ruling[],
+  vectors: Vectors | null,
+): Promise<Committed> {
+  const conflicting = rulings.filter(({ verdict }) => verdict === "conflict");
+  const upheld = new Set(conflicting.map(({ fact, other }) => pairKey(fact, other)));
+  const accepted = links.filter((link) => !needsSecondOpinion(link) || upheld.has(pairKey(link.draft, link.target)));
+  const statements = reviewed.drafts.flatMap((draft) => draft.items);
+  const batch =
+    links.length === 0
+      ? reviewed
+      : await draftClaims(change.tx, change.datasetId, withEndings(statements, links, accepted));
+
+  const repeats = links
+    .filter(({ how, draft, target }) => how === "repeats" && draft.scope === target.scope)
+    .filter(
+      ({ draft, target }) => draft.subjectKey === target.subjectKey && mayBeDuplicates(draft, target, 0, settings),
+    )
+    .map(({ draft, target }): Ruling => ({ fact: nomineeOf(draft), other: target, verdict: "duplicate" }));
+  const asked = new Set(near.flatMap(({ fact, candidates }) => candidates.map((other) => pairKey(fact, other.fact))));
+  const counted = [...repeats, ...rulings.filter(({ fact, other }) => asked.has(pairKey(fact, other)))];
+  const inBatch = new Set(batch.drafts.map(identityOf));
+  const dropped = new Set(
+    newDrafts(reviewed)
+      .map(identityOf)
+      .filter((identity) => !inBatch.has(identity)),
+  );
+  const present = [
+    ...near.flatMap(({ fact, candidates }) => [fact, ...candidates.map((other) => other.fact)]),
+    ...repeats.flatMap(({ fact, other }) => [fact, other]),
+  ].filter((fact) => !dropped.has(identityOf(fact)));
+  const judged = applyRulings(batch.drafts, counted, present);
+
+  const factIds = new Map(batch.drafts.flatMap((draft) => draft.items.map((item) => [item, factIdOf(draft)] as const)));
+  const stillTold = accepted.filter(({ target }) => !target.statement || factIds.has(target.statement));
+  const conflicts = [...(await conflictsFor(change.tx, stillTold, factIds)), ...judged];
+  for (const draft of newDrafts(batch)) {
+    const vector = vectors?.of(draft);
+    if (vectors && vector) draft.embedding = { vector, model: vectors.model };
+  }
+  return commit(change, batch, { episodeId, conflicts });
+}
+
 async function factsVersion(db: Queryable, datasetId: string): Promise<number | undefined> {
   const [row] = await db.select({ version: datasets.factsVersion }).from(datasets).where(eq(datasets.id, datasetId));
   return row?.version;
 }
 
 /** `earlier` is a batch drafted against the same facts. It is returned if it still has the right statements. */
-async function draftBatch(db: Queryable, { datasetId, statements }: Lesson, earlier?: Drafts): Promise<Drafts> {
+async function draftBatch(db: Queryable, { datasetId, statements }: Lesson, earlier?: Batch): Promise<Batch> {
   const remembered = await stillRemembered(db, datasetId, statements);
   if (earlier?.drafts.flatMap((draft) => draft.items).length === remembered.length) return earlier;
   return draftClaims(db, datasetId, remembered);
 }
 
-/** An exact repeat needs no verdict. */
-function newDrafts({ drafts }: Drafts): Draft[] {
+function newDrafts({ drafts }: Batch): Draft<ExtractedStatement>[] {
   return drafts.filter((draft) => draft.state === "new");
 }
 
-function nominateNew(db: Queryable, lesson: Lesson, drafts: Drafts, vectors: Vectors | null): Promise<Nomination[]> {
+function nomineeOf(draft: Draft<ExtractedStatement>, statement = draft.items[0]): Nominee {
+  const exclusive = draft.items.some((item) => item.exclusive);
+  if (!statement) return { ...draft, exclusive };
+  const { kind, validAt, validAtPrecision = "day", saidAt, utcOffset, ends, source } = statement;
+  const from = validAt ? ` from ${formatDate(validAt, utcOffset, validAtPrecision)}` : "";
+  const dates = ends && statement.validUntil ? "over" : `${kind ?? "state"}${from}`;
+  return { ...draft, exclusive, dates, said: formatDay(saidAt, utcOffset), quote: source?.quote };
+}
+
+async function reviewOf(
+  db: Queryable,
+  lesson: Lesson,
+  batch: Batch,
+  vectors: Vectors | null,
+  now: Date,
+): Promise<Review> {
   const { datasetId, settings } = lesson;
-  const isFirm = (statement: Statement): boolean => statement.confidence >= settings.semantic.retrievalMinConfidence;
-  const batch = newDrafts(drafts).map((draft) => ({
-    ...draft,
-    exclusive: !isBare(draft.predicate) && draft.items.some((statement) => statement.exclusive && isFirm(statement)),
-    quote: draft.items[0]?.source?.quote,
+  const links = await resolveLinks(db, batch, now);
+  const doubts = links.filter(needsSecondOpinion).map(({ draft, statement, target }) => ({
+    fact: nomineeOf(draft, statement),
+    candidates: [{ fact: target, cosine: 0, close: true }],
   }));
-  return findCandidates(db, { datasetId, batch, vectors, settings });
+
+  // An exact repeat needs no verdict, unless it may be a return to an earlier value.
+  const compared = batch.drafts.filter(
+    ({ state, occasion, items }) => occasion === "" && (state === "new" || items.some(({ oneValue }) => oneValue)),
+  );
+  const batchFacts = compared.map((draft) => nomineeOf(draft));
+  const nominations = await findCandidates(db, { datasetId, batch: batchFacts, vectors, settings });
+  const candidateIds = nominations.flatMap(({ candidates }) => candidates.map((other) => other.fact.id));
+  const rows = candidateIds.length > 0 ? await loadKnownFacts(db, isAnyOf(facts.id, candidateIds), now) : [];
+  const stored = new Map(rows.map((fact) => [fact.id, fact]));
+  const drafts = new Map(batch.drafts.map((draft) => [draft.id, draft]));
+  const linked = new Set(links.flatMap(({ draft, target }) => [draft.id + target.id, target.id + draft.id]));
+  const retired = new Set(links.filter(({ how }) => how !== "repeats").map(({ target }) => target.id));
+
+  const near = only(nominations, (fact, other) => {
+    const { id } = other.fact;
+    if (linked.has(fact.id + id) || retired.has(id) || other.fact.occasion !== "") return false;
+    const statements = drafts.get(fact.id)?.items ?? [];
+    return statements.some((each) => needsJudge(each, fact, other, stored.get(id), drafts.get(id)));
+  }).map(({ fact, candidates }) => ({
+    fact,
+    candidates: candidates.map((other) => {
+      const known = stored.get(other.fact.id);
+      return known ? { ...other, fact: { ...other.fact, dates: describeDates(known, now) } } : other;
+    }),
+  }));
+  return { batch, links, near, doubts };
 }
 
-function pairKey(fact: Nominee, other: Candidate): string {
-  return `${identityOf(fact)}\n${identityOf(other.fact)}`;
+/** Whether the judge has a job: a near fact that extraction was not shown, or another value where it saw room for one. */
+function needsJudge(
+  { shownIds, oneValue, validAt, validUntil, saidAt }: ExtractedStatement,
+  fact: Nominee,
+  other: Candidate,
+  stored: KnownFact | undefined,
+  drafted: Draft<ExtractedStatement> | undefined,
+): boolean {
+  if (!shownIds) return true;
+  const holds = stored ? isOpenAt(stored, validAt ?? saidAt) : drafted?.items.some((item) => !item.validUntil);
+  if (!holds || (validUntil !== null && validUntil <= saidAt)) return false;
+  const isSameSlot = fact.slot === other.fact.slot;
+  const wasShown = drafted !== undefined || shownIds.includes(other.fact.id);
+  if (wasShown) return isSameSlot && oneValue === true && !isBare(fact.predicate);
+  // Most predicates have many values, so sharing one is no sign of a conflict.
+  return other.close && (!isSameSlot || oneValue === true || kinshipOf(fact, other.fact) === "object");
 }
 
-function attachVectors(batch: Drafts, vectors: Vectors | null): void {
-  for (const draft of newDrafts(batch)) {
-    const vector = vectors?.of(draft);
-    if (vectors && vector) draft.embedding = { vector, model: vectors.model };
-  }
+/** One nomination for each claim and its words. */
+function byStatement(nominations: Nomination[]): Nomination[] {
+  return [...groupBy(nominations, ({ fact }) => `${identityOf(fact)} ${fact.quote}`).values()].flatMap(
+    ([first, ...rest]) =>
+      first ? [{ fact: first.fact, candidates: [first, ...rest].flatMap(({ candidates }) => candidates) }] : [],
+  );
+}
+
+function pairKey(fact: Claim, other: Claim): string {
+  return `${identityOf(fact)}\n${identityOf(other)}`;
 }

@@ -7,7 +7,11 @@ import { termsOf } from "@/memory/facts/claims/terms";
 export interface Nominee extends Claim {
   id: string;
   exclusive: boolean;
+  /** The words that it came from, and when they were said. */
   quote?: string | null;
+  said?: string;
+  /** When it holds, as the judge is told. */
+  dates?: string;
 }
 
 export interface Candidate {

@@ -13,7 +13,11 @@ import { loadWithheld } from "@/memory/log/remembered-text";
  * The statements that may still be learnt. One is dropped if its message is gone or retired, or if its words were
  * withheld, or gave a fact that a person has corrected: extracting them again must not undo that.
  */
-export async function stillRemembered(db: Queryable, datasetId: string, statements: Statement[]): Promise<Statement[]> {
+export async function stillRemembered<Item extends Statement>(
+  db: Queryable,
+  datasetId: string,
+  statements: Item[],
+): Promise<Item[]> {
   const worded = statements.filter(({ subject, predicate, object }) =>
     [subject.name, predicate, object.name].every((part) => oneLine(part) !== ""),
   );

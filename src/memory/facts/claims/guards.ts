@@ -3,7 +3,7 @@ import type { Settings } from "@/contract/settings/settings";
 import type { FactRow, VerdictRow } from "../rows";
 import { isNegated, isNumber, numbersIn, termsOf } from "./terms";
 
-type Comparable = Pick<FactRow, "predicate" | "object" | "objectType" | "objectKey" | "slot">;
+type Comparable = Pick<FactRow, "predicate" | "object" | "objectType" | "objectKey" | "slot" | "occasion">;
 
 /** Types that a model gives to almost anything. */
 const VAGUE_TYPES: (EntityType | null)[] = [null, "THING", "CONCEPT", "TOPIC"];
@@ -21,6 +21,7 @@ export function kinshipOf(a: Comparable, b: Comparable): VerdictRow["kinship"] {
  * one only leaves it twice.
  */
 export function mayBeDuplicates(a: Comparable, b: Comparable, cosine: number, settings: Settings): boolean {
+  if (a.occasion !== b.occasion) return false;
   if (numbersIn(said(a)) !== numbersIn(said(b)) || isNegated(said(a)) !== isNegated(said(b))) return false;
   if (!mayBeOneKind(a, b)) return false;
   if (a.objectKey === b.objectKey) return true;
@@ -52,7 +53,7 @@ function isPartOf(part: string, whole: string): boolean {
 }
 
 /** As "keeps bees" and "is a beekeeper" do. */
-function shareRoot(a: string, b: string): boolean {
+export function shareRoot(a: string, b: string): boolean {
   const others = termsOf(b);
   const isRootOf = (root: string, term: string): boolean => root.length >= SHORTEST_ROOT && term.startsWith(root);
   return termsOf(a).some((term) =>

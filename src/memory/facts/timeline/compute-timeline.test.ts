@@ -179,6 +179,37 @@ describe("for any tellings", () => {
     );
   });
 
+  test("nor does it with kinds, voided tellings and replacements, and each fact keeps a span", () => {
+    const more = fc.record({
+      kind: fc.constantFrom(null, "state", "event", "plan", "instruction"),
+      voids: fc.constantFrom(null, null, null, "cancelled", "corrected", "replaced"),
+      exclusive: fc.constantFrom(null, true, false),
+    });
+    const mixed = fc.array(
+      fc.tuple(telling, more).map((parts) => Object.assign({}, ...parts)),
+      { maxLength: 9 },
+    );
+    const reordered = mixed.chain((all) =>
+      fc.tuple(fc.constant(all), fc.shuffledSubarray(all, { minLength: all.length })),
+    );
+    fc.assert(
+      fc.property(reordered, time, fc.boolean(), ([all, shuffled], saidUntil, isSlot) => {
+        const verdicts = ["b", "c"].map((otherFactId) => ({
+          factId: "a",
+          otherFactId,
+          conflict: true,
+          kinship: "none",
+          saidUntil,
+        }));
+        const slotOf = () => (isSlot ? "slot" : null);
+        const timeline = draw(all, { verdicts, slotOf });
+        expect(draw(shuffled, { verdicts: verdicts.toReversed(), slotOf })).toEqual(timeline);
+        for (const { spans } of timeline.values()) expect(spans.length).toBeGreaterThan(0);
+      }),
+      options,
+    );
+  });
+
   test("each fact has a span, no two of its spans start together, and no two firm values hold at once", () => {
     fc.assert(
       fc.property(tellings, (all) => {
