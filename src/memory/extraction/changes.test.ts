@@ -40,7 +40,7 @@ async function newLife(verdict = "conflict") {
     ...app,
     say,
     objects: async (options) => (await list(options)).map(({ object }) => object).sort(),
-    fact: async (q) => (await list({ q, includeInvalidated: true }))[0],
+    fact: async (q) => (await list({ includeInvalidated: true })).find(({ object }) => object.includes(q)),
     block: async (query) => (await app.api.recall({ dataset, query })).context,
     judgeCalls: () => model.calls.filter(({ purpose }) => purpose === "judge").length,
   };

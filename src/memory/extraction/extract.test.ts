@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { SodaError } from "@/contract/errors";
+import { tooLong } from "@/models/waits";
 import { DATASET, setUpPipelineApp } from "@/testing/pipeline-app";
 import { extractedFact, knownIn, messagesIn, pipelineScript } from "@/testing/pipeline-script";
 import { scriptedEmbedder, scriptedModel } from "@/testing/scripted-models";
@@ -165,7 +165,7 @@ describe("a fact", () => {
 });
 
 describe("a reply that is cut off", () => {
-  const cutOff = new SodaError("unavailable", "The reply from scripted was cut off at the token limit.");
+  const cutOff = tooLong("The reply from scripted was cut off at the token limit.");
   const fruits = Array.from({ length: 60 }, (_, index) => `fruit ${index + 10}`);
   const script = pipelineScript(Object.fromEntries(fruits.map((object) => [`I like ${object}`, { object }])));
   const said = fruits.map((fruit) => `I like ${fruit}.`);

@@ -65,9 +65,11 @@ export async function extractSample(
   settings: Settings,
   text: string,
   call: Call,
-): Promise<Statement[]> {
-  const said = { role: "user", speaker: "user", createdAt: new Date(), utcOffset: 0 };
-  const lines = [{ ...said, messageId: "", sequence: 1, text, start: 0, citable: true }];
-  const prompt = extractionPrompt({ lines, earlier: [], entities: [], predicates: [], contextTokens: 0, settings });
-  return toStatements((await model.object(prompt, extractionReply, call)).facts, lines, "");
+): Promise<ExtractedStatement[]> {
+  const at = new Date();
+  const said = { role: "user", speaker: "user", createdAt: at, utcOffset: 0 };
+  const lines = [{ ...said, messageId: "", sequence: 1, text, start: 0, citable: true, tellsDeeds: false }];
+  const nothingKnown = { earlier: [], known: [], entities: [], summary: null, contextTokens: 0 };
+  const prompt = extractionPrompt({ lines, ...nothingKnown, at, settings });
+  return toStatements(await model.object(prompt, extractionReply, call), { lines, known: [], scope: "" });
 }

@@ -3,7 +3,7 @@ import { limits } from "@/contract/limits";
 import { oneLine, safeCut } from "@/contract/text";
 import type { Stretch } from "@/memory/core/text/sentences";
 import { numbersIn } from "@/memory/facts/claims/terms";
-import { keysOf, tripleText, type Wording } from "@/memory/facts/claims/wording";
+import { tripleText, type Wording } from "@/memory/facts/claims/wording";
 import { formatDate, occasionOf, periodOf } from "@/memory/facts/dates";
 import { normalName } from "@/memory/facts/normal-name";
 import type { Statement } from "@/memory/facts/statement";
@@ -118,8 +118,11 @@ function provenClaim(fact: ExtractedFact, line: Line): (Wording & Pick<Statement
 }
 
 function isSameClaim(a: Wording, b: Wording): boolean {
-  const [ofA, ofB] = [keysOf(a), keysOf(b)];
-  return ofA.slot === ofB.slot && ofA.objectKey === ofB.objectKey;
+  return isSameSlot(a, b) && normalName(a.object) === normalName(b.object);
+}
+
+function isSameSlot(a: Wording, b: Wording): boolean {
+  return normalName(a.predicate) === normalName(b.predicate) && normalName(a.subject) === normalName(b.subject);
 }
 
 /** The changes that a statement can make. A number that stands for nothing is passed over. */
@@ -175,7 +178,7 @@ function toStatement(
   const retiring = linked.filter(({ how }) => how !== "repeats");
   const takesOver = retiring.some(({ target }) => target.kind === "state");
   const date = dates.validAt && formatDate(dates.validAt, line.utcOffset, dates.validAtPrecision ?? "day");
-  const inSlot = [...targets.values()].filter((target) => target.isOpen && keysOf(target).slot === keysOf(fact).slot);
+  const inSlot = [...targets.values()].filter((target) => target.isOpen && isSameSlot(target, fact));
   const isBeside = !oneValue && retiring.length === 0 && !inSlot.some((target) => isSameClaim(fact, target));
   return {
     subject: { name: subject, typeIfNew: subject === ASSISTANT ? "ROLE" : typeOf(fact.subjectType) },

@@ -83,7 +83,7 @@ const factFields = {
   spans: sql`(select coalesce(json_agg(${spanRecord} order by ${spans.validAt}, ${spans.id}), '[]')
     from ${spans} where ${spans.factId} = ${facts.id})`,
   tellings: sql`(select coalesce(json_agg(${tellingRecord}
-      order by ${tellings.saidAt}, ${tellings.sequence}, ${tellings.position}, ${tellings.id}), '[]')
+      order by ${tellings.saidAt}, ${tellings.sequence}, ${tellings.position}, ${tellings.text}, ${tellings.id}), '[]')
     from ${tellings} where ${tellings.factId} = ${facts.id})`,
 };
 

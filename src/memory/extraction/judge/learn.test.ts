@@ -142,7 +142,7 @@ describe("nomination", () => {
     await app.learn(Array.from({ length: 9 }, (_, n) => said(`keeps ${n}`, "records")));
     const { model } = always("neither");
     await app.learn([said("keeps", "bees")], { model });
-    expect(model.calls[0].input).toContain('"claim":"user tends an apiary","similar":true');
+    expect(model.calls[0].input).toContain('"claim":"user tends an apiary","dates":"since 2026-08","similar":true');
 
     app.ctx.models.embedder = scriptedEmbedder({ name: "scripted:other", vectorOf: () => [1, 0, 0] });
     await app.learn([said("keeps", "more bees")], { model });

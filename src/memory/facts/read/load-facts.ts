@@ -33,7 +33,7 @@ export async function withSources(db: Queryable, rows: FactAndSpan[], view: View
     .select({ factId, messageId, episodeId, quote, text })
     .from(tellings)
     .where(and(isAnyOf(factId, factIds), tellingCounts(view), hasSource))
-    .orderBy(tellings.saidAt, tellings.sequence, tellings.position, tellings.id);
+    .orderBy(tellings.saidAt, tellings.sequence, tellings.position, tellings.text, tellings.id);
   const byFact = groupBy(told, (telling) => telling.factId);
   return rows.map((row) => toFact({ ...row, tellings: byFact.get(row.fact.id) ?? [] }, view.now));
 }
