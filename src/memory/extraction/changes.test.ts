@@ -70,7 +70,7 @@ describe("a plan", () => {
     const life = await moving();
     await life.say(day, "The move fell through.", [cancelled]);
     expect(await life.objects({ validAt: "2026-09-01" })).toEqual(["Bristol"]);
-    expect(await life.block("Are we moving to Edinburgh?")).toMatch(/cancelled|fell through/);
+    expect(await life.block("Are we moving to Edinburgh?")).toContain("Cancelled plan: user lives in Edinburgh");
     const { factId } = await life.fact("Edinburgh");
     const history = await life.api.getFactHistory({ dataset, factId });
     expect(history.tellings.at(-1)).toMatchObject({ voids: "cancelled", quote: "The move fell through." });
@@ -132,6 +132,18 @@ describe("the earlier fact ends", () => {
     expect(await life.block("Do I smoke?")).toContain("(valid: 2026-01-10 – 2026-06-10)  (ended)");
   });
 
+  it("and is shown below the present one, if it is asked for", async () => {
+    const life = await newLife();
+    const job = (object, fields) => [[`user | works at | ${object}`, { oneValue: true, ...fields }]];
+    await life.say("01-10", "I work at Norvik.", job("Norvik"));
+    await life.say("06-10", "I'm at Pellam now.", job("Pellam", { from: "2026-06", replaces: ["Norvik"] }));
+    await life.say("09-01", "I used to work at Norvik.", job("Norvik", { over: true }));
+    expect(await life.block("Where do I work?")).not.toMatch(/^- user works at Norvik/m);
+    expect(await life.block("Where did I work before?")).toMatch(
+      /Pellam.*Norvik {2}\(valid: 2026-01-10 – 2026-06\) {2}\(ended\)/s,
+    );
+  });
+
   it("under another name for its subject", async () => {
     const life = await newLife();
     await life.say("01-10", "Katherine lives in Cork.", [["Katherine | lives in | Cork"]]);
@@ -139,6 +151,7 @@ describe("the earlier fact ends", () => {
     const otherNames = ["Kate", "Kitty"].map((otherName) => ({ name: "Katherine", otherName }));
     await life.say("01-17", "Kate moved to Galway.", moved, { otherNames });
     expect(await life.objects({ entity: "Kate" })).toEqual(["Galway"]);
+    expect(await life.block("Any gift ideas for Kate?")).toContain("Katherine lives in Galway");
     expect((await life.api.browseEntities({ dataset })).entities).toMatchObject([{ aliases: ["Kate"] }]);
   });
 

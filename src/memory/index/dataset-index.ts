@@ -11,7 +11,9 @@ const EMPTY_BYTES = 10_000;
 export class DatasetIndex {
   readonly passages = new PassageStore();
   readonly facts = new FactStore();
-  readonly entities = new Collection<IndexedEntity>(ITEM_BYTES.entity, () => "");
+  readonly entities = new Collection<IndexedEntity>(ITEM_BYTES.entity, ({ name, mergedInto }) =>
+    mergedInto ? name : "",
+  );
   readonly episodes = new Collection<IndexedEpisode>(ITEM_BYTES.episode, ({ row }) =>
     [row.summary, ...row.keyLearnings].join("\n"),
   );

@@ -1,4 +1,4 @@
-import { factText } from "@/memory/facts/claims/wording";
+import { tripleText } from "@/memory/facts/claims/wording";
 import { Collection, ITEM_BYTES, type RowVector } from "./collection";
 import { Groups } from "./groups";
 import type { IndexedFact } from "./items";
@@ -13,7 +13,7 @@ export function compareFacts(a: IndexedFact, b: IndexedFact): number {
 
 /** A dataset's facts, and the ways to them from messages, entities and each other. */
 export class FactStore {
-  readonly all = new Collection<IndexedFact>(ITEM_BYTES.fact, factText);
+  readonly all = new Collection<IndexedFact>(ITEM_BYTES.fact, (fact) => `${tripleText(fact)} ${fact.text ?? ""}`);
   readonly timeline = new TimeOrder<IndexedFact>((fact) => fact.saidAt, compareFacts);
   readonly pinned = new Set<IndexedFact>();
   readonly byMessage = new Groups<IndexedFact>();

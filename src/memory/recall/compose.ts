@@ -5,6 +5,7 @@ import type { DatasetIndex } from "@/memory/index/dataset-index";
 import { Block, type Profile } from "./block/block";
 import { pack } from "./block/pack";
 import { readProfile } from "./profile/read-profile";
+import { CUES } from "./query/cues";
 import { type Query, type Reading, readQuery } from "./query/read-query";
 import type { Candidate, Ranking, Stage } from "./ranking/candidate";
 import { FITTED_MODEL } from "./ranking/model";
@@ -95,7 +96,8 @@ export function findCandidates(index: DatasetIndex, request: Request): Found {
   const settings = request.settings.semantic;
   const [alone = { text: "", vector: null }, ...longer] = readings;
   const query = readQuery(index, alone, filter);
-  const view = new View(index, filter, query.periods);
+  const former = CUES.asksFormer.test(alone.text) ? [{ from: -Infinity, until: filter.now }] : [];
+  const view = new View(index, filter, [...query.periods, ...former]);
   const budget = budgetOf(request);
   const hidden = options.include?.includes("trace") ? new Map() : null;
   const search = { view, query, settings, hidden, depth: Math.max(MIN_DEPTH, Math.ceil(budget / TOKENS_PER_MATCH)) };

@@ -1,6 +1,9 @@
 import { oneLine } from "@/contract/text";
 import { formatDay } from "@/contract/time";
-import { factText } from "@/memory/facts/claims/wording";
+import { tripleText } from "@/memory/facts/claims/wording";
+import { formatDate } from "@/memory/facts/dates";
+import { sentenceIn } from "@/memory/facts/read/to-fact";
+import { countedTellings, type ScopedView } from "@/memory/facts/visibility";
 import type { IndexedEntity, IndexedFact, Span } from "@/memory/index/items";
 
 // Every piece of the block ends with a line break, and the next starts with a visible character other than "/".
@@ -12,16 +15,55 @@ export const FACTS_HEADING =
 export const ENTITIES_HEADING = "# ENTITIES\n";
 export const QUOTES_HEADING = "# QUOTES\n";
 
-export function factLine(fact: IndexedFact, span: Span): string {
-  const onlyEndKnown = span.validAt === span.validUntil && span.reason === null;
-  const from = onlyEndKnown ? "unknown" : formatDay(span.validAt, span.utcOffset);
-  const to = span.validUntil === null ? "present" : formatDay(span.validUntil, span.utcOffset);
-  return `- ${oneLine(factText(fact))}  (valid: ${from} – ${to})\n`;
+function eventDates({ validAt, validUntil, validAtPrecision, validUntilPrecision, utcOffset }: Span): string {
+  const from = formatDate(validAt, utcOffset, validAtPrecision);
+  const to =
+    validUntil === null || validUntil === validAt ? from : formatDate(validUntil, utcOffset, validUntilPrecision);
+  return from === to ? from : `${from} – ${to}`;
 }
 
-/** The block's reader may not know today's date, and would take a plan's "present" for now. */
-export function planLine(fact: IndexedFact, span: Span): string {
-  return `${factLine(fact, span).trimEnd()}  (planned)\n`;
+function stateDates(span: Span): string {
+  const { validAt, validUntil, validAtPrecision, validUntilPrecision, utcOffset } = span;
+  const onlyEndKnown = validAt === validUntil && span.reason === null;
+  const from = onlyEndKnown ? "unknown" : formatDate(validAt, utcOffset, validAtPrecision);
+  if (validUntil === null) return `${from} – present`;
+  const isBound = validUntilPrecision === "unknown";
+  return `${from} – ${isBound ? `before ${formatDay(validUntil, utcOffset)}` : formatDate(validUntil, utcOffset, validUntilPrecision)}`;
+}
+
+/** Whether a span is over by now, or never held. An event is neither: it stays true. */
+export function hasEnded(span: Span, now: number): boolean {
+  const { kind, validAt, validUntil, invalidAt } = span;
+  if (kind === "event" || kind === "plan") return invalidAt !== null && invalidAt <= now;
+  return validUntil !== null && (validUntil <= now || validUntil === validAt);
+}
+
+/** The block's reader may not know today's date, so a line says whether its fact lies ahead, holds or is over. */
+function datesOf(fact: IndexedFact, span: Span, now: number): string {
+  const { kind, validAt, validAtPrecision, utcOffset, reason, invalidAt } = span;
+  const isUndated = validAtPrecision === "unknown";
+  const told = `told ${formatDay(validAt, utcOffset)}`;
+  if (reason === "corrected") return "(said by mistake, never true)";
+  if (reason === "cancelled") return `(did not happen: cancelled by ${formatDay(invalidAt ?? validAt, utcOffset)})`;
+  if (kind === "event") {
+    if (isUndated) return `(date unknown, ${told})`;
+    return `(${validAt > now ? "planned for" : validAtPrecision === "day" ? "on" : "in"} ${eventDates(span)})`;
+  }
+  if (kind === "plan") {
+    const planned = isUndated ? `planned, no date, ${told}` : `planned for ${eventDates(span)}`;
+    if (hasEnded(span, now)) return `(was ${planned})  (ended)`;
+    return isUndated || validAt > now ? `(${planned})` : `(${planned}, not confirmed)`;
+  }
+  const valid = `(valid: ${stateDates(span)})`;
+  if (hasEnded(span, now)) return `${valid}  (ended)`;
+  // What starts as it is said is no plan, even if the speaker's clock runs ahead.
+  return validAt > now && validAt > fact.saidAt ? `${valid}  (planned)` : valid;
+}
+
+export function factLine(fact: IndexedFact, span: Span, view: ScopedView): string {
+  const text = oneLine(sentenceIn(countedTellings(fact, view)) ?? tripleText(fact));
+  const label = span.reason === "cancelled" ? "Cancelled plan: " : "";
+  return `- ${label}${text}  ${datesOf(fact, span, view.validAt?.(span.utcOffset) ?? view.now)}\n`;
 }
 
 export function entityLine(entity: Pick<IndexedEntity, "name" | "type">): string {

@@ -133,7 +133,7 @@ function lineOfFact(view: View, statement: FactStatement): Line | null {
   const span = view.visibility(fact).spans.find((each) => spanHolds(each, view.filter));
   const told = countedTellings(fact, view.filter).at(-1);
   if (!span || !told) return null;
-  const printed = factLine(fact, span);
+  const printed = factLine(fact, span, view.filter);
   return lineOf(statement, printed, printed.replace(/^- | {2}\(.*\n$/g, ""), {
     factId: fact.id,
     messageId: told.messageId,

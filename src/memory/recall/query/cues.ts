@@ -38,6 +38,15 @@ export const CUES = {
   asksPast:
     anyWord(`did, was, were, happened, ha(?:ve|d) (?:i|we), remind, remember, again, last time, earlier, previous(?:ly)?, so far,
     mentioned, discussed, conversations?, summary, summari[sz]e`),
+  /** It asks what held before the present value, so superseded facts are wanted. */
+  asksFormer: new RegExp(
+    `${
+      anyWord(`(?:i|we|he|she|they) used? to, former(?:ly)?, previous(?:ly)?, (?:did|was|were) .{1,40} before,
+    my (?:old|ex), früher\\p{L}*, vorher, damals, antes(?! de), anterior\\p{L}*, auparavant, ancien\\p{L}*, раньше`)
+        .source
+    }|以前|之前|前の`,
+    "iu",
+  ),
   asksAdvice:
     anyWord(`recommend(?:ations?)?, suggest(?:ions?)?, ideas?, should (?:i|we), best, good, tips, advice, help me,
     plan, options, looking for`),

@@ -1,7 +1,7 @@
 import type { IndexedEntity, IndexedFact, Span } from "@/memory/index/items";
 import { countTokens } from "@/models/tokens";
 import type { Addition, Block, Section } from "../block/block";
-import { ENTITIES_HEADING, entityLine, FACTS_HEADING, factLine, planLine } from "../block/lines";
+import { ENTITIES_HEADING, entityLine, FACTS_HEADING, factLine, hasEnded } from "../block/lines";
 import { bestFirst, type Candidate } from "../ranking/candidate";
 import type { RecallFilter } from "../view/recall-filter";
 import type { Visibility } from "../view/visibility";
@@ -28,24 +28,19 @@ interface Line {
 
 const HEADING_TOKENS = { facts: countTokens(FACTS_HEADING), entities: countTokens(ENTITIES_HEADING) };
 
-/** A span or an entity is replaced when its row changes, so its line is made and counted once. */
+/** A span or an entity is replaced when its row changes, so its line is counted once, unless time changes its words. */
 const lines = new WeakMap<Span | IndexedEntity, Line>();
 
-function counted(text: string): Line {
-  return { text, tokens: countTokens(text) };
-}
-
-function lineOf(key: Span | IndexedEntity, write: () => string): Line {
-  const line = lines.get(key) ?? counted(write());
+function lineOf(key: Span | IndexedEntity, text: string): Line {
+  const known = lines.get(key);
+  const line = known?.text === text ? known : { text, tokens: countTokens(text) };
   lines.set(key, line);
   return line;
 }
 
-/** A plan's line changes when its day comes, so it is not kept. */
-function spanLine(fact: IndexedFact, span: Span, now: number): Line {
-  // What starts as it is said is no plan, even if the speaker's clock runs ahead.
-  const isPlan = span.validAt > now && span.validAt > fact.saidAt && span.validAt !== span.validUntil;
-  return isPlan ? counted(planLine(fact, span)) : lineOf(span, () => factLine(fact, span));
+/** Whether nothing that the block would show of a fact still holds. */
+export function isEnded({ visibility, filter }: FactCandidate): boolean {
+  return visibility.spans.every((span) => hasEnded(span, filter.validAt?.(span.utcOffset) ?? filter.now));
 }
 
 export class FactSection implements Section {
@@ -66,17 +61,19 @@ export class FactSection implements Section {
     return this.kept.size >= this.limit;
   }
 
-  /** Pins, and then the most relevant. */
+  /** Pins, then the most relevant, and last those that have ended. */
   get facts(): FactCandidate[] {
-    return [...this.kept.keys()].sort((a, b) => +(b.reason === "pinned") - +(a.reason === "pinned") || bestFirst(a, b));
+    return [...this.kept.keys()].sort(
+      (a, b) => +(b.reason === "pinned") - +(a.reason === "pinned") || +isEnded(a) - +isEnded(b) || bestFirst(a, b),
+    );
   }
 
   offer(candidate: FactCandidate): Addition {
     const { fact, visibility, filter } = candidate;
     if (this.block.profile.factIds.includes(fact.id)) return { tokens: 0, add: () => this.kept.set(candidate, []) };
-    const spans = visibility.spans.map((span) => spanLine(fact, span, filter.now));
+    const spans = visibility.spans.map((span) => lineOf(span, factLine(fact, span, filter)));
     const entities = candidate.entities
-      .map((entity) => lineOf(entity, () => entityLine(entity)))
+      .map((entity) => lineOf(entity, entityLine(entity)))
       .filter(({ text }) => !this.entityLines.has(text));
     let tokens = [...spans, ...entities].reduce((sum, line) => sum + line.tokens, 0);
     if (!this.hasLines) tokens += HEADING_TOKENS.facts;

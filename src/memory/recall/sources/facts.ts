@@ -1,4 +1,4 @@
-import { traitsOf } from "@/memory/core/text/traits/traits";
+import { SENSITIVE, traitsOf } from "@/memory/core/text/traits/traits";
 import { factText } from "@/memory/facts/claims/wording";
 import { compareFacts } from "@/memory/index/fact-store";
 import type { IndexedEntity, IndexedFact } from "@/memory/index/items";
@@ -32,10 +32,17 @@ export const facts: Source = {
 
 const factTraits = new WeakMap<IndexedFact, number>();
 
+/** An app's word on what is sensitive is final. A model's can only add to what the words show. */
+function withSensitivity({ sensitive, tellings }: IndexedFact, traits: number): number {
+  if (sensitive) return traits & SENSITIVE ? traits : traits | SENSITIVE;
+  return sensitive === false && tellings.every(({ episodeId }) => episodeId === null) ? traits & ~SENSITIVE : traits;
+}
+
 function factOf({ view, query }: Search, fact: IndexedFact): FactCandidate {
   const text = factText(fact);
   // The traits are told from how a user would put it.
-  const traits = factTraits.get(fact) ?? traitsOf(`${text}\n${fact.tellings.at(-1)?.quote ?? ""}`);
+  const traits =
+    factTraits.get(fact) ?? withSensitivity(fact, traitsOf(`${text}\n${fact.tellings.at(-1)?.quote ?? ""}`));
   factTraits.set(fact, traits);
   const { id, subject: speaker, saidAt } = fact;
   return Object.assign(candidateOf({ kind: "fact", id, text, tokens: LINE_TOKENS, speaker, saidAt, traits }, query), {
@@ -109,6 +116,12 @@ function findFacts(search: Search, found: Candidate[]): FactCandidate[] {
   });
 }
 
+/** The entities that the query calls by another of their names. */
+function aliasedEntities({ view, query }: Search): IndexedEntity[] {
+  const { keywords, items } = view.index.entities;
+  return Array.from(keywords.search(query.terms).docIds, (docId) => items[docId] ?? []).flat();
+}
+
 /** The entities whose vectors are near enough to the query's, nearest first. */
 function nearEntities({ view, query, settings }: Search): IndexedEntity[] {
   const { vectors, items } = view.index.entities;
@@ -125,7 +138,7 @@ function nearEntities({ view, query, settings }: Search): IndexedEntity[] {
 /** The newest facts about the nearest entities that have any in view. */
 function anchoredFacts(search: Search): IndexedFact[] {
   const anchored: IndexedFact[][] = [];
-  for (const { id, mergedInto } of nearEntities(search)) {
+  for (const { id, mergedInto } of [...aliasedEntities(search), ...nearEntities(search)]) {
     const about: IndexedFact[] = [];
     for (const fact of [...search.view.index.facts.byEntity.get(mergedInto ?? id)].sort(compareFacts).reverse()) {
       if (leadsAnywhere(search, fact) && about.push(fact) === search.depth) break;

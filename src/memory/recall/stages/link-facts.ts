@@ -1,6 +1,6 @@
 import { countBits } from "@/memory/index/sign-planes";
 import { adjust, bestFirst, raiseTo, type Stage } from "../ranking/candidate";
-import { type FactCandidate, isFact } from "../sources/fact-section";
+import { type FactCandidate, isEnded, isFact } from "../sources/fact-section";
 import { isQuote, type QuoteCandidate } from "../sources/quote-section";
 
 /** Of the facts that rest on one passage, the best takes its odds, and each other this much less. */
@@ -13,7 +13,7 @@ const ANCHORED = -3;
 const ENDED = -0.5;
 
 /** Lets a fact stand for its source and a successor for what it superseded, and ranks what has ended lower. */
-export const linkFacts: Stage = (candidates, { now }) => {
+export const linkFacts: Stage = (candidates) => {
   const facts = new Map(candidates.filter(isFact).map((fact) => [fact.id, fact]));
   if (facts.size === 0) return candidates;
   const ownOrder = new Map([...facts.values()].sort(bestFirst).map((fact, place) => [fact, place]));
@@ -27,8 +27,7 @@ export const linkFacts: Stage = (candidates, { now }) => {
   for (const fact of facts.values()) if (fact.isAnchored) raiseTo(fact, "entity", ANCHORED);
   for (const fact of facts.values()) passToSuccessors(facts, fact);
   for (const fact of facts.values()) {
-    const { spans, outdated } = fact.visibility;
-    if (outdated || spans.every(({ validUntil }) => (validUntil ?? Infinity) <= now)) adjust(fact, "ended", ENDED);
+    if (fact.visibility.outdated || isEnded(fact)) adjust(fact, "ended", ENDED);
   }
   return candidates.filter((candidate) => !isFact(candidate) || candidate.visibility.hiddenReason === null);
 };

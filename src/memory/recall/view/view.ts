@@ -40,7 +40,14 @@ export class View {
         const read = byPassage.get(passage) ?? readCited(passage.text, cited, fact, telling.quote !== null);
         readings.set(telling, byPassage.set(passage, read));
         const misleading = this.misleads(fact, telling) ? read.telling : [];
-        citations.push({ ...read.whole, fact, telling, isStated: read.isStated, misleading });
+        // The words that end a fact often say why, and its line does not.
+        citations.push({
+          ...read.whole,
+          fact,
+          telling,
+          isStated: read.isStated && !(telling.ofThePast && fact.tellings.length > 1),
+          misleading,
+        });
       }
     }
     return citations;

@@ -40,7 +40,9 @@ export function visibilityOf(facts: FactStore, fact: IndexedFact, filter: Recall
   const outdated = !believed.some((span) => isUpToDate(span, filter));
   const successors = outdated ? believed.flatMap((span) => span.supersededBy ?? []) : [];
   const isAskedFor = (span: Span): boolean =>
-    !filter.validAt && (filter.history || periods.some((period) => overlapsPeriod(span, period)));
+    // That a plan fell through is news in itself, and nothing took its place to say so.
+    !filter.validAt &&
+    (filter.history || span.reason === "cancelled" || periods.some((period) => overlapsPeriod(span, period)));
   const wanted = believed.filter((span) => isUpToDate(span, filter) || isAskedFor(span));
   if (wanted.length === 0) return hidden(filter.validAt ? "not_valid_then" : "superseded", outdated, successors);
   const spans = wanted.filter((span) => span.confidence >= filter.minConfidence).reverse();
