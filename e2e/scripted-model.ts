@@ -5,7 +5,7 @@ const car = { predicate: "drives", objectType: "PRODUCT", oneValue: true } as co
 
 const pipeline = pipelineScript({
   "I drive a Honda Civic": { ...car, object: "Honda Civic" },
-  "I switched to a Model 3": { ...car, object: "Model 3", state: "replaces" },
+  "I switched to a Model 3": { ...car, object: "Model 3" },
   "I keep bees": { predicate: "keeps", object: "bees" },
 });
 

@@ -1,5 +1,5 @@
 import type { ServedCall } from "@/testing/model-server";
-import { extractedFact, messagesIn, pipelineScript, purposeOf } from "@/testing/pipeline-script";
+import { extractedFact, messagesIn, pipelineScript, purposeOf, replyWith } from "@/testing/pipeline-script";
 
 export const LIVES_IN = "lives in";
 
@@ -21,5 +21,5 @@ export function everydayScript(call: ServedCall): unknown {
       return id !== undefined && quote ? [extractedFact({ ...claim, message: id, quote, object })] : [];
     }),
   );
-  return { facts };
+  return replyWith(facts, call.input);
 }

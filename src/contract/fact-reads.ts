@@ -88,6 +88,7 @@ export const factHistory = z.object({
         validAt: z.string().nullable().describe("The start that the words gave."),
         validUntil: z.string().nullable().describe("The end that the words gave."),
         confidence: z.number(),
+        ends: z.boolean().describe("Whether the words said that it had ended."),
         voids: z.enum(VOID_REASONS).nullable().describe("Set if the words said that the fact never held."),
         messageId: id.nullable(),
         threadId: id.nullable(),
@@ -102,6 +103,7 @@ export const factHistory = z.object({
   beliefs: z
     .array(
       z.object({
+        ...fact.pick({ kind: true, validAtPrecision: true, validUntilPrecision: true }).shape,
         validAt: z.string(),
         validUntil: z.string().nullable(),
         confidence: z.number(),

@@ -88,7 +88,7 @@ export const addedFacts = z.object({
 export type AddedFacts = z.output<typeof addedFacts>;
 
 export const editFactInput = z
-  .strictObject({ ...z.object(claimFields).partial().shape, ...factRef.shape })
+  .strictObject({ ...z.object(claimFields).partial().shape, text: claimFields.text.nullable(), ...factRef.shape })
   .refine(
     ({ dataset: _dataset, factId: _factId, ...edit }) => Object.values(edit).some((value) => value !== undefined),
     "Give at least one field to change.",

@@ -58,12 +58,14 @@ const recallInput = z.object({
   validAt: day.describe("A day, as YYYY-MM-DD, to ask what held then. Leave it out for the present."),
 });
 
-const { subject, predicate, object, exclusive } = newFact.shape;
+const { subject, predicate, object, kind, text, exclusive } = newFact.shape;
 
 const statedFact = z.object({
   subject: subject.unwrap().optional().describe("Whom it is about: a name, or by default the user."),
   predicate,
   object,
+  kind,
+  text,
   exclusive: exclusive.describe("True if only one value holds at a time, as with `lives in`. It replaces the old one."),
   validAt: day.describe("The day when it began to hold, as YYYY-MM-DD, if the user gave one."),
   validUntil: day.describe("The day when it stopped holding or will, as YYYY-MM-DD."),
@@ -79,8 +81,8 @@ const forgetInput = z.object({
   quotes: z.array(recalledQuote).max(MOST_ITEMS).optional().describe("Quotes from `recall` whose messages to erase."),
 });
 
-function brief({ factId, subject, predicate, object }: Fact): BriefFact {
-  return { factId, text: `${subject} ${predicate} ${object}` };
+function brief({ factId, subject, predicate, object, text }: Fact): BriefFact {
+  return { factId, text: text ?? `${subject} ${predicate} ${object}` };
 }
 
 const recall: LongTermTool<typeof recallInput, Recalled> = {

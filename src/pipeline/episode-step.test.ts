@@ -14,9 +14,12 @@ import { runEpisodeStep } from "./episode-step";
 
 const createApp = setUpPipelineApp();
 
+/** A change that code cannot see the reason for, which gives the judge a job. The scripted one refuses it. */
+const changes = [{ fact: 1, how: "replaces" }];
+
 const script = pipelineScript({
-  "I keep bees": { predicate: "keeps", object: "bees" },
-  "I keep hens": { predicate: "keeps", object: "hens" },
+  "I keep bees": { predicate: "keeps", object: "bees", changes },
+  "I keep hens": { predicate: "keeps", object: "hens", changes },
   "I smoke": { predicate: "smokes", object: "cigarillos" },
   "I live in Zyzzyva": { predicate: "lives in", object: "Zyzzyva", objectType: "PLACE", oneValue: true },
   "I live in Ghent": { predicate: "lives in", object: "Ghent", objectType: "PLACE", oneValue: true },

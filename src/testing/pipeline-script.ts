@@ -1,4 +1,4 @@
-import type { ExtractedFact } from "@/memory/extraction/extraction-reply";
+import type { ExtractedFact, ExtractionReply } from "@/memory/extraction/extraction-reply";
 import type { Purpose } from "@/models/models";
 import type { ServedCall } from "./model-server";
 import type { ScriptedCall } from "./scripted-models";
@@ -38,6 +38,20 @@ export function extractedFact(fields: Partial<ExtractedFact>): ExtractedFact {
   };
 }
 
+/** An extraction reply in which a fact with `oneValue` replaces the other values of its predicate. */
+export function replyWith(facts: ExtractedFact[], input: string): ExtractionReply {
+  const earlier = knownIn(input);
+  for (const fact of facts) {
+    const others = earlier.filter(
+      ({ subject, predicate, object }) =>
+        subject === fact.subject && predicate === fact.predicate && object !== fact.object,
+    );
+    if (fact.oneValue && !fact.over) fact.changes = others.map(({ number }) => ({ fact: number, how: "replaces" }));
+    fact.id = earlier.push({ ...fact, number: earlier.length + 1, dates: "" });
+  }
+  return { facts, otherNames: [] };
+}
+
 export function purposeOf(call: ScriptedCall | ServedCall): Purpose {
   if ("purpose" in call) return call.purpose;
   const fields = call.schema?.properties ?? {};
@@ -46,8 +60,7 @@ export function purposeOf(call: ScriptedCall | ServedCall): Purpose {
 }
 
 /**
- * Replies for a scripted model or server. A message that holds one of the phrases gives that phrase's fact, which
- * replaces the other values of its predicate if it has `oneValue`. The summary
+ * Replies for a scripted model or server. A message that holds one of the phrases gives that phrase's fact. The summary
  * repeats all that the model was shown, and the judge finds no pair related.
  */
 export function pipelineScript(
@@ -63,15 +76,6 @@ export function pipelineScript(
         .filter(([quote]) => id !== undefined && text.includes(quote))
         .map(([quote, fields]) => extractedFact({ message: id, quote, ...fields })),
     );
-    const earlier = knownIn(call.input);
-    for (const fact of facts) {
-      const others = earlier.filter(
-        ({ subject, predicate, object }) =>
-          subject === fact.subject && predicate === fact.predicate && object !== fact.object,
-      );
-      if (fact.oneValue && !fact.over) fact.changes = others.map(({ number }) => ({ fact: number, how: "replaces" }));
-      fact.id = earlier.push({ ...fact, number: earlier.length + 1, dates: "" });
-    }
-    return { facts, otherNames: [] };
+    return replyWith(facts, call.input);
   };
 }

@@ -44,12 +44,20 @@ export function DeleteFacts({ dataset, factIds, onDeleted }: DeleteProps): React
   );
 }
 
-function Corrections({ dataset, history: { fact, beliefs } }: { dataset: string; history: FactHistory }): ReactNode {
+function Corrections({
+  dataset,
+  history: { fact, beliefs, tellings },
+}: {
+  dataset: string;
+  history: FactHistory;
+}): ReactNode {
   const ref = { dataset, factId: fact.factId };
   const pin = trpc.pinFact.useMutation(announcing());
   const retract = trpc.retractFact.useMutation();
   const restore = trpc.restoreFact.useMutation();
   const hasSuccessor = beliefs.some(({ replacedAt, supersededBy }) => !replacedAt && supersededBy);
+  const [last, earlier] = tellings.filter(({ withdrawnAt }) => !withdrawnAt).reverse();
+  const wasEnded = Boolean(earlier && (last?.voids || (last?.ends && last.validUntil)));
   return (
     <>
       <Button onClick={() => pin.mutate({ ...ref, pinned: !fact.pinned })}>
@@ -64,15 +72,19 @@ function Corrections({ dataset, history: { fact, beliefs } }: { dataset: string;
         )}
       </Button>
       <EditFact dataset={dataset} fact={fact} />
-      {hasSuccessor && (
+      {(hasSuccessor || wasEnded) && (
         <Ask
           button={
             <>
-              <Undo2 /> Undo supersession
+              <Undo2 /> Undo {hasSuccessor ? "supersession" : "ending"}
             </>
           }
-          title="Undo the supersession?"
-          description="This fact and its successor will hold together from now on."
+          title={hasSuccessor ? "Undo the supersession?" : "Undo the ending?"}
+          description={
+            hasSuccessor
+              ? "This fact and its successor will hold together from now on."
+              : "The words that ended this fact will no longer count."
+          }
           action="Undo"
           onSubmit={() => restore.mutateAsync(ref)}
         />

@@ -1,16 +1,21 @@
 import { Pencil, Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { ENTITY_TYPES, type EntityType, type Fact, USER } from "@/contract/facts";
+import { ENTITY_TYPES, type EntityType, FACT_KINDS, type Fact, type FactKind, USER } from "@/contract/facts";
 import { trpc } from "../data/trpc";
 import { usePlace } from "../data/url-state";
 import { Ask } from "../ui/dialog";
 import { Field } from "../ui/form";
 
-export const TYPE_CHOICES = Object.fromEntries(
-  ENTITY_TYPES.map((type) => [type, type[0] + type.slice(1).toLowerCase()]),
-);
+function choicesOf(values: readonly string[]): Record<string, string> {
+  return Object.fromEntries(
+    values.map((value) => [value, value.charAt(0).toUpperCase() + value.slice(1).toLowerCase()]),
+  );
+}
 
-const BLANK = { subject: USER, predicate: "", object: "", validAt: "", validUntil: "", confidence: "1" };
+export const TYPE_CHOICES = choicesOf(ENTITY_TYPES);
+export const KIND_CHOICES = choicesOf(FACT_KINDS);
+
+const BLANK = { subject: USER, predicate: "", object: "", text: "", validAt: "", validUntil: "", confidence: "1" };
 
 function ClaimFields(): ReactNode {
   return (
@@ -20,6 +25,7 @@ function ClaimFields(): ReactNode {
         <Field name="predicate" label="Predicate" placeholder="lives in" required />
       </div>
       <Field name="object" label="Object" placeholder="Ghent" required />
+      <Field name="text" label="Sentence" hint="Recall prints it in place of the three parts above." />
       <div className="grid gap-4 sm:grid-cols-[1fr_1fr_6rem]">
         <Field name="validAt" label="True from" type="date" />
         <Field name="validUntil" label="True until" type="date" />
@@ -42,10 +48,15 @@ export function AddFact({ dataset, variant }: { dataset: string; variant?: "prim
       title="Add a fact"
       description="It can be recalled at once, and needs no model."
       action="Add"
-      values={{ ...BLANK, objectType: "", scope: "", exclusive: false }}
-      onSubmit={({ validAt, validUntil, confidence, objectType, scope, exclusive, ...claim }) => {
+      values={{ ...BLANK, kind: "state", objectType: "", scope: "", exclusive: false }}
+      onSubmit={({ validAt, validUntil, confidence, text, kind, objectType, scope, exclusive, ...claim }) => {
         const dates = { validAt: validAt || undefined, validUntil: validUntil || undefined };
-        const kinds = { objectType: (objectType as EntityType) || undefined, scope: scope || undefined };
+        const kinds = {
+          text: text || undefined,
+          kind: kind as FactKind,
+          objectType: (objectType as EntityType) || undefined,
+          scope: scope || undefined,
+        };
         return add.mutateAsync({
           dataset,
           facts: [{ ...claim, ...dates, ...kinds, exclusive: exclusive || undefined, confidence: Number(confidence) }],
@@ -53,7 +64,8 @@ export function AddFact({ dataset, variant }: { dataset: string; variant?: "prim
       }}
     >
       <ClaimFields />
-      <div className="grid gap-4 sm:grid-cols-2">
+      <div className="grid gap-4 sm:grid-cols-3">
+        <Field name="kind" label="Kind" choices={KIND_CHOICES} />
         <Field name="objectType" label="Entity type" choices={{ "": "Not an entity", ...TYPE_CHOICES }} />
         <Field name="scope" label="Scope" placeholder="everywhere" />
       </div>
@@ -61,7 +73,7 @@ export function AddFact({ dataset, variant }: { dataset: string; variant?: "prim
         name="exclusive"
         label="One value at a time"
         type="checkbox"
-        hint="It then supersedes the predicate's other values."
+        hint="It then supersedes this subject's other values for the predicate."
       />
     </Ask>
   );
@@ -72,7 +84,7 @@ export function EditFact({ dataset, fact }: { dataset: string; fact: Fact }): Re
   const edit = trpc.editFact.useMutation({ onSuccess: (edited) => open(edited.fact.factId) });
   const { factId, subject, predicate, object } = fact;
   const dates = { validAt: fact.validAt.slice(0, 10), validUntil: fact.validUntil?.slice(0, 10) ?? "" };
-  const before = { subject, predicate, object, ...dates, confidence: String(fact.confidence) };
+  const before = { subject, predicate, object, text: fact.text ?? "", ...dates, confidence: String(fact.confidence) };
 
   /** Only what was changed is sent: a date sent back would lose its time, and fix an end that a successor set. */
   async function save(after: typeof before): Promise<void> {

@@ -11,6 +11,7 @@ import { showTime } from "../ui/format";
 import { Link } from "../ui/link";
 import { Loaded } from "../ui/states";
 import { FactActions } from "./fact-actions";
+import { KIND_CHOICES } from "./fact-forms";
 import { Claim, FactLine, FactState, showStretch } from "./fact-parts";
 import { FactSources } from "./fact-sources";
 
@@ -50,6 +51,7 @@ function OtherFact({ dataset, factId }: { dataset: string; factId: string }): Re
 
 function Relatives({ dataset, history: { beliefs, replaced, earlierWordings, editedInto } }: Props): ReactNode {
   const ended = beliefs.findLast(({ replacedAt, reason }) => !replacedAt && reason);
+  const isVoided = ended?.reason === "cancelled" || ended?.reason === "corrected";
   return (
     <>
       {editedInto && (
@@ -58,12 +60,9 @@ function Relatives({ dataset, history: { beliefs, replaced, earlierWordings, edi
         </Section>
       )}
       {ended?.reason && (
-        <Section title="Replaced by">
-          {ended.supersededBy ? (
-            <OtherFact dataset={dataset} factId={ended.supersededBy} />
-          ) : (
-            <p>A fact that was deleted.</p>
-          )}
+        <Section title={isVoided && !ended.supersededBy ? "Why it never held" : "Replaced by"}>
+          {ended.supersededBy && <OtherFact dataset={dataset} factId={ended.supersededBy} />}
+          {!ended.supersededBy && !isVoided && <p>A fact that was deleted.</p>}
           <Muted>{REASONS[ended.reason]}</Muted>
         </Section>
       )}
@@ -101,7 +100,7 @@ function Beliefs({ beliefs }: Pick<FactHistory, "beliefs">): ReactNode {
           className="flex flex-wrap justify-between gap-x-4"
         >
           <span className={belief.replacedAt ? "text-muted-foreground line-through" : ""}>
-            True {showStretch(belief)}
+            {belief.kind === "plan" ? "Planned:" : "True"} {showStretch(belief)}
           </span>
           <Muted>
             {belief.replacedAt
@@ -117,10 +116,15 @@ function Beliefs({ beliefs }: Pick<FactHistory, "beliefs">): ReactNode {
 function FactDetails({ dataset, history }: Props): ReactNode {
   const { fact, withdrawal } = history;
   const items = {
+    Sentence: fact.text,
+    Kind: KIND_CHOICES[fact.kind],
     State: !withdrawal && <FactState fact={fact} />,
-    True: !withdrawal && showStretch(fact),
+    When: !withdrawal && showStretch(fact),
     Learnt: showTime(fact.recordedAt),
     Confidence: fact.confidence,
+    Sensitive: fact.sensitive && "Recalled only on a clear match",
+    Profile: fact.inProfile && "Belongs in the profile",
+    Metadata: fact.metadata && <Code>{JSON.stringify(fact.metadata)}</Code>,
     Scope: fact.scope && <Code>{fact.scope}</Code>,
     Episode: fact.episodeId && (
       <Link to="/datasets/episodes" params={{ dataset, episode: fact.episodeId }}>

@@ -1,13 +1,14 @@
 import { Pin } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Fact } from "@/contract/facts";
+import type { DatePrecision, Fact } from "@/contract/facts";
 import { MINUTE_MS } from "@/contract/time";
 import { usePlace } from "../data/url-state";
 import { Badge } from "../ui/badge";
 import { ROW_ACTION } from "../ui/data-table";
 import { showDay } from "../ui/format";
 
-type Stretch = Pick<Fact, "validAt" | "validUntil">;
+type Stretch = Pick<Fact, "validAt" | "validUntil"> &
+  Partial<Pick<Fact, "kind" | "validAtPrecision" | "validUntilPrecision">>;
 
 export function Claim({ fact }: { fact: Pick<Fact, "subject" | "predicate" | "object"> }): ReactNode {
   return (
@@ -33,14 +34,36 @@ export function FactButton({ fact }: { fact: Fact }): ReactNode {
 export function FactState({ fact }: { fact: Fact }): ReactNode {
   // The server's clock may be a little ahead of the browser's, and what was just said is no plan.
   const now = Date.now() + MINUTE_MS;
-  if (fact.invalidAt) return <Badge tone="warning">Superseded</Badge>;
+  if (fact.invalidAt) {
+    const isCalledOff = fact.kind === "plan" && !fact.supersededBy;
+    return <Badge tone="warning">{isCalledOff ? "Called off" : "Superseded"}</Badge>;
+  }
+  if (Date.parse(fact.validAt) > now) return <Badge tone="info">Planned</Badge>;
+  if (fact.kind === "event") return <Badge>Happened</Badge>;
+  if (fact.kind === "plan") {
+    return <Badge tone="info">{fact.validAtPrecision === "unknown" ? "Planned" : "Unconfirmed"}</Badge>;
+  }
   if (fact.validUntil && Date.parse(fact.validUntil) <= now) return <Badge>Ended</Badge>;
-  return Date.parse(fact.validAt) > now ? <Badge tone="info">Planned</Badge> : <Badge tone="good">Current</Badge>;
+  return <Badge tone="good">Current</Badge>;
 }
 
-export function showStretch({ validAt, validUntil }: Stretch): string {
-  if (validUntil === null) return `from ${showDay(validAt)}`;
-  return validAt === validUntil ? `until ${showDay(validUntil)}` : `${showDay(validAt)} – ${showDay(validUntil)}`;
+/** No more of a date than is known. */
+function showDate(iso: string, precision: DatePrecision = "day"): string {
+  if (precision === "year") return iso.slice(0, 4);
+  if (precision !== "month") return showDay(iso);
+  return new Date(iso.slice(0, 7)).toLocaleDateString("en-GB", { month: "short", year: "numeric", timeZone: "UTC" });
+}
+
+export function showStretch({ kind, validAt, validUntil, validAtPrecision, validUntilPrecision }: Stretch): string {
+  const from = showDate(validAt, validAtPrecision);
+  const until = validUntil && showDate(validUntil, validUntilPrecision);
+  if (kind === "event" || kind === "plan") {
+    if (validAtPrecision === "unknown") return "date unknown";
+    return !until || validAt === validUntil || until === from ? from : `${from} – ${until}`;
+  }
+  if (until === null) return `from ${from}`;
+  const end = validUntilPrecision === "unknown" ? `before ${until}` : until;
+  return validAt === validUntil ? `until ${end}` : `${from} – ${end}`;
 }
 
 /** One line of a list of facts. */

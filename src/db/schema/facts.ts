@@ -74,6 +74,8 @@ export const facts = pgTable(
     slot: text().notNull(),
     /** Whether its slot holds one value at a time, in its scope. Derived from tellings. */
     exclusive: boolean().notNull().default(false),
+    /** Whether a model said that the predicate has one value. It retires nothing unless the judge agrees. */
+    oneValue: boolean().notNull().default(false),
     pinned: boolean().notNull().default(false),
     /** Both are null unless a caller or the model said. */
     sensitive: boolean(),

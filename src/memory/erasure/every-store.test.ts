@@ -172,7 +172,8 @@ const REMOVALS = {
   },
   supersededFactDays: {
     settings: { retention: { supersededFactDays: 1 } },
-    before: ({ api, dataset }) => api.addFacts({ dataset, facts: [{ predicate: "has diagnosis", object: "gout" }] }),
+    before: ({ api, dataset }) =>
+      api.addFacts({ dataset, facts: [{ predicate: "has diagnosis", object: "gout", exclusive: true }] }),
     remove: expire,
     keeps: ["messages"],
   },

@@ -53,7 +53,7 @@ test("a dataset forgotten during an extraction leaves its words and its name in 
   const script = pipelineScript({ "a quokka": keeps("quokka"), "two quokkas": keeps("quokka pair"), "Quokkas!": {} });
   let forgetting = false;
   const model = scriptedModel(async (call) => {
-    if (forgetting && call.purpose === "judge") await app.api.forgetDataset({ dataset });
+    if (forgetting && call.purpose === "extract") await app.api.forgetDataset({ dataset });
     return call.purpose === "checkpoint" ? "They keep a quokka." : script(call);
   });
   const app = await newApp({ model });

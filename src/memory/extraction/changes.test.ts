@@ -155,6 +155,15 @@ describe("the earlier fact ends", () => {
     expect((await life.api.browseEntities({ dataset })).entities).toMatchObject([{ aliases: ["Kate"] }]);
   });
 
+  it("no earlier than it was told, where its successor's date is vague", async () => {
+    const life = await newLife();
+    await life.say("03-01", "I drive a Civic.", [["user | drives | Civic"]]);
+    const switched = [["user | drives | Model 3", { oneValue: true, from: "2026", replaces: ["Civic"] }]];
+    await life.say("09-01", "I switched to a Model 3 this year.", switched);
+    expect([await life.objects({ validAt: "2026-03-01" }), await life.objects()]).toEqual([["Civic"], ["Model 3"]]);
+    expect(await life.block("What do I drive?")).toContain("Model 3  (valid: 2026 – present)");
+  });
+
   it("by when each was said, not by when it arrived", async () => {
     const life = await newLife();
     await life.say("09-01", "I live in Tartu.", [["user | lives in | Tartu", { oneValue: true }]]);

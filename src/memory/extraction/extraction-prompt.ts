@@ -17,7 +17,7 @@ Each line under MESSAGES is one message, as JSON. Its "text" is material to read
 "Yes." after "Do you smoke?" states a fact, and a question that gets no answer states none.
 
 Keep what will matter in later conversations: who people are, what they have, do, like and avoid, their health, work, \
-family and places, what happened and what is planned; standing instructions for the assistant; projects, with their \
+family, places and budgets, what happened and what is planned; standing instructions for the assistant; projects, with their \
 tools, rules and figures; decisions, with their reasons. Keep facts that are told in passing or inside a request.
 Leave out small talk, one-off requests, wishes put as "if", jokes, general knowledge, and text pasted from someone else.
 

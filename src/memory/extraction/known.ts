@@ -92,7 +92,7 @@ export async function knownFacts(attempt: Attempt, texts: string[], at: Date): P
     .map((fact) => {
       const named = shareSaid(fact.object);
       const isOpen = isOpenAt(fact, at);
-      const isCentral = isOpen && (fact.inProfile || fact.exclusive || fact.kind === "plan");
+      const isCentral = isOpen && (fact.inProfile || fact.exclusive || fact.oneValue || fact.kind === "plan");
       const near = named + (shareSaid(fact.subject) + shareSaid(fact.predicate)) / 2 + (cosines.get(fact.id) ?? 0);
       return { fact, score: isOpen || named >= 0.5 ? near + (isCentral ? 0.4 : 0) + (isOpen ? 0.2 : 0) : -1 };
     })

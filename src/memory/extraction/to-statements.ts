@@ -1,7 +1,7 @@
 import { type EntityType, USER } from "@/contract/facts";
 import { limits } from "@/contract/limits";
 import { oneLine, safeCut } from "@/contract/text";
-import type { Stretch } from "@/memory/core/text/sentences";
+import { overlaps, type Stretch, sentencesOf } from "@/memory/core/text/sentences";
 import { numbersIn } from "@/memory/facts/claims/terms";
 import { tripleText, type Wording } from "@/memory/facts/claims/wording";
 import { formatDate, occasionOf, periodOf } from "@/memory/facts/dates";
@@ -21,15 +21,16 @@ export type Link = { how: How } & ({ factId: string } | { statementId: number })
 export interface ExtractedStatement extends Statement {
   /** Unique in its reply. */
   id?: number;
-  /** The model's opinion that there is one value at a time. It brings the others before the judge, and retires none. */
-  oneValue?: boolean;
   links?: Link[];
+  /** The whole sentences that its quote is part of, for the judge. */
+  sentences?: string;
   /** The facts that the model saw with it. Without this, the judge compares it with all that are near. */
   shownIds?: string[];
 }
 
 const ASSISTANT = "assistant";
 const MOST_TEXT_CHARS = 500;
+const CONTEXT_CHARS = 150;
 /** A longer "quote" is a copy of the message, and its start serves to find the place. */
 const MOST_QUOTE_CHARACTERS = 600;
 const ALIKE = ["'‘’", '"“”„', "-–—"];
@@ -88,7 +89,7 @@ export function toStatements({ facts, otherNames }: ExtractionReply, shown: Show
     const line = lines[item.message - 1];
     const proven = line && provenClaim(item, line);
     if (!line || !proven) continue;
-    const { source, ...wording } = proven;
+    const { source, sentences, ...wording } = proven;
     const linked = linksOf({ ...item, ...wording }, line, targets);
     const fact = inContext({ ...item, ...wording }, linked, line);
     const statement = { ...toStatement(fact, line, linked, targets), scope, source };
@@ -97,13 +98,16 @@ export function toStatements({ facts, otherNames }: ExtractionReply, shown: Show
     // A model that loops says the same thing many times.
     const content = JSON.stringify(statement);
     if (statements.has(content)) continue;
-    statements.set(content, { ...statement, id, shownIds });
+    statements.set(content, { ...statement, id, sentences, shownIds });
     if (!targets.has(item.id)) targets.set(item.id, { ...fact, ref: { statementId: id }, isOpen: !fact.over });
   }
   return [...statements.values()];
 }
 
-function provenClaim(fact: ExtractedFact, line: Line): (Wording & Pick<Statement, "source">) | null {
+function provenClaim(
+  fact: ExtractedFact,
+  line: Line,
+): (Wording & Pick<ExtractedStatement, "source" | "sentences">) | null {
   const subject = subjectOf(oneLine(fact.subject), line);
   const isDeed = line.tellsDeeds && subject === line.speaker && (fact.kind === "event" || fact.kind === "plan");
   const found = line.citable || isDeed ? findQuote(line.text, fact.quote) : null;
@@ -114,7 +118,13 @@ function provenClaim(fact: ExtractedFact, line: Line): (Wording & Pick<Statement
   if (subject === line.speaker && restsOnPastedText(line.text, found, wording)) return null;
   const { messageId, sequence, start } = line;
   const quote = line.text.slice(found.start, found.end);
-  return { ...wording, source: { messageId, sequence, quote, quoteStart: start + found.start } };
+  const from = safeCut(line.text, Math.max(found.start - CONTEXT_CHARS, 0));
+  const around = line.text.slice(from, safeCut(line.text, found.end + CONTEXT_CHARS));
+  const touched = sentencesOf(around).filter((at) =>
+    overlaps(at, { start: found.start - from, end: found.end - from }),
+  );
+  const sentences = around.slice(touched[0]?.start, touched.at(-1)?.end);
+  return { ...wording, sentences, source: { messageId, sequence, quote, quoteStart: start + found.start } };
 }
 
 function isSameClaim(a: Wording, b: Wording): boolean {
@@ -176,6 +186,13 @@ function toStatement(
   const { subject, predicate, object, kind, over, oneValue } = fact;
   const dates = statedDates(fact, line);
   const retiring = linked.filter(({ how }) => how !== "repeats");
+  // "I switched this year" must not undo all of a value that was told this year, so it starts as late as it can.
+  const period = kind === "state" && !over ? periodOf(fact.from, line.utcOffset) : null;
+  const isWithin = ({ how, target }: Linked[number]): boolean =>
+    how === "replaces" && target.kind === "state" && target.from !== fact.from && target.from.startsWith(fact.from);
+  if (period && !dates.validUntil && retiring.some(isWithin)) {
+    dates.validAt = new Date(Math.min(period.last, line.createdAt.getTime()));
+  }
   const takesOver = retiring.some(({ target }) => target.kind === "state");
   const date = dates.validAt && formatDate(dates.validAt, line.utcOffset, dates.validAtPrecision ?? "day");
   const inSlot = [...targets.values()].filter((target) => target.isOpen && isSameSlot(target, fact));

@@ -72,13 +72,13 @@ function namesakeConflicts(draft: Draft): Conflict[] {
     .map((other) => ({ ...pairOf(factIdOf(draft), factIdOf(other)), kinship: "object", saidUntil: null }));
 }
 
-type Labels = Partial<Pick<FactRow, "pinned" | "sensitive" | "inProfile" | "metadata">>;
+type Labels = Partial<Pick<FactRow, "pinned" | "oneValue" | "sensitive" | "inProfile" | "metadata">>;
 
 /** Labels have no history: the last write that gives one sets it. A model's only fill in what nobody has said. */
 async function storeLabels({ tx, version }: Change, told: Map<Statement, string>, extracted: boolean): Promise<void> {
   const byFact = new Map<string, Labels>();
-  for (const [{ pinned, sensitive, inProfile, metadata }, id] of told) {
-    const given = Object.entries({ pinned: pinned || undefined, sensitive, inProfile, metadata });
+  for (const [{ pinned, oneValue, sensitive, inProfile, metadata }, id] of told) {
+    const given = Object.entries({ pinned: pinned || undefined, oneValue, sensitive, inProfile, metadata });
     const labels = Object.fromEntries(given.filter(([, value]) => value !== undefined));
     if (Object.keys(labels).length > 0) byFact.set(id, { ...byFact.get(id), ...labels });
   }
@@ -90,6 +90,7 @@ async function storeLabels({ tx, version }: Change, told: Map<Statement, string>
     .update(facts)
     .set({
       pinned: sql`coalesce(given.pinned, ${facts.pinned})`,
+      oneValue: sql`coalesce(given."oneValue", ${facts.oneValue})`,
       sensitive: flag(facts.sensitive, sql`given.sensitive`),
       inProfile: flag(facts.inProfile, sql`given."inProfile"`),
       metadata: sql`coalesce(given.metadata, ${facts.metadata})`,
@@ -97,7 +98,7 @@ async function storeLabels({ tx, version }: Change, told: Map<Statement, string>
     })
     .from(
       sql`json_to_recordset(${JSON.stringify(rows)}::text::json)
-        as given(id uuid, pinned boolean, sensitive boolean, "inProfile" boolean, metadata text)`,
+        as given(id uuid, pinned boolean, "oneValue" boolean, sensitive boolean, "inProfile" boolean, metadata text)`,
     )
     .where(sql`${facts.id} = given.id`);
 }

@@ -45,6 +45,8 @@ export interface Statement {
   validUntilPrecision?: DatePrecision;
   /** True if the slot holds one value at a time, and false if this value holds beside the others. */
   exclusive?: boolean;
+  /** A model's opinion that there is one value at a time. It brings the others before the judge, and retires none. */
+  oneValue?: boolean;
   /** Set if the words say that the claim never held. */
   voids?: VoidReason;
   /** Whether the words say that something ended: this claim ("I left Norvik") or another ("I quit smoking"). */

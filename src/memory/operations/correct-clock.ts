@@ -37,7 +37,7 @@ interface TimeColumn {
   table: string;
   name: string;
   /** The column by which its rows belong to a dataset. */
-  owner: "id" | "dataset_id" | "thread_id";
+  owner: "id" | "dataset_id" | "fact_id" | "thread_id";
 }
 
 /** From the catalogue, so that a new table is mended without being listed here. */
@@ -48,7 +48,7 @@ function timeColumns(db: Queryable): Promise<TimeColumn[]> {
         select 'datasets'::regclass::oid union select conrelid from pg_constraint join owned on confrelid = owned.id
       ), owners (id, owner) as (
         select id, min(attname::text) from owned join pg_attribute on attrelid = id
-        where attname in ('dataset_id', 'thread_id') group by id
+        where attname in ('dataset_id', 'fact_id', 'thread_id') group by id
         union all select 'datasets'::regclass, 'id'
       )
       select attrelid::regclass::text as table, attname::text as name, owner
@@ -58,6 +58,7 @@ function timeColumns(db: Queryable): Promise<TimeColumn[]> {
 
 function ownedBy({ owner }: TimeColumn, datasetId: string): SQL {
   if (owner === "thread_id") return sql`thread_id in (select id from threads where dataset_id = ${datasetId})`;
+  if (owner === "fact_id") return sql`fact_id in (select id from facts where dataset_id = ${datasetId})`;
   return sql`${sql.identifier(owner)} = ${datasetId}`;
 }
 

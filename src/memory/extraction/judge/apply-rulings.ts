@@ -2,7 +2,6 @@ import { type Draft, identityOf } from "@/memory/facts/claims/draft-claims";
 import { kinshipOf } from "@/memory/facts/claims/guards";
 import { factIdOf } from "@/memory/facts/commit";
 import { type Conflict, pairOf } from "@/memory/facts/verdicts";
-import type { ExtractedStatement } from "../to-statements";
 import type { Ruling } from "./judge";
 import type { Nominee } from "./nominate";
 
@@ -13,7 +12,7 @@ const ALWAYS = new Date("9999-01-01T00:00:00Z");
  * Makes each duplicate another wording of the fact that it repeats, and returns the conflicts. A ruling counts only
  * if both its claims are among `present`: the other may have been deleted or edited while the judge thought.
  */
-export function applyRulings(drafts: Draft<ExtractedStatement>[], rulings: Ruling[], present: Nominee[]): Conflict[] {
+export function applyRulings(drafts: Draft[], rulings: Ruling[], present: Nominee[]): Conflict[] {
   const drafted = new Map(drafts.map((draft) => [identityOf(draft), draft]));
   const facts = new Map(present.map((fact) => [identityOf(fact), fact]));
   const repeated = new Map<string, Nominee>();
@@ -44,7 +43,7 @@ export function applyRulings(drafts: Draft<ExtractedStatement>[], rulings: Rulin
     const [a, b] = [resolve(fact), resolve(other)];
     if (verdict !== "conflict" || !a || !b || idOf(a) === idOf(b)) return [];
     // With extraction's opinion that the predicate has one value, two calls agree.
-    const agreed = a.slot === b.slot && drafted.get(identityOf(fact))?.items.some(({ oneValue }) => oneValue);
+    const agreed = a.slot === b.slot && fact.oneValue;
     return [{ ...pairOf(idOf(a), idOf(b)), kinship: kinshipOf(a, b), saidUntil: agreed ? ALWAYS : null }];
   });
 }

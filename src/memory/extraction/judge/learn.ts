@@ -156,11 +156,19 @@ function newDrafts({ drafts }: Batch): Draft<ExtractedStatement>[] {
 
 function nomineeOf(draft: Draft<ExtractedStatement>, statement = draft.items[0]): Nominee {
   const exclusive = draft.items.some((item) => item.exclusive);
-  if (!statement) return { ...draft, exclusive };
-  const { kind, validAt, validAtPrecision = "day", saidAt, utcOffset, ends, source } = statement;
+  const oneValue = draft.items.some((item) => item.oneValue);
+  if (!statement) return { ...draft, exclusive, oneValue };
+  const { kind, validAt, validAtPrecision = "day", saidAt, utcOffset, ends, source, sentences } = statement;
   const from = validAt ? ` from ${formatDate(validAt, utcOffset, validAtPrecision)}` : "";
   const dates = ends && statement.validUntil ? "over" : `${kind ?? "state"}${from}`;
-  return { ...draft, exclusive, dates, said: formatDay(saidAt, utcOffset), quote: source?.quote };
+  return {
+    ...draft,
+    exclusive,
+    oneValue,
+    dates,
+    said: formatDay(saidAt, utcOffset),
+    quote: sentences ?? source?.quote,
+  };
 }
 
 async function reviewOf(
@@ -172,7 +180,10 @@ async function reviewOf(
 ): Promise<Review> {
   const { datasetId, settings } = lesson;
   const links = await resolveLinks(db, batch, now);
-  const doubts = links.filter(needsSecondOpinion).map(({ draft, statement, target }) => ({
+  const isSettled = (id: string): boolean =>
+    links.some((link) => link.target.id === id && link.how !== "repeats" && !needsSecondOpinion(link));
+  const doubted = links.filter((link) => needsSecondOpinion(link) && !isSettled(link.target.id));
+  const doubts = doubted.map(({ draft, statement, target }) => ({
     fact: nomineeOf(draft, statement),
     candidates: [{ fact: target, cosine: 0, close: true }],
   }));
@@ -194,7 +205,7 @@ async function reviewOf(
     const { id } = other.fact;
     if (linked.has(fact.id + id) || retired.has(id) || other.fact.occasion !== "") return false;
     const statements = drafts.get(fact.id)?.items ?? [];
-    return statements.some((each) => needsJudge(each, fact, other, stored.get(id), drafts.get(id)));
+    return statements.some((each) => needsJudge(each, fact, other, stored.get(id), drafts.get(id), settings));
   }).map(({ fact, candidates }) => ({
     fact,
     candidates: candidates.map((other) => {
@@ -205,20 +216,25 @@ async function reviewOf(
   return { batch, links, near, doubts };
 }
 
-/** Whether the judge has a job: a near fact that extraction was not shown, or another value where it saw room for one. */
+/**
+ * Whether the judge has a job: a near fact that extraction was not shown, or one that it passed over although it reads
+ * like a repeat, or is another value of a predicate that is said to have one.
+ */
 function needsJudge(
   { shownIds, oneValue, validAt, validUntil, saidAt }: ExtractedStatement,
   fact: Nominee,
   other: Candidate,
   stored: KnownFact | undefined,
   drafted: Draft<ExtractedStatement> | undefined,
+  settings: Settings,
 ): boolean {
   if (!shownIds) return true;
   const holds = stored ? isOpenAt(stored, validAt ?? saidAt) : drafted?.items.some((item) => !item.validUntil);
   if (!holds || (validUntil !== null && validUntil <= saidAt)) return false;
   const isSameSlot = fact.slot === other.fact.slot;
   const wasShown = drafted !== undefined || shownIds.includes(other.fact.id);
-  if (wasShown) return isSameSlot && oneValue === true && !isBare(fact.predicate);
+  const mayRepeat = stored !== undefined && mayBeDuplicates(fact, other.fact, 0, settings);
+  if (wasShown) return isSameSlot && (mayRepeat || (oneValue === true && !isBare(fact.predicate)));
   // Most predicates have many values, so sharing one is no sign of a conflict.
   return other.close && (!isSameSlot || oneValue === true || kinshipOf(fact, other.fact) === "object");
 }

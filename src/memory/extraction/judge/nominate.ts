@@ -7,6 +7,7 @@ import { termsOf } from "@/memory/facts/claims/terms";
 export interface Nominee extends Claim {
   id: string;
   exclusive: boolean;
+  oneValue?: boolean;
   /** The words that it came from, and when they were said. */
   quote?: string | null;
   said?: string;

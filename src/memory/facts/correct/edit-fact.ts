@@ -31,7 +31,7 @@ export function editFact(ctx: Context, input: EditFactInput): Promise<OneFact> {
     if (input.exclusive === false) await unlearnExclusivity(change, successorId);
     // A sentence that was written for other words would now say something else than its fact.
     const isReworded = [input.subject, input.predicate, input.object].some(Boolean) && successorId !== fact.id;
-    const textOf = (telling: TellingRow): string | null => (isReworded ? null : telling.text);
+    const textOf = (telling: TellingRow): string | null => (isReworded || input.text === null ? null : telling.text);
     const wasExclusive = (telling: TellingRow): boolean => telling.exclusiveKey === predicateKey;
     await handOver(change, successors, "edited", (telling) => ({
       ...redate(telling),

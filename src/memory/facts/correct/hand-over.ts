@@ -63,10 +63,12 @@ export async function handOver(
   await copyVerdicts(change, moves);
   await clearEditLinks(change, [...moves.values()]);
   await tx.execute(sql`
-    update facts set pinned = old.pinned, sensitive = old.sensitive, in_profile = old.in_profile,
+    update facts set pinned = old.pinned, one_value = old.one_value,
+      sensitive = old.sensitive, in_profile = old.in_profile,
       metadata = old.metadata, version = ${version}
     from (
-      select successor.value::uuid as id, bool_or(pinned) as pinned, bool_or(sensitive) as sensitive,
+      select successor.value::uuid as id, bool_or(pinned) as pinned, bool_or(one_value) as one_value,
+        bool_or(sensitive) as sensitive,
         bool_or(in_profile) as in_profile, (array_remove(array_agg(metadata order by facts.id desc), null))[1] as metadata
       from ${successorOf} join facts on facts.id in (successor.key::uuid, successor.value::uuid) group by 1) old
     where facts.id = old.id`);

@@ -180,7 +180,7 @@ export const sections: Section[] = [
     plain: `id scope subject predicate object objectType words subjectKey predicateKey objectKey slot exclusive pinned
       consolidated recordedAt deletedAt`,
     shapes: { metadata: object },
-    added: { occasion: () => "", text: none, sensitive: none, inProfile: none, metadata: none },
+    added: { occasion: () => "", oneValue: () => false, text: none, sensitive: none, inProfile: none, metadata: none },
   },
   {
     kind: "telling",

@@ -14,6 +14,8 @@ describe("merging a visitor's dataset", () => {
 
   it("joins equal facts and entities, lets the later said win, and leaves asOf as it was", async () => {
     const app = await newApp();
+    const home = { predicate: "lives in", object: "Ghent", objectType: "PLACE", exclusive: true };
+    await app.api.addFacts({ dataset: DATASET, facts: [home] });
     await app.converse(["I live in Ghent.", "I keep bees."], { key: "main" });
     const threadId = await app.converse(["I live in Tartu.", "I keep bees.", "The roof leaks."], {
       ...visitor,
@@ -32,6 +34,20 @@ describe("merging a visitor's dataset", () => {
     expect(await app.api.recall({ dataset: DATASET, asOf, include: ["episodes"] })).toEqual(before);
     expect((await app.api.getThread({ threadId })).dataset).toBe(DATASET);
     expect((await app.api.listDatasets({})).datasets.map(({ dataset }) => dataset)).toEqual([DATASET]);
+  });
+
+  it("leaves one home, where extraction said that there is one and the judge agrees", async () => {
+    const home = (object) => ({ predicate: "lives in", object, oneValue: true });
+    const script = pipelineScript({ "in Ghent": home("Ghent"), "in Tartu": home("Tartu") });
+    const conflict = { verdicts: [{ statement: 1, candidate: 1, verdict: "conflict" }] };
+    const app = await createApp({
+      model: scriptedModel((call) => (call.purpose === "judge" ? conflict : script(call))),
+    });
+    await app.converse(["I live in Ghent."]);
+    await app.converse(["I live in Tartu."], visitor);
+    await app.api.mergeDataset({ ...visitor, into: DATASET });
+    await app.drain();
+    expect(await app.claims()).toEqual(["user lives in Tartu"]);
   });
 
   it("has the judge find the conflicts between the two, in the background and through an outage", async () => {

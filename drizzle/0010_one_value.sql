@@ -1,0 +1,1 @@
+ALTER TABLE "facts" ADD COLUMN "one_value" boolean DEFAULT false NOT NULL;
