@@ -10,7 +10,7 @@ import { countTokens } from "@/models/tokens";
 
 const recordedReply = z.object({ model: z.string(), prompt: z.string(), reply: z.string() });
 
-const FROM_FILES = "replies from files";
+const FROM_FILES = "files";
 /** The budget of a hosted model, so that recorded prompts are cut as they would be for one. */
 const INPUT_TOKENS = 32_000;
 const POLL_MS = 1000;
