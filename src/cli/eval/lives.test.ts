@@ -56,7 +56,11 @@ describe("a label", async () => {
   function scoreOf(triple, fields = {}) {
     const [subject, predicate, object] = triple.split(" | ");
     const fact = { subject, predicate, object, kind: "state", text: null, confidence: 1, lastToldIn: 2, ...dates };
-    const { missed, stale, wronglyRetired } = scoreLife(job, { facts: [{ ...fact, ...fields }], before: [], after: [] });
+    const { missed, stale, wronglyRetired } = scoreLife(job, {
+      facts: [{ ...fact, ...fields }],
+      before: [],
+      after: [],
+    });
     const has = (labels, words) => labels.some((label) => label.fact.startsWith(words));
     return {
       pellam: has(wronglyRetired, "works at Pellam") ? "retired" : !has(missed, "works at Pellam"),

@@ -131,12 +131,12 @@ export interface ScratchSoda {
   close(): Promise<void>;
 }
 
-/** With no retries, so that a model's failures are counted and not hidden. */
+/** With no retries, so that a model's failures are counted and not hidden. A busy machine must not change a block. */
 async function createKey(db: Database, now: Date): Promise<string> {
   const { id: projectId } = await createProject(db, "Eval", now);
   await db
     .update(projects)
-    .set({ settings: { episodic: { maxRetries: 0 } } })
+    .set({ settings: { episodic: { maxRetries: 0 }, semantic: { embedDeadlineMs: 60_000 } } })
     .where(eq(projects.id, projectId));
   return (await createApiKey(db, { projectId, name: "Eval" }, now)).key;
 }
