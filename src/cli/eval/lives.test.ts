@@ -49,8 +49,9 @@ describe("soda eval --lives", { timeout: 180_000 }, () => {
   });
 });
 
-describe("a label", async () => {
-  const [job] = await readLives(join(LIVES, "tuning/job.json"));
+const [job] = await readLives(join(LIVES, "tuning/job.json"));
+
+describe("a label", () => {
   const dates = { validAt: "2026-06-01T00:00:00.000Z", validAtPrecision: "day", validUntil: null, invalidAt: null };
 
   function scoreOf(triple, fields = {}) {
