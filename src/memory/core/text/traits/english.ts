@@ -27,7 +27,7 @@ const HOUSEHOLD =
   wordOf(`sons?, daughters?, kids?, child, children, baby, toddler, twins, boy, girl, eldest, oldest, youngest,
   little one, wife, husband, partner, spouse, girlfriend, boyfriend, fiancee?, family, \\w+[- ]year[- ]old`);
 /** What someone at the user's table cannot eat binds a recipe as much as what the user cannot. */
-const RELATIVE = `(?:my|our) (?:[\\w-]+ ){0,2}?${HOUSEHOLD}(?:,? \\(?\\w+\\)?,?){0,2}?(?: who|[^.?]{1,40}(?:,| and| but) (?:he|she|they))?`;
+const RELATIVE = `(?:my|our|the(?= (?:twins|kids|baby) )) (?:[\\w-]+ ){0,2}?${HOUSEHOLD}(?:,? \\(?\\w+\\)?,?){0,2}?(?: who|[^.?]{1,40}(?:,| and| but) (?:he|she|they))?`;
 const IS = `(?:${I_AM}|${AND}am |${RELATIVE}(?:'s|'re| is| are) )`;
 const HAS = `(?:${I_HAVE}|${AND}have |${RELATIVE}(?: has| have|'s got) (?:got )?|${I}suffer from |${I_DID}(?:developed|(?:was|been|got) diagnosed (?:with|as)) )(?!no |not |never |to |had |a question)`;
 
@@ -102,6 +102,8 @@ const A_SUBJECT =
 const NO_COMMAND =
   anyOf(`had, got, thought, knew, known, heard, felt, met, saw, did, done, made, was, were, went, gone, said, told, took, gave, found, understood, read,
   mind, forget, lose, let, stop, underestimate, doubt, trust, love, like, enjoy, have, on, in, at, for, with, to, by, such, quite, not, again, before, once, been, seen`);
+/** Any word that could give an order. It is enough where the rest of the sentence says that this is a standing one. */
+const ANY_COMMAND = `(?:(?:only|just|always|never|don'?t|do not) )?(?!(?:${A_SUBJECT}|${NO_COMMAND}|you|your|which|why|where|who|when|are|do|does|can|could|should|would|and|but|or|so|all|some|nothing|nobody|people)\\b)[a-z]+\\b(?<!ed|ing|ly|[^s]s)(?! (?:is|are|was|were|will|has|have|[a-z]+[^s]s (?:an?|the|me|up))\\b)`;
 const WHEN = "(?:when(?:ever)?|if|any ?time|every ?time|each time)";
 const WHEN_I_ASK = `${WHEN} (?:i (?:ever )?(?:ask|say|mention|request|send|paste|share|give you|type|write|bring up|talk)|i'm asking|we (?:discuss|talk)|(?<!if )you (?:\\w+ )?${VERB}|you(?: don't know|(?:'re| are) (?:not sure|unsure))|(?:writ|giv|suggest|recommend|answer|explain|discuss|show|review|draft)ing)`;
 const UNITS =
@@ -116,7 +118,7 @@ export const english: Cues = {
   common: ["the|and|you|your|my|with|that|this|what|have|for|i'm|i've|it's|are|from|how|please|thanks"],
   hint: [
     // Plain beginnings of words, which V8 sorts into a tree. That is several times quicker than the patterns below.
-    `${anyOf(`ever, verbose, wordy, chatty, sugarcoat, sugar-coat, patroni, lecture, flatter, rather you, prefer you, prefer it, prefer if, prefer that, remind me, warn me, claim, keep it, keep things, plain, me out in, reaction, off the menu, off limits, off-limits, no-go, steps are, walk far, walk long, walk more, by the way, settled in, for a living, started at, formal, informal, from now, from here, from this point, from today, going forward, moving forward, in future, in the future, for future,
+    `${anyOf(`ever, verbose, wordy, chatty, talk to me, your tone, the tone, your language, your style, your wording, spelling, they/them, she/her, he/him, be called, in our house, me ill, me sick, really ill, really sick, i've been a, have been a, i manage, sugarcoat, sugar-coat, patroni, lecture, flatter, rather you, prefer you, prefer it, prefer if, prefer that, remind me, warn me, claim, keep it, keep things, plain, me out in, reaction, off the menu, off limits, off-limits, no-go, steps are, walk far, walk long, walk more, by the way, settled in, for a living, started at, formal, informal, from now, from here, from this point, from today, going forward, moving forward, in future, in the future, for future,
       all future, henceforth, by default, a rule, a habit, all times, further notice, answer, repl, respon, explanations, messages, summaries, speak, whenever, when you, when writing, when giving,
       when suggesting, when recommending, when explaining, when discussing, when showing, when reviewing, when drafting, i ask, i say, i mention, i request, i send, i paste, i share, i give you, i type,
       i bring up, when we, if you don, if you're, if you are, i'm asking, every time, each time, stop, call me, calls me, address me, refer to me, no longer, anymore, any more, any longer, no need, no more,
@@ -132,7 +134,7 @@ export const english: Cues = {
       based in, based near, based out, located, moved, relocated, home is, flat is, house is, apartment is, i work, we work, work as, work at, work for, and work, working as, working at, working for, working remotely, working part, working full,
       employed, unemployed, job, my profession, occupation, role at, role as, position at, position as, promoted, retired, resigned, laid off, fired, redundant, sacked, i run, we run, i own, we own, 
       i'm the, am the, i'm now, i'm also, i'm currently, i'm actually, i'm still, am now, am also, am currently, we're a`)}\\w*(?<!\\b(?:every\\w*|metrics|replac\\w+|responsi\\w+))`,
-    "(?:i'?m|am) an?|every time",
+    "(?:i'?m|am) an?|every time|^as an?",
     "(?:always|never)(?<!(?:\\b(?:i|we|he|she|they|it|is|are|has|have|was|will|can)|'\\w+) \\w+)",
     "^(?:(?:hi|hello|hey)\\b.{0,8} (?:\\w+ here|it's|this is)|.{0,14}\\bi(?:'?m| am) \\w+(?: \\w+)?(?=[,.!]|$| and| from| by))",
   ],
@@ -148,14 +150,19 @@ export const english: Cues = {
     `^${STRONG_FROM_NOW},? (?!${A_SUBJECT}\\b)\\w+`,
     `^(?:i(?:'d| would)? (?:want|like|prefer|need)(?! to)|(?:can|could|shall) we|only|just|no|(?!${A_SUBJECT}\\b)[\\w-]+ (?:me|my|your|all|every\\w*|them|it)) .{1,100}${STRONG_FROM_NOW}`,
     `^(?:${COMMAND}|(?:don'?t|no need to|quit|stop) \\w+|i (?:want|need|expect)(?! to)).{0,80} (?:every|each|all (?:of )?your) (?:single )?(?:reply|answer|response|claim|${REPLIES}|time you)`,
+    `^(?:talk|speak) to me (?:like|as if)|^i don'?t want any more (?:\\w+ )?(?:quotes|lectures|warnings|reminders|${HABIT})`,
     `^(?:stop|quit) (?:ending|starting|opening|saying|repeating|hedging|lecturing|summari[sz]ing|over-?explaining|suggesting|recommending|praising|complimenting)(?! (?:this|that|it))`,
     `^(?:you )?(?:don'?t (?:need|have)|no need) to (?:keep )?(?:apologi[sz]|remind me|warn me|sugar-?coat)\\w*(?! for| about)|^don'?t (?:sugar-?coat|patroni[sz]e|lecture|flatter|moralize)`,
     "^asked (?:me )?(?:before|first)",
     `${FROM_NOW}[,:]? (?:${COMMAND}|no ${HABIT}|(?:only )?(?:in )?(?:${LANGUAGE}|${UNITS})|i(?:'d| would)? (?:want|like|prefer) .{0,30}(?:${REPLIES}|${UNITS}|in ${LANGUAGE}))`,
     `${OPENS}(?:${COMMAND}|(?:only |in |no )?(?:${LANGUAGE}|${UNITS}|${HABIT})).{0,120} (?:${FROM_NOW}(?<!in the future|(?:going|moving) forward(?= \\w))|(?:every time|always)(?=\\W*$))`,
-    `${OPENS}${WHEN_I_ASK}[^,]{0,100}(?:, | (?=always|never))${COMMAND}`,
+    `${OPENS}${WHEN_I_ASK}[^,]{0,100}(?:, | (?=always|never))${ANY_COMMAND}`,
     `${OPENS}${COMMAND}.{0,120} (?:when(?:ever)?|any ?time|every time|each time) i (?:ask|request|mention)`,
-    `${OPENS}(?:for|in|with|on) (?!this|that|the |each|my )[^,]{1,40}, (?:always|never) ${VERB}`,
+    `${OPENS}(?:for|in|with|on) (?!this|that|the |each|my )(?:(?!\\b(?:i|we|it|they)\\b)[^,]){1,40},? (?:always|never) ${VERB}`,
+    `^(?:do me a favou?r|be a dear|help me out) and (?:always|never) \\w+`,
+    `^${ANY_COMMAND}[^,]{0,100},? (?:in future|going forward|from now on|by default|at all times)(?=(?:,? please)?\\W*$)`,
+    `^i(?:'d| would)? (?:want|like|prefer|need) (?!to )[^,]{1,80},? (?:always|in future|going forward|by default|every time)(?=\\W*$)|^${FROM_NOW},? i(?:'d| would)? (?:want|like|prefer|need) (?:all|every\\w*|only|your?)`,
+    `^(?:keep|make) (?:your|the) (?:tone|language|style|wording)|^(?:use|stick (?:to|with)) (?:british|american|uk|us|australian|canadian) (?:english|spellings?)(?=\\W*$|,| please| with me)|^use \\w+/\\w+ (?:for me|pronouns)`,
     `${OPENS}(?:keep|make) (?:all )?(?:of )?(?:your |the )?${REPLIES}`,
     `${OPENS}(?:${NOT} (?:call|address|refer to) me|stop (?:calling me|apologi[sz]ing|(?:using|adding|putting) (?:\\w+ ){0,2}${HABIT}|(?:starting|ending) (?:every|each|your)))`,
     `${OPENS}${COMMAND}.{0,60} (?:in|to|of) (?:all )?your ${REPLIES}`,
@@ -167,13 +174,13 @@ export const english: Cues = {
     `^(?:write|explain things|keep it|keep things) (?:in )?(?:plain (?:english|language)|${MANNER})(?=\\W*$|,| and| please)`,
     `(?:^|, )(?:(?:go |switch |change )?back to|switch to|stick (?:to|with)|use|only use) (?:\\w+ )?(?:${LANGUAGE}(?=\\W*$|,| again| please| now| spelling| instead)|${UNITS})`,
     `(?:^|, )(?:in )?(?:${LANGUAGE}|${UNITS})(?: units)?,? (?:again|only)(?=\\W*$|,? please| now)`,
-    `${OPENS}(?:(?:answer|reply|respond) in|give me (?:\\w+ ){1,3}in) ${UNITS}`,
+    `${OPENS}(?:(?:answer|reply|respond) in|give me (?:all |my )?(?:everything|\\w+s) in) ${UNITS}`,
     `${OPENS}(?:no(?: more)?|${NOT} (?:use|add|include)|avoid(?: using)?|skip|drop|lose|cut|enough with) (?:the |any |so many )?${HABIT}`,
     `^(?:be (?:more |less )?${MANNER}|give me ${MANNER}(?:,? (?:and )?[\\w-]+)? ${REPLIES}|${MANNER} ${REPLIES},? (?:only|please))`,
   ],
   condition: [
     `${WHEN_I_ASK}(?<!you (?:answer|reply|respond))(?! (?:you )?(?:anything|something|a question))`,
-    `^(?:for|in|with|on) (?!future|all your|the record|every (?:answer|reply|response))[^,]{1,40}, (?:please )?(?:always|never)`,
+    `^(?:for|in|with|on) (?!future|all your|the record|every (?:answer|reply|response))[^,]{1,40},? (?:please )?(?:always|never)`,
   ],
   oneOff: [
     "(?:for|in|on|during|throughout) (?:this|that|the following|the next|the rest of (?:this|the)) (?!point|time zone|format|style|way)\\w+",
@@ -189,6 +196,7 @@ export const english: Cues = {
   ],
 
   allergy: [
+    "(?!it|this|that)\\w+ makes? my (?:throat|lips|face|tongue) (?:swell|close|itch)",
     `(?:${I_DID}|${RELATIVE}(?: has|'s| have)? )(?:been|become|became|(?:happens?|turn(?:s|ed) out) to be|was born) (?:allergic|co?eliac|(?!not)\\w+[- ]intolerant)`,
     `(?:^being (?:allergic|co?eliac|\\w+[- ]intolerant)(?=.*\\b(?:i|me|my)\\b)|^as (?:a co?eliac|(?:someone|a person) (?:who is allergic|with ${FEW_WORDS}(?:allergy|intolerance))))`,
     `(?:${HAS}|${I}(?:get|had) )(?:an? )?(?:\\w+ )?(?:allergic|anaphylactic|bad|severe) reactions? to|(?:brings?|breaks?) me out in|my allerg(?:y|ies) (?:to|is|are)`,
@@ -206,7 +214,7 @@ export const english: Cues = {
     `${I}(?:can'?t|cannot|mustn't) eat (?!that|this|it|any ?more|another|much|before|after|until|at|in|out|a |the |too|enough|when)\\w+`,
     `${I}(?:don'?t|do not) drink(?=\\W*$|,| at all| any ?more| so)`,
     `(?:${I}(?:(?:have|need) to |must )?avoid|${I_DID}(?:gave up|given up|cut out|stopped|quit|decided to (?:stop|give up|quit|cut out))|${I_AM}(?:giving up|cutting out|not(?= eating| drinking))) (?:eating |drinking |all )?${FOOD}`,
-    `(?:has|put|puts) me on an? ${DIET} diet|${FOOD} is (?:off the menu|off[- ]limits|a no-go) for (?:me|us)|my diet is (?:strictly )?${DIET}|^being (?:an? )?${DIETER}, i`,
+    `(?:has|put|puts) me on an? ${DIET} diet|${FOOD} is (?:off the menu|off[- ]limits|a no-go) for (?:me|us)|${I_DO_NOT}do ${FOOD}|my diet is (?:strictly )?${DIET}|^being (?:an? )?${DIETER}, i`,
     `^${DIETER} here|^no ${FOOD}(?: or \\w+)? for me,? ever|${I_AM}(?:muslim|jewish|hindu),? so no ${FOOD}`,
   ],
   access: [
@@ -218,11 +226,11 @@ export const english: Cues = {
     `my (?:wheelchair|screen ?reader|guide dog)|^as an? (?:wheelchair user|blind|deaf)`,
   ],
   name: [
-    `^the name's ${PROPER}|^(?:it's|this is) ${PROPER}(?=,? by the way)|^(?:hi|hello|hey)[,!]? (?:it's|this is) ${PROPER}(?= here|[,.!]|$)|^(?:hi|hello|hey)[,!]? ${PROPER} here`,
+    `^(?:the )?name's ${PROPER}|i (?:prefer|like) to be called|^(?:it's|this is) ${PROPER}(?=,? by the way)|^(?:hi|hello|hey)[,!]? (?:it's|this is) ${PROPER}(?= here|[,.!]|$)|^(?:hi|hello|hey)[,!]? ${PROPER} here`,
     `my (?:first |full |preferred )?name(?:'s| is) (?!(?:not|on|in|wrong|the|a|too|hard|often|always)\\b|spel|\\w+ed\\b(?<!ahmed|fred|jared|ted|ed|mohammed))\\w+`,
-    `(?:^|[,:;] |(?:please|and|you can|you may|you could|can you|could you) |(?:everyone|people|friends) )(?:just )?(?:calls? me|address me as) (?!(?:back|at|on|when|if|later|tomorrow|crazy|old|an?|out|in|after|before|that|by|paranoid|naive|lazy)\\b)\\w+`,
-    `i (?:go by|am called|'m called) ${PROPER}|i(?:'ve| have)? changed my name to|my pronouns are|i use \\w+/\\w+ pronouns`,
-    `^(?:(?:hi|hello|hey)(?: there)?[,!]? )?(?:i'?m|i am) (?!(?:${LANGUAGE}|\\w+(?:ican|ish|lian|dian)|muslim|christian|catholic|ok|so|not|sorry|fine|good|back|done|here|ready|tired)\\b)${PROPER}(?: ${PROPER})?(?=[,.!]|$| and| from| by the way)`,
+    `(?:^|[,:;] |(?:please|and|you can|you may|you could|can you|could you) |(?:everyone|people|friends) )(?:just )?(?:calls? me|(?:address|refer to) me as) (?!(?:back|at|on|when|if|later|tomorrow|crazy|old|an?|out|in|after|before|that|by|paranoid|naive|lazy)\\b)\\w+`,
+    `(?:i go by|i am called|i'm called) ${PROPER}|i(?:'ve| have)? changed my name to|my pronouns are|i use \\w+/\\w+ pronouns`,
+    `^(?:(?:hi|hello|hey)(?: there)?[,!]? )?(?:i'?m|i am) (?!(?:${LANGUAGE}|\\w+(?:ican|ish|lian|dian)|muslim|christian|catholic|ok|so|not|sorry|team|fine|good|back|done|here|ready|tired)\\b)${PROPER}(?: ${PROPER})?(?=[,.!]|$| and| from| by the way)`,
   ],
   speaks: [
     `my (?:native|first|main) (?:language|tongue) is|my mother tongue|${LANGUAGE} is(?:n't| not)? my (?:native|first|second|mother) (?:language|tongue)`,
@@ -232,16 +240,16 @@ export const english: Cues = {
     `(?:${I}|${AND})(?:live|reside) (?:alone |here |with [\\w ]{1,30} )?(?:in|near|on the (?=isle|island|coast|outskirts)|(?:just )?outside) ?(?<= )${NOT_A_PLACE}\\w+`,
     `(?:${I_AM}(?:[\\w-]+ ){0,5}?|${I_HAVE}been )(?:based|living|located) (?:in|near|out of) ${PROPER}`,
     `(?:${I_DID}|my \\w+ and i |^(?:just |finally )?)(?:moved|relocated) (?:house |back |here |over |up |down )?(?:from ${PROPER}(?: ${PROPER})? )?(?:to|(?:in)?to (?:the|an?|our|my) (?:\\w+ )?(?:flat|house|apartment|place|home) in) ${NOT_SOFTWARE}${PROPER}(?=\\W*$|,| ${PROPER}| (?:last|this|in|on|from|for|a|two|three|\\d+|yesterday|recently|with|and|now|so|at)\\b)`,
-    `${I_HAVE}lived in ${PROPER}(?: ${PROPER})? (?:for|since|all)|my (?:home|flat|house|apartment) is in ${PROPER}|home is (?:now )?${PROPER}|${I_AM}in ${PROPER}(?: \\w+)? now,? (?:we |i )?(?:just )?moved|${I_DID}settled in ${PROPER}`,
+    `${I_HAVE}lived in ${PROPER}(?: ${PROPER})? (?:for|since|all)|(?:my|our) (?:home|flat|house|apartment) is in ${PROPER}|home is (?:now )?${PROPER}|${I_AM}in ${PROPER}(?: \\w+)? now,? (?:we |i )?(?:just )?moved|${I_DID}settled in ${PROPER}`,
   ],
   work: [
-    `(?:${I}work|${AND}work|${I_AM}(?:working|employed)|${I_HAVE}been working) (?:\\w+[- ]time |remotely |nights )?(?:as an? (?!team|group|unit|whole)\\w+|(?:at|for) (?:(?:the )?${PROPER}|an? (?!while|few|bit|living|long|desk|time)\\w+))`,
+    `(?:${I}work|${AND}work|${I_AM}(?:working|employed)|${I_HAVE}been working) (?:\\w+[- ]time |remotely |nights )?(?:as an? (?!team|group|unit|whole)\\w+|(?:at|for) (?:an? (?!while|few|bit|living|long|desk|time)\\w+|(?:the )?${PROPER}))`,
     `${I}(?!do|don't|would)\\w+ (?:\\w+ ){1,4}for a living|${I_DID}started at ${PROPER}`,
     `${I}teach (?!my|you|him|her|them|it)\\w+(?: \\w+){0,2} (?:at|in|to)|${I_DID}joined ${PROPER}(?: \\w+)? as an?`,
     `${I}work in (?!an? |the (?:morning|evening|afternoon|city|town|office)|my |short|small|\\d)\\w+`,
-    `(?:${INTRODUCED}|${AND}am )${A_JOB}|${I_AM}(?:retired|self-employed)|my (?:job|profession|occupation|job title) is (?:an?|as) \\w+`,
+    `(?:${INTRODUCED}|${AND}am |${I_HAVE}been |^as (?=[^,]{1,50}, i (?!want)))${A_JOB}|${I_AM}(?:retired|self-employed)|my (?:job|profession|occupation|job title) is (?:an?|as) \\w+`,
     `${I_DID}(?:started|got|landed|took|began) (?:an? |my )?(?:new )?(?:job|role|position|work|working) (?:at|as) \\w+|${I_DID}(?:got|been|was) promoted to`,
-    `${I}(?:run|own) (?:an?|my own) (?:[\\w-]+ ){0,3}(?:business|company|shop|bakery|cafe|restaurant|agency|studio|startup|farm|practice|firm)`,
+    `${I}(?:run|own|manage) (?:an?|my own) (?:[\\w-]+ ){0,3}(?:business|company|shop|bakery|cafe|restaurant|agency|studio|startup|farm|practice|clinic|store|hotel|firm)`,
   ],
   allergyEnded: [
     `(?:${IS}(?:no longer|not(?: actually| really)?)|${RELATIVE} isn'?t) (?:allergic(?! to any)|\\w+[- ]intolerant|co?eliac)`,
@@ -274,14 +282,14 @@ export const english: Cues = {
   health: [
     anyOf(`diagnosed, (?:my|his|her|the) diagnosis, (?<!great )depress(?:ion|ed), (?:my|have|with|for|social|severe) anxiety, panic attacks?, bipolar, schizo\\w+, ptsd, ocd, adhd, autis(?:m|tic),
       eating disorder, anorexi\\w+, bulimi\\w+, suicid\\w+, self[- ]harm\\w*, my (?:therapist|psychiatrist|psychologist|counsell?or|oncologist|therapy|meds|medications?|prescription|surgery|sponsor|period),
-      in therapy, hypertension, cholesterol, \\w+oscopy, (?:a|the) (?:therapist|psychiatrist|oncologist), (?:doctor|gp) (?:has )?(?:put|started) me on, statins?, asthma, arthritis, migraines, chronic \\w+, insomnia, \\w+ectomy, my (?:illness|condition|symptoms|operation|blood test),
+      in therapy, (?:was|been|am|i'm) in (?:the )?hospital, hospitali[sz]ed, hypertension, cholesterol, \\w+oscopy, (?:a|the) (?:therapist|psychiatrist|oncologist), (?:doctor|gp) (?:has )?(?:put|started) me on, statins?, asthma, arthritis, migraines, chronic \\w+, insomnia, \\w+ectomy, my (?:illness|condition|symptoms|operation|blood test),
       cancer, tumou?r, chemo\\w*, biopsy, hiv, herpes, chlamydia, stds?, stis?, hepatitis, epilep\\w+, dementia, alzheimer'?s, parkinson'?s, multiple sclerosis, crohn'?s, colitis, ibs,
       endometriosis, pcos, ha?emorrhoids, incontinence, menopaus\\w+, (?:high )?blood pressure, heart (?:attack|condition|disease), thyroid, pregnan(?:t|cy), miscarr\\w+, abortion, ivf, infertil\\w+, erectile,
       rehab, addict(?:ion)?, an alcoholic, sober, relapsed?, overdosed?, cocaine, heroin, anti-?depressants?, prescribed, insulin, lithium, prozac, zoloft, xanax, adderall, ritalin, viagra, ozempic, metformin, warfarin,
       lamotrigine, prednisone, codeine, tramadol, methadone`),
   ],
   money: [
-    anyOf(`(?:my|our) (?:\\w+ )?(?:salary|income|wages?|debts?|savings|mortgage|overdraft|pension|inheritance|net worth|credit score|bank balance|loans?|paycheck), in debt, overdraft, (?:retirement|savings|checking|current|brokerage) account, 401\\(?k, (?:offered|offer (?:is|of)|paid|raise to|salary (?:is|of)) (?:me )?[$£€]?\\d[\\d.]*(?:k|,\\d{3}), base salary, student loans?, in arrears, (?:i|we) (?:take|bring) home, (?:i'm|i am|i get) paid [$£€]?\\d+, in savings, can'?t (?:make|pay|afford) (?:the |my )?(?:rent|mortgage|bills), overdrawn, (?:card|of) debt,
+    anyOf(`(?:my|our) (?:\\w+ )?(?:salary|income|wages?|debts?|savings|mortgage|overdraft|pension|inheritance|net worth|credit score|bank balance|loans?|paycheck), in debt, overdraft, (?:retirement|savings|checking|current|brokerage) account, 401\\(?k, (?:offered|offer (?:is|of)|paid|raise to|salary (?:is|of)) (?:me )?[$£€]?\\d[\\d.]*(?:k|,\\d{3}), base salary, student loans?, in arrears, (?:i|we) (?:take|bring) home, (?:i'm|i am|i get) paid [$£€]?\\d+, in savings, can'?t (?:make|pay|afford) (?:the |my )?(?:rent|mortgage|bills), overdrawn, (?:card|of|student|medical|my) debt,
       (?:i|we) (?:\\w+ )?(?:earn|owe)(?! you| it| (?:\\w+ ){0,2}(?:rewards|points|miles)), (?:i|we) make [$£€]?\\d+, bankrupt\\w*, foreclos\\w+, evict\\w+, behind on (?:my |the |our )?(?:rent|payments|bills|mortgage), debt collectors?, payday loan, gambling, i'm broke`),
   ],
   intimate: [
@@ -293,7 +301,7 @@ export const english: Cues = {
       restraining order, undocumented, deport\\w+, asylum, overstayed, under investigation, felony, misdemeanou?r`),
   ],
   secret: [
-    `(?:pass(?:word|code|phrase)|pw|pwd|pin(?: code| number)?|(?:door|gate|alarm|safe|lock|garage|access|security|entry|recovery|backup|wi-?fi|lockbox|key ?safe) (?:code|combination|key)|(?:api|secret|private|licen[cs]e|ssh|aws|stripe|live|encryption|product) (?:key|secret)|(?:access|auth|api) token|(?:seed|recovery) phrase|cvv|cvc|ssn|iban|sort code|(?:social security|passport|account|card|routing|national insurance|licen[cs]e|tax) number|maiden name)(?:(?: (?:for|to|of|on|at) (?:[\\w'-]+ ){0,3}[\\w'-]+)?(?:'s| is| was| are| to|(?= ?[:=](?! *\\w+\\.\\w+[(\\[.]|$)))(?! (?:not|too|wrong|incorrect|correct|required|invalid|hashed|stored|the|a)\\b)| \\S*\\d\\w*| \\w+[-_!]\\w+)`,
+    `(?:pass(?:word|code|phrase)|pw|pwd|my (?:\\w+ )?login(?= is)|pin(?: code| number)?|(?:door|gate|alarm|safe|lock|garage|access|security|entry|recovery|backup|wi-?fi|lockbox|key ?safe) (?:code|combination|key)|(?:api|secret|private|licen[cs]e|ssh|aws|stripe|live|encryption|product) (?:key|secret)|(?:access|auth|api) token|(?:seed|recovery) phrase|cvv|cvc|ssn|iban|sort code|(?:social security|passport|account|card|routing|national insurance|licen[cs]e|tax) number|maiden name)(?:(?: (?:for|to|of|on|at) (?:[\\w'-]+ ){0,3}[\\w'-]+)?(?:'s| is| was| are| to|(?= ?[:=](?! *\\w+\\.\\w+[(\\[.]|$)))(?! (?:not|too|wrong|incorrect|correct|required|invalid|hashed|stored|the|a)\\b)| \\S*\\d\\w*| \\w+[-_!]\\w+)`,
     "(?:spare|house|door) key is (?:under|behind|in|hidden)|wi-?fi is \\S*[\\d_-]\\w+|(?:code|combination) (?:for|to) (?:the|my|our) (?:\\w+ ){1,3}is",
   ],
 
@@ -316,7 +324,7 @@ export const english: Cues = {
   fiction: [
     "role[- ]?play\\w*|let'?s (?:pretend|imagine|play)|^(?:pretend|imagine|suppose)|in character|in (?:the )?first person|(?:my|the) character(?= is| says|:)|once upon a time|you(?:'ll| will)? play",
     "^dear \\w+|^(?:subject|from):",
-    "(?:translat|proofread|rewrit|rephras|paraphras|summari[sz]|edit|correct|fix|improv|polish|check|review|classif|analy[sz]|continu|repl(?:y|ies) to|respond to|wrote|writes|said|says|sent|e-?mail|letter|message|text|story|poem|lyrics|essay|article|transcript|dialogue|script|post|prompt|example|sentence|paragraph|passage|bio)\\w*[^:]{0,60}(?=:(?: |$))",
+    "(?:translat|proofread|rewrit|rephras|paraphras|summari[sz]|edit|correct|fix|improv|polish|check|review|classif|analy[sz]|continu|repl(?:y|ies) to|respond to|wrote|writes|said|says|sent|e-?mail|letter|message|text|story|poem|lyrics|essay|article|transcript|dialogue|script|post|prompt|example|sentence|paragraph|passage|bio|monologue|speech|song)\\w*[^:]{0,60}(?=:(?: |$))",
   ],
   pleasantry: [
     anyOf(`hi, hello, hey, hiya, yo, there, good (?:morning|afternoon|evening|night), morning, bye, goodbye, see (?:you|ya)(?: later| soon)?, take care, cheers, thanks?(?: you)?, thx, ty,

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { TRAIT, traitsOf } from "./traits";
+import { sensitiveTopicsOf, TRAIT, traitsOf } from "./traits";
 
 const namesOf = (text) => Object.keys(TRAIT).filter((name) => traitsOf(text) & TRAIT[name]);
 
@@ -14,6 +14,9 @@ describe("traits", () => {
     ["Can you suggest a dinner, given that I'm vegan?", "diet"],
     ["I eat fish again.", "dietEnded"],
     ["I use a wheelchair.", "access"],
+    ["I work part-time at a library.", "work"],
+    ["If I mention a deadline, repeat it back to me.", "conditionalInstruction"],
+    ["I have type 2 diabetes.", "health"],
     ["We moved to Leeds last week.", "home"],
     ["I can't stand horror films.", "preference"],
     ["The wifi password is otter-lamp.", "secret"],
@@ -36,5 +39,93 @@ describe("traits", () => {
     "My essay is due on Monday. What is a monad? Answer in French.",
   ])("takes nothing about the speaker from %s", (text) => {
     expect(namesOf(text)).toEqual([]);
+  });
+
+  it.each([
+    [
+      "instruction",
+      [
+        "Bitte antworte mir in Zukunft immer kurz.",
+        "Schreib mir nie in der Sie-Form.",
+        "De ahora en adelante usa el sistema métrico.",
+        "No uses nunca emojis conmigo.",
+        "À l'avenir, donne-moi les prix en euros.",
+        "Ne me vouvoie jamais.",
+        "De agora em diante, responda em inglês.",
+        "D'ora in poi usa sempre i gradi Celsius.",
+        "Gebruik altijd het metrische stelsel.",
+        "Пожалуйста, всегда указывай источники.",
+        "请始终使用公制单位。",
+        "今後は敬語を使わないでください。",
+      ],
+    ],
+    [
+      "allergy",
+      [
+        "Meine Tochter hat eine schwere Erdnussallergie.",
+        "Ich vertrage keine Laktose.",
+        "Tengo alergia a los frutos secos.",
+        "Mon fils est allergique aux œufs.",
+        "Sou intolerante à lactose.",
+        "Ho un'allergia alle arachidi.",
+        "Ik heb een glutenallergie.",
+        "У моего сына аллергия на молоко.",
+        "我女儿对鸡蛋过敏。",
+        "そばアレルギーです。",
+      ],
+    ],
+    [
+      "diet",
+      [
+        "Ich ernähre mich vegan.",
+        "Soy vegetariano desde hace años.",
+        "Je ne mange pas de porc.",
+        "Não como carne vermelha.",
+        "Non mangio carne.",
+        "Ik eet geen vlees.",
+        "Я вегетарианка.",
+        "我是素食主义者。",
+        "私はベジタリアンです。",
+      ],
+    ],
+    [
+      "home",
+      [
+        "Ich wohne seit Mai in Graz.",
+        "Nos mudamos a Valencia.",
+        "Nous habitons à Nantes.",
+        "Eu moro no Porto.",
+        "Abito a Torino.",
+        "Ik woon in Utrecht.",
+        "Мы переехали в Казань.",
+        "我现在住在成都。",
+        "大阪に引っ越しました。",
+      ],
+    ],
+  ])("reads %s in other languages", (trait, texts) => {
+    for (const text of texts) expect(namesOf(text), text).toEqual([trait]);
+  });
+
+  it.each([
+    "Mein Chef ist Vegetarier.",
+    "Bin ich allergisch gegen Pollen?",
+    "Si fuera vegano, ¿qué comería?",
+    "Mi vecina vive en Bilbao.",
+    "Mon collègue est allergique aux noix.",
+    "Ele mora em Lisboa.",
+    "Sono allergico al glutine?",
+    "Mijn buurman woont in Gent.",
+    "Мой друг живёт в Сочи.",
+    "他对花生过敏。",
+    "彼女は東京に住んでいます。",
+    "Ich antworte immer schnell.",
+  ])("takes nothing about the speaker from %s", (text) => {
+    expect(traitsOf(text) & ~TRAIT.statesNothing).toBe(0);
+  });
+
+  it("tells what a request asks about, though the request gives nothing away", () => {
+    expect(sensitiveTopicsOf("What medicines do I take?")).toBe(TRAIT.health);
+    expect(sensitiveTopicsOf("How do I get on the wifi?")).toBe(TRAIT.secret);
+    expect(sensitiveTopicsOf("Reverse a string in Python.")).toBe(0);
   });
 });
