@@ -82,7 +82,7 @@ it("a dry run changes nothing, through the client or a query string", async () =
   const app = await newApp();
   const threadId = await app.converse(["I keep bees."]);
   const [[{ messageId }], [{ episodeId }]] = [await transcript(app, threadId), await app.episodes()];
-  const before = await longTerm(app);
+  const { exportedAt: _, ...before } = await app.api.exportDataset({ dataset: DATASET });
   const baseUrl = await serveApi(app.services);
   const client = new MemorySoda({ baseUrl, apiKey: app.apiKey });
   const dryRun = { dryRun: true };
@@ -97,5 +97,5 @@ it("a dry run changes nothing, through the client or a query string", async () =
   ];
   for (const { erased } of replies) expect(erased).toMatchObject({ dryRun: true, facts: [{ object: "bees" }] });
   expect(await client.deleteEpisode(episodeId, dryRun)).toMatchObject({ deleted: false });
-  expect(await longTerm(app)).toBe(before);
+  expect(await app.api.exportDataset({ dataset: DATASET })).toMatchObject(before);
 });
