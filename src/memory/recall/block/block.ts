@@ -12,6 +12,8 @@ export interface Profile {
   quotes: { id: string; parts: Stretch[] }[];
   /** The facts that it states. */
   factIds: string[];
+  /** Instructions that the timeline still believes, though a later one has replaced them. */
+  withdrawnFactIds: string[];
   /** The words of messages that are not to be quoted after it, since it shows them or they were taken back. */
   stretches: (Stretch & { messageId: string; isWithdrawn: boolean })[];
 }

@@ -227,6 +227,31 @@ describe("facts", () => {
     expect(await profile()).toContain("I'm allergic to nuts and shellfish.");
   });
 
+  test("obey their flags, but no flag hides an allergy", async () => {
+    const { addFacts, profile } = await newApp();
+    await addFacts(
+      { predicate: "allergic to", object: "kiwi", inProfile: false, sensitive: true },
+      { predicate: "lives in", object: "York", inProfile: false },
+      { predicate: "works at", object: "a refuge", sensitive: true },
+      { predicate: "has pronouns", object: "they and them", inProfile: true },
+    );
+    expect(await profile()).toEqual(["user allergic to kiwi", "user has pronouns they and them"]);
+  });
+
+  test("that give an instruction leave the block, with their words, when a later one sets the same thing", async () => {
+    const { say, addFacts, ask } = await newApp();
+    const { ids } = await say(["Reply in French from now on."]);
+    await addFacts({
+      predicate: "wants replies in",
+      object: "French",
+      kind: "instruction",
+      sources: [{ messageId: ids[0] }],
+    });
+    await say(["English again, please."]);
+    expect((await ask("replies in French")).context).not.toContain("French");
+    expect((await ask("replies in French", { include: ["history"] })).context).toContain("French");
+  });
+
   test("give way to later words that are not yet extracted", async () => {
     const { say, addFacts, profile } = await newApp();
     await addFacts({ predicate: "lives in", object: "York", saidAt: "2025-01-01T00:00:00Z" });

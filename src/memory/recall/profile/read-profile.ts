@@ -3,6 +3,7 @@ import type { ProfileKind, ProfileLine } from "@/contract/profile";
 import type { Settings } from "@/contract/settings/settings";
 import { oneLine } from "@/contract/text";
 import { formatDay, formatTime } from "@/contract/time";
+import type { Stretch } from "@/memory/core/text/sentences";
 import { CONSTRAINT, IDENTITY, INSTRUCTION, TRAIT } from "@/memory/core/text/traits/traits";
 import { countedTellings, spanHolds } from "@/memory/facts/visibility";
 import { countTokens } from "@/models/tokens";
@@ -56,24 +57,31 @@ export function readProfile(view: View, settings: Settings["semantic"], blockTok
       KINDS.indexOf(a.line.kind) - KINDS.indexOf(b.line.kind) || live.indexOf(b.statement) - live.indexOf(a.statement),
   );
   const shown = kept.map(({ statement }) => statement);
+  const hidden = view.filter.history ? [] : withdrawn;
   return {
     text: kept.length === 0 ? "" : HEADING + kept.map(({ printed }) => printed).join(""),
     tokens: kept.length === 0 ? 0 : tokens,
     lines: kept.map(({ line }) => line),
     quotes: quotedParts(shown),
     factIds: shown.flatMap((statement) => ("fact" in statement ? statement.fact.id : [])),
+    withdrawnFactIds: hidden.flatMap((statement) => ("fact" in statement ? statement.fact.id : [])),
     stretches: [
-      ...wholeSentences(shown, live).map((statement) => stretchOf(statement, false)),
-      ...withdrawn.filter((each) => "message" in each).map((statement) => stretchOf(statement, true)),
+      ...wholeSentences(shown, live).map(({ message, sentence }) => ({
+        messageId: message.id,
+        ...sentence,
+        isWithdrawn: false,
+      })),
+      ...hidden.flatMap(wordsOf).map((stretch) => ({ ...stretch, isWithdrawn: true })),
     ],
   };
 }
 
-function stretchOf(
-  { message, start, end, sentence }: SaidStatement,
-  isWithdrawn: boolean,
-): Profile["stretches"][number] {
-  return { messageId: message.id, isWithdrawn, ...(isWithdrawn ? { start, end } : sentence) };
+/** Where the user said it. */
+function wordsOf(statement: Statement): (Stretch & { messageId: string })[] {
+  if ("message" in statement) return [{ messageId: statement.message.id, start: statement.start, end: statement.end }];
+  return statement.fact.tellings.flatMap(({ messageId, quote, quoteStart: start }) =>
+    messageId === null || quote === null || start === null ? [] : { messageId, start, end: start + quote.length },
+  );
 }
 
 function quotedParts(shown: Statement[]): Profile["quotes"] {

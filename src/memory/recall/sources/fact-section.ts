@@ -68,9 +68,13 @@ export class FactSection implements Section {
     );
   }
 
-  offer(candidate: FactCandidate): Addition {
+  offer(candidate: FactCandidate): Addition | "superseded" {
     const { fact, visibility, filter } = candidate;
-    if (this.block.profile.factIds.includes(fact.id)) return { tokens: 0, add: () => this.kept.set(candidate, []) };
+    const { factIds, withdrawnFactIds } = this.block.profile;
+    if (withdrawnFactIds.includes(fact.id)) return "superseded";
+    // The profile shows only the span that holds.
+    if (factIds.includes(fact.id) && visibility.spans.length === 1)
+      return { tokens: 0, add: () => this.kept.set(candidate, []) };
     const spans = visibility.spans.map((span) => lineOf(span, factLine(fact, span, filter)));
     const entities = candidate.entities
       .map((entity) => lineOf(entity, entityLine(entity)))
