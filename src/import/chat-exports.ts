@@ -1,5 +1,5 @@
 import { groupBy } from "@/contract/group-by";
-import { isRecord } from "@/contract/messages/pieces";
+import { isItem, isRecord } from "@/contract/messages/pieces";
 import { formatTime, MINUTE_MS } from "@/contract/time";
 import { type FileRecord, type Item, type Problem, textOf, Unreadable } from "./entries";
 import { fieldsAmong } from "./fields";
@@ -147,7 +147,7 @@ function fromTelegram(chat: FileRecord, given: Map<string, unknown>): Exported {
   const all = recordsIn(chat.messages);
   const isOtherParty = ({ from, from_id }: FileRecord): boolean =>
     from_id == null ? from === chat.name : textOf(from_id).replace(/^user/, "") === textOf(chat.id);
-  const spoken = all.filter(({ type = "message" }) => type === "message");
+  const spoken = all.filter(({ type }) => type !== "service");
   const remaining = new Set(
     spoken.filter((message) => !isOtherParty(message)).map(({ from_id, from }) => from_id ?? from),
   );
@@ -162,8 +162,8 @@ function fromTelegram(chat: FileRecord, given: Map<string, unknown>): Exported {
     return chat.type === "bot_chat" ? { role: name } : { role: "user", name };
   }
   const read = all.map((message) => {
-    const { id, type = "message", text } = message;
-    const isOwnWords = type === "message" && !("forwarded_from" in message || "via_bot" in message);
+    const { id, type, text } = message;
+    const isOwnWords = type !== "service" && !("forwarded_from" in message || "via_bot" in message);
     const content = [text ?? ""].flat().map((part) => textOf(isRecord(part) ? (part.text ?? "") : part));
     return { id, ...speakerOf(message), content: isOwnWords ? content.join("") : "", createdAt: telegramTime(message) };
   });
@@ -229,6 +229,7 @@ export async function* withSessionsJoined(items: AsyncIterable<Item | Problem>):
 const MOST_UNDECIDED = 100;
 
 function isBareEvent(value: unknown): boolean {
+  if (isRecord(value) && isItem(value)) return false;
   return (
     isRecord(value) &&
     "type" in value &&

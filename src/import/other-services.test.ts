@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { dataset, EXPECTED, jsonLines, MESSAGES, setUpImports } from "@/testing/import-app";
+import { csv, dataset, EXPECTED, jsonLines, MESSAGES, setUpImports } from "@/testing/import-app";
 
 const { server } = setUpImports();
 
@@ -168,7 +168,7 @@ it("tells a Telegram chat's user from its bot and from other people", async () =
     said(4, "Sunny", "user9", "Nice."),
     said(5, "Ada", "user7", "", { photo: "photo.jpg" }),
   ];
-  const chat = (type, id = 9) => ({ name: "Sunny [1]", type, id, messages });
+  const chat = (type, id = 9) => ({ id, messages, name: "Sunny [1]", type });
   expect(await spoken(chat("bot_chat"))).toEqual([["user: I keep bees.", "assistant: Nice."]]);
   expect(await spoken({ about: "", chats: { list: [chat("personal_chat"), chat("private_supergroup", 5)] } })).toEqual([
     ["user: I keep bees.", "Sunny: Nice."],
@@ -185,6 +185,7 @@ it("tells a Telegram chat's user from its bot and from other people", async () =
 it.each([
   `\`\`\`jsonl\r\n${jsonLines(MESSAGES).replaceAll("\n", "\r\n")}\`\`\``,
   `Here it is:\n\n\`\`\`json\n${JSON.stringify(MESSAGES, null, 2)}\n\`\`\`\n\nAnything else?\n`,
+  `\`\`\`csv\n${csv()}\`\`\`\n`,
 ])("reads what is inside a Markdown fence", async (file) => {
   const soda = await server();
   await soda.load(file);
@@ -203,4 +204,19 @@ it.each(
   ].map((file) => [file]),
 )("calls an unknown format unknown, and lists those that it reads", async (file) => {
   await expect((await server()).load(file)).rejects.toThrow(/^This file's format is unknown.*Open WebUI/);
+});
+
+it("gives back a thread of Responses items and other roles from its export", async () => {
+  const messages = [
+    { role: "developer", content: "Be brief." },
+    { role: "user", content: "What is the time?" },
+    { type: "function_call", call_id: "c", name: "clock", arguments: "{}" },
+    { type: "function_call_output", call_id: "c", output: "Noon" },
+    { role: "model", parts: [{ text: "Noon." }] },
+  ];
+  const [from, to] = [await server(), await server()];
+  await from.api.turn({ dataset, messages });
+  await to.load(jsonLines((await from.exported()).threads[0].messages));
+  const [{ threadId }] = (await to.exported()).threads;
+  expect((await to.api.prepare({ threadId })).messages).toEqual(messages);
 });

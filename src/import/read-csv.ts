@@ -4,7 +4,7 @@ import { parse as parseAll } from "csv-parse/sync";
 import { SodaError } from "@/contract/errors";
 import type { Item, Problem } from "./entries";
 import { fieldsAmong } from "./fields";
-import { readText, type Source } from "./read-text";
+import { FENCE, readText, type Source } from "./read-text";
 import { usualRoles } from "./to-message";
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -52,6 +52,7 @@ function swallowedRow(cells: string[], { names, delimiter }: Header, roles: Set<
 function toItem(cells: string[], line: number, header: Header, roles: Set<string>): Item | Problem | null {
   const { names, delimiter } = header;
   if (cells.every((cell) => cell.trim() === "")) return null;
+  if (cells.length === 1 && FENCE.test(cells.join())) return null;
   const isHeaderAgain = names.every((name, index) => name === cells[index]?.trim());
   if (isHeaderAgain) return null;
   const swallowed = cells.some((cell) => /[\r\n]/.test(cell)) ? swallowedRow(cells, header, roles) : -1;

@@ -19,8 +19,10 @@ const LISTS = [
 ];
 
 /** One chat is read whole, since its messages do not say whose they are without its type and id. */
-const TELEGRAM_CHAT =
-  /^\s*\{(?:\s*"(?:name|id)":\s*(?:"(?:[^"\\]|\\.)*"|[-\w]+),)*\s*"type":\s*"\w+_(?:chat|\w*group|channel|messages)"/;
+function isTelegramChat(head: string): boolean {
+  const isWholeAccount = /"(chats|personal_information)":/.test(head);
+  return !isWholeAccount && /"(from_id|actor_id|date_unixtime)":|"type":\s*"(personal|bot)_chat"/.test(head);
+}
 
 export async function* readJsonLines(source: Source): AsyncGenerator<Item | Problem> {
   let line = 0;
@@ -87,7 +89,7 @@ async function* readPaths(source: Source, paths: string[]): AsyncGenerator<Item>
 export async function* readJson(source: Source, head: string): AsyncGenerator<Item> {
   const isArray = head.trimStart().startsWith("[");
   let found = isArray;
-  if (!isArray && TELEGRAM_CHAT.test(head)) return yield* readPaths(source, ["$"]);
+  if (!isArray && isTelegramChat(head)) return yield* readPaths(source, ["$"]);
   for await (const item of readPaths(source, isArray ? ["$.*"] : LISTS.map((list) => `$.${list}.*`))) {
     found = true;
     yield item;

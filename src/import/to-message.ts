@@ -1,6 +1,6 @@
 import type { NewMessage } from "@/client/types";
 import { SodaError } from "@/contract/errors";
-import { isRecord, type Role } from "@/contract/messages/pieces";
+import { ROLES as DIALECT_ROLES, isItem, isRecord, type Role } from "@/contract/messages/pieces";
 import { quoted, textOf, UnknownRecord, Unreadable } from "./entries";
 import { fieldsAmong } from "./fields";
 import type { TimeReader } from "./time-reader";
@@ -78,17 +78,20 @@ export function toMessage(record: unknown, reading: Reading): ReadMessage {
     delete rest[key];
     return value;
   }
-  if (fields.text === undefined && !("parts" in record || "role" in record)) {
+  // A thread's own export, and an item of OpenAI's Responses API, are in a dialect that Soda stores as it is.
+  const isAsStored =
+    isItem(record) || ("sequenceNumber" in record && Object.hasOwn(DIALECT_ROLES, textOf(record.role)));
+  if (!isAsStored && fields.text === undefined && !("parts" in record || "role" in record)) {
     throw new UnknownRecord(fields.role ? "it has no text." : "it has no role.");
   }
-  const { role, name: speaker } = speakerIn(take(fields.role), reading);
+  const { role, name: speaker } = isAsStored ? {} : speakerIn(take(fields.role), reading);
   const [content, name, thread, user] = [fields.text, fields.name, fields.thread, fields.user].map(take);
   const said = timeIn(take(fields.date), take(fields.time));
   const id = take("id") ?? record.messageId;
   for (const field of EXPORT_FIELDS) take(field);
 
   const message = {
-    role,
+    ...(role ? { role } : {}),
     ...(content === undefined ? {} : { content: typeof content === "number" ? textOf(content) : content }),
     ...rest,
     ...((name ?? speaker) ? { name: name ?? speaker } : {}),

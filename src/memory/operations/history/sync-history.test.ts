@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { DAY_MS } from "@/contract/time";
 import { everydayModel } from "@/testing/everyday-facts";
@@ -291,4 +292,50 @@ it("keeps a sentence withheld when its message is rewound and sent again by its 
   await app.api.rewind({ threadId, toSequence: 0 });
   await app.api.addMessage({ threadId, ...message });
   expect(await remembered(app, "roof bees")).toMatch(/^(?!.*bees).*roof/s);
+});
+
+it("follows tabs that branch, switch, regenerate and delete, and stores each message once", async () => {
+  const action = fc.constantFrom("ask", "ask", "goOn", "goOn", "regenerate", "aside", "delete");
+  const follows = fc.asyncProperty(
+    fc.array(fc.tuple(action, fc.nat(50)), { minLength: 6, maxLength: 14 }),
+    async (steps) => {
+      const app = await newApp();
+      const start = (messages) => app.api.startTurn({ dataset: DATASET, key: "chat", messages, wholeHistory: true });
+      let count = 0;
+      const deleted = new Set();
+      const opening = [user("Hi"), reply("Hello"), user("Ready?"), reply("Yes")];
+      const { threadId } = await start(opening);
+      /** Every history that some tab has shown. */
+      const histories = [opening];
+
+      async function answer(asked) {
+        const { position } = await start(asked);
+        const history = [...asked, reply(`r${count++}`)];
+        if (position === null) return;
+        await app.api.finishTurn({ threadId, position, messages: history.slice(-1) });
+        histories.push(history);
+        const kept = history.map(({ content }) => content).filter((content) => !deleted.has(content));
+        expect(await said(app, threadId)).toEqual(kept);
+      }
+      for (const [kind, n] of steps) {
+        const history = kind === "goOn" ? histories.at(-1) : histories[n % histories.length];
+        if (kind === "regenerate") await answer(history.slice(0, -1));
+        else if (kind === "aside") await start([user(`title${count++}`)]);
+        else if (kind !== "delete") await answer([...history, user(`u${count++}`)]);
+        else {
+          const later = (await transcript(app, threadId)).slice(4);
+          const { messageId, content } = later[n % later.length] ?? {};
+          if (messageId) await app.api.deleteMessage({ threadId, messageId });
+          deleted.add(content);
+        }
+      }
+      const [{ messages }] = (await app.api.exportDataset({ dataset: DATASET })).threads;
+      const log = messages.map(({ content }) => content);
+      expect(log).toEqual([...new Set(log)].filter((content) => !deleted.has(content)));
+      expect(
+        messages.filter(({ role, retiredAt, stillRemembered }) => role === "user" && retiredAt && !stillRemembered),
+      ).toEqual([]);
+    },
+  );
+  await fc.assert(follows, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 8) });
 });
