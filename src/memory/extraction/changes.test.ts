@@ -78,6 +78,13 @@ describe("a plan", () => {
     expect(await life.objects()).toEqual(["Edinburgh"]);
   });
 
+  it.each(["ends", "replaces"])("that an event %s gives back what it would have ended", async (how) => {
+    const life = await moving();
+    const collapse = ["user | lost | the buyer", { kind: "event", from: "2026-06-20", [how]: ["Edinburgh"] }];
+    await life.say("06-21", "Our buyer pulled out, so no Edinburgh.", [collapse]);
+    expect(await life.objects()).toEqual(["Bristol", "the buyer"]);
+  });
+
   it("can be put off, even after its day", async () => {
     const life = await moving();
     const later = ["user | lives in | Edinburgh", { kind: "plan", from: "2027-02", replaces: ["Edinburgh"] }];
@@ -250,6 +257,11 @@ describe("nothing is retired", () => {
     ["I'm allergic to peanuts.", "user | is allergic to | peanuts", { over: true, ends: ["peanuts"] }],
     ["Ann plays the flute.", "Ann | plays | flute", { oneValue: true, replaces: ["cello"] }],
     ["I also work at a café.", "user | works at | a café", { oneValue: true }],
+    ["I also work at a café.", "user | works at | a café", { oneValue: true, replaces: ["Norvik"] }],
+    ["I eat plums at Norvik after cello.", "user | eats | plums", { over: true, ends: objects }],
+    ["I worked at Oden until 2012.", "user | works at | Oden", { over: true, until: "2012", replaces: ["Norvik"] }],
+    ["I worked at Oden until 2012.", "user | works at | Oden", { until: "2012", replaces: ["Norvik"] }],
+    ["I worked at Oden once.", "user | works at | Oden", { over: true, ends: ["Norvik"] }],
   ])("on extraction's word alone: %s %s %j", async (content, triple, fields) => {
     const life = await knowing("neither");
     await life.say("02-01", content, [[triple, fields]]);

@@ -146,7 +146,7 @@ function linksOf(fact: ExtractedFact, line: Line, targets: Map<number, Target>):
   const isRecent = !isLongOver(statedDates(fact, line).validUntil, line.createdAt);
   if (!fact.over || fact.kind === "event") return linked;
   // Restating a fact as over ends it, so that is checked like any other change, whether or not the model says so.
-  const changes = linked.filter(({ how }) => how !== "repeats");
+  const changes = linked.filter(({ how }) => how !== "repeats" && how !== "replaces");
   const restated = [...targets.values()].filter(
     (target) =>
       isRecent && target.isOpen && isSameClaim(fact, target) && !changes.some((link) => link.target === target),

@@ -132,6 +132,6 @@ test("any arrival order of events, plans, states and instructions gives the same
     fc.asyncProperty(orders, async ([all, { order }]) => {
       expect(await factsAfter(order)).toEqual(await factsAfter(all));
     }),
-    { seed: 2027, numRuns: Number(process.env.RUNS ?? 20), endOnFailure: true },
+    { seed: 2027, numRuns: 20 },
   );
 }, 120_000);

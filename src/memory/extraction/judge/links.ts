@@ -23,7 +23,8 @@ import type { Nominee } from "./nominate";
 
 interface Target extends Nominee {
   kind: FactKind;
-  inProfile: boolean | null;
+  inProfile?: boolean | null;
+  sensitive?: boolean | null;
   validAt: Date;
   /** When it was last told. */
   saidAt: Date;
@@ -64,13 +65,14 @@ export async function resolveLinks(
   function batchTarget(statementId: number): Target | undefined {
     const { statement, draft } = items.find((item) => item.statement.id === statementId) ?? {};
     if (!statement || !draft) return undefined;
-    const { kind = "state", inProfile = null, saidAt } = statement;
+    const { kind = "state", inProfile, sensitive, saidAt } = statement;
     return {
       ...draft,
       id: factIdOf(draft),
       exclusive: false,
       kind,
       inProfile,
+      sensitive,
       validAt: statement.validAt ?? saidAt,
       saidAt,
       statement,
@@ -92,35 +94,47 @@ function isEnding({ kind, validUntil, saidAt, ends }: Statement): boolean {
   return kind !== "event" && validUntil !== null && (ends || validUntil <= saidAt);
 }
 
-function isPossible({ statement, how, target }: ResolvedLink): boolean {
-  // What happened does not end, and a plan with no day displaces nothing yet.
+function isPossible({ statement, draft, how, target }: ResolvedLink): boolean {
+  if (how === "repeats") return true;
+  // "I lived in Paris until 2012" takes the place of no other home, and what happened does not end.
+  if (how === "replaces" && isEnding(statement) && draft.objectKey !== target.objectKey) return false;
   if (target.kind === "event") return how !== "ends";
-  return how === "repeats" || target.kind === "plan" || statement.occasion !== "unknown" || statement.kind !== "plan";
+  // A plan with no day displaces nothing yet.
+  return target.kind === "plan" || statement.kind !== "plan" || statement.occasion !== "unknown";
 }
 
 /** A careless call retires many facts at once. */
 const MOST_UNCHECKED = 3;
+/** Words that add a value to those that are known. */
+const ALSO = /(?<!\p{L})(?:also|too|as well|auch|aussi|también|também|anche|ook|тоже|также)(?!\p{L})|也|も/iu;
 
 /** Whether a link may retire its target only if the judge agrees. It need not where code can see why it holds. */
 export function needsSecondOpinion({ statement, draft, how, target }: ResolvedLink): boolean {
   if (how === "repeats") return false;
   const quote = statement.source?.quote ?? "";
   // To lose an allergy is the worst that can happen here.
-  if ((statement.links?.length ?? 0) > MOST_UNCHECKED || traitsOf(quote) & TRAIT.allergy) return true;
+  const isVital = (target.inProfile && target.sensitive) || traitsOf(statement.sentences ?? quote) & TRAIT.allergy;
+  if (isVital || (statement.links?.length ?? 0) > MOST_UNCHECKED) return true;
   const isInSameWords = target.statement?.source?.messageId === statement.source?.messageId;
   const namesIt = !isInSameWords && shareRoot(quote, target.object);
-  const isSameSlot = draft.slot === target.slot;
-  if (isEnding(statement)) return !namesIt && !(isSameSlot && !target.inProfile && shareRoot(quote, target.predicate));
-  if (target.kind === "plan" && (namesIt || shareRoot(draft.object, target.object))) return false;
-  if (!isSameSlot) return true;
+  if (target.kind === "plan" && namesIt) return false;
+  if (target.kind === "plan" && !isEnding(statement) && shareRoot(draft.object, target.object)) return false;
+  if (draft.slot !== target.slot) return true;
+  if (isEnding(statement)) {
+    return (
+      !namesIt && !(draft.objectKey === target.objectKey && !target.inProfile && shareRoot(quote, target.predicate))
+    );
+  }
+  if (ALSO.test(quote)) return true;
   if (isBare(draft.predicate)) return !namesIt && kinshipOf(draft, target) !== "object";
   return !statement.oneValue && !namesIt && !shareRoot(draft.object, target.object);
 }
 
-function voidReasonOf({ statement, how, target }: ResolvedLink): VoidReason | undefined {
+function voidReasonOf({ statement, draft, how, target }: ResolvedLink): VoidReason | undefined {
   if (how === "corrects" || target.kind === "event") return "corrected";
   if (target.kind !== "plan") return undefined;
-  if (!isEnding(statement)) return how === "cancels" ? "cancelled" : "replaced";
+  const cameAbout = how === "replaces" || (how === "ends" && shareRoot(draft.object, target.object));
+  if (!isEnding(statement)) return cameAbout ? "replaced" : "cancelled";
   // A plan that ends after its day did take effect, as in "we have left Edinburgh again".
   return how === "ends" && target.validAt <= statement.saidAt ? undefined : "cancelled";
 }
@@ -162,7 +176,7 @@ export function withEndings(
 }
 
 /**
- * The verdicts by which statements replace their targets. What takes the place of a plan or a mistake also replaces
+ * The verdicts by which statements replace their targets. Another value in place of a plan or a mistake also replaces
  * whatever that one did: after "Sorry, we moved to Leicester, not Leeds", the user does not live in Bristol again.
  */
 export async function conflictsFor(
@@ -189,7 +203,9 @@ export async function conflictsFor(
     };
   });
 
-  const voiding = replacing.filter((link) => voidReasonOf(link) && link.statement.occasion !== "unknown");
+  const voiding = replacing.filter(
+    (link) => voidReasonOf(link) && link.draft.slot === link.target.slot && link.statement.occasion !== "unknown",
+  );
   const voidedIds = voiding.map(({ targetId }) => targetId);
   const isOfVoided = or(isAnyOf(verdicts.factId, voidedIds), isAnyOf(verdicts.otherFactId, voidedIds));
   const isNamed = and(isOfVoided, eq(verdicts.conflict, true), isNotNull(verdicts.saidUntil));
