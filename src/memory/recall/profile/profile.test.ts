@@ -18,7 +18,7 @@ test("a rule and an allergy are in the block whatever is asked, once each, with 
   const { say, ask, api } = await newApp();
   const { ids } = await say(["Always answer in metric.", "I'm allergic to prawns."]);
   for (let night = 0; night < 8; night++) await say(["Any dinner ideas?"]);
-  const head = `# PROFILE  (of the user, for every reply)\n- "I'm allergic to prawns."\n- "Always answer in metric."\n`;
+  const head = `# PROFILE of the user\n- "I'm allergic to prawns."\n- "Always answer in metric."\n`;
   for (const query of ["How far is Oxford?", "A pad thai recipe, please.", "Am I allergic to prawns?", undefined]) {
     const { context } = await ask(query);
     expect(context.startsWith(head)).toBe(true);
@@ -166,6 +166,7 @@ test.each([
   ["I'm allergic to:\n- nuts\n- eggs\nWhat can I bake?", "I'm allergic to: - nuts - eggs"],
   ["My son is 6 and he's coeliac. Lunch ideas?", "My son is 6 and he's coeliac."],
   ["My daughter is four. She's allergic to nuts.", "My daughter is four. She's allergic to nuts."],
+  ["Soy alérgica al marisco, ¿debo decírselo?", "Soy alérgica al marisco"],
   ["My allergies:\nnuts\neggs", "My allergies: nuts eggs"],
   ["I'm allergic to penicillin, codeine and latex.", "I'm allergic to penicillin, codeine and latex."],
 ])("keeps the allergens of %j", async (said, line) => {

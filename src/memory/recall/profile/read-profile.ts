@@ -12,9 +12,9 @@ import { factLine } from "../block/lines";
 import { messageHiddenReason } from "../view/recall-filter";
 import type { View } from "../view/view";
 import { liveStatements } from "./live-statements";
-import { ENDED, type FactStatement, passagesUnder, type SaidStatement, type Statement } from "./statements";
+import { ENDED, type FactStatement, passagesUnder, type SaidStatement, type Statement, TIMELESS } from "./statements";
 
-const HEADING = "# PROFILE  (of the user, for every reply)\n";
+const HEADING = "# PROFILE of the user\n";
 const HEADING_TOKENS = countTokens(HEADING);
 
 /** In the order in which they get room, and are shown. */
@@ -141,8 +141,11 @@ function lineOfFact(view: View, statement: FactStatement): Line | null {
   const span = view.visibility(fact).spans.find((each) => spanHolds(each, view.filter));
   const told = countedTellings(fact, view.filter).at(-1);
   if (!span || !told) return null;
-  const printed = factLine(fact, span, view.filter);
-  return lineOf(statement, printed, printed.replace(/^- | {2}\(.*\n$/g, ""), {
+  const dated = factLine(fact, span, view.filter);
+  const text = dated.slice("- ".length, dated.indexOf("  ("));
+  // Dates cost as much as the fact, and say nothing of use about a name or an allergy that has no end.
+  const isTimeless = statement.traits & (TIMELESS | TRAIT.allergy) && span.validUntil === null && span.kind !== "plan";
+  return lineOf(statement, isTimeless ? `- ${text}\n` : dated, text, {
     factId: fact.id,
     messageId: told.messageId,
     saidAt: formatTime(told.saidAt, span.utcOffset),

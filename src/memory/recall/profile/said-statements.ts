@@ -19,7 +19,7 @@ import {
 import type { IndexedMessage, IndexedPassage } from "@/memory/index/items";
 import { answerIn } from "./answers";
 import { matterOf } from "./replacement";
-import { ENDED, isShowable, type SaidStatement } from "./statements";
+import { ENDED, isShowable, type SaidStatement, TIMELESS } from "./statements";
 
 const PROFILE_TRAITS = INSTRUCTION | TRAIT.withdrawal | CONSTRAINT | IDENTITY | ENDED;
 
@@ -33,8 +33,7 @@ function textOf({ passages }: IndexedMessage): string {
 
 /** "We moved to Leeds last week" means little without its day. A day costs nine tokens, so other lines go without. */
 const DATED =
-  /\d|\b(?:last|next|this|ago|yesterday|today|now|just|recently|currently|since|until|for|again|longer|new|went|gave|quit|became|(?:mov|relocat|start|stopp|decid|join|diagnos)ed)\b/i;
-const TIMELESS = INSTRUCTION | TRAIT.name | TRAIT.speaks;
+  /\b(?:last|next|this|ago|yesterday|today|now|just|recently|currently|since|until|(?:day|week|month|year)s|again|longer|new|went|gave|quit|became|(?:mov|relocat|start|stopp|decid|join|diagnos)ed)\b/i;
 
 const LEADING_CONJUNCTION = /^(?:and|but|so|as|because|since|und|aber|y|pero|et|mais|e|mas|ma|en|maar|и|но) /;
 

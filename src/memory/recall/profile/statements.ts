@@ -5,6 +5,9 @@ import type { Matter } from "./replacement";
 
 export const ENDED = TRAIT.allergyEnded | TRAIT.dietEnded | TRAIT.accessEnded | TRAIT.homeEnded | TRAIT.workEnded;
 
+/** What needs no date beside it. */
+export const TIMELESS = INSTRUCTION | TRAIT.name | TRAIT.speaks;
+
 interface Stated {
   /** Bits of `TRAIT`. None for a pin or a flagged fact that is of no known kind. */
   traits: number;

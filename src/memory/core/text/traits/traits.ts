@@ -147,7 +147,8 @@ export function clausesOf(sentence: string): Stretch[] {
     const piece = sentence.slice(start, joints[position + 1]?.index);
     // An allergy's list may name a medicine, but nothing else that is sensitive belongs in a list.
     const allowed = hasAllergy && LIST_ITEM.test(piece) ? TRAIT.health : 0;
-    if (!languages.some(({ clause }) => clause.test(opening)) && !(traitsOf(piece) & SENSITIVE & ~allowed)) continue;
+    const opensClause = piece.startsWith("¿") || languages.some(({ clause }) => clause.test(opening));
+    if (!opensClause && !(traitsOf(piece) & SENSITIVE & ~allowed)) continue;
     (clauses.at(-1) as Stretch).end = index;
     clauses.push({ start, end: sentence.length });
   }
