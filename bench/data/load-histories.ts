@@ -32,9 +32,13 @@ const history = z.strictObject({
 
 /** Model-labelled: six weeks of one user's chats with an assistant in each file, and requests that come after them. */
 export function loadHistories(): Corpus[] {
-  return readdirSync(FOLDER)
+  return historiesIn(FOLDER);
+}
+
+export function historiesIn(folder: string): Corpus[] {
+  return readdirSync(folder)
     .sort()
-    .map((file) => toCorpus(`history-${basename(file, ".json")}`, history.parse(readJson(FOLDER, file))));
+    .map((file) => toCorpus(`history-${basename(file, ".json")}`, history.parse(readJson(folder, file))));
 }
 
 function toCorpus(name: string, { secrets, threads, requests }: z.output<typeof history>): Corpus {

@@ -31,10 +31,15 @@ function holds(candidate: Candidate, { turnIds, text }: Evidence): boolean {
     : turnIds.includes(candidate.passage.message.id);
 }
 
+function threadOf(candidate: Candidate): string {
+  return isQuote(candidate) ? candidate.passage.message.thread.id : candidate.id;
+}
+
 /** Null if the embedder cannot read the question, which the case without vectors then covers. */
 export function exampleOf(
   asked: Case,
   vectors: Vectors | null,
+  offTopic: number,
   random: Random,
 ): Omit<Example, "fold" | "weight"> | null {
   const { question, index } = asked;
@@ -52,13 +57,15 @@ export function exampleOf(
   );
   const isNeeded = new Set(needed.flat());
   const rest = scored.filter((candidate) => !isNeeded.has(candidate)).sort((a, b) => b.strength - a.strength);
+  const topics = new Set([...isNeeded].map(threadOf));
   const chance = Math.min(1, SAMPLED / Math.max(1, rest.length - STRONGEST));
   return {
     network: vectors ? "vectors" : "keywords",
     needed: matched.map((some) => some.map(({ signals }) => signals)),
-    others: rest.flatMap(({ signals }, place) => {
-      if (place < STRONGEST) return { signals, count: 1 };
-      return random() < chance ? { signals, count: 1 / chance } : [];
+    others: rest.flatMap((candidate, place) => {
+      const cost = topics.has(threadOf(candidate)) ? 1 / offTopic : offTopic;
+      if (place < STRONGEST) return { signals: candidate.signals, count: cost };
+      return random() < chance ? { signals: candidate.signals, count: cost / chance } : [];
     }),
   };
 }

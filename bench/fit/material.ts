@@ -1,4 +1,6 @@
+import { fileURLToPath } from "node:url";
 import type { Corpus, Question } from "../data/corpus";
+import { historiesIn } from "../data/load-histories";
 import { FOLDS, foldsOf, SETS } from "../data/sets";
 import { seededRandom, shuffled } from "../harness/random";
 import { textsToEmbed } from "./build-index";
@@ -9,13 +11,14 @@ import { loadVectors, type Vectors } from "./vectors";
 
 /**
  * What each set counts for in the fit, in all, and the most questions that are taken from one of its corpora. Chats
- * between a user and an assistant count most, since they are what Soda is given.
+ * between a user and an assistant count most, since they are what Soda is given. Where each thread has a subject of
+ * its own, a candidate from a thread with no evidence is off the topic, and costs `offTopic` times as much.
  */
-const SHARES: Record<string, { weight: number; questions?: number }> = {
+const SHARES: Record<string, { weight: number; questions?: number; offTopic?: number }> = {
   beam: { weight: 3 },
   realmem: { weight: 1 },
-  prefeval: { weight: 2 },
-  longmemeval: { weight: 1 },
+  prefeval: { weight: 1.5, offTopic: 4 },
+  longmemeval: { weight: 1, offTopic: 2 },
   "longmemeval-assistant": { weight: 0.3 },
   locomo: { weight: 4 },
   "locomo-facts": { weight: 0.3, questions: 20 },
@@ -24,7 +27,8 @@ const SHARES: Record<string, { weight: number; questions?: number }> = {
   "xquad-es": { weight: 0.1, questions: 30 },
   "xquad-ru": { weight: 0.1, questions: 30 },
   "xquad-zh": { weight: 0.1, questions: 30 },
-  histories: { weight: 1.5 },
+  histories: { weight: 0.7, offTopic: 3 },
+  "own-histories": { weight: 3, offTopic: 3 },
 };
 /** As shares of a set's weight: its questions asked of small datasets, and requests that need none of it. */
 const SMALL = 0.3;
@@ -44,6 +48,11 @@ export async function loadMaterial(dataFolder: string, cacheFolder: string): Pro
     facts,
     corpora: load(dataFolder),
   }));
+  sets.push({
+    name: "own-histories",
+    facts: false,
+    corpora: historiesIn(fileURLToPath(new URL("./histories", import.meta.url))),
+  });
   const texts = [...OTHER_REQUESTS];
   for (const { corpora, facts } of sets) {
     for (const corpus of corpora) texts.push(...queriesOf(corpus), ...textsToEmbed(corpus, facts));
@@ -56,7 +65,7 @@ export function collectExamples({ sets, vectors }: Material): Example[] {
   const trivia = sets.find(({ name }) => name === "xquad-en")?.corpora[0]?.questions.map(({ text }) => text) ?? [];
 
   return sets.flatMap(({ name, facts, corpora }) => {
-    const { weight, questions: most } = SHARES[name] as (typeof SHARES)[string];
+    const { weight, questions: most, offTopic = 1 } = SHARES[name] as (typeof SHARES)[string];
     const folds = foldsOf(corpora);
     const groups = { whole: [], small: [], unrelated: [] } as Record<
       "whole" | "small" | "unrelated",
@@ -67,9 +76,12 @@ export function collectExamples({ sets, vectors }: Material): Example[] {
     function add(group: keyof typeof groups, asked: Case): void {
       const { chat, category } = asked.question;
       for (const mode of [vectors, null]) {
-        const example = exampleOf(asked, mode, random);
+        const example = exampleOf(asked, mode, offTopic, random);
         if (example)
-          groups[category === "other" ? "unrelated" : group].push({ ...example, fold: folds.get(chat) ?? FOLDS });
+          groups[category === "other" ? "unrelated" : group].push({
+            ...example,
+            fold: (name !== "own-histories" ? folds.get(chat) : undefined) ?? FOLDS,
+          });
       }
     }
 

@@ -77,7 +77,21 @@ export class VectorIndex {
     this.signs.clear(docId);
   }
 
-  cosine({ weights }: Probe, docId: number): number {
+  /** The direction of the weighted sum of some documents' vectors, to compare others with. */
+  blend(parts: { docId: number; weight: number }[]): Pick<Probe, "weights"> {
+    const sum = new Float32Array(4 * this.words);
+    for (const { docId, weight } of parts) {
+      const scale = weight * (this.scales[docId] as number);
+      for (let index = 0; index < sum.length; index++) {
+        const word = this.codes[docId * this.words + (index >> 2)] as number;
+        sum[index] = (sum[index] as number) + scale * ((word << (24 - 8 * (index & 3))) >> 24);
+      }
+    }
+    const length = Math.sqrt(sum.reduce((squares, value) => squares + value * value, 0));
+    return { weights: new Int32Array(sum.map((value) => (value / length) * PROBE_LENGTH)) };
+  }
+
+  cosine({ weights }: Pick<Probe, "weights">, docId: number): number {
     const { codes } = this;
     let sum = 0;
     for (let index = 0, at = docId * this.words; index < weights.length; index += 4, at++) {

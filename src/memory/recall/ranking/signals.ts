@@ -29,6 +29,9 @@ const MEANINGS = {
   assistantBefore: "rises",
   assistantAfter: "rises",
   thread: "rises",
+  shortThread: "rises", // the same, where the thread is short enough to have one subject
+  likeBest: "rises", // its cosine with the best few matches
+  anyMatch: "rises", // falls steeply where neither it nor anything around it matches
 
   // What the query singles out.
   speaker: "rises",
@@ -49,7 +52,8 @@ const MEANINGS = {
   time: "free",
   number: "free",
   change: "free",
-  instruction: "rises",
+  conditionalInstruction: "rises",
+  instruction: "rises", // these three count only as far as it matches
   preference: "rises",
   aboutUser: "rises",
   statesNothing: "free",

@@ -108,7 +108,8 @@ function findFacts(search: Search, found: Candidate[]): FactCandidate[] {
     signals[S.firstPerson] = signals[S.bestOfMessage] = 1;
     signals[S.bestOfThread] = +(match.strength > 0);
     signals[S.statesNothing] = 0;
-    signals[S.message] = signals[S.thread] = match.strength;
+    signals[S.message] = signals[S.thread] = signals[S.shortThread] = match.strength;
+    signals[S.likeBest] = 2 * matches.likeBest(fact);
     candidate.isAnchored = anchored.has(fact);
     candidate.isRecent = newest.has(fact);
     if (pinned.has(fact)) candidate.reason = "pinned";

@@ -1,13 +1,15 @@
 import type { Collection } from "@/memory/index/collection";
 import type { Item } from "@/memory/index/items";
 import type { KeywordScores } from "@/memory/index/keyword-index";
-import { shortlistSize } from "@/memory/index/vector-index";
+import { type Probe, shortlistSize } from "@/memory/index/vector-index";
 import type { Query } from "../query/read-query";
 
 /** A longer query's weight is counted as this much, since no one text answers all of it. */
 const FULL_WEIGHT = 25;
 /** Up to this nearness, a text is no more related than many that are picked by chance. */
 const CHANCE_NEARNESS = 0.15;
+/** How many of the best matches the others are compared with. */
+const BLENDED = 4;
 
 /** How an item matches by itself. */
 export interface Match {
@@ -34,6 +36,8 @@ export interface Wanted<T> {
 /** How a collection's items match a query. It is valid until the collection is next searched or changed. */
 export class Matches<T extends Item> {
   private readonly keywords: KeywordScores;
+  private blend: Pick<Probe, "weights"> | null = null;
+  private bestStrength = 0;
   private readonly known = new Map<number, Match>();
 
   constructor(
@@ -61,6 +65,15 @@ export class Matches<T extends Item> {
     return match;
   }
 
+  /** How near an item is to the few that `best` put first, as far as they match. They say more than a query does. */
+  likeBest(item: T): number {
+    const { vectors } = this.collection;
+    const { vector } = this.query;
+    if (!this.blend || !vector || !vectors?.has(item.docId)) return 0;
+    const nearness = (vectors.cosine(this.blend, item.docId) - vector.unrelated) / (1 - vector.unrelated);
+    return Math.max(0, nearness) * Math.min(1, this.bestStrength);
+  }
+
   /** The items that match best by keyword and vector together, best first. */
   best({ depth, allows, focus, compare }: Wanted<T>): T[] {
     const { vectors } = this.collection;
@@ -82,6 +95,10 @@ export class Matches<T extends Item> {
     };
 
     const general = gather(depth, Math.max(depth, shortlistSize(vectors?.size ?? 0)), allows);
+    const leaders = general.slice(0, BLENDED).filter((item) => this.of(item).nearness !== null);
+    const parts = leaders.map((item) => ({ docId: item.docId, weight: this.of(item).strength ** 2 + 0.001 }));
+    this.blend = vectors && parts.length > 0 ? vectors.blend(parts) : null;
+    this.bestStrength = leaders[0] ? this.of(leaders[0]).strength : 0;
     const few = Math.ceil(depth / 4);
     if (!focus || general.length < depth || general.filter(focus).length >= few) return general;
     return [...new Set(general.concat(gather(few, few, (item) => focus(item) && allows(item))))];

@@ -89,9 +89,11 @@ export function setOwnSignals(candidate: Candidate, item: object, match: Match):
   signals[S.change] = wording.change;
   signals[S.timeAsked] = query.asks.when ? wording.time : 0;
   signals[S.amountAsked] = query.asks.amount ? wording.number : 0;
-  signals[S.instruction] = traits & INSTRUCTION ? 1 : 0;
-  signals[S.preference] = traits & (TRAIT.preference | CONSTRAINT) ? 1 : 0;
-  signals[S.aboutUser] = traits & IDENTITY ? 1 : 0;
+  const matching = Math.tanh(2 * match.strength);
+  signals[S.conditionalInstruction] = traits & TRAIT.conditionalInstruction ? 1 : 0;
+  signals[S.instruction] = traits & INSTRUCTION ? matching : 0;
+  signals[S.preference] = traits & (TRAIT.preference | CONSTRAINT) ? matching : 0;
+  signals[S.aboutUser] = traits & IDENTITY ? matching : 0;
   signals[S.statesNothing] = traits & TRAIT.statesNothing ? 1 : 0;
 }
 

@@ -20,6 +20,8 @@ const SEED_SHARE = 0.3;
 const REPLIED_TO = 6;
 /** A long message that does not match by itself is represented by this many passages, from its start. */
 const LEADING_PASSAGES = 3;
+/** A thread of up to this many messages mostly has one subject. */
+const SHORT_THREAD = 8;
 /** How far back a named speaker's latest words are looked for, in messages. */
 const MAX_SCANNED = 5000;
 /** An answer of up to this many tokens, or three times as many if it opens with "yes", needs its question. */
@@ -244,6 +246,8 @@ class QuoteFinder {
     signals[S.assistantBefore] = last?.isAssistant ? strengthOf(last) : 0;
     signals[S.assistantAfter] = following?.isAssistant ? strengthOf(following) : 0;
     signals[S.thread] = Math.cbrt(thread?.cubes ?? 0);
+    signals[S.shortThread] = (signals[S.thread] as number) * Math.min(1, SHORT_THREAD / message.thread.messages.size);
+    signals[S.likeBest] = message.isAssistant ? 0 : 2 * this.said.likeBest(passage);
     signals[S.opening] = 1 / (before.length + 1) - 1 / (NEARBY + 1);
     signals[S.laterPassage] = +(passage !== message.passages[0]);
     signals[S.assistant] = +message.isAssistant;

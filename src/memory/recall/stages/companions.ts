@@ -6,7 +6,6 @@ import { S } from "../ranking/signals";
 import { isFact } from "../sources/fact-section";
 import { coverageOf } from "../sources/own-signals";
 import { isQuote } from "../sources/quote-section";
-import { isGuarded } from "./discount";
 
 /** How many of the best statements are shown only with their update. */
 const STATEMENTS = 3;
@@ -67,7 +66,7 @@ export const linkUpdates: Stage = (candidates, { minScore, now }) => {
         !later.signals[S.assistant] &&
         !(later.traits & TRAIT.statesNothing) &&
         mayUpdate(later, statement) &&
-        !isGuarded(later),
+        !later.adjustments?.sensitive,
     );
     const [best] = updates.sort(bestFirst);
     if (best) statement.companions.push({ candidate: best, reason: "update" });

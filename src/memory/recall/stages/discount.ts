@@ -8,9 +8,11 @@ import { isQuote } from "../sources/quote-section";
 const STATES_NOTHING = -2;
 /** What a sensitive item loses unless it matches clearly by itself. Odds on its neighbours never outweigh it. */
 const UNCLEAR = -10;
-/** A clear match has this nearness or coverage. It needs less if the query is itself about something sensitive. */
-const CLEAR = { nearness: 0.42, coverage: 0.45 };
-const CLEAR_IF_ASKED = { nearness: 0.27, coverage: 0.2 };
+/** A clear match has this nearness or coverage, and this share of the best strength. It needs less if the query is itself about something sensitive. */
+const CLEAR = { nearness: 0.42, coverage: 0.45, share: 0.4 };
+const CLEAR_IF_ASKED = { nearness: 0.22, coverage: 0.2, share: 0 };
+/** One password is much like another, so a secret must also be nearly the best match. */
+const SECRET_SHARE = 0.75;
 
 /** A message that states nothing does not compete with one that does, unless it answers a question. */
 export const discountSmallTalk: Stage = (candidates) => {
@@ -25,21 +27,22 @@ function sensitiveTopicsIn(candidate: Candidate): number {
   return (traitsOf(candidate.text) | candidate.traitsBefore) & SENSITIVE;
 }
 
-export function isGuarded(candidate: Candidate): boolean {
-  const { signals, query } = candidate;
-  const topics = sensitiveTopicsIn(candidate);
-  const clear = query.sensitiveTopics & topics ? CLEAR_IF_ASKED : CLEAR;
-  return (
-    topics !== 0 &&
-    (signals[S.vector] as number) / 2 < clear.nearness &&
-    (signals[S.coverage] as number) < clear.coverage
-  );
-}
-
 /** Health, money, sex and passwords are shown only to a query that is clearly about them. */
 export const guardSensitive: Stage = (candidates, { minScore }) => {
+  const best = candidates.reduce((highest, { strength }) => Math.max(highest, strength), 0);
   for (const candidate of candidates) {
-    if (scoreOf(candidate.logOdds) >= minScore && isGuarded(candidate)) adjust(candidate, "sensitive", UNCLEAR);
+    const { signals, query, strength, hasVector, logOdds } = candidate;
+    // Reading the assistant's words takes time, and one that scores too low is never shown.
+    if (signals[S.assistant] && scoreOf(logOdds) < minScore) continue;
+    const topics = sensitiveTopicsIn(candidate);
+    if (topics === 0) continue;
+    const clear = query.sensitiveTopics & topics ? CLEAR_IF_ASKED : CLEAR;
+    const nearness = (signals[S.vector] as number) / 2;
+    const sharesWords =
+      (signals[S.coverage] as number) >= clear.coverage && (!hasVector || nearness >= clear.nearness / 2);
+    const isAmongBest = strength >= best * (topics & TRAIT.secret ? SECRET_SHARE : clear.share);
+    if ((nearness >= clear.nearness || sharesWords) && isAmongBest) continue;
+    adjust(candidate, "sensitive", UNCLEAR);
   }
   return candidates;
 };

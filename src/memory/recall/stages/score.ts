@@ -7,8 +7,9 @@ import { S } from "../ranking/signals";
 /** The signals that a source gives as strengths, and that the model takes as shares of the best. */
 const SHARES = [
   ...[S.message, S.previous, S.next, S.secondPrevious, S.secondNext, S.nearby],
-  ...[S.questionBefore, S.assistantBefore, S.assistantAfter, S.thread],
+  ...[S.questionBefore, S.assistantBefore, S.assistantAfter, S.thread, S.shortThread],
 ];
+const CLOSE_BY = [S.message, S.previous, S.next, S.assistantBefore, S.assistantAfter, S.shortThread];
 /** Where nothing matches well, the best match is not made to look like a good one. */
 const LEAST_BEST = { strength: 0.4, keyword: 0.5, vector: 0.5 };
 const MAX_SHARE = 1.5;
@@ -27,8 +28,10 @@ export function compareWithBest(candidates: Candidate[]): void {
     coverage: highest(some, S.coverage),
     vector: highest(some, S.vector),
   }));
-  for (const { signals, query } of candidates) {
+  for (const { signals, query, strength } of candidates) {
     const best = (signals[S.assistant] ? ofAll : ofSaid) as NonNullable<typeof ofAll>;
+    const around = Math.max(...CLOSE_BY.map((signal) => signals[signal] as number));
+    signals[S.anyMatch] = Math.log(Math.min(1, 0.05 + Math.max(strength, around / 2))) / 2;
     for (const signal of SHARES) signals[signal] = Math.min(MAX_SHARE, (signals[signal] as number) / best.strength);
     signals[S.keywordShare] = (signals[S.keyword] as number) / Math.max(best.keyword, LEAST_BEST.keyword);
     signals[S.vectorShare] = (signals[S.vector] as number) / Math.max(best.vector, LEAST_BEST.vector);
