@@ -88,7 +88,7 @@ export function requestOf(
 ): Request {
   const settings = defaultSettings;
   return {
-    readings: texts.map((text) => ({ text, vector: vectors && scaled(vectors.of(text), vectors.scale) })),
+    readings: texts.map((text) => ({ text, vector: vectors && scaled(text, vectors.of(text), vectors.scale) })),
     filter: recallFilterOf({}, { settings, now: new Date(), tail }),
     options: {},
     settings,

@@ -11,12 +11,17 @@ import type { Vectors } from "./vectors";
 /** Of the candidates that are not needed, the strongest are all kept, and about this many of the rest by chance. */
 const STRONGEST = 12;
 const SAMPLED = 24;
+/** The model gives the odds that a match would have among this many passages, whatever the size of its own dataset. */
+const USUAL_SIZE = 500;
+const SIZE_SLOPE = 0.7;
 
 /** What one question teaches one network. */
 export type Example = {
   network: "keywords" | "vectors";
   fold: number;
   weight: number;
+  /** What is added to the log-odds while fitting, since each passage of a small dataset is likelier to be needed. */
+  offset: number;
   /** For each piece of evidence, the signals of the candidates of which any one will do. */
   needed: number[][][];
   /** Each stands for `count` candidates. */
@@ -60,6 +65,7 @@ export function exampleOf(
   const topics = new Set([...isNeeded].map(threadOf));
   const chance = Math.min(1, SAMPLED / Math.max(1, rest.length - STRONGEST));
   return {
+    offset: Math.max(0, Math.log(USUAL_SIZE / Math.max(1, index.passages.all.size))) * SIZE_SLOPE,
     network: vectors ? "vectors" : "keywords",
     needed: matched.map((some) => some.map(({ signals }) => signals)),
     others: rest.flatMap((candidate, place) => {

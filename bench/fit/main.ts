@@ -1,7 +1,7 @@
 // Fits recall's model on all the benchmark sets together, and once more without each fold of them.
 import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import type { RankingModel } from "@/memory/core/ranking-model";
+import type { Network, RankingModel } from "@/memory/core/ranking-model";
 import { SIGNAL_NAMES } from "@/memory/recall/ranking/signals";
 import { FOLDS } from "../data/sets";
 import { COMMON_FLAGS } from "../harness/options";
@@ -14,7 +14,7 @@ const examples = collectExamples(await loadMaterial(flags.data, flags.cache));
 function fitWithout(fold: number | null): RankingModel {
   const used = examples.filter((example) => example.fold !== fold);
   console.log(`Fitting on ${used.length} examples.`);
-  const networkOf = (name: string) => train(used.filter(({ network }) => network === name));
+  const networkOf = (name: string): Network => train(used.filter(({ network }) => network === name));
   return { signals: SIGNAL_NAMES, keywords: networkOf("keywords"), vectors: networkOf("vectors") };
 }
 

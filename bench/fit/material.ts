@@ -15,11 +15,11 @@ import { loadVectors, type Vectors } from "./vectors";
  * its own, a candidate from a thread with no evidence is off the topic, and costs `offTopic` times as much.
  */
 const SHARES: Record<string, { weight: number; questions?: number; offTopic?: number }> = {
-  beam: { weight: 3 },
+  beam: { weight: 4 },
   realmem: { weight: 1 },
   prefeval: { weight: 1.5, offTopic: 4 },
   longmemeval: { weight: 1, offTopic: 2 },
-  "longmemeval-assistant": { weight: 0.3 },
+  "longmemeval-assistant": { weight: 0.4 },
   locomo: { weight: 4 },
   "locomo-facts": { weight: 0.3, questions: 20 },
   "xquad-en": { weight: 0.3, questions: 80 },
@@ -32,7 +32,9 @@ const SHARES: Record<string, { weight: number; questions?: number; offTopic?: nu
 };
 /** As shares of a set's weight: its questions asked of small datasets, and requests that need none of it. */
 const SMALL = 0.3;
-const UNRELATED = 1;
+const UNRELATED = 2;
+/** The other histories of the benchmark are kept unseen. */
+const FITTED_HISTORY = "history-ines";
 /** For each set. */
 const SMALL_CASES = 80;
 const UNRELATED_CASES = 80;
@@ -46,7 +48,7 @@ export async function loadMaterial(dataFolder: string, cacheFolder: string): Pro
   const sets = SETS.filter(({ name }) => name in SHARES).map(({ name, facts, load }) => ({
     name,
     facts,
-    corpora: load(dataFolder),
+    corpora: load(dataFolder).filter((corpus) => name !== "histories" || corpus.name === FITTED_HISTORY),
   }));
   sets.push({
     name: "own-histories",

@@ -6,8 +6,8 @@ import type { Example } from "./examples";
 // Adam on the log loss. A piece of evidence counts as found if any of its candidates is, so a long message or a whole
 // conversation teaches by its best passage. A signal that "rises" keeps weights of 0 or more, as each unit's output does.
 
-const UNITS = 8;
-const EPOCHS = 12;
+const UNITS = 10;
+const EPOCHS = 30;
 const BATCH = 24;
 const RATE = 0.03;
 const DECAY = 0.002;
@@ -26,12 +26,12 @@ class Fit {
   private count = 0;
 
   /** The chance that a candidate is needed. */
-  forward(signals: number[]): number {
+  forward(signals: number[], offset: number): number {
     const { values, sums, present } = this;
     let count = 0;
     for (let at = 0; at < SIGNALS; at++) if (signals[at] !== 0) present[count++] = at;
     this.count = count;
-    let logOdds = 0;
+    let logOdds = offset;
     for (let row = 0; row <= UNITS; row++) {
       let sum = values[row * ROW + SIGNALS] as number;
       for (let n = 0; n < count; n++) {
@@ -63,13 +63,14 @@ class Fit {
     }
   }
 
-  learn({ weight, needed, others }: Example): void {
-    for (const { signals, count } of others) this.backward(signals, weight * count * this.forward(signals));
+  learn({ weight, offset, needed, others }: Example): void {
+    for (const { signals, count } of others) this.backward(signals, weight * count * this.forward(signals, offset));
     // The benchmarks give a question one point, however many pieces of evidence it has.
     const share = weight / Math.sqrt(needed.length);
     for (const some of needed) {
-      const none = some.reduce((product, signals) => product * (1 - this.forward(signals)), 1);
-      for (const signals of some) this.backward(signals, (-share * this.forward(signals) * none) / (1 - none + 1e-9));
+      const none = some.reduce((product, signals) => product * (1 - this.forward(signals, offset)), 1);
+      for (const signals of some)
+        this.backward(signals, (-share * this.forward(signals, offset) * none) / (1 - none + 1e-9));
     }
   }
 }

@@ -15,7 +15,7 @@ import type { Search, Source } from "./sources/source";
 import { linkQuestions, linkUpdates } from "./stages/companions";
 import { discountSmallTalk, guardSensitive } from "./stages/discount";
 import { weighEarlierTurns } from "./stages/earlier-turns";
-import { guessFacts, guessNamed } from "./stages/guess";
+import { guessNamed, guessNewest } from "./stages/guess";
 import { linkFacts } from "./stages/link-facts";
 import { dropRepeats, findNamedItems } from "./stages/replies";
 import { score } from "./stages/score";
@@ -35,7 +35,7 @@ const STAGES: Stage[] = [
   findNamedItems,
   dropRepeats,
   linkFacts,
-  guessFacts,
+  guessNewest,
   guessNamed,
   guardSensitive,
   linkQuestions,

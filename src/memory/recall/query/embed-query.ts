@@ -22,8 +22,8 @@ export type EmbeddingWait = (deadlineMs: number) => Promise<QueryEmbedding>;
 
 export const NOT_EMBEDDED: EmbeddingWait = async () => ({ vectors: [], degraded: [] });
 
-export function scaled(values: Float32Array, scale: EmbedderScale): ScaledVector | null {
-  return canRead(scale, values) ? { values, unrelated: scale.unrelated } : null;
+export function scaled(text: string, values: Float32Array, scale: EmbedderScale): ScaledVector | null {
+  return canRead(scale, text) ? { values, unrelated: scale.unrelated } : null;
 }
 
 /** A server learns it once, beside its first query. It goes on when that query gives up, and starts again if it fails. */
@@ -47,7 +47,10 @@ export function embedQuery(ctx: Context, datasetId: string, texts: string[]): Em
   const abort = new AbortController();
   const call = { projectId: ctx.access.projectId, datasetId, purpose: "embed" as const, abortSignal: abort.signal };
   const embedding = Promise.all([embedder.embed(texts, "query", call), knownScale(ctx, embedder)]).then(
-    ([vectors, scale]): QueryEmbedding => ({ vectors: vectors.map((values) => scaled(values, scale)), degraded: [] }),
+    ([vectors, scale]): QueryEmbedding => ({
+      vectors: vectors.map((values, at) => scaled(texts[at] as string, values, scale)),
+      degraded: [],
+    }),
     (error): QueryEmbedding => {
       const isExpected = abort.signal.aborted || (isSodaError(error) && error.details.retryAfterMs !== undefined);
       if (!isExpected) ctx.log.warn({ error: describeError(error) }, "A query could not be embedded.");

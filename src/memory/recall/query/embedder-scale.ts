@@ -1,3 +1,5 @@
+import { wordsOf } from "@/memory/core/text/keywords";
+import { languageOf } from "@/memory/core/text/languages";
 import type { Call, Embedder } from "@/models/models";
 
 // Embedders differ in what a cosine means: unrelated texts get 0.0 from one and 0.7 from another. One that cannot read
@@ -10,40 +12,34 @@ const QUESTIONS = [
   "Can you fix this spreadsheet formula?",
 ];
 
-/** English first. No two in a line are related, and none is related to a question. */
-const STATEMENTS = [
-  [
+/** No two in a language are related, and none is related to a question. */
+const STATEMENTS = {
+  english: [
     "My cousin plays the trumpet in a brass band.",
     "The soup needs more salt.",
     "We painted the hallway green last spring.",
     "Whales can hold their breath for an hour.",
     "I lost my gloves at the library.",
   ],
-  ["Meine Cousine spielt Trompete.", "Die Suppe ist nicht salzig genug.", "Wir haben den Flur grün gestrichen."],
-  ["Mi prima toca la trompeta.", "A la sopa le falta sal.", "Pintamos el pasillo de verde."],
-  ["Ma cousine joue de la trompette.", "La soupe manque de sel.", "Nous avons peint le couloir en vert."],
-  ["Моя сестра играет на трубе.", "В супе не хватает соли.", "Мы покрасили коридор."],
-  ["我的表妹会吹小号。", "这个汤不够咸。", "我们把走廊刷成了绿色。"],
-  ["いとこはトランペットを吹きます。", "スープに塩が足りない。", "廊下を緑に塗りました。"],
-  ["사촌은 트럼펫을 연주해요.", "국이 싱거워요.", "복도를 초록색으로 칠했어요."],
-  ["ابنة عمي تعزف على البوق.", "الحساء يحتاج إلى ملح.", "طلينا الممر باللون الأخضر."],
-  ["मेरी बहन तुरही बजाती है।", "सूप में नमक कम है।", "हमने गलियारा हरा रंगा।"],
-];
+  latin: ["Meine Cousine spielt Trompete.", "Die Suppe ist nicht salzig genug.", "Wir haben den Flur grün gestrichen."],
+  ideographic: ["我的表妹会吹小号。", "这个汤不够咸。", "我们把走廊刷成了绿色。"],
+  other: ["Моя сестра играет на трубе.", "В супе не хватает соли.", "Мы покрасили коридор."],
+};
+/** Each stands for the other languages that are written as it is. */
+type Writing = keyof typeof STATEMENTS;
 
-export const SCALE_TEXTS = { queries: QUESTIONS, documents: STATEMENTS.flat() };
+export const SCALE_TEXTS = { queries: QUESTIONS, documents: Object.values(STATEMENTS).flat() };
 
 /** A language is unread if its unrelated sentences are this near to each other, where English ones are at 0. */
-const ALIKE = 0.2;
-/** A query is in such a language if it is this share of the way from unrelated to as near as they are. */
-const IN_LANGUAGE = 0.5;
+const ALIKE = 0.15;
 /** A scale must leave some room above it. */
 const MAX_UNRELATED = 0.9;
 
 export interface EmbedderScale {
   /** The cosine of a query and a text that have nothing to do with each other. */
   unrelated: number;
-  /** For each language that the embedder cannot read, its sentences, and the mean cosine from which a query is in it. */
-  unread: { vectors: Float32Array[]; from: number }[];
+  /** The languages that it cannot read. */
+  unread: Writing[];
 }
 
 function cosine(a: Float32Array, b: Float32Array): number {
@@ -60,14 +56,19 @@ function meanCosine(some: Float32Array[], others: Float32Array[]): number {
 /** Takes the vectors of `SCALE_TEXTS`. */
 export function scaleOf(queries: Float32Array[], documents: Float32Array[]): EmbedderScale {
   const left = [...documents];
-  const [english = [], ...others] = STATEMENTS.map(({ length }) => left.splice(0, length));
-  const unrelated = Math.min(MAX_UNRELATED, meanCosine(queries, english));
+  const groups = Object.entries(STATEMENTS).map(([writing, { length }]) => ({
+    writing: writing as Writing,
+    vectors: left.splice(0, length),
+  }));
+  const english = groups[0]?.vectors ?? [];
   const inEnglish = meanCosine(english, english);
-  const unread = others.flatMap((vectors) => {
-    const alike = (meanCosine(vectors, vectors) - inEnglish) / (1 - inEnglish);
-    return alike >= ALIKE ? { vectors, from: unrelated + IN_LANGUAGE * alike * (1 - unrelated) } : [];
-  });
-  return { unrelated, unread };
+  const unread = groups.filter(
+    ({ vectors }) => meanCosine(vectors, vectors) - inEnglish > ALIKE * (1 - inEnglish) + 1e-6,
+  );
+  return {
+    unrelated: Math.min(MAX_UNRELATED, meanCosine(queries, english)),
+    unread: unread.map(({ writing }) => writing),
+  };
 }
 
 export async function learnScale(embedder: Embedder, call: Call): Promise<EmbedderScale> {
@@ -77,7 +78,26 @@ export async function learnScale(embedder: Embedder, call: Call): Promise<Embedd
   );
 }
 
-/** Whether the embedder understood the query that it gave this vector. */
-export function canRead({ unread }: EmbedderScale, vector: Float32Array): boolean {
-  return unread.every(({ vectors, from }) => meanCosine([vector], vectors) < from);
+/** So many words with no English stop word among them, and an accent, are in a language that has no list here. */
+const UNLISTED_WORDS = 4;
+
+function writingOf(text: string): Writing {
+  const count = (letters: RegExp): number => text.match(letters)?.length ?? 0;
+  const latin = count(/\p{sc=Latin}/gu);
+  // One such character says as much as a few letters.
+  if (3 * count(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu) > latin) return "ideographic";
+  if (count(/\p{L}/gu) > 2 * latin) return "other";
+  // A short English text can pass for another language by a word such as "son" or "die", so one is not enough.
+  const words = wordsOf(text);
+  const [own, english] = [languageOf(text), languageOf("")].map(
+    ({ stopWords }) => words.filter((word) => stopWords.has(word)).length,
+  ) as [number, number];
+  const hasAccent = latin > count(/[a-z]/gi);
+  const isUnlisted = hasAccent && words.length >= UNLISTED_WORDS && english === 0;
+  return own - english >= (hasAccent ? 1 : 2) || isUnlisted ? "latin" : "english";
+}
+
+/** Whether the embedder's vector for a query is worth more than none. */
+export function canRead({ unread }: EmbedderScale, text: string): boolean {
+  return unread.length === 0 || !unread.includes(writingOf(text));
 }

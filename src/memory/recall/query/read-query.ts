@@ -1,6 +1,6 @@
 import { termOf, wordsOf } from "@/memory/core/text/keywords";
 import { languageOf, listPlaceIn, type TopicWord, topicWordsOf } from "@/memory/core/text/languages";
-import { sensitiveTopicsOf } from "@/memory/core/text/traits/traits";
+import { isPleasantry, sensitiveTopicsOf } from "@/memory/core/text/traits/traits";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
 import type { Speaker } from "@/memory/index/items";
 import { type Probe, probeOf } from "@/memory/index/vector-index";
@@ -37,6 +37,8 @@ export interface Query {
   text: string;
   /** If it is read with the turns before it, the last message by itself. */
   alone: Query | null;
+  /** "Hi" and "Yes, go ahead" ask about nothing by themselves. */
+  isPleasantry: boolean;
   /** In the order of the text. A speaker's name is none: in a passage, it mostly marks what was said to them. */
   terms: Term[];
   /** The sum of the terms' weights. */
@@ -73,6 +75,7 @@ export function readQuery(
   return {
     text,
     alone,
+    isPleasantry: /\p{L}/u.test(text) && isPleasantry(text),
     terms,
     weight: terms.reduce((sum, { weight }) => sum + weight, 0),
     speakers,

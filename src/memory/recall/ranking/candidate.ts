@@ -31,6 +31,8 @@ export interface Candidate extends Description {
   termMask: number;
   /** How well it matches by itself, as in `Match`. */
   strength: number;
+  /** Whether it is among the newest few of its kind, for a query that is about the user. */
+  isRecent: boolean;
   /** The model's, plus the `adjustments`. */
   logOdds: number;
   /** What later stages added, by the name that the trace shows. */
@@ -57,6 +59,7 @@ export function candidateOf({ kind, id, text, tokens, speaker, saidAt, traits }:
     hasVector: false,
     termMask: 0,
     strength: 0,
+    isRecent: false,
     logOdds: -Infinity,
     adjustments: null,
     reason: "matched",

@@ -39,7 +39,7 @@ export function explain(network: Network, signals: number[]): Record<string, num
 }
 
 /** The log-odds at which the score is a half, and how many more make it 0.73. */
-const MIDDLE = -2.5;
+const MIDDLE = -3.3;
 const SPREAD = 1.5;
 
 /** Most of what is worth a line in a prompt is far from sure to be needed, so the score spreads out the low odds. */

@@ -17,6 +17,9 @@ const MEANINGS = {
   vectorShare: "rises",
   bestOfMessage: "rises",
   bestOfThread: "rises",
+  newTerms: "rises", // coverage by the terms that few better matches hold
+  firstMention: "rises", // coverage by the terms that no earlier candidate holds
+  lastMention: "rises",
 
   // How well what was said around it matches, as a share of the best match.
   message: "rises",
@@ -41,6 +44,7 @@ const MEANINGS = {
   namesSpeaker: "free", // "Thanks, Ana!" is near any query about Ana
   timeAsked: "rises", // it tells when, and the query asks when
   amountAsked: "rises",
+  topicAsked: "rises", // it is about health, say, and so is the query
   assistantAsked: "rises", // it is the assistant's, and the query asks what the assistant said
 
   // What kind of text it is.

@@ -13,8 +13,6 @@ export interface FactCandidate extends Candidate {
   entities: IndexedEntity[];
   /** Whether it is about an entity that is near the query. */
   isAnchored: boolean;
-  /** Whether it is among the newest few, for a query that is about the user. */
-  isRecent: boolean;
 }
 
 export function isFact(candidate: Candidate): candidate is FactCandidate {

@@ -9,12 +9,10 @@ import { type FactCandidate, FactSection } from "./fact-section";
 import { Matches } from "./matches";
 import { setNamedSignals, setOwnSignals } from "./own-signals";
 import { isQuote } from "./quote-section";
-import { admit, isInPeriod, type Search, type Source } from "./source";
+import { admit, isInPeriod, RECENT, type Search, type Source } from "./source";
 
 /** About what a fact's line costs, with its dates. */
 const LINE_TOKENS = 25;
-/** How many of the newest facts are offered where keywords find nothing and there are no vectors. */
-const GUESSED_FACTS = 8;
 
 /** What is believed about the user, with its dates. */
 export const facts: Source = {
@@ -53,7 +51,6 @@ function factOf({ view, query }: Search, fact: IndexedFact): FactCandidate {
       (each) => view.index.entities.get(each) ?? [],
     ),
     isAnchored: false,
-    isRecent: false,
   });
 }
 
@@ -83,12 +80,14 @@ function findFacts(search: Search, found: Candidate[]): FactCandidate[] {
   const { view, query, depth } = search;
   const { all } = view.index.facts;
   if (all.size === 0) return [];
+  if (query.isPleasantry)
+    return pinnedFacts(search).map((fact) => Object.assign(factOf(search, fact), { reason: "pinned" }));
   const allows = (fact: IndexedFact): boolean => leadsAnywhere(search, fact);
   const matches = new Matches(all, query);
   const cited = found.filter(isQuote).flatMap(({ citations }) => citations.map(({ fact }) => fact));
   const anchored = new Set(anchoredFacts(search));
   const pinned = new Set(pinnedFacts(search));
-  const newest = new Set(query.asks.personal ? newestFacts(search, GUESSED_FACTS) : []);
+  const newest = new Set(query.asks.personal ? newestFacts(search, RECENT) : []);
   const best = matches.best({ depth, allows, compare: compareFacts });
   const chosen = new Set([...best, ...cited.filter(allows), ...anchored, ...pinned, ...newest]);
   for (const fact of chosen) {

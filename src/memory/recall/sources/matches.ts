@@ -5,7 +5,7 @@ import { type Probe, shortlistSize } from "@/memory/index/vector-index";
 import type { Query } from "../query/read-query";
 
 /** A longer query's weight is counted as this much, since no one text answers all of it. */
-const FULL_WEIGHT = 25;
+export const FULL_WEIGHT = 25;
 /** Up to this nearness, a text is no more related than many that are picked by chance. */
 const CHANCE_NEARNESS = 0.15;
 /** How many of the best matches the others are compared with. */

@@ -88,6 +88,7 @@ export function setOwnSignals(candidate: Candidate, item: object, match: Match):
   signals[S.number] = wording.number;
   signals[S.change] = wording.change;
   signals[S.timeAsked] = query.asks.when ? wording.time : 0;
+  signals[S.topicAsked] = query.sensitiveTopics & traits ? 1 : 0;
   signals[S.amountAsked] = query.asks.amount ? wording.number : 0;
   const matching = Math.tanh(2 * match.strength);
   signals[S.conditionalInstruction] = traits & TRAIT.conditionalInstruction ? 1 : 0;

@@ -17,12 +17,17 @@ export interface QuoteCandidate extends Candidate {
   citations: Citation[];
   /** What it answers, if it means little by itself, as "Yes" does. */
   question: QuoteCandidate | null;
-  /** The traits of the user's message before it. */
+  /** The traits of the user's message before it, if it is a reply or an answer that follows on from that. */
   traitsBefore: number;
 }
 
 export function isQuote(candidate: Candidate): candidate is QuoteCandidate {
   return candidate.kind === "quote";
+}
+
+/** Oldest first. */
+export function inOrderSaid(a: Candidate, b: Candidate): number {
+  return isQuote(a) && isQuote(b) ? comparePassages(a.passage, b.passage) : a.saidAt - b.saidAt;
 }
 
 export interface KeptQuote {

@@ -1,4 +1,4 @@
-import { traitsOf } from "@/memory/core/text/traits/traits";
+import { TRAIT, traitsOf } from "@/memory/core/text/traits/traits";
 import type { IndexedMessage, IndexedPassage, IndexedThread } from "@/memory/index/items";
 import { comparePassages } from "@/memory/index/passage-store";
 import { CUES } from "../query/cues";
@@ -8,7 +8,7 @@ import { messageHiddenReason } from "../view/recall-filter";
 import { type Match, Matches } from "./matches";
 import { coverageOf, setNamedSignals, setOwnSignals, wordingOf } from "./own-signals";
 import { type QuoteCandidate, QuoteSection } from "./quote-section";
-import { admit, isInPeriod, type Search, type Source } from "./source";
+import { admit, isInPeriod, RECENT, type Search, type Source } from "./source";
 
 /** How many messages on each side of a match may be candidates, and how many lend it their own match. */
 const NEIGHBOURS = 2;
@@ -31,7 +31,7 @@ const SHORT_ANSWER_TOKENS = 8;
 export const quotes: Source = {
   kind: "quote",
   limit: ({ maxTokens }, { quotesInContext }) => (maxTokens === undefined ? (quotesInContext ?? Infinity) : Infinity),
-  find: (search) => new QuoteFinder(search).find(),
+  find: (search) => (search.query.isPleasantry ? [] : new QuoteFinder(search).find()),
   newest(search) {
     const { index, filter } = search.view;
     const found: QuoteCandidate[] = [];
@@ -49,8 +49,14 @@ export const quotes: Source = {
 
 const passageTraits = new WeakMap<IndexedPassage, number>();
 
+/** The words that open a list, and a short question, state nothing. The rest is read only if it comes to be shown. */
+function traitsOfReply({ text, tokens }: IndexedPassage): number {
+  return tokens <= 2 * SHORT_ANSWER_TOKENS && /[:：?？]$/.test(text) && !/\d/.test(text) ? TRAIT.statesNothing : 0;
+}
+
 function traitsOfPassage(passage: IndexedPassage): number {
-  const traits = passageTraits.get(passage) ?? (passage.message.isAssistant ? 0 : traitsOf(passage.text));
+  const traits =
+    passageTraits.get(passage) ?? (passage.message.isAssistant ? traitsOfReply(passage) : traitsOf(passage.text));
   passageTraits.set(passage, traits);
   return traits;
 }
@@ -114,8 +120,14 @@ class QuoteFinder {
     for (const { message } of said.slice(0, depth * SEED_SHARE)) this.addNeighbours(message, NEIGHBOURS);
     for (const { message } of replies.slice(0, REPLIED_TO)) this.addNeighbours(message, 1);
     for (const { message } of said.slice(0, REPLIED_TO)) this.addReply(this.at(message, 1));
+    // What was asked for may have come only after a question or two from the assistant.
+    const looksForReply = query.asks.assistant || query.place !== null;
+    for (const { message } of said.slice(0, looksForReply ? 2 : 0)) {
+      for (const step of [3, 5]) this.addReply(this.at(message, step));
+    }
     for (const { message } of replies.slice(0, REPLIED_TO)) this.addReply(message);
     this.addNamed();
+    if (query.asks.personal && query.speakers.size === 0) this.addRecent();
 
     for (const quote of this.found.values()) this.setSignals(quote);
     return [...this.found.values()];
@@ -208,6 +220,19 @@ class QuoteFinder {
     }
   }
 
+  private addRecent(): void {
+    const { index, filter } = this.search.view;
+    let [room, scans] = [RECENT, 10 * RECENT];
+    for (const message of index.passages.timeline.newestFirst(filter.since, filter.until)) {
+      if (room === 0 || scans-- === 0) break;
+      const passage = message.passages[0] as IndexedPassage;
+      if (message.isAssistant || messageHiddenReason(filter, message)) continue;
+      if (!wordingOf(passage, passage.text).firstPerson || traitsOfPassage(passage) & TRAIT.statesNothing) continue;
+      this.add(passage).isRecent = true;
+      room--;
+    }
+  }
+
   private setSignals(quote: QuoteCandidate): void {
     const { passage, signals, query } = quote;
     const { message } = passage;
@@ -264,7 +289,9 @@ class QuoteFinder {
     else if (isAnswer && last?.speaker !== message.speaker && needsQuestion(passage)) {
       quote.question = this.found.get(asked) ?? quoteOf(this.search, asked);
     }
-    for (const each of before[0]?.passages.slice(0, LEADING_PASSAGES) ?? [])
+    const followsOn =
+      message.isAssistant || (isAnswer && last?.isAssistant && passage.tokens <= 3 * SHORT_ANSWER_TOKENS);
+    for (const each of (followsOn && before[0]?.passages.slice(0, LEADING_PASSAGES)) || [])
       quote.traitsBefore |= traitsOfPassage(each);
   }
 

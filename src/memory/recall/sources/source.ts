@@ -30,6 +30,9 @@ export interface Source {
   section(block: Block, limit: number): Section;
 }
 
+/** How many of the newest items of a kind are offered where keywords find nothing and there are no vectors. */
+export const RECENT = 8;
+
 /** People tell of a day's events on that day or in the days after it. */
 const TOLD_WITHIN_MS = 7 * DAY_MS;
 

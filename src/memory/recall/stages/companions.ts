@@ -1,11 +1,10 @@
 import { TRAIT } from "@/memory/core/text/traits/traits";
-import { comparePassages } from "@/memory/index/passage-store";
 import { bestFirst, type Candidate, type Stage } from "../ranking/candidate";
 import { scoreOf } from "../ranking/model";
 import { S } from "../ranking/signals";
 import { isFact } from "../sources/fact-section";
 import { coverageOf } from "../sources/own-signals";
-import { isQuote } from "../sources/quote-section";
+import { inOrderSaid, isQuote } from "../sources/quote-section";
 
 /** How many of the best statements are shown only with their update. */
 const STATEMENTS = 3;
@@ -21,10 +20,6 @@ export const linkQuestions: Stage = (candidates) => {
   }
   return candidates;
 };
-
-function inOrderSaid(a: Candidate, b: Candidate): number {
-  return isQuote(a) && isQuote(b) ? comparePassages(a.passage, b.passage) : a.saidAt - b.saidAt;
-}
 
 /** Whether a later statement by the same speaker is on the same subject, and reads as a change. */
 function mayUpdate(later: Candidate, statement: Candidate): boolean {

@@ -10,7 +10,9 @@ const STATES_NOTHING = -2;
 const UNCLEAR = -10;
 /** A clear match has this nearness or coverage, and this share of the best strength. It needs less if the query is itself about something sensitive. */
 const CLEAR = { nearness: 0.42, coverage: 0.45, share: 0.4 };
-const CLEAR_IF_ASKED = { nearness: 0.22, coverage: 0.2, share: 0 };
+const CLEAR_IF_ASKED = { nearness: 0.18, coverage: 0.2, share: 0 };
+/** So long a query that no text covers much of it can still match clearly: these log-odds are enough. */
+const SURE = -2;
 /** One password is much like another, so a secret must also be nearly the best match. */
 const SECRET_SHARE = 0.75;
 
@@ -23,8 +25,9 @@ export const discountSmallTalk: Stage = (candidates) => {
 };
 
 function sensitiveTopicsIn(candidate: Candidate): number {
-  if (!isQuote(candidate) || !candidate.passage.message.isAssistant) return candidate.traits & SENSITIVE;
-  return (traitsOf(candidate.text) | candidate.traitsBefore) & SENSITIVE;
+  if (!isQuote(candidate)) return candidate.traits & SENSITIVE;
+  const own = candidate.passage.message.isAssistant ? traitsOf(candidate.text) : candidate.traits;
+  return (own | candidate.traitsBefore) & SENSITIVE;
 }
 
 /** Health, money, sex and passwords are shown only to a query that is clearly about them. */
@@ -40,9 +43,11 @@ export const guardSensitive: Stage = (candidates, { minScore }) => {
     const nearness = (signals[S.vector] as number) / 2;
     const sharesWords =
       (signals[S.coverage] as number) >= clear.coverage && (!hasVector || nearness >= clear.nearness / 2);
-    const isAmongBest = strength >= best * (topics & TRAIT.secret ? SECRET_SHARE : clear.share);
-    if ((nearness >= clear.nearness || sharesWords) && isAmongBest) continue;
-    adjust(candidate, "sensitive", UNCLEAR);
+    const asked = signals[S.assistant] ? (signals[S.previous] as number) * best : 0;
+    const isAmongBest = Math.max(strength, asked) >= best * (topics & TRAIT.secret ? SECRET_SHARE : clear.share);
+    const isClear =
+      ((nearness >= clear.nearness || sharesWords) && isAmongBest) || (logOdds >= SURE && !(topics & TRAIT.secret));
+    adjust(candidate, "sensitive", isClear ? 0 : UNCLEAR);
   }
   return candidates;
 };

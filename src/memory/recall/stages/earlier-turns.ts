@@ -15,9 +15,9 @@ export const weighEarlierTurns: Stage = (candidates) => {
   const best = new Map<string, Candidate>();
   for (const candidate of candidates) {
     const { alone } = candidate.query;
-    const { terms } = alone ?? candidate.query;
+    const { terms, isPleasantry } = alone ?? candidate.query;
     const subject = terms.reduce((sum, { rarity }) => sum + Math.max(0, rarity - COMMON) / (1 - COMMON), 0);
-    const selfContained = Math.min(1, subject / SELF_CONTAINED_TERMS);
+    const selfContained = isPleasantry ? 0 : Math.min(1, subject / SELF_CONTAINED_TERMS);
     if (alone) adjust(candidate, "earlierTurns", -MAX_DISCOUNT * selfContained);
     else adjust(candidate, "followUp", -MAX_DISCOUNT * Math.max(0, 1 - 4 * selfContained));
     if (candidate.logOdds > (best.get(candidate.id)?.logOdds ?? -Infinity)) best.set(candidate.id, candidate);

@@ -1,11 +1,11 @@
+import { groupBy } from "@/contract/group-by";
 import { TRAIT } from "@/memory/core/text/traits/traits";
 import { bestFirst, type Candidate, raiseTo, type Stage } from "../ranking/candidate";
 import { S } from "../ranking/signals";
-import { isFact } from "../sources/fact-section";
 
 /** The log-odds of a match that leaves no need to guess, and of a guess, which just passes the default floor. */
-const GOOD_MATCH = -3;
-const GUESSED = -5.5;
+const GOOD_MATCH = -4;
+const GUESSED = -6.3;
 const MAX_GUESSES = 30;
 
 function raiseUnlessMatched(candidates: Candidate[], name: string, isLikely: (candidate: Candidate) => boolean): void {
@@ -27,9 +27,12 @@ export const guessNamed: Stage = (candidates, { now }) => {
 
 /**
  * "Which roof rack fits my car?" shares no word with "user drives Model 3", and without vectors nothing shows that it
- * is unrelated. So if users ask about themselves and no fact matches well, they get the newest.
+ * is unrelated. So if users ask about themselves and no fact matches well, they get the newest facts, and
+ * likewise the newest that they said of themselves.
  */
-export const guessFacts: Stage = (candidates) => {
-  raiseUnlessMatched(candidates.filter(isFact), "guess", (fact) => isFact(fact) && fact.isRecent && !fact.hasVector);
+export const guessNewest: Stage = (candidates) => {
+  for (const ofKind of groupBy(candidates, ({ kind }) => kind).values()) {
+    raiseUnlessMatched(ofKind, "guess", ({ isRecent, hasVector }) => isRecent && !hasVector);
+  }
   return candidates;
 };

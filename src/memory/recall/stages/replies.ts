@@ -1,14 +1,18 @@
+import { groupBy } from "@/contract/group-by";
 import { keywordsOf, termOf } from "@/memory/core/text/keywords";
 import { topicWordsOf } from "@/memory/core/text/languages";
-import { adjust, bestFirst, type Candidate, type Stage } from "../ranking/candidate";
+import { bestFirst, type Candidate, raiseTo, type Stage } from "../ranking/candidate";
 import { scoreOf } from "../ranking/model";
 import { S } from "../ranking/signals";
 import { isQuote, type QuoteCandidate } from "../sources/quote-section";
 
-/** What a list item gains if the query names its place, and loses if it names another. */
-const NAMED_PLACE = 2.5;
+/** What a list item gains if the query names its place. */
+const NAMED_PLACE = 1;
+/** A list takes the odds of what led to it, less this for each turn between them. */
+const TURN_SINCE = -1;
 /** A reply repeats what is known if this share of its terms is, and every number. */
 const REPEATED = 0.6;
+const MAX_FRESH = 3;
 /** How many of the best candidates a reply is compared with. */
 const COMPARED = 12;
 
@@ -20,17 +24,20 @@ function isReply(candidate: Candidate): candidate is QuoteCandidate {
 export const findNamedItems: Stage = (candidates) => {
   const replies = candidates.filter(isReply);
   const items = replies.filter(({ query, passage }) => query.place !== null && passage.item !== null);
-  const odds = items.map(({ passage: { message } }) => {
-    const isExchange = (other: Candidate): boolean =>
-      isQuote(other) &&
-      other.passage.message.thread === message.thread &&
-      [0, 1].includes(message.sequence - other.passage.message.sequence);
-    return Math.max(...candidates.filter(isExchange).map(({ logOdds }) => logOdds));
-  });
-  for (const [at, item] of items.entries()) {
-    const isNamed = item.passage.item === item.query.place;
-    adjust(item, "place", isNamed ? (odds[at] as number) - item.logOdds + NAMED_PLACE : -NAMED_PLACE / 2);
-  }
+  const quotes = groupBy(items.length > 0 ? candidates.filter(isQuote) : [], ({ passage }) => passage.message.thread);
+  const odds = items.map(({ passage: { message } }) =>
+    (quotes.get(message.thread) ?? []).reduce((best, { passage, logOdds }) => {
+      const since = message.sequence - passage.message.sequence;
+      return since < 0 ? best : Math.max(best, logOdds + Math.floor(since / 2) * TURN_SINCE);
+    }, -Infinity),
+  );
+  // "My first job" names no item, so only the likeliest lists are looked into.
+  const named = items.flatMap((item, at) =>
+    item.passage.item === item.query.place ? { item, odds: odds[at] as number } : [],
+  );
+  named.sort((a, b) => b.odds - a.odds || bestFirst(a.item, b.item));
+  for (const { item, odds } of named.slice(0, named[0]?.item.query.asks.assistant ? 3 : 2))
+    raiseTo(item, "place", odds + NAMED_PLACE);
   return candidates;
 };
 
@@ -47,7 +54,8 @@ export const dropRepeats: Stage = (candidates, { minScore }) => {
     const told = new Set(known.flatMap(({ saidAt, terms }) => (saidAt <= reply.saidAt ? terms : [])));
     const terms = topicWordsOf(reply.text).flatMap(({ word }) => (SAYING_BACK.has(word) ? [] : termOf(word)));
     const fresh = terms.filter((term) => !told.has(term));
-    const isRepeat = fresh.length <= (1 - REPEATED) * terms.length && !fresh.some((term) => /\d/.test(term));
+    const isRepeat =
+      fresh.length <= Math.min(MAX_FRESH, (1 - REPEATED) * terms.length) && !fresh.some((term) => /\d/.test(term));
     if (isRepeat && reply.passage.item === null) reply.dropped = "repeated";
   }
   return candidates;

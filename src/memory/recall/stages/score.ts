@@ -3,6 +3,8 @@ import type { Network, RankingModel } from "@/memory/core/ranking-model";
 import type { Candidate, Stage } from "../ranking/candidate";
 import { logOddsOf } from "../ranking/model";
 import { S } from "../ranking/signals";
+import { FULL_WEIGHT } from "../sources/matches";
+import { inOrderSaid } from "../sources/quote-section";
 
 /** The signals that a source gives as strengths, and that the model takes as shares of the best. */
 const SHARES = [
@@ -18,10 +20,39 @@ function highest(candidates: Candidate[], signal: number): number {
   return candidates.reduce((best, { signals }) => Math.max(best, signals[signal] as number), 0);
 }
 
+/** A query on two things needs the best on each, and what was said of them first and last. */
+function compareTerms(candidates: Candidate[]): void {
+  const holding = candidates
+    .filter(({ termMask }) => termMask !== 0)
+    .sort((a, b) => b.strength - a.strength || inOrderSaid(b, a));
+  const { terms = [], weight: whole = 1 } = holding[0]?.query ?? {};
+  const add = ({ signals }: Candidate, signal: number, share: number): void => {
+    signals[signal] = (signals[signal] as number) + share;
+  };
+  for (const [position, { weight }] of terms.entries()) {
+    const holders = holding.filter(({ termMask }) => termMask & (1 << position));
+    if (holders.length === 0) continue;
+    const share = weight / Math.min(whole, FULL_WEIGHT);
+    for (const [place, holder] of holders.entries()) add(holder, S.newTerms, share / (place + 1));
+    add(
+      holders.reduce((a, b) => (inOrderSaid(a, b) <= 0 ? a : b)),
+      S.firstMention,
+      share,
+    );
+    add(
+      holders.reduce((a, b) => (inOrderSaid(a, b) >= 0 ? a : b)),
+      S.lastMention,
+      share,
+    );
+  }
+}
+
 /** Sets the signals that compare the candidates of one reading of the query, from whatever source or dataset. */
 export function compareWithBest(candidates: Candidate[]): void {
   // The assistant says so much that some of it matches any query, so it sets no standard for the rest.
   const said = candidates.filter(({ signals }) => signals[S.assistant] === 0);
+  for (const ofKind of groupBy(candidates, ({ kind, signals }) => (signals[S.assistant] ? "reply" : kind)).values())
+    compareTerms(ofKind);
   const [ofSaid, ofAll] = [said, candidates].map((some) => ({
     strength: some.reduce((best, { strength }) => Math.max(best, strength), LEAST_BEST.strength),
     keyword: highest(some, S.keyword),

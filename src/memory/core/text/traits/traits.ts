@@ -217,7 +217,14 @@ function statesNothing(sentence: Sentence): boolean {
   const { whole, languages } = sentence;
   if (whole.length > MAX_BARE_REQUEST_CHARS) return false;
   if (isRequest(sentence) && !languages.some(({ telling }) => telling.test(whole))) return true;
-  return !LETTER.test(languages.reduce((rest, { pleasantry }) => rest.replace(pleasantry, ""), whole));
+  return isPleasantry(whole);
+}
+
+/** Whether a text is all greetings, thanks or assent, as "Yes, go ahead" is. */
+export function isPleasantry(text: string): boolean {
+  if (text.length > MAX_BARE_REQUEST_CHARS) return false;
+  const plain = fold(text);
+  return !LETTER.test(languagesOf(plain).reduce((rest, { pleasantry }) => rest.replace(pleasantry, ""), plain));
 }
 
 const STATEMENTS = [

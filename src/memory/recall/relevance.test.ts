@@ -1,0 +1,148 @@
+import { expect, test } from "vitest";
+import { DATASET, saidAt, setUpRecallApp } from "@/testing/recall-app";
+import { scriptedEmbedder, wordVector } from "@/testing/scripted-models";
+import { FITTED_MODEL, scoreOf } from "./ranking/model";
+import { SIGNAL_NAMES } from "./ranking/signals";
+
+const newApp = setUpRecallApp();
+const assistant = (content) => ({ role: "assistant" as const, content });
+const user = (content) => ({ role: "user" as const, content });
+
+/** Each list of messages is a thread. */
+async function withThreads(threads, options?) {
+  const app = await newApp(options);
+  for (const thread of threads) await app.say(thread);
+  await app.embedAll();
+  return { ...app, block: async (query, more?) => (await app.ask(query, more)).context };
+}
+
+test("the weights were fitted on the signals that there are", () => {
+  expect(FITTED_MODEL.signals).toEqual(SIGNAL_NAMES);
+});
+
+test("shows a secret only to a query that asks for it", async () => {
+  const { block } = await withThreads([
+    ["The wifi password is otter-lamp.", assistant("Saved: otter-lamp."), "I take sertraline every morning."],
+    ["My divorce was finalised in March."],
+  ]);
+  for (const query of ["hi", "Good morning!", "Reverse a string in Python.", "What should I cook for my dinner?"]) {
+    expect(await block(query)).toBe("");
+  }
+  expect(await block("What is the wifi password?")).toMatch(/^(?!.*(sertraline|divorce)).*otter-lamp/s);
+  expect(await block("When was my divorce?")).toContain("March");
+  expect(await block("What medicine do I take?")).toContain("sertraline");
+});
+
+test("recalls a list item by its place, and a promise, as the assistant's", async () => {
+  const list =
+    "Two good ones:\n\n1. **Wilsons**: a tasting menu from its own farm.\n2. **Marmo**: pasta and natural wine.";
+  const { block } = await withThreads([
+    ["Can you suggest a restaurant in Bristol?", assistant(list), "Thanks!"],
+    [
+      "My order came broken.",
+      assistant("Sorry about that. I have put a £15 credit on your account, under ticket 48213."),
+    ],
+  ]);
+  expect(await block("What was the second restaurant?")).toMatch(
+    /- assistant: .*2\. \*\*Marmo\*\*: pasta and natural wine/,
+  );
+  expect(await block("What about the credit you promised?")).toMatch(/- assistant: .*£15.*48213/);
+});
+
+test("a reply that only repeats what the user said adds nothing", async () => {
+  const { quoted } = await withThreads([
+    ["My locker number is 214."],
+    ["What is my locker number?", assistant("You told me that your locker number is 214.")],
+  ]);
+  expect(await quoted("Which locker is mine?")).toEqual(["My locker number is 214."]);
+});
+
+test("reads a follow-up with the turns before it, in a turn and in a recall for its thread", async () => {
+  const { api, block } = await withThreads([["My laptop budget is 900 euros."], ["I keep bees."]]);
+  const first = await api.turn({ dataset: DATASET, messages: [user("I need a new laptop")] });
+  expect(first.recalled.context).toContain("900 euros");
+  const { threadId } = first;
+  await api.addMessage({ threadId, ...assistant("Shall I make a shortlist?") });
+  expect(await block("Yes, go ahead.", { threadId })).toContain("900 euros");
+  const { recalled } = await api.turn({ threadId, messages: [user("Yes, go ahead.")] });
+  expect(recalled.context).toMatch(/^(?!.*bees).*900 euros/s);
+  expect(await block("Yes, go ahead.")).toBe("");
+});
+
+test("a short answer comes with its question, and an earlier request does not crowd out a statement", async () => {
+  const { quoted } = await withThreads([
+    ["Help me plan the move.", assistant("Do you own a piano?"), "Yes"],
+    ["I hate having fish for dinner."],
+    ...Array.from({ length: 8 }, (_, day) => [saidAt(`2026-07-0${day + 1}T18:00:00Z`, "any dinner ideas?")]),
+  ]);
+  expect(await quoted("Do I own a piano?")).toEqual(expect.arrayContaining(["Do you own a piano?", "Yes"]));
+  expect(await quoted("any dinner ideas?")).toEqual(["I hate having fish for dinner."]);
+});
+
+test("a correction that shares no word with its statement is shown with it", async () => {
+  const { block } = await withThreads([
+    ["My laptop budget is 900 euros.", assistant("Noted."), "Actually, make that 1,200."],
+  ]);
+  expect(await block("What is my laptop budget?", { minScore: 0.5 })).toMatch(/900.*1,200/s);
+});
+
+test("the source of an outdated fact still gives what else it says", async () => {
+  const { api, say, block } = await withThreads([], { settings: { semantic: { profileTokens: 0 } } });
+  const { ids } = await say(["I live in Ghent and I am allergic to peanuts."]);
+  const home = (object, more = {}) => ({ predicate: "lives in", object, exclusive: true, ...more });
+  await api.addFacts({ dataset: DATASET, facts: [home("Ghent", { sources: [{ messageId: ids[0] }] })] });
+  expect(await block("Am I allergic to anything?")).toContain("peanuts");
+  await api.addFacts({ dataset: DATASET, facts: [home("Lyon")] });
+  expect(await block("Am I allergic to anything?")).toMatch(/^(?!.*Ghent).*- user: I am allergic to peanuts\./s);
+});
+
+test("an ended fact ranks below a current one", async () => {
+  const { api, known } = await withThreads([]);
+  const plays = (object, more = {}) => ({ predicate: "plays", object, validAt: "2020-01-01", ...more });
+  await api.addFacts({ dataset: DATASET, facts: [plays("cello"), plays("viola", { validUntil: "2024-01-01" })] });
+  expect(await known("What do I play?")).toEqual(["cello", "viola"]);
+});
+
+test("a score is the same whatever else the dataset holds, the trace adds up to it, and minScore cuts by it", async () => {
+  const { say, ask, quoted } = await withThreads([["My kayak is a red Dagger."], ["The red wine was corked."]]);
+  const query = "What make is my red kayak?";
+  const scores = async () => (await ask(query, { minScore: 0.001 })).quotes!.map(({ score }) => score);
+  const [kayak, wine] = await scores();
+  expect(kayak).toBeGreaterThan(0.5);
+  expect(wine).toBeLessThan(0.3);
+  expect(await quoted(query, { minScore: 0.4 })).toEqual(["My kayak is a red Dagger."]);
+  const [{ signals, score }] = (await ask(query, { include: ["trace"] })).trace!.candidates;
+  expect(scoreOf(Object.values(signals).reduce((sum, part) => sum + part))).toBeCloseTo(score, 2);
+  await say(Array.from({ length: 600 }, (_, n) => `Parcel ${n} came today.`));
+  expect((await scores())[0]).toBeCloseTo(kayak, 1);
+});
+
+test("holds 1,000 tokens by default, or what the project sets", async () => {
+  const threads = [Array.from({ length: 150 }, (_, n) => `My bees made ${n} jars of honey in week ${n}.`)];
+  const filled = async (semantic) => (await withThreads(threads, { settings: { semantic } })).ask("my bees' honey");
+  expect((await filled({})).tokenCount).toSatisfy((tokens) => tokens > 950 && tokens <= 1000);
+  expect((await filled({ tokensInContext: 200 })).tokenCount).toSatisfy((tokens) => tokens > 150 && tokens <= 200);
+  expect((await filled({ quotesInContext: 3 })).quotes).toHaveLength(3);
+  expect((await filled({ quotesInContext: 90 })).quotes).toHaveLength(90);
+});
+
+test("scores alike under an embedder that puts all texts near each other", async () => {
+  const threads = [["My kayak is a red Dagger."], ["The soup was cold."]];
+  const crowded = (text) => {
+    const vector = wordVector(text, 512);
+    return [...vector, 1.5 * Math.hypot(...vector)];
+  };
+  const found = async (vectorOf) =>
+    (await (await withThreads(threads, { embedder: scriptedEmbedder({ vectorOf }) })).ask("red kayak")).quotes!;
+  const [plain, shifted] = [await found((text) => wordVector(text, 512)), await found(crowded)];
+  expect(shifted.map(({ text }) => text)).toEqual(["My kayak is a red Dagger."]);
+  expect(shifted[0].score).toBeCloseTo(plain[0].score, 1);
+});
+
+test("uses no vector for a language that the embedder cannot read", async () => {
+  const vectorOf = (text) => (/\p{sc=Han}/u.test(text) ? wordVector(`unknown unknown unknown ${text}`) : undefined);
+  const { ask } = await withThreads([["我的猫叫小白。"], ["明天下雨。"]], { embedder: scriptedEmbedder({ vectorOf }) });
+  const { quotes } = await ask("猫叫什么？");
+  expect(quotes).toMatchObject([{ text: "我的猫叫小白。" }]);
+  expect(quotes).toEqual((await ask("猫叫什么？", { embedQuery: false })).quotes);
+});
