@@ -6,15 +6,26 @@ import { Details } from "../ui/card";
 import { type Column, Table } from "../ui/data-table";
 import { showDay, showMs } from "../ui/format";
 
+const SHOWN_SIGNALS = 6;
+
+/** What moved the score most, up or down, and the sum of the rest. All candidates start from much the same base. */
+function reasonsOf({ base: _, ...signals }: TracedCandidate["signals"]): string[] {
+  const parts = Object.entries(signals).sort(([, a], [, b]) => Math.abs(b) - Math.abs(a));
+  const rest = parts.splice(SHOWN_SIGNALS);
+  if (rest.length > 0) parts.push([`${rest.length} more`, rest.reduce((sum, [, value]) => sum + value, 0)]);
+  return parts.map(([name, value]) => {
+    const words = name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+    return `${words} ${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(1)}`;
+  });
+}
+
 const columns: Column<TracedCandidate>[] = [
   {
     header: "Candidate",
     cell: ({ kind, text, signals }) => (
       <>
         <p className="wrap-anywhere line-clamp-2">{kind === "quote" ? <q>{text}</q> : text}</p>
-        <p className="text-muted-foreground text-xs">
-          {[kind, ...Object.entries(signals).map(([name, value]) => `${name} ${value.toFixed(2)}`)].join(" · ")}
-        </p>
+        <p className="text-muted-foreground text-xs">{[kind, ...reasonsOf(signals)].join(" · ")}</p>
       </>
     ),
   },

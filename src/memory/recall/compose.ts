@@ -31,8 +31,8 @@ const SOURCES: Source[] = [quotes, facts];
 const STAGES: Stage[] = [
   score,
   weighEarlierTurns,
-  discountSmallTalk,
   findNamedItems,
+  discountSmallTalk,
   dropRepeats,
   linkFacts,
   guessNewest,

@@ -86,6 +86,23 @@ test("a correction that shares no word with its statement is shown with it", asy
   expect(await block("What is my laptop budget?", { minScore: 0.5 })).toMatch(/900.*1,200/s);
 });
 
+test("a later statement that names the same thing and ends it is shown too", async () => {
+  const { block } = await withThreads([["I drive a Honda Civic."], ["Sold the Honda, got a Tesla."]]);
+  expect(await block("What do I drive?")).toMatch(/Civic.*Tesla/s);
+});
+
+test("guesses from the newest where a query can share no word with its answer", async () => {
+  const { quoted } = await withThreads([
+    ["Where should I eat?", assistant("1. Wilsons: a tasting menu.\n2. Marmo: pasta.")],
+    ["The bill was wrong.", assistant("I'll credit $20 to your account.")],
+    ["I keep bees.", "My GP started me on sertraline."],
+  ]);
+  expect(await quoted("What was the second restaurant?")).toEqual(["2. Marmo: pasta."]);
+  expect(await quoted("What did you promise?")).toEqual(["I'll credit $20 to your account."]);
+  expect(await quoted("What do you know about me?")).toEqual(["I keep bees."]);
+  expect(await quoted("What medication am I on?")).toEqual(["My GP started me on sertraline."]);
+});
+
 test("the source of an outdated fact still gives what else it says", async () => {
   const { api, say, block } = await withThreads([], { settings: { semantic: { profileTokens: 0 } } });
   const { ids } = await say(["I live in Ghent and I am allergic to peanuts."]);

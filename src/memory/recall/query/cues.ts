@@ -27,6 +27,11 @@ export const CUES = {
     (?:pushed|put|brought) (?:\\w+ ){0,3}(?:back|forward|up|down), (?:up|down) to, stopped, quit, sold, fell through,
     correction, scratch that, i meant, new, jetzt, nicht mehr, inzwischen, ahora, ya no, maintenant, désormais, agora,
     adesso, теперь, больше не`),
+  /** It plainly does. */
+  replaces:
+    anyWord(`no longer, any ?more, instead, sold, quit, stopped, left, gave up, got rid of, fell through, is off,
+    (?:chang|mov|switch|replac|swapp|trad|postpon|reschedul|cancell?)ed, nicht mehr, ya no, больше не`),
+  promise: anyWord("(?:i|we)(?:['’]ll| will|['’]ve| have) (?!to |no |a )\\p{L}+"),
   /** It opens as an answer does, and means little without the question. */
   answer:
     /^\W*(?:yes|yeah|yep|yup|no|nope|nah|sure|correct|exactly|both|neither|never|always|not (?:yet|really)|i (?:do|am|did|have|don't|think so)\W*$|(?:the )?(?:first|second|third|last|former|latter)|ja|nein|oui|non|sí|sim|não|да|нет)(?![\p{L}])|^[是对不]/iu,
@@ -50,6 +55,10 @@ export const CUES = {
   asksAdvice:
     anyWord(`recommend(?:ations?)?, suggest(?:ions?)?, ideas?, should (?:i|we), best, good, tips, advice, help me,
     plan, options, looking for`),
+  asksPromise: anyWord("you (?:\\w+ )?(?:promise|agree|commit)\\w*, you(?:'d| would| were going to) do"),
+  asksOverview:
+    anyWord(`(?:know|remember|learn(?:t|ed)|told you|tell me|stored|have) (?:\\w+ ){0,2}(?:about|of|on) (?:me|myself)(?=\\W*$| so far),
+    who am i, what do you (?:know|remember)(?=\\W*$), über mich, sobre mí, sur moi, обо мне`),
   asksAssistant:
     anyWord(`(?<!(?:can|could|would|will|do|should) )you(?:'d|'ve| had| have)? (?:\\w+ )?${SAID.replace(/\s+(?=\()/, "")},
     your (?:\\w+ )?(?:suggestion|recommendation|list|advice|answer|draft|recipe|idea|plan)s?,

@@ -17,6 +17,8 @@ const ROLES = ["user", "assistant"];
 const TEXTS_PER_RANK = 15;
 /** No word counts as rarer than one text in this many, or a match would score higher as its dataset grew. */
 const RAREST = 2000;
+/** From this rank on, a word names a thing and not a kind of thing. */
+const RARE_RANK = 10_000;
 
 /** One way to read what is asked: the last message by itself, or with the turns before it. */
 export interface Reading {
@@ -49,7 +51,7 @@ export interface Query {
   place: number | null;
   /** What it asks about, of the bits in `SENSITIVE`. */
   sensitiveTopics: number;
-  asks: Record<"when" | "amount" | "past" | "advice" | "assistant" | "personal", boolean>;
+  asks: Record<"when" | "amount" | "past" | "advice" | "assistant" | "personal" | "promise" | "overview", boolean>;
   vector: { probe: Probe; unrelated: number } | null;
 }
 
@@ -89,6 +91,8 @@ export function readQuery(
       past: CUES.asksPast.test(text),
       advice: CUES.asksAdvice.test(text),
       assistant: CUES.asksAssistant.test(text),
+      promise: CUES.asksPromise.test(text),
+      overview: CUES.asksOverview.test(text),
       personal: speakers.size > 0 || CUES.firstPerson.test(text),
     },
     vector: vector && { probe: probeOf(vector.values), unrelated: vector.unrelated },
@@ -98,6 +102,10 @@ export function readQuery(
 /** About a word's rank by frequency, in any language. A script that leaves no spaces has its words without one. */
 function rankOf(word: string): number {
   return Math.min(tokenRank(` ${word}`), /^[a-z]/.test(word) ? Infinity : tokenRank(word));
+}
+
+export function isRareWord(word: string): boolean {
+  return rankOf(word) > RARE_RANK && !/\d/.test(word);
 }
 
 function termsOf({ passages, facts }: DatasetIndex, words: TopicWord[]): Term[] {

@@ -9,7 +9,7 @@ import { type FactCandidate, FactSection } from "./fact-section";
 import { Matches } from "./matches";
 import { setNamedSignals, setOwnSignals } from "./own-signals";
 import { isQuote } from "./quote-section";
-import { admit, isInPeriod, RECENT, type Search, type Source } from "./source";
+import { admit, isInPeriod, recentCount, type Search, type Source } from "./source";
 
 /** About what a fact's line costs, with its dates. */
 const LINE_TOKENS = 25;
@@ -57,7 +57,8 @@ function factOf({ view, query }: Search, fact: IndexedFact): FactCandidate {
 function newestFacts({ view }: Search, count: number): IndexedFact[] {
   const newest: IndexedFact[] = [];
   for (const fact of view.index.facts.timeline.newestFirst()) {
-    if (view.visibility(fact).hiddenReason === null && newest.push(fact) === count) break;
+    if (newest.length === count) break;
+    if (view.visibility(fact).hiddenReason === null) newest.push(fact);
   }
   return newest;
 }
@@ -87,7 +88,7 @@ function findFacts(search: Search, found: Candidate[]): FactCandidate[] {
   const cited = found.filter(isQuote).flatMap(({ citations }) => citations.map(({ fact }) => fact));
   const anchored = new Set(anchoredFacts(search));
   const pinned = new Set(pinnedFacts(search));
-  const newest = new Set(query.asks.personal ? newestFacts(search, RECENT) : []);
+  const newest = new Set(newestFacts(search, recentCount(query)));
   const best = matches.best({ depth, allows, compare: compareFacts });
   const chosen = new Set([...best, ...cited.filter(allows), ...anchored, ...pinned, ...newest]);
   for (const fact of chosen) {

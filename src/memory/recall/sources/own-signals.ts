@@ -1,5 +1,6 @@
 import { keywordsOf } from "@/memory/core/text/keywords";
-import { CONSTRAINT, IDENTITY, INSTRUCTION, TRAIT } from "@/memory/core/text/traits/traits";
+import { CONSTRAINT, IDENTITY, INSTRUCTION, TRAIT, traitsOf } from "@/memory/core/text/traits/traits";
+import type { IndexedPassage } from "@/memory/index/items";
 import { countBits } from "@/memory/index/sign-planes";
 import { CUES } from "../query/cues";
 import type { Query, Term } from "../query/read-query";
@@ -11,6 +12,7 @@ import type { Match } from "./matches";
 const TERM_WEIGHT = 7;
 /** Two terms make a phrase with at most this many words from one to the next. */
 const PHRASE_SPAN = 2;
+const SHORT_REPLY_TOKENS = 16;
 
 /** What a text is like, whatever the query. */
 interface Wording {
@@ -36,6 +38,20 @@ export function wordingOf(item: object, text: string): Wording {
   };
   wordings.set(item, wording);
   return wording;
+}
+
+const passageTraits = new WeakMap<IndexedPassage, number>();
+
+/** The words that open a list, and a short question, state nothing. The rest is read only if it comes to be shown. */
+function traitsOfReply({ text, tokens }: IndexedPassage): number {
+  return tokens <= SHORT_REPLY_TOKENS && /[:：?？]$/.test(text) && !/\d/.test(text) ? TRAIT.statesNothing : 0;
+}
+
+export function traitsOfPassage(passage: IndexedPassage): number {
+  const traits =
+    passageTraits.get(passage) ?? (passage.message.isAssistant ? traitsOfReply(passage) : traitsOf(passage.text));
+  passageTraits.set(passage, traits);
+  return traits;
 }
 
 /** The share of the query's weight that is in these of its terms. */

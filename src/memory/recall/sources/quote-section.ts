@@ -17,6 +17,8 @@ export interface QuoteCandidate extends Candidate {
   citations: Citation[];
   /** What it answers, if it means little by itself, as "Yes" does. */
   question: QuoteCandidate | null;
+  /** The latest words that name what it names, and say that something has changed. */
+  replacement: QuoteCandidate | null;
   /** The traits of the user's message before it, if it is a reply or an answer that follows on from that. */
   traitsBefore: number;
 }

@@ -1,14 +1,17 @@
-import { TRAIT, traitsOf } from "@/memory/core/text/traits/traits";
+import { termOf } from "@/memory/core/text/keywords";
+import { topicWordsOf } from "@/memory/core/text/languages";
 import type { IndexedMessage, IndexedPassage, IndexedThread } from "@/memory/index/items";
-import { comparePassages } from "@/memory/index/passage-store";
+import { compareMessages, comparePassages } from "@/memory/index/passage-store";
 import { CUES } from "../query/cues";
+import { isRareWord } from "../query/read-query";
 import { candidateOf } from "../ranking/candidate";
 import { S } from "../ranking/signals";
 import { messageHiddenReason } from "../view/recall-filter";
 import { type Match, Matches } from "./matches";
-import { coverageOf, setNamedSignals, setOwnSignals, wordingOf } from "./own-signals";
+import { coverageOf, setNamedSignals, setOwnSignals, traitsOfPassage, wordingOf } from "./own-signals";
 import { type QuoteCandidate, QuoteSection } from "./quote-section";
-import { admit, isInPeriod, RECENT, type Search, type Source } from "./source";
+import { recentPassages } from "./recent-passages";
+import { admit, isInPeriod, type Search, type Source } from "./source";
 
 /** How many messages on each side of a match may be candidates, and how many lend it their own match. */
 const NEIGHBOURS = 2;
@@ -24,6 +27,9 @@ const LEADING_PASSAGES = 3;
 const SHORT_THREAD = 8;
 /** How far back a named speaker's latest words are looked for, in messages. */
 const MAX_SCANNED = 5000;
+/** A statement of up to this many tokens says one thing, which a word in under this share of the texts can name. */
+const SHORT_STATEMENT_TOKENS = 20;
+const RARE_SHARE = 0.012;
 /** An answer of up to this many tokens, or three times as many if it opens with "yes", needs its question. */
 const SHORT_ANSWER_TOKENS = 8;
 
@@ -47,20 +53,6 @@ export const quotes: Source = {
   section: (block, limit) => new QuoteSection(block, limit),
 };
 
-const passageTraits = new WeakMap<IndexedPassage, number>();
-
-/** The words that open a list, and a short question, state nothing. The rest is read only if it comes to be shown. */
-function traitsOfReply({ text, tokens }: IndexedPassage): number {
-  return tokens <= 2 * SHORT_ANSWER_TOKENS && /[:：?？]$/.test(text) && !/\d/.test(text) ? TRAIT.statesNothing : 0;
-}
-
-function traitsOfPassage(passage: IndexedPassage): number {
-  const traits =
-    passageTraits.get(passage) ?? (passage.message.isAssistant ? traitsOfReply(passage) : traitsOf(passage.text));
-  passageTraits.set(passage, traits);
-  return traits;
-}
-
 function quoteOf({ view, query }: Search, passage: IndexedPassage): QuoteCandidate {
   const { id, text, tokens, message } = passage;
   const traits = traitsOfPassage(passage);
@@ -77,6 +69,7 @@ function quoteOf({ view, query }: Search, passage: IndexedPassage): QuoteCandida
     passage,
     citations: view.citations(passage),
     question: null,
+    replacement: null,
     traitsBefore: 0,
   });
 }
@@ -127,9 +120,10 @@ class QuoteFinder {
     }
     for (const { message } of replies.slice(0, REPLIED_TO)) this.addReply(message);
     this.addNamed();
-    if (query.asks.personal && query.speakers.size === 0) this.addRecent();
+    for (const passage of recentPassages(this.search)) this.add(passage).isRecent = true;
 
     for (const quote of this.found.values()) this.setSignals(quote);
+    for (const statement of said.slice(0, 2)) this.addReplacement(statement);
     return [...this.found.values()];
   }
 
@@ -220,17 +214,29 @@ class QuoteFinder {
     }
   }
 
-  private addRecent(): void {
-    const { index, filter } = this.search.view;
-    let [room, scans] = [RECENT, 10 * RECENT];
-    for (const message of index.passages.timeline.newestFirst(filter.since, filter.until)) {
-      if (room === 0 || scans-- === 0) break;
-      const passage = message.passages[0] as IndexedPassage;
-      if (message.isAssistant || messageHiddenReason(filter, message)) continue;
-      if (!wordingOf(passage, passage.text).firstPerson || traitsOfPassage(passage) & TRAIT.statesNothing) continue;
-      this.add(passage).isRecent = true;
-      room--;
-    }
+  /**
+   * "Sold the Honda" ends "I drive a Honda Civic", and shares no word with "What do I drive?". It is found by the rare
+   * words of the statement. That is another search, so it comes after all that reads the query's own.
+   */
+  private addReplacement(statement: IndexedPassage): void {
+    const { passages } = this.search.view.index;
+    if (statement.tokens > SHORT_STATEMENT_TOKENS) return;
+    const terms = [...new Set(topicWordsOf(statement.text).map(({ word }) => word))]
+      .filter((word) => isRareWord(word) && passages.all.keywords.shareWith(termOf(word), null) < RARE_SHARE)
+      .map((word) => ({ term: termOf(word), stem: null, weight: 1 }));
+    const [latest] = passages.all.keywords
+      .search(terms.slice(0, 32))
+      .docIds.map((docId) => passages.all.items[docId] as IndexedPassage)
+      .filter(
+        ({ message, tokens, text }) =>
+          message.speaker === statement.message.speaker &&
+          compareMessages(message, statement.message) > 0 &&
+          tokens <= 2 * SHORT_STATEMENT_TOKENS &&
+          CUES.replaces.test(text) &&
+          !messageHiddenReason(this.search.view.filter, message),
+      )
+      .sort((a, b) => comparePassages(b, a));
+    if (latest) this.add(statement).replacement = this.found.get(latest) ?? quoteOf(this.search, latest);
   }
 
   private setSignals(quote: QuoteCandidate): void {

@@ -1,6 +1,7 @@
 import type { RecallInput, Trace } from "@/contract/recall";
 import type { Settings } from "@/contract/settings/settings";
 import { DAY_MS } from "@/contract/time";
+import { TRAIT } from "@/memory/core/text/traits/traits";
 import type { Block, Section } from "../block/block";
 import type { Query } from "../query/read-query";
 import type { Candidate, Kind } from "../ranking/candidate";
@@ -30,8 +31,14 @@ export interface Source {
   section(block: Block, limit: number): Section;
 }
 
-/** How many of the newest items of a kind are offered where keywords find nothing and there are no vectors. */
-export const RECENT = 8;
+/** How many of the newest items of a kind are offered, in case keywords find nothing and there are no vectors. */
+export function recentCount({ asks, speakers }: Query): number {
+  if (asks.overview) return 24;
+  return asks.personal && speakers.size === 0 ? 8 : 0;
+}
+
+/** Without vectors, a query on one of these gets the newest on it: "medication" does not find a drug's name. */
+export const GUESSABLE = TRAIT.health | TRAIT.money;
 
 /** People tell of a day's events on that day or in the days after it. */
 const TOLD_WITHIN_MS = 7 * DAY_MS;

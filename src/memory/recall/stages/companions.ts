@@ -1,4 +1,4 @@
-import { TRAIT } from "@/memory/core/text/traits/traits";
+import { SENSITIVE, TRAIT } from "@/memory/core/text/traits/traits";
 import { bestFirst, type Candidate, type Stage } from "../ranking/candidate";
 import { scoreOf } from "../ranking/model";
 import { S } from "../ranking/signals";
@@ -64,7 +64,12 @@ export const linkUpdates: Stage = (candidates, { minScore, now }) => {
         !later.adjustments?.sensitive,
     );
     const [best] = updates.sort(bestFirst);
-    if (best) statement.companions.push({ candidate: best, reason: "update" });
+    const named = isQuote(statement) ? statement.replacement : null;
+    const replacement = named && (candidates.find(({ id }) => id === named.id) ?? named);
+    const isAllowed = replacement && !(replacement.traits & SENSITIVE & ~statement.traits);
+    for (const candidate of new Set([best, isAllowed && replacement])) {
+      if (candidate) statement.companions.push({ candidate, reason: "update" });
+    }
   }
   return candidates;
 };

@@ -1,11 +1,17 @@
+import { topicWordsOf } from "@/memory/core/text/languages";
 import { SENSITIVE, TRAIT, traitsOf } from "@/memory/core/text/traits/traits";
+import { countBits } from "@/memory/index/sign-planes";
 import { adjust, type Candidate, type Stage } from "../ranking/candidate";
 import { scoreOf } from "../ranking/model";
 import { S } from "../ranking/signals";
 import { isQuote } from "../sources/quote-section";
+import { GUESSABLE } from "../sources/source";
 
 /** What "Thanks" or "any dinner ideas?" loses, beyond what the model takes. */
 const STATES_NOTHING = -2;
+/** One short question, with no number in it. */
+const BARE_QUESTION = /^[^.!\d。]*[?？]$/;
+const BARE_QUESTION_TOKENS = 10;
 /** What a sensitive item loses unless it matches clearly by itself. Odds on its neighbours never outweigh it. */
 const UNCLEAR = -10;
 /** A clear match has this nearness or coverage, and this share of the best strength. It needs less if the query is itself about something sensitive. */
@@ -19,7 +25,13 @@ const SECRET_SHARE = 0.75;
 /** A message that states nothing does not compete with one that does, unless it answers a question. */
 export const discountSmallTalk: Stage = (candidates) => {
   for (const quote of candidates.filter(isQuote)) {
-    if (quote.traits & TRAIT.statesNothing && !quote.question) adjust(quote, "smallTalk", STATES_NOTHING);
+    const { text, traits, tokens, question, query, signals } = quote;
+    const isBareQuestion = traits === 0 && tokens <= BARE_QUESTION_TOKENS && BARE_QUESTION.test(text);
+    if (question || !(traits & TRAIT.statesNothing || isBareQuestion)) continue;
+    adjust(quote, "smallTalk", STATES_NOTHING);
+    // The same request, made before, tells only that it was made.
+    const isSame = (): boolean => topicWordsOf(text).length <= countBits(quote.termMask) + 1;
+    if (quote.termMask !== 0 && !query.asks.past && !signals[S.period] && isSame()) quote.dropped = "repeated";
   }
   return candidates;
 };
@@ -45,8 +57,11 @@ export const guardSensitive: Stage = (candidates, { minScore }) => {
       (signals[S.coverage] as number) >= clear.coverage && (!hasVector || nearness >= clear.nearness / 2);
     const asked = signals[S.assistant] ? (signals[S.previous] as number) * best : 0;
     const isAmongBest = Math.max(strength, asked) >= best * (topics & TRAIT.secret ? SECRET_SHARE : clear.share);
+    const isGuess = !hasVector && query.asks.personal && (query.sensitiveTopics & topics & GUESSABLE) !== 0;
     const isClear =
-      ((nearness >= clear.nearness || sharesWords) && isAmongBest) || (logOdds >= SURE && !(topics & TRAIT.secret));
+      isGuess ||
+      ((nearness >= clear.nearness || sharesWords) && isAmongBest) ||
+      (logOdds >= SURE && !(topics & TRAIT.secret));
     adjust(candidate, "sensitive", isClear ? 0 : UNCLEAR);
   }
   return candidates;

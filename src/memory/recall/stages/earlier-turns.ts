@@ -1,7 +1,7 @@
 import { adjust, type Candidate, type Stage } from "../ranking/candidate";
 
 /** The most that a match on the earlier turns loses, which it does once the last message has this many rare terms. */
-const MAX_DISCOUNT = 2;
+const MAX_DISCOUNT = 3;
 const SELF_CONTAINED_TERMS = 2;
 /** A term that is less rare, such as "yes", "ahead" or "time", names no subject. */
 const COMMON = 0.6;

@@ -9,7 +9,7 @@ const GUESSED = -6.3;
 const MAX_GUESSES = 30;
 
 function raiseUnlessMatched(candidates: Candidate[], name: string, isLikely: (candidate: Candidate) => boolean): void {
-  if (candidates.some(({ logOdds }) => logOdds > GOOD_MATCH)) return;
+  if (candidates.some(({ logOdds, query }) => logOdds > GOOD_MATCH && !query.asks.overview)) return;
   const likely = candidates.filter(isLikely).sort(bestFirst).slice(0, MAX_GUESSES);
   for (const [place, candidate] of likely.entries()) raiseTo(candidate, name, GUESSED - place / 1000);
 }
@@ -28,11 +28,11 @@ export const guessNamed: Stage = (candidates, { now }) => {
 /**
  * "Which roof rack fits my car?" shares no word with "user drives Model 3", and without vectors nothing shows that it
  * is unrelated. So if users ask about themselves and no fact matches well, they get the newest facts, and
- * likewise the newest that they said of themselves.
+ * likewise the newest that they said of themselves. So does "What do you know about me?", with vectors too.
  */
 export const guessNewest: Stage = (candidates) => {
-  for (const ofKind of groupBy(candidates, ({ kind }) => kind).values()) {
-    raiseUnlessMatched(ofKind, "guess", ({ isRecent, hasVector }) => isRecent && !hasVector);
-  }
+  const isGuess = ({ isRecent, hasVector, signals, query }: Candidate): boolean =>
+    isRecent && (!hasVector || signals[S.assistant] === 1 || query.asks.overview);
+  for (const ofKind of groupBy(candidates, ({ kind }) => kind).values()) raiseUnlessMatched(ofKind, "guess", isGuess);
   return candidates;
 };

@@ -9,7 +9,7 @@ const SIBLING = -1.5;
 const REST_OF_SOURCE = -2;
 /** The least log-odds of a fact about an entity that is near the query. */
 const ANCHORED = -3;
-/** What a fact loses once it is over, and how far it then stays below the fact that took its place. */
+/** What a fact loses once it is over, and how far it then stays below a current value that matches as well. */
 const ENDED = -0.5;
 
 /** Lets a fact stand for its source and a successor for what it superseded, and ranks what has ended lower. */
@@ -26,11 +26,20 @@ export const linkFacts: Stage = (candidates) => {
   }
   for (const fact of facts.values()) if (fact.isAnchored) raiseTo(fact, "entity", ANCHORED);
   for (const fact of facts.values()) passToSuccessors(facts, fact);
+  const current = [...facts.values()].filter((fact) => !isOver(fact));
   for (const fact of facts.values()) {
-    if (fact.visibility.outdated || isEnded(fact)) adjust(fact, "ended", ENDED);
+    if (!isOver(fact)) continue;
+    const rivals = current.filter(
+      (other) => other.fact.topic === fact.fact.topic && (fact.termMask & ~other.termMask) === 0,
+    );
+    adjust(fact, "ended", Math.min(0, (rivals.sort(bestFirst)[0] ?? fact).logOdds - fact.logOdds) + ENDED);
   }
   return candidates.filter((candidate) => !isFact(candidate) || candidate.visibility.hiddenReason === null);
 };
+
+function isOver(fact: FactCandidate): boolean {
+  return fact.visibility.outdated || isEnded(fact);
+}
 
 /** A fact says what its source does in fewer words, and with dates, so it takes its source's place. */
 function standFor(quote: QuoteCandidate, citing: FactCandidate[]): void {
