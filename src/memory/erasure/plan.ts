@@ -91,10 +91,14 @@ export async function withTellings(db: Queryable, plan: Plan, which: SQL): Promi
     .from(tellings)
     .where(and(eq(tellings.datasetId, plan.datasetId), which, counts));
   if (going.length === 0) return plan;
+  // "That was a misdiagnosis" ends a fact without stating it, so it must not keep the fact's words.
+  const onlyEndsIt = sql`${tellings.episodeId} is not null
+    and (${tellings.voids} is not null or (${tellings.ends} and ${tellings.validUntil} is not null))
+    and strpos(lower(coalesce(${tellings.quote}, '')), lower(${facts.object})) = 0`;
   const toldOtherwise = db
     .select({ id: tellings.id })
     .from(tellings)
-    .where(and(eq(tellings.factId, facts.id), sql`(${which}) is not true`, counts));
+    .where(and(eq(tellings.factId, facts.id), sql`(${which}) is not true`, counts ?? sql`not (${onlyEndsIt})`));
   const toldIds = new Set(going.map(({ factId }) => factId));
   const unfounded = await db
     .select(factColumns)

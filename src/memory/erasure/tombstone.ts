@@ -36,19 +36,45 @@ const NO_WORDS = {
   embeddingModel: NOT_EMBEDDED,
 } satisfies Partial<typeof facts.$inferInsert>;
 
+const NO_SOURCE = { messageId: null, episodeId: null, quote: null, quoteStart: null, text: null };
+
 /** Takes a plan's facts and tellings off the timeline. What a deleted one superseded stays closed. */
 export async function eraseFacts(change: Change, plan: Plan): Promise<void> {
   const messageIds = idsOf(plan.messages);
   if (plan.kind === "retire") return withdrawMessages(change, messageIds);
   if (plan.kind === "expire") return markUnlinked(change, isAnyOf(tellings.messageId, messageIds));
   const told = [...idsOf(plan.facts), ...plan.tellings.map(({ factId }) => factId)];
-  if (plan.tellings.length > 0) await thinOut(change, plan.tellings);
+  await dropAliasesIn(change, messageIds);
+  // What the erased words ended stays ended, so those tellings keep their fact and their dates.
+  const endings = plan.tellings.filter(
+    ({ voids, ends, validUntil }) => voids !== null || (ends && validUntil !== null),
+  );
+  const stating = plan.tellings.filter((telling) => !endings.includes(telling));
+  if (endings.length > 0)
+    await change.tx
+      .update(tellings)
+      .set(NO_SOURCE)
+      .where(isAnyOf(tellings.id, idsOf(endings)));
+  if (stating.length > 0) await thinOut(change, stating);
   if (plan.facts.length > 0) await tombstone(change, plan.facts);
   const touched = [...told, ...(await clearQuotes(change, plan))];
   if (touched.length === 0) return;
   await recomputeTimeline(change, touched);
   await clearUntoldTexts(change, touched);
   await scrubTombstones(change);
+}
+
+/** An entity's other name goes with the messages that it was learnt from, unless a source that stays uses it too. */
+async function dropAliasesIn({ tx, datasetId }: Change, messageIds: string[]): Promise<void> {
+  if (messageIds.length === 0) return;
+  const usesIt = sql`select from ${tellings} join ${facts} on ${facts.id} = ${tellings.factId}
+    where ${entities.mergedInto} in (${facts.subjectEntityId}, ${facts.objectEntityId})
+      and strpos(lower(${tellings.quote}), lower(${entities.name})) > 0`;
+  const isErased = isAnyOf(tellings.messageId, messageIds);
+  await tx.execute(sql`
+    delete from ${entities} where ${entities.datasetId} = ${datasetId} and ${entities.mergedInto} is not null
+      and exists (${usesIt} and ${isErased}) and not exists (${usesIt} and (${isErased}) is not true)
+      and not exists (select from ${facts} where ${entities.id} in (${facts.subjectEntityId}, ${facts.objectEntityId}))`);
 }
 
 /** The timeline renews the sentence only of a fact that is still believed. A retracted one would keep what just went. */
@@ -110,10 +136,7 @@ async function tombstone(change: Change, tombstoned: FactRow[]): Promise<void> {
   const ids = idsOf(tombstoned);
   const isPlan = and(gt(tellings.validAt, at), gt(tellings.validAt, tellings.saidAt));
   await tx.delete(tellings).where(and(isAnyOf(tellings.factId, ids), or(isNotNull(tellings.withdrawnAt), isPlan)));
-  await tx
-    .update(tellings)
-    .set({ messageId: null, episodeId: null, quote: null, quoteStart: null, text: null })
-    .where(isAnyOf(tellings.factId, ids));
+  await tx.update(tellings).set(NO_SOURCE).where(isAnyOf(tellings.factId, ids));
   await tx.delete(spans).where(isAnyOf(spans.factId, ids));
   const displaced = await tx
     .update(spans)

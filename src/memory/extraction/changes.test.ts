@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { tablesHolding } from "@/testing/facts-app";
 import { DATASET as dataset, setUpPipelineApp } from "@/testing/pipeline-app";
 import { extractedFact, knownIn, pipelineScript } from "@/testing/pipeline-script";
 import { scriptedModel } from "@/testing/scripted-models";
@@ -230,6 +231,40 @@ it("events and appointments are kept apart by their dates, and none runs to the 
     "- user visited Lisbon  (in 2026-02)",
     "- user visited Lisbon  (on 2026-10-17)",
   ]);
+});
+
+describe("deleting a thread", () => {
+  async function diagnosed(how) {
+    const life = await newLife();
+    const first = await life.say("01-01", "I have lupus.", [["user | has | lupus"]]);
+    const second = await life.say("02-01", "That is behind me.", [
+      ["user | has | lupus", { over: true, [how]: ["lupus"] }],
+    ]);
+    return { ...life, first, second };
+  }
+
+  it.each(["ends", "corrects"])("that stated a fact erases it, although a later one %s it", async (how) => {
+    const life = await diagnosed(how);
+    await life.api.deleteThread({ threadId: life.first });
+    expect(await tablesHolding(life.services.db, "lupus")).toEqual([]);
+  });
+
+  it.each(["ends", "corrects"])("that %s a fact does not bring it back", async (how) => {
+    const life = await diagnosed(how);
+    await life.api.deleteThread({ threadId: life.second });
+    expect(await life.objects()).toEqual([]);
+    expect(await tablesHolding(life.services.db, "behind me")).toEqual([]);
+  });
+
+  it("erases a nickname that only it used", async () => {
+    const life = await newLife();
+    await life.say("01-10", "Katherine lives in Cork.", [["Katherine | lives in | Cork"]]);
+    const otherNames = [{ name: "Katherine", otherName: "Pumpkin" }];
+    const threadId = await life.say("01-17", "Pumpkin sails.", [["Katherine | likes | sailing"]], { otherNames });
+    expect(await tablesHolding(life.services.db, "pumpkin")).toContain("entities");
+    await life.api.deleteThread({ threadId });
+    expect(await tablesHolding(life.services.db, "pumpkin")).toEqual([]);
+  });
 });
 
 describe("nothing is retired", () => {

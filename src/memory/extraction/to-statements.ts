@@ -93,8 +93,8 @@ export function toStatements({ facts, otherNames }: ExtractionReply, shown: Show
     const linked = linksOf({ ...item, ...wording }, line, targets);
     const fact = inContext({ ...item, ...wording }, linked, line);
     const statement = { ...toStatement(fact, line, linked, targets), scope, source };
-    statement.subject.aliases = aliasesOf(fact.subject, otherNames, line);
-    statement.object.aliases = aliasesOf(fact.object, otherNames, line);
+    statement.subject.aliases = aliasesOf(fact.subject, otherNames, source?.quote ?? "");
+    statement.object.aliases = aliasesOf(fact.object, otherNames, source?.quote ?? "");
     // A model that loops says the same thing many times.
     const content = JSON.stringify(statement);
     if (statements.has(content)) continue;
@@ -225,12 +225,12 @@ function sentenceOf(fact: ExtractedFact, line: Line, linked: Linked): string | u
   return text === "" || addsNothing || copiesExample(text, line.text) ? undefined : text;
 }
 
-/** Another name counts if the message uses it. Lockers 214 and 215 are never one. */
-function aliasesOf(name: string, otherNames: ExtractionReply["otherNames"], line: Line): string[] {
+/** Another name counts if the quote uses it. Lockers 214 and 215 are never one. */
+function aliasesOf(name: string, otherNames: ExtractionReply["otherNames"], quote: string): string[] {
   return otherNames
     .filter((each) => normalName(each.name) === normalName(name) && each.otherName.length <= limits.nameChars)
     .map(({ otherName }) => oneLine(otherName))
-    .filter((other) => findQuote(line.text, other) && [numbersIn(name), ""].includes(numbersIn(other)));
+    .filter((other) => findQuote(quote, other) && [numbersIn(name), ""].includes(numbersIn(other)));
 }
 
 /** In a group chat "user" is whoever wrote the message, so that two people's facts never meet under one subject. */
