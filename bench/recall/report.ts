@@ -126,7 +126,9 @@ function missRatio(ofSet: Result[]): string {
   const misses = ({ answers }: Result): number => 1 - meanOf(answerable(answers), "recall");
   const soda = ofSet.find((result) => result.system === SODA);
   const peers = ofSet.filter((result) => !result.system.startsWith(SODA));
-  return soda && peers.length > 0 ? (misses(soda) / Math.min(...peers.map(misses))).toFixed(2) : "";
+  if (!soda || peers.length === 0) return "";
+  const fewest = Math.min(...peers.map(misses));
+  return fewest > 0 ? (misses(soda) / fewest).toFixed(2) : "a peer has none";
 }
 
 function offTopicTokens({ answers }: Result): string {
