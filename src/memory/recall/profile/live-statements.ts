@@ -4,7 +4,7 @@ import { believedSpans, spanHolds } from "@/memory/facts/visibility";
 import type { IndexedFact } from "@/memory/index/items";
 import { messageHiddenReason } from "../view/recall-filter";
 import type { View } from "../view/view";
-import { qualifies, replaces, withdrawsLast } from "./replacement";
+import { qualifies, replaces } from "./replacement";
 import { statementsOf } from "./statement-index";
 import { ENDED, type FactStatement, passagesUnder, type SaidStatement, type Statement } from "./statements";
 
@@ -67,7 +67,7 @@ function replay(view: View, statements: readonly Statement[]): Live {
     const successor = isPinned ? undefined : later.find((other) => !isSettled(other) && replaces(other.matter, matter));
     const isWithdrawn = withdrawsNext && !isPinned && (traits & INSTRUCTION) !== 0;
     if (traits & INSTRUCTION) withdrawsNext = false;
-    withdrawsNext ||= withdrawsLast(matter);
+    withdrawsNext ||= matter.withdraws === "last";
     if (successor || isWithdrawn) {
       if (traits & INSTRUCTION) withdrawn.push(statement);
       // "I eat fish again" says what the diet has become.

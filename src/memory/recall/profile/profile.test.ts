@@ -59,6 +59,13 @@ describe("a later statement", () => {
     ],
     [["I live in Bristol.", "We moved to Edinburgh last week."], [1]],
     [["I live in Bristol.", "We're moving to Edinburgh in August.", "We moved to Postgres."], [0]],
+    [["Always end with a joke.", "No more jokes, please."], []],
+    [["Reply in French from now on.", "No more French, thanks."], []],
+    [["Reply in French from now on.", "English is fine again."], [1]],
+    [["Always use metric.", "Stop using miles.", "You can stop now.", "Forget what I said."], [0]],
+    [["Soy vegetariano.", "He vuelto a comer pescado."], [1]],
+    [["Never tell jokes.", "No more jokes, please."], [0]],
+    [["Never use emojis.", "You can use emojis again."], []],
     [["I work at Acme.", "I quit my job."], []],
     [["I'm vegetarian.", "I eat fish again."], [1]],
     [["I'm vegetarian.", "I eat fish again.", "I'm vegan now."], [2]],
@@ -179,6 +186,12 @@ test("takes nothing from the later turns of a role-play, until it ends", async (
   const { say, profile } = await newApp();
   await say(["Let's do a role play.", "I live in Anchorage.", "Out of character: thanks.", "I work as a vet."]);
   expect(await profile()).toEqual(["I work as a vet."]);
+});
+
+test("follows a correction of the statement before", async () => {
+  const { say, profile } = await newApp();
+  await say(["I live in Bristol.", { role: "assistant", content: "Nice." }, "Sorry, I meant Bath, not Bristol."]);
+  expect(await profile()).toEqual(["home: Sorry, I meant Bath, not Bristol."]);
 });
 
 test("takes the only named speaker for the user, and nobody in a chat between several", async () => {

@@ -17,8 +17,10 @@ export interface Matter {
   terms: string[];
   /** The relative whom it is about, or null for the user. */
   person: string | null;
-  /** For a withdrawal, that it is of every instruction. */
-  isSweeping: boolean;
+  /** What a withdrawal takes back without naming it: "forget all my instructions", or "forget that rule". */
+  withdraws: "all" | "last" | null;
+  /** Whether it tells the assistant not to do something. */
+  forbids: boolean;
 }
 
 function words(list: string): RegExp {
@@ -69,7 +71,11 @@ const GENERIC =
   aller[gj]\\w+, alergi\\w+, intoleran\\w+, severe(?:ly)?, serious(?:ly)?, really, mild(?:ly)?, strict(?:ly)?, eat(?:s|ing)?, started, back, diet, free, follows?, outgr[eo]wn?, gr[eo]wn?, got, we're, isn't,
   immer, nie, mehr, musst, brauchst, siempre, nunca, sempre, toujours, jamais, altijd, nooit, всегда, никогда, больше, аллерги[а-я]+, [过過]敏, アレルギー`);
 const ALL_GENERIC = new RegExp(GENERIC, "g");
-const SWEEPING = words("all (?:of )?(?:my|the|those|previous|earlier)(?: \\w+)? (?:rules|instructions), everything");
+const SWEEPING = words("all (?:of )?(?:my|the|those|previous|earlier)(?: \\w+)? (?:rules|instructions)");
+const FORBIDS = words(
+  `never, (?<!you )(?:don'?t|do not), no(?! need| longer), (?<!(?:can|may) )(?:stop|drop), avoid, enough, nie, hor auf, nunca, deja de, jamais, arrete, nooit, никогда, перестань`,
+);
+const A_RULE = words("rule, instruction");
 /** Enough to tell "cite" from "city", and to join "citing" to it in languages that have no stemmer here. */
 const TERM_CHARS = 6;
 
@@ -79,7 +85,9 @@ export function matterOf(text: string, traits: number, person: string | null): M
   const named = patterns.reduce((bits, pattern, position) => bits | (+pattern.test(plain) << position), 0);
   const topics = topicWordsOf(plain.replace(ALL_GENERIC, " ")).filter(({ word }) => word !== person);
   const terms = [...new Set(topics.map(({ word, stem }) => (stem ?? termOf(word)).slice(0, TERM_CHARS)))];
-  return { traits, named, terms, person, isSweeping: SWEEPING.test(plain) };
+  const isOfLast = terms.length === 0 && A_RULE.test(plain);
+  const withdraws = traits & TRAIT.withdrawal ? (SWEEPING.test(plain) ? "all" : isOfLast ? "last" : null) : null;
+  return { traits, named, terms, person, withdraws, forbids: FORBIDS.test(plain) && !A_RULE.test(plain) };
 }
 
 /** The share of `a`'s terms that `b` has too. */
@@ -89,7 +97,9 @@ function shareOf(a: Matter, b: Matter): number {
 
 function replacesInstruction(later: Matter, earlier: Matter): boolean {
   const setsSame = (later.named & earlier.named) !== 0;
-  if (later.traits & TRAIT.withdrawal && (later.isSweeping || setsSame || shareOf(later, earlier) >= 0.5)) return true;
+  // "Stop using miles" does not take back "Always use metric", nor does "No more jokes" take back "Never tell jokes".
+  const namesIt = shareOf(later, earlier) >= 0.5 && !(later.forbids && earlier.forbids);
+  if (later.traits & TRAIT.withdrawal && (later.withdraws === "all" || namesIt)) return true;
   if (!(later.traits & earlier.traits & INSTRUCTION)) return false;
   if (setsSame && later.traits & TRAIT.instruction) return true;
   // The same again, or its opposite. Two rules for one occasion share many terms, so this asks for most of them.
@@ -126,9 +136,4 @@ export function qualifies(ending: Matter, earlier: Matter): boolean {
   const kind =
     (ending.traits & TRAIT.allergyEnded ? TRAIT.allergy : 0) | (ending.traits & TRAIT.dietEnded ? TRAIT.diet : 0);
   return (earlier.traits & kind) !== 0 && ending.person === earlier.person && shareOf(ending, earlier) > 0;
-}
-
-/** "Forget that rule" names nothing, and means the last one. */
-export function withdrawsLast({ traits, named, terms }: Matter): boolean {
-  return (traits & TRAIT.withdrawal) !== 0 && named === 0 && terms.length === 0;
 }

@@ -51,11 +51,39 @@ const CONTINUED_INSTRUCTION =
 
 /** The rest of its message may yet show the passage to be pasted, or part of a story. */
 export function mayHoldStatement({ text, message }: IndexedPassage): boolean {
-  return (
-    (mayDescribeSpeaker(text) &&
-      (traitsOf(text.replace(/(?<=^|[.!] )(?:he|she)\b/gi, "My child")) & PROFILE_TRAITS) !== 0) ||
-    answerIn(message).length > 0
+  if (CORRECTION.test(text) || answerIn(message).length > 0) return true;
+  if (!mayDescribeSpeaker(text)) return false;
+  const wordings = new Set([text, text.replace(/(?<=[.!] )(?:he|she)\b/gi, "My child")]);
+  return [...wordings].some((wording) => traitsOf(wording) & PROFILE_TRAITS);
+}
+
+const CORRECTION = /^(?:\w+[,!]? ){0,3}I meant? [\p{L} -]{1,30},? not ([\p{L} -]{1,30})[.!]?$/iu;
+const CORRECTED: [number, string][] = [
+  [TRAIT.allergy | TRAIT.diet, "allergies or diet"],
+  [TRAIT.name, "name"],
+  [TRAIT.home, "home"],
+  [TRAIT.work, "work"],
+];
+
+/** "Sorry, I meant Bath, not Bristol" has the traits of the statement just before it that named Bristol. */
+function correctionIn(message: IndexedMessage, text: string): SaidStatement[] {
+  const wrong = CORRECTION.exec(text)?.[1]?.toLowerCase();
+  if (!wrong || traitsOf(text) & SENSITIVE) return [];
+  const before = [1, 2]
+    .map((back) => message.thread.messages.get(message.sequence - back))
+    .find((earlier) => earlier?.speaker === message.speaker && !CORRECTION.test(textOf(earlier)));
+  const corrected = before && statementsIn(before).find((statement) => statement.text.toLowerCase().includes(wrong));
+  const asked = corrected && CORRECTED.find(([traits]) => traits & corrected.traits)?.[1];
+  if (!corrected || !asked) return [];
+  const sentence = { start: 0, end: text.length };
+  const matter = matterOf(
+    text.slice(0, text.toLowerCase().lastIndexOf(" not ")),
+    corrected.traits,
+    corrected.matter.person,
   );
+  return [
+    { ...corrected, ...sentence, sentence, message, text, matter, asked, coversSentence: true, saidAt: message.saidAt },
+  ];
 }
 
 const PRONOUN = /^(?:he|she)\b/i;
@@ -91,6 +119,8 @@ const TASK_BRIEF = /^(?:(?:i want you to |please )?act (?:as|like) |you(?: are|[
 export function statementsIn(message: IndexedMessage): SaidStatement[] {
   if (isInRolePlay(message)) return [];
   const whole = textOf(message);
+  const correction = correctionIn(message, whole);
+  if (correction.length > 0) return correction;
   const sentences = sentenceTraitsOf(whole);
   const isTaskBrief = TASK_BRIEF.test(whole);
   let before = 0;

@@ -23,7 +23,7 @@ export interface SaidStatement extends Stated, Stretch {
   /** Whether it and the statements beside it leave nothing of their sentence untold. */
   coversSentence: boolean;
   needsDay: boolean;
-  /** What the assistant had asked for, if the words are a bare answer. */
+  /** What the words are about, if they are a bare answer or a correction. */
   asked?: string;
 }
 

@@ -118,7 +118,7 @@ export const english: Cues = {
   common: ["the|and|you|your|my|with|that|this|what|have|for|i'm|i've|it's|are|from|how|please|thanks"],
   hint: [
     // Plain beginnings of words, which V8 sorts into a tree. That is several times quicker than the patterns below.
-    `${anyOf(`ever, verbose, wordy, chatty, talk to me, your tone, the tone, your language, your style, your wording, spelling, they/them, she/her, he/him, be called, in our house, me ill, me sick, really ill, really sick, i've been a, have been a, i manage, sugarcoat, sugar-coat, patroni, lecture, flatter, rather you, prefer you, prefer it, prefer if, prefer that, remind me, warn me, claim, keep it, keep things, plain, me out in, reaction, off the menu, off limits, off-limits, no-go, steps are, walk far, walk long, walk more, by the way, settled in, for a living, started at, formal, informal, from now, from here, from this point, from today, going forward, moving forward, in future, in the future, for future,
+    `${anyOf(`ever, verbose, wordy, chatty, enough, lose the, talk to me, your tone, the tone, your language, your style, your wording, spelling, they/them, she/her, he/him, be called, in our house, me ill, me sick, really ill, really sick, i've been a, have been a, i manage, sugarcoat, sugar-coat, patroni, lecture, flatter, rather you, prefer you, prefer it, prefer if, prefer that, remind me, warn me, claim, keep it, keep things, plain, me out in, reaction, off the menu, off limits, off-limits, no-go, steps are, walk far, walk long, walk more, by the way, settled in, for a living, started at, formal, informal, from now, from here, from this point, from today, going forward, moving forward, in future, in the future, for future,
       all future, henceforth, by default, a rule, a habit, all times, further notice, answer, repl, respon, explanations, messages, summaries, speak, whenever, when you, when writing, when giving,
       when suggesting, when recommending, when explaining, when discussing, when showing, when reviewing, when drafting, i ask, i say, i mention, i request, i send, i paste, i share, i give you, i type,
       i bring up, when we, if you don, if you're, if you are, i'm asking, every time, each time, stop, call me, calls me, address me, refer to me, no longer, anymore, any more, any longer, no need, no more,
@@ -170,6 +170,7 @@ export const english: Cues = {
     `i (?:hate|dislike|don'?t like|can't stand) (?:it )?when you`,
   ],
   style: [
+    `^(?:(?:${LANGUAGE}|${UNITS}) is (?:fine|ok|okay|better) (?:again|now)|i(?:'d| would)? (?:rather have|prefer) ${LANGUAGE} (?:again|now))`,
     `${OPENS}(?:only )?(?:answer|reply|respond|speak|talk|write to me|chat)(?: to me| with me| me)?(?: only)?(?: in)? (?:\\w+ )?${LANGUAGE}`,
     `^(?:write|explain things|keep it|keep things) (?:in )?(?:plain (?:english|language)|${MANNER})(?=\\W*$|,| and| please)`,
     `(?:^|, )(?:(?:go |switch |change )?back to|switch to|stick (?:to|with)|use|only use) (?:\\w+ )?(?:${LANGUAGE}(?=\\W*$|,| again| please| now| spelling| instead)|${UNITS})`,
@@ -187,6 +188,7 @@ export const english: Cues = {
     "(?:just )?this (?:once|time(?! zone))|for now|for today|right now|one more time|the (?:above|following)",
   ],
   withdrawal: [
+    "^(?:no more|(?:drop|enough(?: with| of)?|lose) the) \\w+(?: \\w+)?(?=\\W*$|,| please| now)|i (?:don'?t|no longer) (?:need|want) (?!to )[\\w ]{1,40} any ?more",
     `you (?:can|may) (?:stop|drop|skip|forget)|(?:you )?(?:no longer|don'?t|do not) (?:need|have) to .{1,80}any ?(?:more|longer)|you no longer (?:need|have) to`,
     `^no (?:more )?need (?:to|for) .{1,80}(?:any ?more|any longer|now)`,
     `${OPENS}(?:forget|ignore|scrap|cancel|drop|disregard|never ?mind|scratch) (?:about )?(?:what i (?:said|told you|asked)|(?:the|that|my|all)(?: [\\w-]+){0,4} (?:rules?|instructions?|thing))`,
