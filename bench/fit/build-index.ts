@@ -1,11 +1,11 @@
 import { oneLine } from "@/contract/text";
+import { splitMarkdown } from "@/memory/core/text/split-markdown";
+import { splitPassages } from "@/memory/core/text/split-passages";
 import { factText } from "@/memory/facts/claims/wording";
 import { DatasetIndex } from "@/memory/index/dataset-index";
 import type { FactRecord } from "@/memory/index/fact-store";
 import type { PassageRecord } from "@/memory/index/passage-store";
 import { quotedTokens } from "@/memory/passages/quote-line";
-import { splitMarkdown } from "@/memory/passages/split-markdown";
-import { splitPassages } from "@/memory/passages/split-passages";
 import type { Conversation, Corpus, Turn } from "../data/corpus";
 import { toFact } from "../soda/replay";
 

@@ -59,6 +59,11 @@ async function lastMessage({ trpc, threadId }: Site): Promise<Input> {
   return trpc("addMessage", { threadId, role: "user", content: newLine() });
 }
 
+async function aNote(site: Site): Promise<Input> {
+  const { key } = await site.trpc("putNote", { dataset, text: newQuery() });
+  return { dataset, key };
+}
+
 const reads: Operation[] = [
   calling("health"),
   calling("recall", () => ({ dataset, query: newQuery(), include: ["raw"] }), { ...SEARCH, tool: "recall" }),
@@ -83,6 +88,12 @@ const reads: Operation[] = [
     dataset,
     factId: (await firstOf(site, "listFacts", "facts", { dataset })).factId,
   })),
+  calling("putNote", () => ({ dataset, text: newQuery() })),
+  calling("getNote", aNote),
+  calling("getNoteById", async (site) => ({ noteId: (await aNote(site)).key })),
+  calling("listNoteVersions", aNote),
+  calling("listNotes", () => ({ dataset, limit: 5 })),
+  calling("deleteNote", aNote),
   calling("listEntities", inDataset, WHOLE),
   calling("browseEntities", () => ({ dataset, limit: 20 })),
   calling("listEntityFacts", anEntity),

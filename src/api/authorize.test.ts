@@ -22,7 +22,7 @@ const forKeys = guarded.filter(({ name }) => !name.startsWith("admin."));
 
 const DATASET = "user_7";
 const SECRET = "quokka";
-const IDS = ["threadId", "factId", "episodeId", "messageId", "entityId"];
+const IDS = ["threadId", "factId", "episodeId", "messageId", "entityId", "noteId"];
 
 let owner: TestApp;
 let fields: Record<string, unknown>;
@@ -75,13 +75,15 @@ beforeAll(async () => {
   const [{ entityId }, { entityId: intoEntityId }] = (await api.listEntities({ dataset: DATASET })).entities;
   const [{ ref }] = (await api.searchThread({ threadId, q: SECRET })).hits;
   const [{ factId }] = facts;
+  const { noteId } = await api.putNote({ dataset: DATASET, key: "pets/care", text: `Feed the ${SECRET}.` });
   const message = { role: "user", content: "Hello" };
   fields = {
     ...{ dataset: DATASET, threadId, messageId, factId, factIds: [factId], episodeId, entityId, intoEntityId, ref },
     ...{ ...message, messages: [message], facts: [{ predicate: "likes", object: "figs" }] },
-    ...{ metadata: { pet: "cat" }, q: "keep", name: "user" },
+    ...{ metadata: { pet: "cat" }, q: "keep", name: "user", noteId, key: "pets/care" },
     ...{ toSequence: 0, position: 1, into: "user_8", threads: [{ key: "past", messages: [message] }] },
     "for restoreArchive": { text: await firstLine(api.archiveDataset({ dataset: DATASET })), last: false },
+    "for putNote": { key: "pets/care", text: "Feed the cat." },
     "for addMessage": message,
     "for editFact": { confidence: 0.9 },
   };

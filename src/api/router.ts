@@ -6,6 +6,7 @@ import { episodeProcedures } from "./procedures/episodes";
 import { factProcedures } from "./procedures/facts";
 import { healthProcedures } from "./procedures/health";
 import { historyProcedures } from "./procedures/history";
+import { noteProcedures } from "./procedures/notes";
 import { recallProcedures } from "./procedures/recall";
 import { retentionProcedures } from "./procedures/retention";
 import { threadProcedures } from "./procedures/threads";
@@ -19,6 +20,7 @@ export const appRouter = asRoot(
     ...workingProcedures,
     ...recallProcedures,
     ...factProcedures,
+    ...noteProcedures,
     ...episodeProcedures,
     ...datasetProcedures,
     ...historyProcedures,

@@ -1,6 +1,6 @@
 import type { CallOptions, DeleteOptions } from "./connection";
 import { NetworkError } from "./errors";
-import { FactMethods } from "./fact-methods";
+import { NoteMethods } from "./note-methods";
 import { type ArchiveText, sendArchive } from "./send-archive";
 import { withId } from "./thread-methods";
 import type { Inputs, Options, Outputs } from "./types";
@@ -11,7 +11,7 @@ const WHOLE_DATASET_MS = 60 * 60_000;
 const ENDING_CHARS = 200;
 
 /** The part of `MemorySoda` that lists, rewinds, deletes and moves conversations. */
-export class HistoryMethods extends FactMethods {
+export class HistoryMethods extends NoteMethods {
   listThreads(options: Inputs["listThreads"] = {}, call?: CallOptions): Promise<Outputs["listThreads"]> {
     return this.connection.retrying((via) => this.trpc.listThreads.query(options, via), call);
   }

@@ -38,6 +38,13 @@ export const newApiKey = z.strictObject({
   name: name.default("API key").describe("What the key is for."),
   readOnly: z.boolean().default(false).describe("Whether the key may only read."),
   dataset: datasetName.nullable().default(null).describe("The one dataset that the key opens, or null for all."),
+  shared: z
+    .array(datasetName)
+    .max(100)
+    .default([])
+    .describe(
+      "With `dataset`, other datasets that the key may name in a recall's `shared`. It writes to none of them.",
+    ),
   expiresAt: time.nullable().default(null).describe("When the key stops working, or null for never."),
 });
 
@@ -47,6 +54,7 @@ export const apiKey = z.object({
   prefix: z.string().describe("The key's first characters."),
   readOnly: z.boolean(),
   dataset: z.string().nullable(),
+  shared: z.array(z.string()),
   createdAt: z.string(),
   expiresAt: z.string().nullable(),
   revokedAt: z.string().nullable(),

@@ -21,8 +21,16 @@ export type ErasedExcerpt = z.output<typeof excerpt>;
 export const erased = z
   .object({
     dryRun: z.boolean(),
-    counts: z.object({ threads: z.int(), episodes: z.int(), facts: z.int(), messages: z.int(), sentences: z.int() }),
+    counts: z.object({
+      threads: z.int(),
+      episodes: z.int(),
+      facts: z.int(),
+      notes: z.int(),
+      messages: z.int(),
+      sentences: z.int(),
+    }),
     facts: z.array(z.object({ factId: id, subject: z.string(), predicate: z.string(), object: z.string() })),
+    notes: z.array(z.object({ noteId: id, key: z.string(), versions: z.int() })),
     messages: z.array(excerpt),
     sentences: z
       .array(excerpt)

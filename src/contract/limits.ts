@@ -9,4 +9,8 @@ export const limits = {
   jsonDepth: 64,
   /** Characters in a name or an id. */
   nameChars: 256,
+  /** Characters in a note's key, which is often a file's path. */
+  keyChars: 512,
+  /** Shared datasets in one recall. */
+  sharedDatasets: 20,
 } as const;

@@ -12,6 +12,7 @@ export interface NewApiKey {
   name: string;
   readOnly?: boolean;
   dataset?: string | null;
+  shared?: string[];
   expiresAt?: Date | null;
 }
 
@@ -29,7 +30,7 @@ function present({ projectId: _project, hash: _hash, ...row }: Row): ApiKey {
 /** The only time that the key itself is seen: the database keeps its hash. */
 export async function createApiKey(db: Queryable, input: NewApiKey, now: Date): Promise<ApiKey & { key: string }> {
   const key = `ms_${newSecret()}`;
-  const { projectId, name, readOnly = false, dataset = null, expiresAt = null } = input;
+  const { projectId, name, readOnly = false, dataset = null, shared = [], expiresAt = null } = input;
   const row: Row = {
     id: newId(),
     projectId,
@@ -38,6 +39,7 @@ export async function createApiKey(db: Queryable, input: NewApiKey, now: Date): 
     prefix: key.slice(0, 9),
     readOnly,
     dataset,
+    shared,
     createdAt: now,
     expiresAt,
     revokedAt: null,

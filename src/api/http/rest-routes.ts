@@ -11,7 +11,8 @@ export interface Route {
 const routes: Route[] = procedures.flatMap((procedure) => {
   if (!procedure.rest) return [];
   const { method, path, status = 200 } = procedure.rest;
-  const pattern = new RegExp(`^${path.replace(/\{(\w+)\}/g, "(?<$1>[^/]+)")}/?$`);
+  // A note's key may hold slashes, encoded or not.
+  const pattern = new RegExp(`^${path.replace("{key}", "(?<key>.+?)").replace(/\{(\w+)\}/g, "(?<$1>[^/]+)")}/?$`);
   return [{ method, status, pattern, procedure }];
 });
 

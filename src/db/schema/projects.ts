@@ -32,6 +32,8 @@ export const apiKeys = pgTable(
     readOnly: boolean().notNull().default(false),
     /** The name of the one dataset that the key opens, or null for all. */
     dataset: text(),
+    /** The names of the datasets that a bound key may also recall from, as shared ones. */
+    shared: jsonb().$type<string[]>().notNull().default([]),
     createdAt: instant().notNull(),
     expiresAt: instant(),
     revokedAt: instant(),

@@ -7,6 +7,7 @@ import { checkpointJobs, checkpoints } from "@/db/schema/checkpoints";
 import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import { entities, facts, spans, tellings, verdicts, withheld } from "@/db/schema/facts";
+import { notePassages, notes, noteVersions } from "@/db/schema/notes";
 import { passages } from "@/db/schema/passages";
 import { apiKeys } from "@/db/schema/projects";
 import { recalls } from "@/db/schema/recalls";
@@ -68,6 +69,12 @@ export const STORES: Record<string, Store> = {
     erase: (change, plan) =>
       rewritePassages(change, plan.kind === "retire" ? idsOf(plan.messages) : messageIdsOf(plan.sentences)),
   },
+  notes: {
+    tables: [notes, noteVersions, notePassages],
+    async erase({ tx }, { noteIds }) {
+      if (noteIds.length > 0) await tx.delete(notes).where(isAnyOf(notes.id, noteIds));
+    },
+  },
   checkpoints: { tables: [checkpoints, checkpointJobs, schedules], erase: settleThreads },
   // Any other change reaches an index before its next read, by the dataset's version.
   index: { tables: [], evict: (services, plan) => plan.kind === "forget" && dropIndex(services, plan.datasetId) },
@@ -87,7 +94,8 @@ export async function eraseDataset(tx: Transaction, datasetId: string): Promise<
 /** Applies a plan, made under the change's lock, to every store. Nothing else removes what a user said. */
 export async function applyPlan(change: Change, plan: Plan): Promise<void> {
   if (plan.kind === "forget") return eraseDataset(change.tx, plan.datasetId);
-  if ([plan.threadIds, plan.episodeIds, plan.messages, plan.facts].every(({ length }) => length === 0)) return;
+  if ([plan.threadIds, plan.episodeIds, plan.noteIds, plan.messages, plan.facts].every(({ length }) => length === 0))
+    return;
   for (const store of Object.values(STORES)) await store.erase?.(change, plan);
   // The dataset no longer holds all of an archive that was restored into it, so that one is not "already restored".
   const wasRestored = and(eq(restores.datasetId, plan.datasetId), isNotNull(restores.restoredAt));

@@ -25,7 +25,7 @@ const NO_USER_WORDS = [
     "model_usage",
     "recall_times",
   ],
-  ...["datasets", "removals", "restores"],
+  ...["datasets", "removals", "restores", "shared_reads"],
   // An archive on its way in. No read sees it, it goes with its dataset, and it is dropped after a week.
   "restore_pieces",
 ];
@@ -47,6 +47,8 @@ const CHAT = [
     (n % 2 ? assistant : user)(`f${n}`, `Small talk, part ${n}, of some length.`),
   ),
 ];
+
+const NOTE = { key: "health/lupus", text: "# Care\n\nKeep lupus patients out of the sun." };
 
 const script = pipelineScript({
   "I keep bees.": { predicate: "keeps", object: "bees" },
@@ -187,7 +189,9 @@ const REMOVALS = {
 };
 
 test("every table is a store that erasure reaches and this test fills, or is known to hold no user's words", async () => {
-  const { db } = (await chatAboutLupus({})).services;
+  const { api, services } = await chatAboutLupus({});
+  const { db } = services;
+  await api.putNote({ dataset: DATASET, ...NOTE });
   const all = await rowsOf(db, sql`select tablename::text as name from pg_tables where schemaname = 'public'`);
   expect(all.map(({ name }) => name).sort()).toEqual([...storeTables, ...NO_USER_WORDS].sort());
   expect([...(await tablesHolding(db, "lupus")), ...BOOKKEEPING].sort()).toEqual(storeTables.toSorted());

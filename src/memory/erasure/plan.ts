@@ -29,6 +29,7 @@ export interface Plan {
   datasetId: string;
   threadIds: string[];
   episodeIds: string[];
+  noteIds: string[];
   messages: PlannedMessage[];
   /** Withheld from messages that stay. */
   sentences: MessageStretch[];
@@ -42,7 +43,7 @@ export interface Plan {
 
 /** A plan that takes nothing but `parts`. */
 export function planOf(kind: Plan["kind"], datasetId: string, parts: Partial<Plan> = {}): Plan {
-  const nothing = { threadIds: [], episodeIds: [], messages: [], sentences: [], facts: [], tellings: [] };
+  const nothing = { threadIds: [], episodeIds: [], noteIds: [], messages: [], sentences: [], facts: [], tellings: [] };
   return { kind, datasetId, ...nothing, findMentions: null, ...parts };
 }
 

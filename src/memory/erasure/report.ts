@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNull } from "drizzle-orm";
+import { and, eq, inArray, isNull, type SQL } from "drizzle-orm";
 import { type Erased, type ErasedExcerpt, REPORT_LIMITS } from "@/contract/erasure";
 import { piecesOf } from "@/contract/messages/pieces";
 import { spokenText } from "@/contract/messages/spoken-text";
@@ -7,6 +7,7 @@ import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { episodes } from "@/db/schema/episodes";
 import { facts } from "@/db/schema/facts";
+import { notes } from "@/db/schema/notes";
 import { messages, threads } from "@/db/schema/threads";
 import { subquery } from "@/db/subquery";
 import type { FactRow } from "@/memory/facts/rows";
@@ -19,8 +20,8 @@ type Report = Omit<Erased, "dryRun">;
 const BODIES_PER_READ = 10;
 
 export function nothingErased(dryRun: boolean): Erased {
-  const counts = { threads: 0, episodes: 0, facts: 0, messages: 0, sentences: 0 };
-  return { dryRun, counts, facts: [], messages: [], sentences: [] };
+  const counts = { threads: 0, episodes: 0, facts: 0, notes: 0, messages: 0, sentences: 0 };
+  return { dryRun, counts, facts: [], notes: [], messages: [], sentences: [] };
 }
 
 /** An earlier wording goes with the fact that it became, and is not counted again. */
@@ -42,12 +43,14 @@ export async function reportOf(db: Queryable, plan: Plan): Promise<Report> {
       threads: plan.threadIds.length,
       episodes: plan.episodeIds.length,
       facts: named.length,
+      notes: plan.noteIds.length,
       messages: plan.messages.length,
       sentences: sentences.length,
     },
     facts: named
       .slice(0, REPORT_LIMITS.items)
       .map(({ id, subject, predicate, object }) => ({ factId: id, subject, predicate, object })),
+    notes: plan.noteIds.length > 0 ? await notesWhere(db, isAnyOf(notes.id, plan.noteIds)) : [],
     messages: await excerptsOf(db, plan.messages.map(whole)),
     sentences: await excerptsOf(db, sentences),
   };
@@ -73,6 +76,7 @@ async function reportOfDataset(db: Queryable, datasetId: string): Promise<Report
       threads: await db.$count(threads, ofDataset),
       episodes: await db.$count(episodes, eq(episodes.datasetId, datasetId)),
       facts: await db.$count(facts, isFact),
+      notes: await db.$count(notes, eq(notes.datasetId, datasetId)),
       messages: await db.$count(messages, isSaid),
       sentences: 0,
     },
@@ -82,9 +86,15 @@ async function reportOfDataset(db: Queryable, datasetId: string): Promise<Report
       .where(isFact)
       .orderBy(factId)
       .limit(items),
+    notes: await notesWhere(db, eq(notes.datasetId, datasetId)),
     messages: await excerptsOf(db, said.map(whole)),
     sentences: [],
   };
+}
+
+function notesWhere(db: Queryable, which: SQL): Promise<Erased["notes"]> {
+  const { id: noteId, key, latest: versions } = notes;
+  return db.select({ noteId, key, versions }).from(notes).where(which).orderBy(key).limit(REPORT_LIMITS.items);
 }
 
 function whole({ id }: { id: string }): MessageStretch {

@@ -11,11 +11,11 @@ import { projects } from "@/db/schema/projects";
 import { type MessageRow, messages, threads } from "@/db/schema/threads";
 import type { Change } from "@/memory/core/change-dataset";
 import { type Stretch, trimmed } from "@/memory/core/text/sentences";
+import { type MarkdownPassage, splitMarkdown } from "@/memory/core/text/split-markdown";
+import { splitPassages } from "@/memory/core/text/split-passages";
 import type { FoundThread } from "@/memory/log/find-thread";
 import { loadWithheld, rememberedText } from "@/memory/log/remembered-text";
 import { quotedTokens } from "./quote-line";
-import { type MarkdownPassage, splitMarkdown } from "./split-markdown";
-import { splitPassages } from "./split-passages";
 
 type PassageRow = typeof passages.$inferInsert;
 type Thread = Pick<FoundThread["thread"], "id" | "scope">;

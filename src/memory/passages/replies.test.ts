@@ -5,11 +5,11 @@ import { withheld } from "@/db/schema/facts";
 import { passages } from "@/db/schema/passages";
 import { messages, threads } from "@/db/schema/threads";
 import { changeDataset } from "@/memory/core/change-dataset";
+import { splitMarkdown } from "@/memory/core/text/split-markdown";
 import { drainPipeline } from "@/testing/drain-pipeline";
 import { scriptedEmbedder } from "@/testing/scripted-models";
 import { setUpTestApp } from "@/testing/test-app";
 import { rewritePassages } from "./index-passages";
-import { splitMarkdown } from "./split-markdown";
 
 const newApp = setUpTestApp();
 const cut = (text) =>

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { keywordsOf } from "@/memory/core/text/keywords";
 import { sentencesOf } from "@/memory/core/text/sentences";
-import { splitPassages } from "./split-passages";
+import { splitPassages } from "@/memory/core/text/split-passages";
 
 const cut = (text, stretches) => stretches.map(({ start, end }) => text.slice(start, end));
 

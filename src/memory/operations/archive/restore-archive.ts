@@ -3,6 +3,7 @@ import type { RestoreInput, RestoreState } from "@/contract/archive";
 import { isSodaError, SodaError } from "@/contract/errors";
 import type { Transaction } from "@/db/database";
 import { entities, facts } from "@/db/schema/facts";
+import { notes } from "@/db/schema/notes";
 import { receipts } from "@/db/schema/receipts";
 import { restorePieces, restores } from "@/db/schema/restores";
 import { threads } from "@/db/schema/threads";
@@ -25,7 +26,9 @@ function notUnderWay(): SodaError {
 
 async function refuseUnlessEmpty({ tx, datasetId }: Change): Promise<void> {
   const isFact = and(eq(facts.datasetId, datasetId), isNull(facts.deletedAt));
-  if ((await tx.$count(threads, eq(threads.datasetId, datasetId))) + (await tx.$count(facts, isFact)) === 0) return;
+  let held = await tx.$count(facts, isFact);
+  for (const table of [threads, notes]) held += await tx.$count(table, eq(table.datasetId, datasetId));
+  if (held === 0) return;
   const cure = "Forget it first, or restore under another name and then merge the two.";
   throw new SodaError("conflict", `The dataset is not empty. ${cure}`);
 }

@@ -11,6 +11,7 @@ import { checkpointJobs, checkpoints } from "@/db/schema/checkpoints";
 import { removals } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import { entities, facts, spans, tellings, verdicts, withheld } from "@/db/schema/facts";
+import { notePassages, notes, noteVersions, sharedReads } from "@/db/schema/notes";
 import { passages } from "@/db/schema/passages";
 import { recalls } from "@/db/schema/recalls";
 import { receipts } from "@/db/schema/receipts";
@@ -51,6 +52,7 @@ export const DERIVED_TABLES: PgTable[] = [
   removals,
   modelUsage,
   recalls,
+  sharedReads,
   restores,
   restorePieces,
 ];
@@ -64,6 +66,9 @@ const ofMessages = through(messages.threadId, threads);
 
 // Checked without being parsed, since parsing an object would reorder its keys.
 const object = z.unknown().refine(isRecord, "Must be an object.");
+const noteContent = z
+  .unknown()
+  .refine((content) => typeof content === "string" || Object(content) === content, "Must be text or a record.");
 const message = z.unknown().refine((body) => storedMessage.safeParse(body).success, "Must be a message.");
 
 /** A list of any length. Only its first wrong item is named, since a line can hold millions. */
@@ -206,6 +211,22 @@ export const sections: Section[] = [
     links: { factId: "fact", supersededBy: "fact" },
     plain: "id validAt validUntil utcOffset confidence reason invalidAt recordedAt replacedAt",
     added: { kind: () => "state", ...exactDates },
+  },
+  { kind: "note", table: notes, of: by(notes.datasetId), plain: "id key latest createdAt writtenAt" },
+  {
+    kind: "noteVersion",
+    table: noteVersions,
+    of: by(noteVersions.datasetId),
+    links: { noteId: "note" },
+    shapes: { content: noteContent, tags: listOf(name), metadata: object, passages: listOf(z.int32()) },
+    plain: "id number chars excerpt title scope pinned recordedAt",
+  },
+  {
+    kind: "notePassage",
+    table: notePassages,
+    of: by(notePassages.datasetId),
+    links: { noteId: "note" },
+    plain: "id number title heading text tokens isCurrent",
   },
   {
     kind: "receipt",

@@ -1,5 +1,5 @@
 import MarkdownIt from "markdown-it";
-import { type Stretch, sentencesOf, trimmed } from "@/memory/core/text/sentences";
+import { type Stretch, sentencesOf, trimmed } from "./sentences";
 import { splitPassages } from "./split-passages";
 
 // An assistant answers in Markdown, and a piece of such an answer means little without what it stands under:
@@ -27,24 +27,33 @@ const NUMBERED = /^[#*_\s]*(\d{1,3})[.)]\s/;
 // Only the blocks are needed, and parsing what is inside them takes most of the time.
 const parser = new MarkdownIt().disable(["inline", "linkify", "replacements", "smartquotes", "text_join"]);
 
-interface Block extends Stretch {
+export interface MarkdownBlock extends Stretch {
   kind: "heading" | "item" | "text";
+  /** markdown-it's name for it, such as "fence" or "table_open". */
+  type: string;
+  /** A heading's level. A line in bold comes below them all. */
+  depth: number;
   item: number | null;
 }
 
-function blocksOf(text: string): Block[] {
+/** The headings, list items, paragraphs, tables and code blocks of a text, in order. */
+export function blocksOf(text: string): MarkdownBlock[] {
   const lineStarts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), ({ 0: end, index }) => index + end.length)];
-  const starts: Omit<Block, "end">[] = [];
+  const starts: Omit<MarkdownBlock, "end">[] = [];
   let place = 0;
-  for (const { type, level, map, info } of parser.parse(text, {})) {
+  for (const { type, tag, level, map, info } of parser.parse(text, {})) {
     if (!map) continue;
-    const start = lineStarts[map[0]] ?? text.length;
+    const block = {
+      start: lineStarts[map[0]] ?? text.length,
+      type,
+      depth: type === "heading_open" ? Number(tag[1]) : 7,
+    };
     if (level === 0 && type.endsWith("list_open")) place = 0;
-    else if (level === 1 && type === "list_item_open") starts.push({ start, kind: "item", item: +info || ++place });
-    else if (level === 0) starts.push({ start, kind: type === "heading_open" ? "heading" : "text", item: null });
+    else if (level === 1 && type === "list_item_open") starts.push({ ...block, kind: "item", item: +info || ++place });
+    else if (level === 0) starts.push({ ...block, kind: type === "heading_open" ? "heading" : "text", item: null });
   }
   // Each block runs up to the next, so that no text is left out, whatever the parser skips.
-  if (starts[0]?.start !== 0) starts.unshift({ start: 0, kind: "text", item: null });
+  if (starts[0]?.start !== 0) starts.unshift({ start: 0, kind: "text", type: "", depth: 7, item: null });
   return starts
     .map((block, index) => ({ ...block, ...trimmed(text, { ...block, end: starts[index + 1]?.start ?? text.length }) }))
     .filter(({ start, end }) => /[\p{L}\p{N}\p{Extended_Pictographic}]/u.test(text.slice(start, end)))
@@ -115,6 +124,6 @@ export function splitMarkdown(text: string): MarkdownPassage[] {
 }
 
 /** A paragraph after a list is about the list, unless the last item is a bare name that it goes on to describe. */
-function endsList(text: string, before: Block | undefined): boolean {
+function endsList(text: string, before: MarkdownBlock | undefined): boolean {
   return before?.kind === "item" && !/^\d+[.)] [^\n.:：]{1,60}:?\**$/.test(text.slice(before.start, before.end));
 }

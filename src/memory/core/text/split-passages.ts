@@ -1,5 +1,5 @@
 import { safeCut } from "@/contract/text";
-import { type Stretch, sentencesOf, trimmed } from "@/memory/core/text/sentences";
+import { type Stretch, sentencesOf, trimmed } from "./sentences";
 
 /** A message up to this long is one passage: a chat message says one thing, and is best quoted whole. */
 const WHOLE_MESSAGE_CHARS = 400;
