@@ -303,6 +303,21 @@ describe("nothing is retired", () => {
     expect(await life.objects()).toEqual(expect.arrayContaining(objects));
   });
 
+  it.each([
+    ["I'm allergic to shellfish.", "user | has allergy | shellfish", true],
+    ["Ich bin allergisch gegen Nüsse.", "user | ist allergisch gegen | Nüsse", true],
+    ["I also play the banjo.", "user | plays | banjo", true],
+    ["I'm a nurse.", "user | is | nurse", true],
+    ["I used to be allergic to milk.", "user | is allergic to | milk", false],
+    ["I outgrew my milk allergy.", "user | is allergic to | milk", false],
+    ["I played the banjo at school.", "user | plays | banjo", false],
+    ["I'm done being a nurse.", "user | is | a nurse", false],
+  ])("that is called over as it is told: %s", async (content, triple, holds) => {
+    const life = await newLife();
+    await life.say("02-01", content, [[triple, { over: true }]]);
+    expect(await life.objects()).toHaveLength(holds ? 1 : 0);
+  });
+
   it("on the judge's word alone, which is not even asked for", async () => {
     const life = await knowing("conflict");
     await life.say("02-01", "I like plums too.", [["user | likes | plums", { oneValue: true }]]);

@@ -1,8 +1,10 @@
 import { type EntityType, USER } from "@/contract/facts";
 import { limits } from "@/contract/limits";
 import { oneLine, safeCut } from "@/contract/text";
+import { wordsOf } from "@/memory/core/text/keywords";
 import { overlaps, type Stretch, sentencesOf } from "@/memory/core/text/sentences";
-import { numbersIn } from "@/memory/facts/claims/terms";
+import { shareRoot } from "@/memory/facts/claims/guards";
+import { isNegated, numbersIn } from "@/memory/facts/claims/terms";
 import { tripleText, type Wording } from "@/memory/facts/claims/wording";
 import { formatDate, occasionOf, periodOf } from "@/memory/facts/dates";
 import { normalName } from "@/memory/facts/normal-name";
@@ -90,8 +92,9 @@ export function toStatements({ facts, otherNames }: ExtractionReply, shown: Show
     const proven = line && provenClaim(item, line);
     if (!line || !proven) continue;
     const { source, sentences, ...wording } = proven;
-    const linked = linksOf({ ...item, ...wording }, line, targets);
-    const fact = inContext({ ...item, ...wording }, linked, line);
+    const read = unlessPlainlyPresent({ ...item, ...wording }, sentences ?? "", line, targets);
+    const linked = linksOf(read, line, targets);
+    const fact = inContext(read, linked, line);
     const statement = { ...toStatement(fact, line, linked, targets), scope, source };
     statement.subject.aliases = aliasesOf(fact.subject, otherNames, source?.quote ?? "");
     statement.object.aliases = aliasesOf(fact.object, otherNames, source?.quote ?? "");
@@ -125,6 +128,42 @@ function provenClaim(
   );
   const sentences = around.slice(touched[0]?.start, touched.at(-1)?.end);
   return { ...wording, sentences, source: { messageId, sequence, quote, quoteStart: start + found.start } };
+}
+
+const FIRST_PERSON_FORMS = new Map([
+  ["is", "am"],
+  ["has", "have"],
+]);
+const PAST_OR_DOUBT = /\b(?:used|was|were|until|thought|said|told|if|but)\b/i;
+const AM_ALLERGIC = /(?:\bI am|\bI['’]m|\bbin|\bsoy|\bsuis|\bsono|\bsou) (?:\p{L}+ )?al+[eé]rgi/iu;
+
+/** A text's words between spaces, without those that make no difference to a claim. */
+function bareWords(text: string): string {
+  const words = wordsOf(text.replace(/\bI['’]m\b/gi, "I am"));
+  return ` ${words.filter((word) => !["a", "an", "the", "also", "still"].includes(word)).join(" ")} `;
+}
+
+/**
+ * A weak model calls "I'm allergic to shellfish" over. Its word does not count against a sentence that states the very
+ * claim, or an allergy, in the present.
+ */
+function unlessPlainlyPresent(
+  fact: ExtractedFact,
+  sentences: string,
+  line: Line,
+  targets: Map<number, Target>,
+): ExtractedFact {
+  const endsAhead = (periodOf(fact.until, line.utcOffset)?.first ?? 0) > line.createdAt.getTime();
+  const isQualified = endsAhead || PAST_OR_DOUBT.test(sentences) || isNegated(sentences);
+  if (!fact.over || isQualified || fact.subject !== line.speaker) return fact;
+  const [verb = "", ...rest] = fact.predicate.split(" ");
+  const claim = `I ${FIRST_PERSON_FORMS.get(verb) ?? verb.slice(0, -1)} ${rest.join(" ")} ${fact.object}`;
+  const statesIt = verb.endsWith("s") && bareWords(sentences).includes(bareWords(claim));
+  const isAllergy =
+    AM_ALLERGIC.test(sentences) && shareRoot(sentences, fact.object) && /al+[eé]rg/i.test(tripleText(fact));
+  if (!statesIt && !isAllergy) return fact;
+  const changes = fact.changes.filter(({ fact: number }) => !isSameClaim(fact, targets.get(number) ?? fact));
+  return { ...fact, over: false, until: "", changes };
 }
 
 function isSameClaim(a: Wording, b: Wording): boolean {
