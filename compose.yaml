@@ -1,7 +1,12 @@
 services:
   soda:
-    build: .
+    build:
+      context: .
+      args:
+        AUTH_URL: ${AUTH_URL:-}
     init: true
+    read_only: true
+    cap_drop: [ALL]
     restart: unless-stopped
     # Requests under way get ten seconds, and then the database closes.
     stop_grace_period: 20s

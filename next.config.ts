@@ -1,8 +1,12 @@
 import type { NextConfig } from "next";
+import { basePathOf } from "./src/contract/base-path";
+
+const basePath = basePathOf(process.env.AUTH_URL);
 
 const config: NextConfig = {
   // The soda command keeps a folder per version of the sources, so that a build never changes under a running server.
   distDir: process.env.SODA_BUILD_DIR ?? ".next",
+  basePath,
   // Installed as a package, Soda's own sources are in node_modules, with its dependencies beside it.
   transpilePackages: ["soda-memory"],
   turbopack: { root: process.cwd().replace(/[\\/]node_modules[\\/].*/, "") },
@@ -23,7 +27,7 @@ const config: NextConfig = {
     "zod",
   ],
   outputFileTracingIncludes: { "/**": ["./drizzle/*.sql", "./drizzle/meta/_journal.json"] },
-  env: { SODA_VERCEL_BUILD: process.env.VERCEL ?? "" },
+  env: { SODA_VERCEL_BUILD: process.env.VERCEL ?? "", SODA_BASE_PATH: basePath },
   // `npm run typecheck` checks types. Next.js would write each build's folder into a config that extends none.
   typescript: { ignoreBuildErrors: true, tsconfigPath: "tsconfig.next.json" },
   experimental: { preloadEntriesOnStart: false, turbopackSourceMaps: false, turbopackFileSystemCacheForBuild: false },

@@ -3,6 +3,8 @@ import { findChromium } from "./src/testing/find-chromium";
 
 export default defineConfig({
   testDir: "e2e",
+  // A subpath needs a build of its own, so only .ci/run asks for it.
+  testIgnore: process.env.TEST_SUBPATH ? [] : "subpath.spec.ts",
   workers: 1,
   timeout: 120_000,
   expect: { timeout: 15_000 },

@@ -3,6 +3,8 @@ import { closeSync, existsSync, mkdirSync, openSync, readdirSync, rmSync, writeF
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { tryLock, waitForLockSync } from "fs-native-extensions";
+import { basePathOf } from "@/contract/base-path";
+import { errorCode } from "@/db/outage";
 import { bootError } from "@/server/boot-error";
 import { packageRoot } from "@/server/package-root";
 import { sourceHash } from "./source-hash";
@@ -10,6 +12,11 @@ import { sourceHash } from "./source-hash";
 const BUILDS = ".next-builds";
 /** Written once a build is whole. Each server that uses the build holds a shared lock on it. */
 const READY = "ready";
+
+/** Next.js writes the base path into a build, so each has its own. */
+export function buildFolder(root: string, publicUrl: string | undefined): string {
+  return join(BUILDS, sourceHash(root, basePathOf(publicUrl)));
+}
 
 function isInUse(build: string): boolean {
   if (!existsSync(join(build, READY))) return false;
@@ -39,18 +46,42 @@ function runBuild(root: string, distDir: string): void {
   writeFileSync(join(root, distDir, READY), "");
 }
 
+function isBuilt(root: string, distDir: string): boolean {
+  return existsSync(join(root, distDir, READY));
+}
+
+/** Builders take turns. A start that finds its build only reads, so it needs no leave to write. */
+function takeTurn(root: string, distDir: string): number {
+  const lock = join(root, BUILDS, "lock");
+  if (isBuilt(root, distDir)) {
+    const turn = openSync(lock, "r");
+    waitForLockSync(turn, { shared: true });
+    if (isBuilt(root, distDir)) return turn;
+    closeSync(turn);
+  }
+  try {
+    mkdirSync(join(root, BUILDS), { recursive: true });
+    const turn = openSync(lock, "a+");
+    waitForLockSync(turn);
+    return turn;
+  } catch (error) {
+    throw bootError(
+      `The dashboard needs building, and ${root} cannot be written (${errorCode(error)}). Run \`soda build\` where it can ` +
+        "be, with the same path in AUTH_URL (for an image, --build-arg AUTH_URL=…), or start with --no-dashboard.",
+    );
+  }
+}
+
 /**
  * The folder that holds the build of today's sources, which stays until this process ends. One process builds at a
  * time, and the others wait and use what it made.
  */
 export function holdBuild(): string {
   const root = packageRoot();
-  const distDir = join(BUILDS, sourceHash(root));
-  mkdirSync(join(root, BUILDS), { recursive: true });
-  const turn = openSync(join(root, BUILDS, "lock"), "a+");
+  const distDir = buildFolder(root, process.env.AUTH_URL);
+  const turn = takeTurn(root, distDir);
   try {
-    waitForLockSync(turn);
-    if (!existsSync(join(root, distDir, READY))) {
+    if (!isBuilt(root, distDir)) {
       removeUnusedBuilds(join(root, BUILDS));
       runBuild(root, distDir);
     }

@@ -20,8 +20,8 @@ function filesAt(root: string, path: string): string[] {
 }
 
 /** Changes whenever anything that goes into a build does. */
-export function sourceHash(root: string): string {
-  const hash = createHash("sha256");
+export function sourceHash(root: string, basePath = ""): string {
+  const hash = createHash("sha256").update(basePath);
   for (const path of BUILD_INPUTS.flatMap((input) => filesAt(root, input)).sort()) {
     hash.update(`${path}\0`).update(readFileSync(join(root, path)));
   }

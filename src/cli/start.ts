@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { isApiPath } from "@/api/handler";
 import { serveNode } from "@/api/http/node-bridge";
+import { basePathOf } from "@/contract/base-path";
 import type { Server } from "@/server/boot";
 import { type Config, readConfig } from "@/server/config";
 import { localUrl } from "@/server/first-boot";
@@ -27,10 +28,23 @@ function stopSignal(): Promise<unknown> {
   return new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
 }
 
+/** A proxy may pass the base path on, or strip it. */
+function withoutBasePath(url: string, basePath: string): string {
+  const rest = url.slice(basePath.length);
+  return url.startsWith(basePath) && /^([/?]|$)/.test(rest) ? rest : url;
+}
+
+/** Next.js would redirect `/soda/` to `/soda`, which a proxy that strips the path turns into the same request again. */
+function pageUrl(url: string, basePath: string): string {
+  return basePath ? basePath + url.replace(/^\/(?=\?|$)/, "") : url;
+}
+
 /** One process and one port. API requests skip Next.js, whose routing costs several times what the API's own does. */
 export async function start(options: { dashboard: boolean }): Promise<void> {
   setFlagsFromString(HEAP_GROWTH);
   const asked = readConfig(process.env);
+  const basePath = basePathOf(asked.AUTH_URL);
+  process.env.SODA_BASE_PATH = basePath;
   const distDir = options.dashboard ? (await import("./build")).holdBuild() : null;
   // The port comes first: a first boot must not print an address that it then cannot serve.
   const listener = await listen(asked);
@@ -40,8 +54,9 @@ export async function start(options: { dashboard: boolean }): Promise<void> {
 
   listener.http.on("request", async (incoming, outgoing) => {
     const { handle } = await booting;
-    if (pages && !isApiPath(incoming.url ?? "")) pages(incoming, outgoing);
-    else await serveNode(handle, incoming, outgoing);
+    const url = withoutBasePath(incoming.url ?? "", basePath);
+    if (pages && !isApiPath(url)) pages(Object.assign(incoming, { url: pageUrl(url, basePath) }), outgoing);
+    else await serveNode(handle, Object.assign(incoming, { url }), outgoing);
   });
 
   const server = await booting;

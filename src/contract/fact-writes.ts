@@ -4,6 +4,7 @@ import { factFilter, factRef } from "./fact-reads";
 import { entity, entityType, fact, factKind } from "./facts";
 import { datasetName, fraction, id, plainText, scope, timeOrDate } from "./fields";
 import { limits } from "./limits";
+import { addedMessage } from "./messages/message";
 import { oneLine } from "./text";
 import { metadata } from "./threads";
 
@@ -64,10 +65,10 @@ export const newFact = z
     pinned: z.boolean().optional().describe("Whether recall puts it first."),
     scope: scope.optional(),
     sources: z
-      .array(z.object({ messageId: id }))
+      .array(addedMessage.partial().extend({ messageId: id }))
       .max(MOST_SOURCES)
       .optional()
-      .describe("Messages of this dataset that state it."),
+      .describe("Messages of this dataset that state it: each a `messageId`, or all that `addMessage` returned."),
   })
   .refine(({ object, objectType }) => !objectType || object.length <= limits.nameChars, {
     path: ["object"],

@@ -1,5 +1,6 @@
 import { Inngest, type InngestFunction } from "inngest";
 import { serve } from "inngest/edge";
+import { withBasePath } from "@/contract/base-path";
 import { MINUTE_MS } from "@/contract/time";
 import { describeError } from "@/db/describe-error";
 import type { Wake } from "@/memory/core/context";
@@ -100,7 +101,13 @@ export function createInngestRunner(base: RunnerServices, options: InngestOption
     noteRequest,
     functions,
     // An unsigned sync would register whatever host the request names, unless the address is fixed here.
-    handle: serve({ client, functions, serveOrigin, enableUnauthedSync: serveOrigin !== undefined }),
+    handle: serve({
+      client,
+      functions,
+      serveOrigin,
+      servePath: withBasePath("/api/inngest"),
+      enableUnauthedSync: serveOrigin !== undefined,
+    }),
     async stop() {
       await Promise.all(sending);
     },

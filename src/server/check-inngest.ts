@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { basePathOf } from "@/contract/base-path";
 import type { CheckPlan, Finding } from "@/contract/doctor";
 import { SodaError } from "@/contract/errors";
 import { errorCode } from "@/db/outage";
@@ -63,7 +64,9 @@ async function find(config: Config, signal: AbortSignal): Promise<Finding> {
   if (read.status === 401 || read.status === 403)
     throw problem("Inngest refused the signing key. Check INNGEST_SIGNING_KEY.");
 
-  const route = config.INNGEST_SERVE_ORIGIN ? await checkRoute(config.INNGEST_SERVE_ORIGIN, signal) : null;
+  const route = config.INNGEST_SERVE_ORIGIN
+    ? await checkRoute(new URL(basePathOf(config.AUTH_URL), config.INNGEST_SERVE_ORIGIN).href, signal)
+    : null;
   const functions = listed.ok
     ? await listed.json().then(
         (body) => body?.data ?? body ?? [],

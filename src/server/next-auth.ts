@@ -4,6 +4,7 @@ import Credentials from "next-auth/providers/credentials";
 import { refusalIn } from "@/api/errors";
 import { sessionCookieName } from "@/api/http/read-token";
 import { credentials } from "@/contract/admin";
+import { withBasePath } from "@/contract/base-path";
 import type { ErrorCode } from "@/contract/errors";
 import { DAY_MS } from "@/contract/time";
 import { describeError } from "@/db/describe-error";
@@ -41,7 +42,8 @@ async function authConfig(): Promise<NextAuthConfig> {
     secret: authSecret,
     trustHost: true,
     providers: [password],
-    pages: { signIn: "/sign-in" },
+    basePath: "/api/auth",
+    pages: { signIn: withBasePath("/sign-in") },
     session: { maxAge: SESSION_MS / 1000 },
     cookies: { sessionToken: { name: sessionCookieName(isSecure) } },
     callbacks: {

@@ -5,6 +5,7 @@ import { sql } from "drizzle-orm";
 import postgres from "postgres";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { rowsOf } from "@/db/database";
+import { openPostgres } from "@/db/postgres";
 import { apiKeys } from "@/db/schema/projects";
 import { createScratchDatabase } from "@/testing/test-database";
 import { readConfig } from "./config";
@@ -50,7 +51,14 @@ test("a Postgres with no TLS is refused where TLS is needed, with both cures", a
   await expect(openDatabase(readConfig({ DATABASE_URL }))).rejects.toThrow(/Turn TLS on.*sslmode=disable/);
 });
 
-describe.runIf(POSTGRES)("on Postgres", () => {
+async function isDirect() {
+  const { db, close } = await openPostgres(POSTGRES);
+  await close();
+  return db.$client.options.prepare;
+}
+
+// A pooler takes no search path, and has errors of its own.
+describe.runIf(POSTGRES && (await isDirect()))("on Postgres", () => {
   async function scratchWith(statements) {
     const scratch = await createScratchDatabase(POSTGRES);
     onTestFinished(scratch.drop);

@@ -3,6 +3,8 @@ import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { buildFolder } from "@/cli/build";
+import { basePathOf } from "@/contract/base-path";
 import { variables } from "@/server/config";
 import { copyEmbeddedTemplate } from "./embedded-template";
 import { REPOSITORY } from "./repository";
@@ -26,7 +28,7 @@ export interface LaunchOptions {
   env?: Env;
   /** A Postgres server on which to make a scratch database: TEST_DATABASE_URL by default. With null, embedded. */
   postgres?: string | null;
-  /** Serves pages too, which needs a build. The API alone runs from the sources. */
+  /** Serves pages too, which needs a build. With TEST_NEXT_START=1, `next start` then serves it all. */
   dashboard?: boolean;
 }
 
@@ -41,16 +43,38 @@ export interface LaunchedServer extends SodaProcess {
   stop(): Promise<void>;
 }
 
-/** Runs the soda command in `cwd`, with none of Soda's variables but those in `env`. */
-export function runSoda(args: string[], cwd: string, env: Env): SodaProcess {
+function runNode(args: string[], cwd: string, env: Env): SodaProcess {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !(name in variables.shape) || name.startsWith("HF_"),
   );
-  const child = spawn(process.execPath, [join(REPOSITORY, "bin/soda.js"), ...args], {
+  const child = spawn(process.execPath, args, {
     cwd,
     env: { ...Object.fromEntries(inherited), EMBEDDING_MODEL: "none", ...env } as unknown as NodeJS.ProcessEnv,
   });
   return watch(child);
+}
+
+/** Runs the soda command in `cwd`, with none of Soda's variables but those in `env`. */
+export function runSoda(args: string[], cwd: string, env: Env): SodaProcess {
+  return runNode([join(REPOSITORY, "bin/soda.js"), ...args], cwd, env);
+}
+
+/** Has Next.js's own server serve the API and the pages, as Vercel does, from the build that `soda start` would use. */
+async function runNextStart(cwd: string, env: Env): Promise<SodaProcess> {
+  const build = runSoda(["build"], cwd, env);
+  if ((await build.exited) !== 0) throw new Error(build.output());
+  const next = join(REPOSITORY, "node_modules/next/dist/bin/next");
+  const own = { SODA_ROOT: REPOSITORY, SODA_BUILD_DIR: buildFolder(REPOSITORY, env.AUTH_URL) };
+  // Next.js would otherwise read the checkout's .env.
+  const quiet = { __NEXT_PROCESSED_ENV: "true", NEXT_TELEMETRY_DISABLED: "1" };
+  return runNode([next, "start", REPOSITORY, "--hostname", "localhost"], cwd, { ...env, ...own, ...quiet });
+}
+
+async function addressOf(server: SodaProcess, isNextStart: boolean, env: Env): Promise<string> {
+  const [, url = ""] = await server.printed(isNextStart ? /(http:\/\/localhost:\d+)/ : /Soda is ready at (\S+)\n/);
+  // Next.js listens before Soda has booted, and holds requests until then.
+  if (isNextStart) await fetch(`${url}${basePathOf(env.AUTH_URL)}/health`);
+  return url;
 }
 
 export function watch(child: ChildProcessWithoutNullStreams): SodaProcess {
@@ -85,13 +109,16 @@ export async function launchServer(options: LaunchOptions = {}): Promise<Launche
   if (needsDatabase && !scratch) await copyEmbeddedTemplate(join(folder, "postgres"));
   const database = { DATABASE_URL: scratch?.url ?? env.DATABASE_URL, DATA_DIR: env.DATA_DIR ?? folder };
 
-  const soda = runSoda(dashboard ? ["start"] : ["start", "--no-dashboard"], folder, { PORT: "0", ...env, ...database });
+  const isNextStart = dashboard && process.env.TEST_NEXT_START === "1";
+  const all = { PORT: "0", ...env, ...database };
+  const command = dashboard ? ["start"] : ["start", "--no-dashboard"];
+  const soda = isNextStart ? await runNextStart(folder, all) : runSoda(command, folder, all);
   async function stop(): Promise<void> {
     await soda.kill();
     await scratch?.drop();
     await rm(folder, { recursive: true });
   }
-  const [, url = ""] = await soda.printed(/Soda is ready at (\S+)\n/).catch(async (error: unknown) => {
+  const url = await addressOf(soda, isNextStart, env).catch(async (error: unknown) => {
     await stop();
     throw error;
   });

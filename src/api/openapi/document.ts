@@ -1,3 +1,4 @@
+import { withBasePath } from "@/contract/base-path";
 import { limits } from "@/contract/limits";
 import { description, version } from "../../../package.json";
 import { procedures } from "../procedure-list";
@@ -31,7 +32,7 @@ export function openApiDocument(): OpenApiDocument {
   return {
     openapi: "3.1.0",
     info: { title: "Soda", version, description: `${description} ${BASICS}` },
-    servers: [{ url: "/" }],
+    servers: [{ url: withBasePath("") || "/" }],
     paths,
     components: { schemas: namedSchemas(), responses: refusalResponses(), securitySchemes },
   };

@@ -2,6 +2,7 @@ import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
 import { httpBatchStreamLink, httpLink, splitLink, TRPCClientError } from "@trpc/client";
 import { createTRPCReact } from "@trpc/react-query";
 import type { AppRouter } from "@/api/router";
+import { withBasePath } from "@/contract/base-path";
 import type { ErrorBody } from "@/contract/errors";
 import { DASHBOARD_HEADER, PROJECT_HEADER } from "@/contract/headers";
 
@@ -29,7 +30,7 @@ export function messageOf(error: unknown): string {
 
 export function createClient(projectId: string): ReturnType<typeof trpc.createClient> {
   // Reads are POSTed too, since their input can be longer than a URL may be.
-  const link = { url: "/api/trpc", headers: headersFor(projectId), methodOverride: "POST" } as const;
+  const link = { url: withBasePath("/api/trpc"), headers: headersFor(projectId), methodOverride: "POST" } as const;
   const condition = ({ context }: { context: { stream?: unknown } }): boolean => context.stream === true;
   return trpc.createClient({
     links: [splitLink({ condition, true: httpBatchStreamLink(link), false: httpLink(link) })],
@@ -37,7 +38,7 @@ export function createClient(projectId: string): ReturnType<typeof trpc.createCl
 }
 
 function leaveIfSignedOut(error: unknown): void {
-  if (refusalOf(error)?.code === "unauthorized") location.assign("/sign-in");
+  if (refusalOf(error)?.code === "unauthorized") location.assign(withBasePath("/sign-in"));
 }
 
 /** One write can change almost any read, so each refreshes all that is on the page. */

@@ -1,6 +1,7 @@
 "use client";
 
 import { type ReactNode, useSyncExternalStore } from "react";
+import { withBasePath } from "@/contract/base-path";
 import { useSession } from "../data/session";
 import { trpc } from "../data/trpc";
 import { useFilters } from "../data/url-state";
@@ -21,7 +22,7 @@ const UNKNOWN = "–";
 function useOrigin(): string {
   return useSyncExternalStore(
     () => () => {},
-    () => location.origin,
+    () => location.origin + withBasePath(""),
     () => "",
   );
 }
@@ -58,7 +59,7 @@ function FirstCall(): ReactNode {
       <Muted>
         Put the key that the first start printed, or <Link to="/keys">a new one</Link>, in{" "}
         <Code>MEMORY_SODA_API_KEY</Code>. A dataset is one end user's memory, and is made on first use. The{" "}
-        <a href="/reference" className={TEXT_LINK}>
+        <a href={withBasePath("/reference")} className={TEXT_LINK}>
           API reference
         </a>{" "}
         has every call.

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { withBasePath } from "@/contract/base-path";
 import { useFilters } from "../data/url-state";
 import { curlOf, typeScriptOf } from "../overview/snippets";
 import { Badge } from "../ui/badge";
@@ -11,7 +12,9 @@ import type { Exchange } from "./use-playground";
 export function RequestsView({ exchanges }: { exchanges: Exchange[] }): ReactNode {
   const [{ snippet }, setFilters] = useFilters({ snippet: "curl" });
   const requestOf = ({ path, body, statement }: Exchange): string =>
-    snippet === "curl" ? curlOf(location.origin + path, body) : typeScriptOf(location.origin, statement);
+    snippet === "curl"
+      ? curlOf(location.origin + withBasePath(path), body)
+      : typeScriptOf(location.origin + withBasePath(""), statement);
   return (
     <>
       <Segments

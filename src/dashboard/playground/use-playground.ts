@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { toast } from "sonner";
+import { withBasePath } from "@/contract/base-path";
 import type { ExtractionState } from "@/contract/episodes";
 import { roleOf } from "@/contract/messages/pieces";
 import { spokenText } from "@/contract/messages/spoken-text";
@@ -66,7 +67,7 @@ export function usePlayground(dataset: string): Playground {
   async function post<Reply>(path: string, body: object, statement: string): Promise<Reply> {
     const startedAt = performance.now();
     const headers = { ...headersFor(project.id), "content-type": "application/json" };
-    const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(body) });
+    const response = await fetch(withBasePath(path), { method: "POST", headers, body: JSON.stringify(body) });
     const reply = await response.json();
     const answer = {
       id: response.headers.get("x-request-id") ?? "",

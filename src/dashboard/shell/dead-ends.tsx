@@ -2,13 +2,14 @@
 
 import { Compass, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
+import { withBasePath } from "@/contract/base-path";
 import { Button } from "../ui/button";
 import { Empty } from "../ui/states";
 
 export function NotFoundPage(): ReactNode {
   const home = (
     <Button asChild>
-      <a href="/">Go to the dashboard</a>
+      <a href={withBasePath("/")}>Go to the dashboard</a>
     </Button>
   );
   return (

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { Upload } from "lucide-react";
 import type { ReactNode } from "react";
+import { withBasePath } from "@/contract/base-path";
 import { UPLOAD_PATH } from "@/contract/inspect/upload";
 import { useSession } from "../data/session";
 import { headersFor } from "../data/trpc";
@@ -30,7 +31,7 @@ async function upload(projectId: string, dataset: string, { file, ...options }: 
     value ? [[name, String(value)]] : [],
   );
   const request = { method: "POST", headers: headersFor(projectId), body: file?.[0] };
-  const response = await fetch(`${UPLOAD_PATH}?${new URLSearchParams(given)}`, request);
+  const response = await fetch(`${withBasePath(UPLOAD_PATH)}?${new URLSearchParams(given)}`, request);
   const reply = await response
     .json()
     .catch(() => ({ error: `The host refused the upload (${response.status}). Use soda import.` }));

@@ -90,11 +90,12 @@ async function readingsAhead({ tx, datasetId }: Change, columns: TimeColumn[], n
   return rows.map(({ ms }) => Math.round(ms));
 }
 
-async function moveReadings(change: Change, now: Date): Promise<void> {
+/** False, with nothing moved, if they are a history. */
+async function moveReadings(change: Change, now: Date): Promise<boolean> {
   const { tx, datasetId } = change;
   const columns = await timeColumns(tx);
   const readings = await readingsAhead(change, columns, now);
-  if (readings.some((ms) => ms - (readings[0] ?? ms) > LONGEST_FAST_SPELL_MS)) return;
+  if (readings.some((ms) => ms - (readings[0] ?? ms) > LONGEST_FAST_SPELL_MS)) return false;
   const told = await tx
     .selectDistinct({ factId: tellings.factId })
     .from(tellings)
@@ -121,11 +122,9 @@ async function moveReadings(change: Change, now: Date): Promise<void> {
   // Every instance's index of the dataset is then too far behind to catch up, and loads afresh.
   await tx.update(datasets).set({ prunedVersion: change.version }).where(eq(datasets.id, datasetId));
   // What was said in 2031 came after a plan for late 2030, and no longer does.
-  if (told.length > 0)
-    await recomputeTimeline(
-      { ...change, at: now },
-      told.map(({ factId }) => factId),
-    );
+  const factIds = told.map(({ factId }) => factId);
+  if (factIds.length > 0) await recomputeTimeline({ ...change, at: now }, factIds);
+  return true;
 }
 
 /** Brings a dataset's records back from the future, if they are there and this server's clock can be trusted. */
@@ -136,8 +135,7 @@ export async function correctClock(services: Services, datasetId: string): Promi
   await unlessForgotten(
     changeDataset(quiet, datasetId, async (change) => {
       const now = services.now();
-      if (!isAhead(change.at, now)) return;
-      await moveReadings(change, now);
+      if (!isAhead(change.at, now) || !(await moveReadings(change, now))) return;
       services.log.warn({ datasetId, aheadMs: +change.at - +now }, "A dataset had been written under a fast clock.");
     }),
   );

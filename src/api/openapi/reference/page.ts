@@ -1,3 +1,4 @@
+import { withBasePath } from "@/contract/base-path";
 import { type ErrorCode, errorStatus } from "@/contract/errors";
 import { groupBy } from "@/contract/group-by";
 import type { OpenApiDocument } from "../document";
@@ -50,7 +51,7 @@ export function referencePage({ info, paths, components }: OpenApiDocument): str
       ${groups.map(([tag, group]) => html`<strong>${tag}</strong>${group.map((route) => link(route.operationId))}`)}
       <strong>Shapes</strong>${shapes.map(([name]) => link(name))}</nav>
     <main><h1>${info.title} API reference</h1><p>${prose(info.description)}</p>
-      <p>This page is drawn from <a href="/openapi.json">openapi.json</a>. Any route may answer with an ${link("Error")}:</p>
+      <p>This page is drawn from <a href="${withBasePath("/openapi.json")}">openapi.json</a>. Any route may answer with an ${link("Error")}:</p>
       <ul class="fields">${refusals}</ul>
       ${groups.map(([tag, group]) => html`<h2>${tag}</h2>${group.map(routeSection)}`)}
       <h2>Shapes</h2>
