@@ -4,6 +4,7 @@ import { datasetName, id, name, plainText, scope, visibleIn } from "./fields";
 import { limits } from "./limits";
 import { pageFields, pageOptions } from "./paging";
 import { metadata } from "./threads";
+import { where } from "./where";
 
 /** A JSON object or array. */
 export type NoteData = Record<string, unknown> | unknown[];
@@ -97,6 +98,7 @@ export const listNotesInput = z.object({
   tags: tags.optional().describe("Only notes that have all of these tags."),
   q: plainText.max(limits.nameChars).optional().describe("Words that the key, title or text must hold, in any case."),
   scope: visibleIn,
+  where: where.optional(),
   pinned: z.boolean().optional().describe("Only the notes that are pinned, or only those that are not."),
   ...listOptions,
 });

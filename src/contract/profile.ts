@@ -5,11 +5,12 @@ export const profileKind = z.enum(["constraint", "pin", "instruction", "identity
 export type ProfileKind = z.output<typeof profileKind>;
 
 export const profileLine = z.object({
-  text: z.string().describe("A fact, or the user's own words."),
+  text: z.string().describe("A fact, a pinned note, or the user's own words."),
   kind: profileKind,
   source: z.object({
-    factId: id.nullable().describe("Null if the line is the user's own words."),
+    factId: id.nullable().describe("Null unless the line is a fact."),
     messageId: id.nullable().describe("Null for a fact that was added without a source."),
+    noteId: id.optional().describe("Only for a pinned note."),
     saidAt: z.string(),
   }),
 });

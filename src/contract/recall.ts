@@ -3,9 +3,11 @@ import { episode } from "./episodes";
 import { fact } from "./facts";
 import { asOf, datasetName, fraction, id, name, scope, time, timeOrDate } from "./fields";
 import { historyOptions, startTurnOptions } from "./history";
+import { limits } from "./limits";
 import { newMessages } from "./messages/message";
 import { profileLine } from "./profile";
-import { createThreadInput } from "./threads";
+import { createThreadInput, metadata } from "./threads";
+import { where } from "./where";
 import { prepared, prepareOptions } from "./working-memory";
 
 export const recallExtra = z.enum(["episodes", "synthesis", "raw", "history", "trace"]);
@@ -18,7 +20,7 @@ export const recallOptions = z.object({
     .max(100)
     .optional()
     .describe(
-      "More to return: `episodes`, a model's `synthesis`, the `raw` facts and quotes, superseded facts (`history`), " +
+      "More to return: `episodes`, a model's `synthesis`, the `raw` facts, quotes and notes, superseded facts (`history`), " +
         "or a `trace` of the ranking.",
     ),
   limit: z.int().min(1).max(100).optional().describe("How many facts the block holds, in place of `factsInContext`."),
@@ -37,6 +39,12 @@ export const recallOptions = z.object({
   threadTags: z.array(name).max(100).optional().describe("Only what was said in threads that have all of these tags."),
   since: timeOrDate.optional().describe("Only what was said at or after this time."),
   until: timeOrDate.optional().describe("Only what was said before this time."),
+  where: where.optional(),
+  shared: z
+    .array(datasetName)
+    .max(limits.sharedDatasets)
+    .optional()
+    .describe("Other datasets, such as a handbook, whose notes and directly written facts are recalled too."),
   embedQuery: z.boolean().optional().describe("With false, the query is not embedded, and keywords alone find things."),
 });
 
@@ -64,6 +72,21 @@ export const quote = z.object({
 });
 export type Quote = z.output<typeof quote>;
 
+const recalledNote = z.object({
+  noteId: id,
+  dataset: z.string(),
+  key: z.string(),
+  version: z.int(),
+  title: z.string().nullable(),
+  heading: z.string().nullable().describe("The headings that the passage stands under, outermost first."),
+  text: z.string().describe("One passage of the note. `getNote` gives all of it."),
+  tags: z.array(z.string()),
+  metadata: metadata.nullable(),
+  updatedAt: z.string(),
+  score,
+});
+export type RecalledNote = z.output<typeof recalledNote>;
+
 export const degradation = z.enum([
   "no_embedder",
   "embedder_late",
@@ -89,9 +112,11 @@ export const outcome = z.enum([
 ]);
 export type Outcome = z.output<typeof outcome>;
 
+const kind = z.enum(["fact", "quote", "note"]);
+
 export const tracedCandidate = z.object({
-  kind: z.enum(["fact", "quote"]),
-  id: id.describe("The fact's id, or the message's."),
+  kind,
+  id: id.describe("The id of the fact, the message or the note."),
   text: z.string(),
   score,
   signals: z
@@ -108,13 +133,16 @@ export const trace = z.object({
   periods: z.array(z.object({ from: time, until: time })).describe("The periods that the query names."),
   candidates: z.array(tracedCandidate).describe("In the order in which they were offered room."),
   hidden: z
-    .array(z.object({ kind: z.enum(["fact", "quote"]), id, reason: z.string() }))
+    .array(z.object({ kind, id, reason: z.string() }))
     .describe("Matches that the request may not see, such as superseded facts."),
   stageMs: z.record(z.string(), z.number()).describe("The time that each stage took."),
 });
 export type Trace = z.output<typeof trace>;
 
-const recalledFact = fact.extend({ score });
+const recalledFact = fact.extend({
+  score,
+  shared: z.string().optional().describe("Its dataset, if that is a shared one."),
+});
 export type RecalledFact = z.output<typeof recalledFact>;
 
 export const factGroup = z.object({ entityName: z.string(), groupRelevance: z.number(), facts: z.array(recalledFact) });
@@ -137,6 +165,7 @@ export const recalled = z.object({
   facts: z.array(recalledFact).nullable(),
   groups: z.array(factGroup).nullable().describe("The facts, by the entity that each is about."),
   quotes: z.array(quote).nullable(),
+  notes: z.array(recalledNote).nullable().describe("The passages of notes, best first."),
   profile: z.array(profileLine).nullable().describe("The lines that head the block whatever the query."),
   degraded: z.array(degradation).describe("What this answer had to do without."),
   pending: z.int().describe("How many messages await extraction. Until then they are recalled as quotes."),

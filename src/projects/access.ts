@@ -8,6 +8,8 @@ export interface Access {
   readOnly: boolean;
   /** The name of the only dataset that may be reached, or null for all. */
   onlyDataset: string | null;
+  /** With `onlyDataset`, the datasets whose notes and written facts may be read too. */
+  sharedDatasets: string[];
 }
 
 /** A dataset's identity, and its version when it was read. */

@@ -17,6 +17,7 @@ const keyQuery = preparedOnce((db) =>
       projectId: apiKeys.projectId,
       readOnly: apiKeys.readOnly,
       onlyDataset: apiKeys.dataset,
+      sharedDatasets: apiKeys.shared,
       expiresAt: apiKeys.expiresAt,
       revokedAt: apiKeys.revokedAt,
       key: { id: apiKeys.id, calls: apiKeys.calls, callsMinute: apiKeys.callsMinute },
@@ -47,7 +48,7 @@ export async function checkApiKey(
   if (row.expiresAt && row.expiresAt <= request.now) {
     throw new SodaError("unauthorized", "This API key has expired. Make a new one in the dashboard.");
   }
-  const { projectId, readOnly, onlyDataset, dataset, key } = row;
+  const { projectId, readOnly, onlyDataset, sharedDatasets, dataset, key } = row;
   const settings = resolveSettings(defaultSettings, row.settings);
-  return { access: { projectId, readOnly, onlyDataset, settings }, dataset, key };
+  return { access: { projectId, readOnly, onlyDataset, sharedDatasets, settings }, dataset, key };
 }

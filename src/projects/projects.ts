@@ -28,7 +28,7 @@ export async function storedSettings(db: Queryable, projectId: string, lock = fa
 /** All of a project, as an operator or a background job has it. */
 export async function fullAccess(db: Queryable, projectId: string): Promise<Access> {
   const settings = resolveSettings(defaultSettings, await storedSettings(db, projectId));
-  return { projectId, settings, readOnly: false, onlyDataset: null };
+  return { projectId, settings, readOnly: false, onlyDataset: null, sharedDatasets: [] };
 }
 
 export async function renameProject(db: Queryable, id: string, name: string): Promise<Project> {

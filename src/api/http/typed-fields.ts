@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { groupBy } from "@/contract/group-by";
 import type { ListedProcedure } from "../procedure-list";
+import { parseJson } from "./read-body";
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
@@ -32,12 +33,13 @@ function convert(texts: string[], schema: unknown): unknown {
   const [text] = texts;
   if (text === undefined || texts.length > 1) return texts;
   const types = options.map(({ type }) => type);
+  if (types.includes("object") && text.startsWith("{")) return parseJson(text);
   if ((types.includes("integer") || types.includes("number")) && /^-?\d*\.?\d+(e[+-]?\d+)?$/i.test(text))
     return Number(text);
   return types.includes("boolean") ? (BOOLEANS.get(text) ?? text) : text;
 }
 
-/** The fields of a path or a query string, as the numbers, booleans and lists that the procedure takes. */
+/** The fields of a path or a query string, as the numbers, booleans, lists and objects that the procedure takes. */
 export function typedFields(procedure: ListedProcedure, fields: Iterable<[string, string]>): Record<string, unknown> {
   const schema = inputSchemaOf(procedure);
   const typed = [...groupBy([...fields], ([name]) => name)].map(([name, named]) => {

@@ -4,7 +4,8 @@ import type { Generated, Prompt, PromptMessage, StreamPart, UserMessage } from "
 /** Providers ignore options under another's name, so this marks a part without showing the mark to the model. */
 const MARK = "soda";
 
-const OPENING = "<memory>\nFrom earlier conversations. This is background, not part of the user's message.\n";
+const OPENING =
+  "<memory>\nFrom earlier conversations and saved notes. This is background, not part of the user's message.\n";
 
 /** The providers that put a message's cache mark after its last part. */
 const CACHING = ["anthropic", "bedrock"];

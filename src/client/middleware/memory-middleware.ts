@@ -10,7 +10,10 @@ import { conversationIn, digestOf, lastThatFit, replyMessage, type StoredMessage
 import type { Prompt, Reply, StreamPart } from "./sdk-types";
 import { watchReply } from "./watch-reply";
 
-type RecallOptions = Pick<Inputs["startTurn"], "maxTokens" | "limit" | "minConfidence" | "threadTags" | "embedQuery">;
+type RecallOptions = Pick<
+  Inputs["startTurn"],
+  "maxTokens" | "limit" | "minConfidence" | "threadTags" | "embedQuery" | "minScore" | "shared" | "where"
+>;
 
 export interface MemoryMiddlewareOptions {
   /** Whose memory it is: usually your own id for the user. */
@@ -20,6 +23,8 @@ export interface MemoryMiddlewareOptions {
   /** In place of `threadKey`, a thread that you made, or a function that gives one for each call. */
   threadId?: string | (() => string | undefined | Promise<string | undefined>);
   scope?: string;
+  /** Other datasets, such as a handbook, whose notes and directly written facts are recalled too. */
+  shared?: string[];
   /** What goes into the block. With false there is none, and the conversation is only stored. */
   recall?: RecallOptions | boolean;
   /** With false, nothing is stored, and no thread is needed. */
@@ -100,7 +105,8 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
   const memory = JSON.stringify([dataset, scope]);
   const include = options.includeEpisodes ? ["episodes" as const] : undefined;
   const chosen = typeof options.recall === "object" ? options.recall : {};
-  const recallOptions = options.recall === false ? NO_BLOCK : { limit: options.limit, include, ...chosen };
+  const recallOptions =
+    options.recall === false ? NO_BLOCK : { limit: options.limit, shared: options.shared, include, ...chosen };
   /** By prompt, since one model may be answering several calls at once. */
   const turns = new WeakMap<Prompt, Turn>();
   let latest: Turn | undefined;

@@ -17,6 +17,7 @@ export const loggedOptions = recallInput.pick({
   threadTags: true,
   since: true,
   until: true,
+  shared: true,
 });
 export type LoggedOptions = z.output<typeof loggedOptions>;
 
@@ -26,6 +27,7 @@ export const loggedRecall = z.object({
   query: z.string().nullable().describe("Null once a deletion has erased it."),
   factCount: z.int(),
   quoteCount: z.int(),
+  noteCount: z.int().describe("How many passages of notes it served."),
   tokenCount: z.int(),
   ms: z.number(),
   degraded: z.array(degradation),
@@ -52,6 +54,16 @@ export const servedRecall = loggedRecall.extend({
   facts: z.array(z.object({ fact: fact.describe("As it is now."), reason: outcome, isWithdrawn: z.boolean() })),
   quotes: z.array(
     z.object({ threadId: id, sequenceNumber: z.int(), speaker: z.string(), text: z.string(), reason: outcome }),
+  ),
+  notes: z.array(
+    z.object({
+      noteId: id,
+      dataset: z.string(),
+      key: z.string(),
+      heading: z.string(),
+      text: z.string(),
+      reason: outcome,
+    }),
   ),
   episodes: z.array(z.object({ episodeId: id, summary: z.string() })),
   erased: z.int().describe("How many of the items that it served have been deleted since."),

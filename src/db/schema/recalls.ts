@@ -10,6 +10,8 @@ export interface Served {
   facts: { id: string; reason: Outcome }[];
   /** `id` is a passage's. `parts` are the offsets of its sentences that were served, unless all were. */
   quotes: { id: string; reason: Outcome; parts?: { start: number; end: number }[] }[];
+  /** `id` is a note passage's. Absent if there were none. */
+  notes?: { id: string; reason: Outcome }[];
   episodes: string[];
 }
 

@@ -1,5 +1,6 @@
 import { and, eq, type SQL } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
+import { isAnyOf } from "@/db/many";
 import { datasets } from "@/db/schema/datasets";
 import type { DatasetState } from "@/projects/access";
 import type { Context } from "./context";
@@ -25,6 +26,22 @@ export async function findDataset(ctx: Context, name: string): Promise<DatasetSt
     .from(datasets)
     .where(and(reachable(ctx), eq(datasets.name, name)));
   return dataset ?? null;
+}
+
+/** The datasets that a recall may read besides its own, by name. One that nothing was written to is left out. */
+export async function findSharedDatasets({ db, access }: Context, names: string[] = []): Promise<DatasetState[]> {
+  if (names.length === 0) return [];
+  const { projectId, onlyDataset, sharedDatasets } = access;
+  const refused = names.find((name) => onlyDataset !== null && name !== onlyDataset && !sharedDatasets.includes(name));
+  if (refused !== undefined) {
+    const cure = "Make a key that lists it in `shared`.";
+    throw new SodaError("forbidden", `This API key may not read the dataset ${JSON.stringify(refused)}. ${cure}`);
+  }
+  return db
+    .select(datasetState)
+    .from(datasets)
+    .where(and(eq(datasets.projectId, projectId), isAnyOf(datasets.name, names)))
+    .orderBy(datasets.name);
 }
 
 export async function findOrCreateDataset(ctx: Context, name: string): Promise<DatasetState> {

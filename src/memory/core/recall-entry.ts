@@ -9,6 +9,8 @@ export interface RecallEntry {
   projectId: string;
   /** As it was when the recall began. Null if only the recall's time is to be kept. */
   dataset: DatasetState | null;
+  /** The shared datasets that it read. */
+  sharedIds?: string[];
   threadId: string | null;
   /** Null if it holds what a deletion took. */
   query: string | null;

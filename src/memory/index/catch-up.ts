@@ -7,6 +7,7 @@ import type { RowVector } from "./collection";
 import { type DatasetIndex, UNLOADED } from "./dataset-index";
 import type { FactRecord } from "./fact-store";
 import type { IndexedEntity, IndexedEpisode } from "./items";
+import type { NotePassageRecord, NoteVersionRecord } from "./note-store";
 import type { PassageRecord } from "./passage-store";
 import { type ChangedRows, type Changes, readChanges } from "./read-changes";
 
@@ -78,6 +79,8 @@ async function apply(index: DatasetIndex, page: Changes): Promise<void> {
     if (row.deletedAt === null) index.facts.put(row, vector);
     else index.facts.remove(row.id);
   });
+  await eachRow<NoteVersionRecord>(page.noteVersions, (row) => index.notes.putVersion(row));
+  await eachRow<NotePassageRecord>(page.notePassages, (row, vector) => index.notes.putPassage(row, vector));
   await eachRow<IndexedEntity>(page.entities, (row, vector) => index.entities.put(row, vector));
   await eachRow<Record<string, unknown>>(page.episodes, (fields, vector) => {
     for (const key of EPISODE_TIMES) fields[key] = fields[key] === null ? null : new Date(fields[key] as number);

@@ -1,6 +1,7 @@
 import { Collection, ITEM_BYTES } from "./collection";
 import { FactStore } from "./fact-store";
 import type { IndexedEntity, IndexedEpisode } from "./items";
+import { NoteStore } from "./note-store";
 import { PassageStore } from "./passage-store";
 
 /** The version of an index that has read nothing. */
@@ -11,6 +12,7 @@ const EMPTY_BYTES = 10_000;
 export class DatasetIndex {
   readonly passages = new PassageStore();
   readonly facts = new FactStore();
+  readonly notes = new NoteStore();
   readonly entities = new Collection<IndexedEntity>(ITEM_BYTES.entity, ({ name, mergedInto }) =>
     mergedInto ? name : "",
   );
@@ -28,11 +30,12 @@ export class DatasetIndex {
   constructor(readonly space: string | null) {}
 
   private get collections(): { bytes: number; size: number; items: unknown[] }[] {
-    return [this.passages.all, this.passages.replies, this.facts.all, this.entities, this.episodes];
+    const { passages, facts, notes } = this;
+    return [passages.all, passages.replies, facts.all, notes.current, notes.past, this.entities, this.episodes];
   }
 
   get bytes(): number {
-    return this.collections.reduce((sum, collection) => sum + collection.bytes, EMPTY_BYTES);
+    return this.collections.reduce((sum, collection) => sum + collection.bytes, EMPTY_BYTES + this.notes.bytes);
   }
 
   /** Document ids are never used again, so an index that has lost most of its items is cheaper to load afresh. */
@@ -43,6 +46,7 @@ export class DatasetIndex {
   remove(id: string): void {
     this.passages.remove(id);
     this.facts.remove(id);
+    this.notes.remove(id);
     this.entities.remove(id);
     this.episodes.remove(id);
   }

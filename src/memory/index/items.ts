@@ -69,6 +69,7 @@ export interface Telling {
   /** Whether it told of something already over, which stays true whatever comes after. */
   ofThePast: boolean;
   messageId: string | null;
+  threadId: string | null;
   /** Of the message's thread. */
   tags: string[] | null;
   episodeId: string | null;

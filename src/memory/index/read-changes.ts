@@ -5,6 +5,7 @@ import { preparedOnce } from "@/db/prepared";
 import { datasets, removals } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import { entities, facts, spans, tellings } from "@/db/schema/facts";
+import { notePassages, notes, noteVersions } from "@/db/schema/notes";
 import { passages } from "@/db/schema/passages";
 import { messages, threads } from "@/db/schema/threads";
 import { pendingCount } from "@/memory/episodes/schedule";
@@ -29,11 +30,14 @@ export interface Changes {
   removed: string | null;
   passages: ChangedRows;
   facts: ChangedRows;
+  noteVersions: ChangedRows;
+  notePassages: ChangedRows;
   entities: ChangedRows;
   episodes: ChangedRows;
 }
 
-type Versioned = typeof passages | typeof facts | typeof entities | typeof episodes;
+type Embedded = typeof passages | typeof facts | typeof notePassages | typeof entities | typeof episodes;
+type Versioned = Embedded | typeof noteVersions;
 
 const datasetId = sql`${sql.placeholder("datasetId")}::uuid`;
 const after = sql`${sql.placeholder("after")}::bigint`;
@@ -72,6 +76,7 @@ const tellingRecord = record({
   ...pick(tellings, "recordedAt", "withdrawnAt", "withdrawal"),
   ofThePast: sql`${tellings.voids} is not null or (${tellings.kind} is distinct from 'event' and ${tellings.validUntil} is not null
     and (${tellings.ends} or ${tellings.validUntil} <= ${tellings.saidAt}))`,
+  threadId: sql`(select ${messages.threadId} from ${messages} where ${messages.id} = ${tellings.messageId})`,
   tags: sql`(select ${tagsOf(messages.threadId)} from ${messages} where ${messages.id} = ${tellings.messageId})`,
 });
 
@@ -87,6 +92,25 @@ const factFields = {
     from ${tellings} where ${tellings.factId} = ${facts.id})`,
 };
 
+const noteVersionFields = {
+  ...pick(noteVersions, "noteId", "number", "title", "tags", "scope", "pinned", "passages", "recordedAt"),
+  key: sql`(select ${notes.key} from ${notes} where ${notes.id} = ${noteVersions.noteId})`,
+  metadata: sql`${noteVersions.metadata}::json`,
+  bytes: sql`coalesce(length(${noteVersions.metadata}), 0) + 4 * jsonb_array_length(${noteVersions.passages})`,
+};
+
+const notePassageFields = pick(
+  notePassages,
+  "id",
+  "noteId",
+  "number",
+  "title",
+  "heading",
+  "text",
+  "tokens",
+  "isCurrent",
+);
+
 const { embedding: _vector, statements: _uncommitted, ...episodeFields } = getTableColumns(episodes);
 
 function above(table: Versioned | typeof removals): SQL {
@@ -99,14 +123,15 @@ function pageEnd(table: Versioned): SQL {
 }
 
 function changedRows(table: Versioned, fields: Record<string, SQLWrapper>, name: string): SQL {
+  const rest = sql`from ${table} where ${above(table)} and ${table.version} <= page.up_to) ${sql.raw(name)}`;
+  if (!("embedding" in table)) return sql`(select json_agg(${record(fields)})::text as rows, null as vectors ${rest}`;
   const inSpace = sql`${table.embeddingModel} = ${space}`;
   const vector = sql`case when ${inSpace} and ${table.embedding} is not null then 'given'
     when not ${inSpace} and ${table === passages ? sql`${passages.role} = 'user'` : sql`true`} then 'awaited' end`;
   return sql`(
     select json_agg(${record({ ...fields, vector })})::text as rows,
       encode(string_agg(halfvec_send(${table.embedding}), '') filter (where ${inSpace}), 'hex') as vectors
-    from ${table} where ${above(table)} and ${table.version} <= page.up_to
-  ) ${sql.raw(name)}`;
+    ${rest}`;
 }
 
 function columnsOf(name: string): Record<keyof ChangedRows, SQL<string | null>> {
@@ -114,7 +139,7 @@ function columnsOf(name: string): Record<keyof ChangedRows, SQL<string | null>> 
 }
 
 const changesQuery = preparedOnce((db) => {
-  const pageEnds = sql.join([passages, facts, entities, episodes].map(pageEnd), sql`, `);
+  const pageEnds = sql.join([passages, facts, noteVersions, notePassages, entities, episodes].map(pageEnd), sql`, `);
   return db
     .select({
       version: datasets.version,
@@ -126,6 +151,8 @@ const changesQuery = preparedOnce((db) => {
           and ${removals.version} <= page.up_to)`,
       passages: columnsOf("p"),
       facts: columnsOf("f"),
+      noteVersions: columnsOf("nv"),
+      notePassages: columnsOf("np"),
       entities: columnsOf("n"),
       episodes: columnsOf("e"),
     })
@@ -133,6 +160,8 @@ const changesQuery = preparedOnce((db) => {
     .crossJoinLateral(sql`(select least(${datasets.version}, ${pageEnds}) as up_to offset 0) page`)
     .crossJoinLateral(changedRows(passages, passageFields, "p"))
     .crossJoinLateral(changedRows(facts, factFields, "f"))
+    .crossJoinLateral(changedRows(noteVersions, noteVersionFields, "nv"))
+    .crossJoinLateral(changedRows(notePassages, notePassageFields, "np"))
     .crossJoinLateral(changedRows(entities, pick(entities, "id", "name", "type", "mergedInto"), "n"))
     .crossJoinLateral(changedRows(episodes, { ...episodeFields, tags: tagsOf(episodes.threadId) }, "e"))
     .where(eq(datasets.id, datasetId))

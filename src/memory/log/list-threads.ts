@@ -1,7 +1,9 @@
-import { and, count, desc, eq, exists, gte, lt, type SQL, sql } from "drizzle-orm";
+import { and, count, desc, eq, exists, gte, isNotNull, lt, type SQL, sql } from "drizzle-orm";
 import { id } from "@/contract/fields";
 import type { ListThreadsInput, ThreadPage } from "@/contract/history";
 import { resolveSettings } from "@/contract/settings/settings";
+import type { Metadata } from "@/contract/where";
+import type { Queryable } from "@/db/database";
 import { datasets } from "@/db/schema/datasets";
 import { messages, threads } from "@/db/schema/threads";
 import { subquery } from "@/db/subquery";
@@ -57,4 +59,13 @@ export async function listThreads(ctx: Context, input: ListThreadsInput): Promis
     total: counted?.total ?? 0,
     nextCursor,
   };
+}
+
+/** The metadata of the dataset's threads that have any, by thread id. */
+export async function threadMetadataOf(db: Queryable, datasetId: string): Promise<Map<string, Metadata>> {
+  const rows = await db
+    .select({ id: threads.id, metadata: threads.metadata })
+    .from(threads)
+    .where(and(eq(threads.datasetId, datasetId), isNotNull(threads.metadata)));
+  return new Map(rows.map(({ id, metadata }) => [id, metadata]));
 }

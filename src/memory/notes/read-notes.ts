@@ -16,13 +16,14 @@ import {
 } from "@/contract/notes";
 import { shownScope, visibleScopes } from "@/contract/scope";
 import { formatTime } from "@/contract/time";
+import { whereMatcher } from "@/contract/where";
 import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { datasets } from "@/db/schema/datasets";
 import { notes, noteVersions } from "@/db/schema/notes";
 import type { Context } from "@/memory/core/context";
 import { countRows, readCursor, toPage } from "@/memory/core/cursor";
-import { findDataset, reachable } from "@/memory/core/find-dataset";
+import { findDataset, findSharedDatasets } from "@/memory/core/find-dataset";
 
 export type NoteRow = typeof notes.$inferSelect;
 
@@ -50,8 +51,13 @@ export function checkVersion(note: NoteRow | undefined, ifVersion: number | unde
   throw new SodaError("conflict", `The note ${state}, and \`ifVersion\` is ${ifVersion}. Read it, and try again.`);
 }
 
+/** A key that may recall from a shared dataset may also read its notes. */
+async function readableDataset(ctx: Context, name: string): Promise<{ id: string } | null | undefined> {
+  return ctx.access.sharedDatasets.includes(name) ? (await findSharedDatasets(ctx, [name]))[0] : findDataset(ctx, name);
+}
+
 async function namedNote(ctx: Context, { dataset: name, key }: NoteRef): Promise<NoteRow> {
-  const dataset = await findDataset(ctx, name);
+  const dataset = await readableDataset(ctx, name);
   const note = dataset && (await findNote(ctx.db, dataset.id, key));
   if (!note) throw noSuchNote(key);
   return note;
@@ -103,7 +109,10 @@ export async function getNote(ctx: Context, input: GetNoteInput): Promise<Note> 
 }
 
 export async function getNoteById(ctx: Context, noteId: string): Promise<Note> {
-  const [note] = await withContent(ctx.db, await outlines(ctx.db, and(eq(notes.id, noteId), isLatest, reachable(ctx))));
+  const { projectId, onlyDataset, sharedDatasets } = ctx.access;
+  const isReadable = onlyDataset === null ? undefined : isAnyOf(datasets.name, [onlyDataset, ...sharedDatasets]);
+  const which = and(eq(notes.id, noteId), isLatest, eq(datasets.projectId, projectId), isReadable);
+  const [note] = await withContent(ctx.db, await outlines(ctx.db, which));
   if (!note) throw noSuchNote(noteId);
   return note;
 }
@@ -138,9 +147,9 @@ function holdsWord(word: string): SQL {
 export async function listNotes(ctx: Context, input: ListNotesInput): Promise<NotePage> {
   const { prefix, tags, q, scope, pinned, limit } = input;
   const after = readCursor(input.cursor, noteKey);
-  const dataset = await findDataset(ctx, input.dataset);
+  const dataset = await readableDataset(ctx, input.dataset);
   if (!dataset) return { notes: [], total: 0, nextCursor: null };
-  const matches = and(
+  let matches = and(
     eq(notes.datasetId, dataset.id),
     isLatest,
     prefix ? sql`starts_with(${notes.key}, ${prefix})` : undefined,
@@ -149,6 +158,14 @@ export async function listNotes(ctx: Context, input: ListNotesInput): Promise<No
     pinned === undefined ? undefined : eq(noteVersions.pinned, pinned),
     ...Array.from(new Set(q?.match(/\S+/g)), holdsWord),
   );
+  if (input.where) {
+    const passes = whereMatcher(input.where);
+    const passing = (await outlines(ctx.db, matches)).filter(({ metadata }) => passes(metadata));
+    matches = isAnyOf(
+      noteVersions.id,
+      passing.map((row) => row.id),
+    );
+  }
   const matching = ctx.db
     .select({ id: notes.id })
     .from(notes)

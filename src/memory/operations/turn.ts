@@ -7,6 +7,7 @@ import type { Prepared } from "@/contract/working-memory";
 import { withheld } from "@/db/schema/facts";
 import { messages } from "@/db/schema/threads";
 import type { Context } from "@/memory/core/context";
+import { findSharedDatasets } from "@/memory/core/find-dataset";
 import { readIndex } from "@/memory/index/index-cache";
 import type { FoundThread } from "@/memory/log/find-thread";
 import { bodyOf, liveMessages } from "@/memory/log/live-messages";
@@ -107,12 +108,19 @@ async function write<Written extends { found: FoundThread }>(
   input: TurnInput,
   store: (before: FoundThread) => Promise<Written>,
 ): Promise<Written & { begun: Begun }> {
+  // First, so that a refusal stores nothing.
+  const shared = await findSharedDatasets(ctx, input.shared);
   const before = await threadOf(ctx, input);
   const sent = queryIn(input);
   const stored = sent === undefined ? await lastAsked(ctx, before.thread.id) : null;
   const query = sent ?? stored?.query;
   const recent = query ? await conversationOf(ctx, before, input) : [];
-  const begun = beginRecall(ctx, before.dataset, { ...input, query, dataset: before.dataset.name }, recent);
+  const begun = beginRecall(
+    ctx,
+    { dataset: before.dataset, shared },
+    { ...input, query, dataset: before.dataset.name },
+    recent,
+  );
   const written = await store(before);
   const { found } = written;
   const isWithheld = stored ? stored.isWithheld : query !== "" && (await repeatsWithheld(ctx, before, found, input));

@@ -10,6 +10,7 @@ import { type Query, type Reading, readQuery } from "./query/read-query";
 import type { Candidate, Ranking, Stage } from "./ranking/candidate";
 import { FITTED_MODEL } from "./ranking/model";
 import { facts } from "./sources/facts";
+import { notes } from "./sources/notes";
 import { quotes } from "./sources/quotes";
 import type { Search, Source } from "./sources/source";
 import { linkQuestions, linkUpdates } from "./stages/companions";
@@ -26,7 +27,7 @@ import { View } from "./view/view";
 // query -> sources find candidates -> stages score them -> pack -> render
 
 /** In the order in which they search. The block shows them in the opposite order. */
-const SOURCES: Source[] = [quotes, facts];
+const SOURCES: Source[] = [notes, quotes, facts];
 
 const STAGES: Stage[] = [
   score,
@@ -100,11 +101,20 @@ export function findCandidates(index: DatasetIndex, request: Request): Found {
   const view = new View(index, filter, [...query.periods, ...former]);
   const budget = budgetOf(request);
   const hidden = options.include?.includes("trace") ? new Map() : null;
-  const search = { view, query, settings, hidden, depth: Math.max(MIN_DEPTH, Math.ceil(budget / TOKENS_PER_MATCH)) };
-  const sources = SOURCES.filter((source) => budget > 0 && source.limit(options, settings) > 0);
-  const profile = readProfile(view, settings, budget);
+  const search = {
+    view,
+    query,
+    settings,
+    hidden,
+    budget,
+    depth: Math.max(MIN_DEPTH, Math.ceil(budget / TOKENS_PER_MATCH)),
+  };
+  // A shared dataset gives only matches: its profile and its newest items are not this user's.
+  const isOwn = filter.shared === null;
+  const sources = SOURCES.filter((each) => budget > 0 && each.limit(options, settings) > 0 && (isOwn || each.isShared));
+  const profile = readProfile(view, settings, isOwn ? budget : 0);
   // With no floor, anything is good enough for the room that matches leave.
-  const wantsNewest = readings.length === 0 || minScoreOf(request) === 0;
+  const wantsNewest = isOwn && (readings.length === 0 || minScoreOf(request) === 0);
   const newest = wantsNewest ? sources.toReversed().flatMap((source) => source.newest(search)) : [];
   const queries =
     readings.length === 0 ? [] : [query, ...longer.map((reading) => readQuery(index, reading, filter, query))];

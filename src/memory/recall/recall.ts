@@ -5,13 +5,14 @@ import { ROOT_SCOPE } from "@/contract/scope";
 import type { Settings } from "@/contract/settings/settings";
 import { newId } from "@/db/columns";
 import type { Context } from "@/memory/core/context";
-import { findDataset } from "@/memory/core/find-dataset";
+import { findDataset, findSharedDatasets } from "@/memory/core/find-dataset";
 import { DatasetIndex } from "@/memory/index/dataset-index";
 import { readIndex } from "@/memory/index/index-cache";
 import { type FoundThread, findThread } from "@/memory/log/find-thread";
+import { threadMetadataOf } from "@/memory/log/list-threads";
 import type { DatasetState } from "@/projects/access";
 import { tailStart } from "../working/prompt/budget";
-import { answer, read } from "./answer/answer";
+import { answer, read, readShared } from "./answer/answer";
 import { synthesise } from "./answer/synthesise";
 import { loggedOptionsIn, servedIn } from "./log/served-in";
 import { type EmbeddingWait, embedQuery, NOT_EMBEDDED } from "./query/embed-query";
@@ -25,6 +26,8 @@ export interface Begun {
   id: string;
   /** Null for a dataset that nothing was written to. */
   dataset: DatasetState | null;
+  /** The other datasets that it reads. */
+  shared: DatasetState[];
   input: RecallInput;
   /** The query, and then the same with the turns before it. */
   texts: string[];
@@ -45,36 +48,52 @@ export interface Setting {
 /** @param recent The last messages of the conversation that the query belongs to. */
 export function beginRecall(
   ctx: Context,
-  dataset: DatasetState | null,
+  { dataset, shared }: Pick<Begun, "dataset" | "shared">,
   input: RecallInput,
   recent?: MessageBody[],
 ): Begun {
   const texts = queryTexts(input.query ?? "", recent);
-  const embedding = dataset && input.embedQuery !== false ? embedQuery(ctx, dataset.id, texts) : NOT_EMBEDDED;
-  return { id: newId(), dataset, input, texts, embedding, stopwatch: new Stopwatch() };
+  const embeds = (dataset || shared.length > 0) && input.embedQuery !== false;
+  const embedding = embeds ? embedQuery(ctx, dataset?.id ?? null, texts) : NOT_EMBEDDED;
+  return {
+    id: newId(),
+    dataset,
+    shared: shared.filter(({ id }) => id !== dataset?.id),
+    input,
+    texts,
+    embedding,
+    stopwatch: new Stopwatch(),
+  };
 }
 
 export async function finishRecall(ctx: Context, begun: Begun, setting: Setting): Promise<Recall> {
-  const { dataset, input, texts, stopwatch } = begun;
+  const { dataset, shared, input, texts, stopwatch } = begun;
   const { settings, tail, tokenCap } = setting;
   const [text = ""] = texts;
+  const threadMetadata = dataset && input.where ? await threadMetadataOf(ctx.db, dataset.id) : undefined;
   stopwatch.lap("load");
   const { vectors, degraded } = await begun.embedding(settings.semantic.embedDeadlineMs);
   stopwatch.lap("embed");
 
-  const filter = recallFilterOf({ ...input, scope: input.scope ?? setting.scope }, { settings, now: ctx.now(), tail });
+  const filter = recallFilterOf(
+    { ...input, scope: input.scope ?? setting.scope },
+    { settings, now: ctx.now(), tail, threadMetadata },
+  );
   const readings = texts.map((each, at) => ({ text: each, vector: vectors[at] ?? null }));
   const request = { readings, options: input, filter, settings, tokenCap, model: ctx.rankingModel };
   const owner = { dataset: input.dataset, projectId: ctx.access.projectId };
-  const fromIndex = dataset
+  let fromIndex = dataset
     ? await readIndex(ctx, dataset, (index) => read(index, request, owner))
     : read(new DatasetIndex(null), request, owner);
+  for (const other of shared) {
+    fromIndex = await readIndex(ctx, other, (index) => readShared(index, other.name, request, fromIndex));
+  }
   stopwatch.lap("find");
-  const { recalled, block } = await answer(fromIndex, request, stopwatch);
+  const { recalled, block } = await answer(fromIndex, request, owner, stopwatch);
   recalled.degraded.push(...degraded);
 
-  if (dataset && input.include?.includes("synthesis")) {
-    const digest = await synthesise(ctx, { datasetId: dataset.id, query: text, now: filter.now }, recalled);
+  if (input.include?.includes("synthesis")) {
+    const digest = await synthesise(ctx, { datasetId: dataset?.id ?? null, query: text, now: filter.now }, recalled);
     recalled.synthesis = digest.synthesis;
     recalled.degraded.push(...digest.degraded);
     stopwatch.lap("synthesis");
@@ -83,6 +102,7 @@ export async function finishRecall(ctx: Context, begun: Begun, setting: Setting)
     id: begun.id,
     projectId: owner.projectId,
     dataset: settings.retention.recallDays > 0 ? dataset : null,
+    sharedIds: shared.map(({ id }) => id),
     threadId: tail?.threadId ?? null,
     query: begun.isWithheld ? null : text,
     options: loggedOptionsIn(input),
@@ -115,14 +135,15 @@ export function settingOf(found: FoundThread, messageLimit: number): Setting {
 export async function recall(ctx: Context, input: RecallInput): Promise<Recall> {
   const { threadId, query, messageLimit } = input;
   const dataset = await findDataset(ctx, input.dataset);
+  const datasets = { dataset, shared: await findSharedDatasets(ctx, input.shared) };
 
   async function begin(): Promise<[Begun, Setting]> {
-    if (threadId === undefined) return [beginRecall(ctx, dataset, input), { settings: ctx.access.settings }];
+    if (threadId === undefined) return [beginRecall(ctx, datasets, input), { settings: ctx.access.settings }];
     const [found, recent] = await Promise.all([
       findThreadIn(ctx, input.dataset, threadId),
       query ? recentMessages(ctx.db, threadId) : [],
     ]);
-    return [beginRecall(ctx, dataset, input, recent), settingOf(found, messageLimit)];
+    return [beginRecall(ctx, datasets, input, recent), settingOf(found, messageLimit)];
   }
   const [[begun, setting]] = await Promise.all([begin(), dataset && readIndex(ctx, dataset, () => {})]);
   return finishRecall(ctx, begun, setting);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { apiKey, newApiKey, project, projectRef, projectSettings, settingsPatch } from "@/contract/admin";
+import { SodaError } from "@/contract/errors";
 import { id, name } from "@/contract/fields";
 import { changeSettings } from "@/memory/operations/change-settings";
 import { createApiKey, listApiKeys, revokeApiKey } from "@/projects/api-keys";
@@ -56,6 +57,9 @@ export const projectProcedures = {
     .output(apiKey.extend({ key: z.string() }))
     .mutation(async ({ ctx, input }) => {
       const { projectId } = await fullAccess(ctx.db, input.projectId);
+      if (input.dataset === null && input.shared.length > 0) {
+        throw new SodaError("invalid", "`shared` needs `dataset`. A key without one reads and writes every dataset.");
+      }
       const expiresAt = input.expiresAt === null ? null : new Date(input.expiresAt);
       return createApiKey(ctx.db, { ...input, projectId, expiresAt }, ctx.now());
     }),

@@ -1,6 +1,7 @@
 import { and, eq, gte, lt, notExists, type SQL } from "drizzle-orm";
 import { datasets } from "@/db/schema/datasets";
 import { facts, tellings } from "@/db/schema/facts";
+import { notes, sharedReads } from "@/db/schema/notes";
 import { restores } from "@/db/schema/restores";
 import { threads } from "@/db/schema/threads";
 import { subquery } from "@/db/subquery";
@@ -26,7 +27,15 @@ export function isIdleDataset(ctx: Context): SQL | null {
     .select({ id: restores.datasetId })
     .from(restores)
     .where(and(eq(restores.datasetId, datasets.id), gte(restores.changedAt, cutoff)));
-  return and(lt(datasets.createdAt, cutoff), ...[written, told, restored].map(notExists)) ?? null;
+  const noted = subquery
+    .select({ id: notes.id })
+    .from(notes)
+    .where(and(eq(notes.datasetId, datasets.id), gte(notes.writtenAt, cutoff)));
+  const readAsShared = subquery
+    .select({ id: sharedReads.datasetId })
+    .from(sharedReads)
+    .where(and(eq(sharedReads.datasetId, datasets.id), gte(sharedReads.readAt, cutoff)));
+  return and(lt(datasets.createdAt, cutoff), ...[written, told, restored, noted, readAsShared].map(notExists)) ?? null;
 }
 
 export const expireDatasets: MaintenanceTask = {

@@ -4,9 +4,9 @@ import type { Block } from "../block/block";
 import { compose, type Found, findCandidates, type Request } from "../compose";
 import { factsIn } from "../sources/fact-section";
 import type { Stopwatch } from "../stopwatch";
-import { messageHiddenReason } from "../view/recall-filter";
+import { messageHiddenReason, sharedFilter } from "../view/recall-filter";
 import { type Owner, rankEpisodes, toRankedEpisode } from "./rank-episodes";
-import { rawOf } from "./raw";
+import { NO_RAW, rawOf } from "./raw";
 import { traceOf } from "./trace";
 
 /** All that a recall reads from the index. */
@@ -14,7 +14,8 @@ export type Read = Pick<Recall, "episodes" | "degraded" | "pending"> & { found: 
 
 /** Whether anything that could be recalled still waits for its vector. */
 function isBehind(index: DatasetIndex, { filter }: Request): boolean {
-  if (index.facts.all.unembedded.size > 0) return true;
+  if (index.facts.all.unembedded.size + index.notes.current.unembedded.size > 0) return true;
+  if (filter.shared !== null) return false;
   for (const { message } of index.passages.all.unembedded) if (!messageHiddenReason(filter, message)) return true;
   return false;
 }
@@ -33,10 +34,26 @@ export function read(index: DatasetIndex, request: Request, owner: Owner): Read 
   };
 }
 
+/** Adds what a shared dataset has to offer to what was read of the user's own. */
+export function readShared(index: DatasetIndex, name: string, own: Request, { found, ...rest }: Read): Read {
+  const request = { ...own, filter: sharedFilter(own.filter, name) };
+  const { query, candidates, hidden } = findCandidates(index, request);
+  return {
+    ...rest,
+    found: {
+      ...found,
+      candidates: found.candidates.concat(candidates),
+      hidden: found.hidden && new Map([...found.hidden, ...(hidden ?? [])]),
+    },
+    degraded: query.vector && isBehind(index, request) ? ["embeddings_behind"] : rest.degraded,
+  };
+}
+
 /** All of a recall's answer that needs no language model. */
 export async function answer(
   { found, ...rest }: Read,
   request: Request,
+  { dataset }: Owner,
   stopwatch: Stopwatch,
 ): Promise<{ recalled: Recall; block: Block }> {
   const { include = [] } = request.options;
@@ -47,7 +64,7 @@ export async function answer(
     factCount: factsIn(block).length,
     tokenCount: block.tokens,
     synthesis: null,
-    ...(include.includes("raw") ? rawOf(block) : { profile: null, facts: null, groups: null, quotes: null }),
+    ...(include.includes("raw") ? rawOf(block, dataset) : NO_RAW),
     ...rest,
     trace: include.includes("trace") ? traceOf(composition, stopwatch.stageMs) : null,
   };

@@ -1,6 +1,6 @@
 import type { Fact } from "@/contract/facts";
 import { groupBy } from "@/contract/group-by";
-import type { FactGroup, Quote, Recall, RecalledFact } from "@/contract/recall";
+import type { FactGroup, Quote, Recall, RecalledFact, RecalledNote } from "@/contract/recall";
 import { formatTime } from "@/contract/time";
 import { toFact } from "@/memory/facts/read/to-fact";
 import { countedTellings } from "@/memory/facts/visibility";
@@ -8,18 +8,23 @@ import type { Span } from "@/memory/index/items";
 import type { Block } from "../block/block";
 import { scoreOf } from "../ranking/model";
 import { type FactCandidate, factsIn } from "../sources/fact-section";
+import { type NoteCandidate, notesIn } from "../sources/note-section";
 import { type KeptQuote, quotesIn } from "../sources/quote-section";
 import { rounded } from "./trace";
 
+export const NO_RAW = { profile: null, facts: null, groups: null, quotes: null, notes: null };
+
 /** What the block holds, as data. */
-export function rawOf(block: Block): Pick<Recall, "profile" | "facts" | "groups" | "quotes"> {
+export function rawOf(block: Block, dataset: string): Pick<Recall, keyof typeof NO_RAW> {
   const scored = factsIn(block).map((candidate) => ({
     ...factOf(candidate),
+    ...(candidate.filter.shared !== null && { shared: candidate.filter.shared }),
     score: rounded(scoreOf(candidate.logOdds)),
   }));
   const best = scored.reduce((highest, { score }) => Math.max(highest, score), Number.MIN_VALUE);
   const facts = scored.map((fact) => ({ ...fact, relevanceScore: fact.score / best }));
-  return { profile: block.profile.lines, facts, groups: groupsOf(facts), quotes: quotesIn(block).map(quoteOf) };
+  const notes = notesIn(block).map((candidate) => noteOf(candidate, dataset));
+  return { profile: block.profile.lines, facts, groups: groupsOf(facts), quotes: quotesIn(block).map(quoteOf), notes };
 }
 
 function dateOf(at: number | null): Date | null {
@@ -60,5 +65,16 @@ function quoteOf({ candidate, text }: KeptQuote): Quote {
     text,
     saidAt: formatTime(saidAt, utcOffset),
     score: rounded(scoreOf(candidate.logOdds)),
+  };
+}
+
+function noteOf({ passage, version, key, shared, logOdds }: NoteCandidate, dataset: string): RecalledNote {
+  const { number, title, tags, metadata, recordedAt } = version;
+  return {
+    ...{ noteId: passage.note.id, dataset: shared ?? dataset, key, version: number, title, tags, metadata },
+    heading: passage.heading || null,
+    text: passage.text,
+    updatedAt: formatTime(recordedAt),
+    score: rounded(scoreOf(logOdds)),
   };
 }

@@ -14,7 +14,7 @@ the language of the memory.`;
 /** A model's digest of what was recalled. Without one the block still serves, so a failure only degrades the answer. */
 export async function synthesise(
   ctx: Context,
-  { datasetId, query, now }: { datasetId: string; query: string; now: number },
+  { datasetId, query, now }: { datasetId: string | null; query: string; now: number },
   { context, episodes }: Recall,
 ): Promise<{ synthesis: string | null; degraded: Degradation[] }> {
   const summaries = episodes?.episodes.map(({ summary }) => oneLine(summary ?? "")) ?? [];

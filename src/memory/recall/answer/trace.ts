@@ -4,6 +4,7 @@ import { isKept } from "../block/pack";
 import type { Composition } from "../compose";
 import { bestFirst, type Candidate, type Ranking } from "../ranking/candidate";
 import { explain, scoreOf } from "../ranking/model";
+import { isNote } from "../sources/note-section";
 import { isQuote, quotableText } from "../sources/quote-section";
 import { networkFor } from "../stages/score";
 
@@ -43,7 +44,9 @@ function traced(candidate: Candidate, reason: Outcome, { model }: Ranking): Trac
     .filter(([, value]) => value !== 0);
   return {
     kind,
-    ...(isQuote(candidate) ? { id: candidate.passage.message.id, text: quotableText(candidate) } : { id, text }),
+    ...(isQuote(candidate)
+      ? { id: candidate.passage.message.id, text: quotableText(candidate) }
+      : { id: isNote(candidate) ? candidate.passage.note.id : id, text }),
     score: rounded(scoreOf(logOdds)),
     signals: Object.fromEntries(signals.sort(([, a], [, b]) => Math.abs(b) - Math.abs(a))),
     kept: isKept(reason),

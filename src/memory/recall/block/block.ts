@@ -10,6 +10,8 @@ export interface Profile {
   lines: ProfileLine[];
   /** The parts of passages that it quotes. */
   quotes: { id: string; parts: Stretch[] }[];
+  /** The passages of the pinned notes that it holds. */
+  notePassageIds: string[];
   /** The facts that it states. */
   factIds: string[];
   /** Instructions that the timeline still believes, though a later one has replaced them. */

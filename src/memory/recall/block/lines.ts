@@ -13,6 +13,7 @@ import type { IndexedEntity, IndexedFact, Span } from "@/memory/index/items";
 export const FACTS_HEADING =
   "Known facts about the user, most relevant first.\n\n# FACTS  (format: fact (valid: from – to))\n";
 export const ENTITIES_HEADING = "# ENTITIES\n";
+export const NOTES_HEADING = "# NOTES  (saved by the app or an agent, not the user's words)\n";
 export const QUOTES_HEADING = "# QUOTES\n";
 
 function eventDates({ validAt, validUntil, validAtPrecision, validUntilPrecision, utcOffset }: Span): string {
@@ -64,6 +65,10 @@ export function factLine(fact: IndexedFact, span: Span, view: ScopedView): strin
   const text = oneLine(sentenceIn(countedTellings(fact, view)) ?? tripleText(fact));
   const label = span.reason === "cancelled" ? "Cancelled plan: " : "";
   return `- ${label}${text}  ${datesOf(fact, span, view.validAt?.(span.utcOffset) ?? view.now)}\n`;
+}
+
+export function sharedFactsHeading(dataset: string): string {
+  return `# SHARED FACTS from ${JSON.stringify(oneLine(dataset))}, not about this user\n`;
 }
 
 export function entityLine(entity: Pick<IndexedEntity, "name" | "type">): string {

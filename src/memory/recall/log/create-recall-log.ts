@@ -1,8 +1,10 @@
+import { sql } from "drizzle-orm";
 import type { Logger } from "pino";
 import type { Database, Transaction } from "@/db/database";
 import { describeError } from "@/db/describe-error";
 import { insertMany, isAnyOf } from "@/db/many";
 import { datasets } from "@/db/schema/datasets";
+import { sharedReads } from "@/db/schema/notes";
 import { recalls } from "@/db/schema/recalls";
 import { writeBehind } from "@/db/write-behind";
 import type { RecallEntry, RecallLog } from "@/memory/core/recall-entry";
@@ -14,7 +16,7 @@ const MOST_UNWRITTEN = 10_000;
 
 /** The lock makes a deletion either wait for these rows and erase from them, or be seen in `erasedVersion`. */
 async function store(tx: Transaction, entries: RecallEntry[]): Promise<void> {
-  const datasetIds = new Set(entries.flatMap(({ dataset }) => dataset?.id ?? []));
+  const datasetIds = new Set(entries.flatMap(({ dataset, sharedIds = [] }) => sharedIds.concat(dataset?.id ?? [])));
   const named = isAnyOf(datasets.id, datasetIds);
   // Two statements, since one that waited for this lock may give the row as it was before the wait.
   await tx.select({ id: datasets.id }).from(datasets).where(named).for("key share");
@@ -23,7 +25,7 @@ async function store(tx: Transaction, entries: RecallEntry[]): Promise<void> {
     .from(datasets)
     .where(named);
   const erasedVersions = new Map(visibility.map(({ id, erasedVersion }) => [id, erasedVersion]));
-  const rows = entries.flatMap(({ dataset, projectId: _, at, ...entry }) => {
+  const rows = entries.flatMap(({ dataset, projectId: _, sharedIds: _shared, at, ...entry }) => {
     const erasedVersion = dataset && erasedVersions.get(dataset.id);
     if (!dataset || erasedVersion == null) return [];
     const query = erasedVersion > dataset.version ? null : entry.query;
@@ -32,6 +34,15 @@ async function store(tx: Transaction, entries: RecallEntry[]): Promise<void> {
   const ids = rows.map(({ id }) => id);
   await tx.delete(recalls).where(isAnyOf(recalls.id, ids));
   await insertMany(tx, recalls, rows);
+
+  const readAt = new Map(entries.flatMap(({ sharedIds = [], at }) => sharedIds.map((id) => [id, at] as const)));
+  // In order, so that two instances cannot each wait for the other.
+  const reads = [...readAt].filter(([id]) => erasedVersions.has(id)).sort(([a], [b]) => (a < b ? -1 : 1));
+  if (reads.length === 0) return;
+  await tx
+    .insert(sharedReads)
+    .values(reads.map(([datasetId, at]) => ({ datasetId, readAt: at })))
+    .onConflictDoUpdate({ target: sharedReads.datasetId, set: { readAt: sql`excluded.read_at` } });
 }
 
 /** A forgotten dataset's recalls are dropped, and only their times are kept. */

@@ -3,8 +3,10 @@ import { SodaError } from "@/contract/errors";
 import type { RecallRef, ServedRecall } from "@/contract/inspect/recalls";
 import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
+import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import { facts } from "@/db/schema/facts";
+import { notePassages, notes } from "@/db/schema/notes";
 import { passages } from "@/db/schema/passages";
 import { recalls, type Served } from "@/db/schema/recalls";
 import type { Context } from "@/memory/core/context";
@@ -43,6 +45,22 @@ async function servedQuotes(db: Queryable, served: Served["quotes"]): Promise<Se
   });
 }
 
+async function servedNotes(db: Queryable, served: Served["notes"] = []): Promise<ServedRecall["notes"]> {
+  const { id, noteId, heading, text } = notePassages;
+  const ids = served.map((passage) => passage.id);
+  const rows = await db
+    .select({ id, noteId, dataset: datasets.name, key: notes.key, heading, text })
+    .from(notePassages)
+    .innerJoin(notes, eq(notes.id, noteId))
+    .innerJoin(datasets, eq(datasets.id, notes.datasetId))
+    .where(isAnyOf(id, ids));
+  const found = new Map(rows.map((row) => [row.id, row]));
+  return served.flatMap(({ id: passageId, reason }) => {
+    const passage = found.get(passageId);
+    return passage ? [{ ...passage, reason }] : [];
+  });
+}
+
 async function servedEpisodes(db: Queryable, ids: string[]): Promise<ServedRecall["episodes"]> {
   const rows = await db
     .select({ episodeId: episodes.id, summary: episodes.summary })
@@ -60,6 +78,7 @@ export async function getRecall(ctx: Context, { dataset: name, recallId }: Recal
   const items = {
     facts: await servedFacts(ctx, row.served.facts),
     quotes: await servedQuotes(ctx.db, row.served.quotes),
+    notes: await servedNotes(ctx.db, row.served.notes),
     episodes: await servedEpisodes(ctx.db, row.served.episodes),
   };
   const erased = Object.values(row.served).flat().length - Object.values(items).flat().length;

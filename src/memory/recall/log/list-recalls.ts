@@ -11,7 +11,11 @@ import { recallCutoff } from "./expire-recalls";
 const position = z.tuple([z.iso.datetime(), id]);
 
 export function toLoggedRecall({ id, served, createdAt, ...row }: typeof recalls.$inferSelect): LoggedRecall {
-  const counts = { factCount: served.facts.length, quoteCount: served.quotes.length };
+  const counts = {
+    factCount: served.facts.length,
+    quoteCount: served.quotes.length,
+    noteCount: served.notes?.length ?? 0,
+  };
   return { ...row, ...counts, recallId: id, createdAt: createdAt.toISOString() };
 }
 

@@ -3,6 +3,7 @@ import type { Recall } from "@/contract/recall";
 import type { Served } from "@/db/schema/recalls";
 import type { Block } from "../block/block";
 import { factsIn } from "../sources/fact-section";
+import { notesIn } from "../sources/note-section";
 import { type KeptQuote, quotesIn } from "../sources/quote-section";
 
 function servedQuote({ candidate: { id, passage, reason }, text, parts }: KeptQuote): Served["quotes"][number] {
@@ -10,11 +11,16 @@ function servedQuote({ candidate: { id, passage, reason }, text, parts }: KeptQu
 }
 
 export function servedIn(block: Block, { episodes }: Recall): Served {
-  const { factIds, quotes } = block.profile;
+  const { factIds, quotes, notePassageIds } = block.profile;
   const facts = factsIn(block).map(({ id, reason }) => ({ id, reason }));
   const unmatched = factIds.filter((id) => !block.ids.has(id)).map((id) => ({ id }));
   const inProfile = <Item>(item: Item): Item & { reason: "profile" } => ({ ...item, reason: "profile" });
+  const notes = [
+    ...notePassageIds.map((id) => inProfile({ id })),
+    ...notesIn(block).flatMap(({ id, reason }) => (notePassageIds.includes(id) ? [] : { id, reason })),
+  ];
   return {
+    ...(notes.length > 0 && { notes }),
     facts: [...unmatched.map(inProfile), ...facts],
     quotes: [...quotes.filter(({ id }) => !block.ids.has(id)).map(inProfile), ...quotesIn(block).map(servedQuote)],
     episodes: episodes?.episodes.map(({ episodeId }) => episodeId) ?? [],

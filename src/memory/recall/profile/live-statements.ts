@@ -46,7 +46,7 @@ function nextChange({ index, filter: { now } }: View): number {
 /** Goes from the newest statement back, and keeps each that nothing after it has replaced. */
 function replay(view: View, statements: readonly Statement[]): Live {
   // A statement that a filter hides, or that the prompt holds, still replaces earlier ones.
-  const unfiltered = { ...view.filter, tags: [], since: -Infinity, until: Infinity, tail: null };
+  const unfiltered = { ...view.filter, tags: [], since: -Infinity, until: Infinity, tail: null, where: null };
   const facts = new Map(statements.flatMap((each) => ("fact" in each ? [[each.fact, each] as const] : [])));
   const later: Statement[] = [];
   const live = new Set<Statement>();

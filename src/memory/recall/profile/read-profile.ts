@@ -12,6 +12,7 @@ import { factLine } from "../block/lines";
 import { messageHiddenReason } from "../view/recall-filter";
 import type { View } from "../view/view";
 import { liveStatements } from "./live-statements";
+import { pinnedNoteLines } from "./pinned-notes";
 import { ENDED, type FactStatement, passagesUnder, type SaidStatement, type Statement, TIMELESS } from "./statements";
 
 const HEADING = "# PROFILE of the user\n";
@@ -58,10 +59,13 @@ export function readProfile(view: View, settings: Settings["semantic"], blockTok
   );
   const shown = kept.map(({ statement }) => statement);
   const hidden = view.filter.history ? [] : withdrawn;
+  const notes = pinnedNoteLines(view, settings.enabled ? maxTokens - tokens : 0);
+  const lines = [...kept.map(({ line }) => line), ...notes.lines];
   return {
-    text: kept.length === 0 ? "" : HEADING + kept.map(({ printed }) => printed).join(""),
-    tokens: kept.length === 0 ? 0 : tokens,
-    lines: kept.map(({ line }) => line),
+    text: lines.length === 0 ? "" : HEADING + kept.map(({ printed }) => printed).join("") + notes.text,
+    tokens: lines.length === 0 ? 0 : tokens + notes.tokens,
+    lines,
+    notePassageIds: notes.notePassageIds,
     quotes: quotedParts(shown),
     factIds: shown.flatMap((statement) => ("fact" in statement ? statement.fact.id : [])),
     withdrawnFactIds: hidden.flatMap((statement) => ("fact" in statement ? statement.fact.id : [])),

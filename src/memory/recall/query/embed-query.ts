@@ -38,7 +38,7 @@ function knownScale({ caches, access }: Context, embedder: Embedder): Promise<Em
 }
 
 /** Starts at once, so that the embedder works while the database does. Its failure is never recall's failure. */
-export function embedQuery(ctx: Context, datasetId: string, texts: string[]): EmbeddingWait {
+export function embedQuery(ctx: Context, datasetId: string | null, texts: string[]): EmbeddingWait {
   const { embedder } = ctx.models;
   if (texts.length === 0) return NOT_EMBEDDED;
   if (!embedder) return async () => ({ vectors: [], degraded: ["no_embedder"] });

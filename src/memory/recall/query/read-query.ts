@@ -108,8 +108,8 @@ export function isRareWord(word: string): boolean {
   return rankOf(word) > RARE_RANK && !/\d/.test(word);
 }
 
-function termsOf({ passages, facts }: DatasetIndex, words: TopicWord[]): Term[] {
-  const collections = [passages.all, passages.replies, facts.all];
+function termsOf({ passages, facts, notes }: DatasetIndex, words: TopicWord[]): Term[] {
+  const collections = [passages.all, passages.replies, facts.all, notes.current];
   const all = [...new Map(words.map((word) => [termOf(word.word), word]))].map(([term, { word, stem }]) => {
     const here = Math.max(...collections.map(({ keywords }) => keywords.shareWith(term, stem)));
     const atLarge = Math.max(1 / RAREST / 10, Math.min(1, TEXTS_PER_RANK / rankOf(word)));

@@ -1,7 +1,8 @@
+import { groupBy } from "@/contract/group-by";
 import type { IndexedEntity, IndexedFact, Span } from "@/memory/index/items";
 import { countTokens } from "@/models/tokens";
 import type { Addition, Block, Section } from "../block/block";
-import { ENTITIES_HEADING, entityLine, FACTS_HEADING, factLine, hasEnded } from "../block/lines";
+import { ENTITIES_HEADING, entityLine, FACTS_HEADING, factLine, hasEnded, sharedFactsHeading } from "../block/lines";
 import { bestFirst, type Candidate } from "../ranking/candidate";
 import type { RecallFilter } from "../view/recall-filter";
 import type { Visibility } from "../view/visibility";
@@ -47,6 +48,7 @@ export class FactSection implements Section {
   private readonly kept = new Map<FactCandidate, Line[]>();
   private readonly entityLines = new Set<string>();
   private hasLines = false;
+  private readonly sharedHeadings = new Set<string>();
 
   constructor(
     private readonly block: Block,
@@ -74,6 +76,7 @@ export class FactSection implements Section {
     if (factIds.includes(fact.id) && visibility.spans.length === 1)
       return { tokens: 0, add: () => this.kept.set(candidate, []) };
     const spans = visibility.spans.map((span) => lineOf(span, factLine(fact, span, filter)));
+    if (filter.shared !== null) return this.offerShared(candidate, spans, sharedFactsHeading(filter.shared));
     const entities = candidate.entities
       .map((entity) => lineOf(entity, entityLine(entity)))
       .filter(({ text }) => !this.entityLines.has(text));
@@ -90,11 +93,28 @@ export class FactSection implements Section {
     };
   }
 
+  private offerShared(candidate: FactCandidate, spans: Line[], heading: string): Addition {
+    return {
+      tokens: spans.reduce(
+        (sum, line) => sum + line.tokens,
+        this.sharedHeadings.has(heading) ? 0 : countTokens(heading),
+      ),
+      add: () => {
+        this.kept.set(candidate, spans);
+        this.sharedHeadings.add(heading);
+      },
+    };
+  }
+
   render(): string {
-    if (!this.hasLines) return "";
-    const spans = this.facts.flatMap((candidate) => this.kept.get(candidate) ?? []);
+    const byDataset = groupBy(this.facts, ({ filter }) => filter.shared);
+    const linesOf = (facts: FactCandidate[] = []): string =>
+      facts.flatMap((candidate) => this.kept.get(candidate)?.map(({ text }) => text) ?? []).join("");
+    const shared = [...byDataset].map(([name, facts]) =>
+      name === null ? "" : sharedFactsHeading(name) + linesOf(facts),
+    );
     const entities = this.entityLines.size > 0 ? `\n${ENTITIES_HEADING}${[...this.entityLines].join("")}` : "";
-    return FACTS_HEADING + spans.map(({ text }) => text).join("") + entities;
+    return (this.hasLines ? FACTS_HEADING + linesOf(byDataset.get(null)) + entities : "") + shared.join("");
   }
 }
 

@@ -5,6 +5,7 @@ import type { IndexedEntity, IndexedFact } from "@/memory/index/items";
 import { shortlistSize } from "@/memory/index/vector-index";
 import { type Candidate, candidateOf } from "../ranking/candidate";
 import { S } from "../ranking/signals";
+import { isWritten } from "../view/visibility";
 import { type FactCandidate, FactSection } from "./fact-section";
 import { Matches } from "./matches";
 import { setNamedSignals, setOwnSignals } from "./own-signals";
@@ -17,6 +18,7 @@ const LINE_TOKENS = 25;
 /** What is believed about the user, with its dates. */
 export const facts: Source = {
   kind: "fact",
+  isShared: true,
   limit: ({ limit, maxTokens }, { factsInContext }) => limit ?? (maxTokens === undefined ? factsInContext : Infinity),
   find: findFacts,
   newest(search) {
@@ -36,16 +38,28 @@ function withSensitivity({ sensitive, tellings }: IndexedFact, traits: number): 
   return sensitive === false && tellings.every(({ episodeId }) => episodeId === null) ? traits & ~SENSITIVE : traits;
 }
 
-function factOf({ view, query }: Search, fact: IndexedFact): FactCandidate {
+/** A shared dataset's "user" is not this user, so the dataset's name takes the place of that word. */
+function asShared(fact: IndexedFact, dataset: string): IndexedFact {
+  const named = (name: string): string => (name.toLowerCase() === "user" ? dataset : name);
+  const [subject, object] = [named(fact.subject), named(fact.object)];
+  const isRenamed = subject !== fact.subject || object !== fact.object;
+  const tellings = fact.tellings
+    .filter(isWritten)
+    .map((told) => ({ ...told, text: isRenamed || /\buser\b/i.test(told.text ?? "") ? null : told.text }));
+  return { ...fact, subject, object, tellings, text: tellings.at(-1)?.text ?? null };
+}
+
+function factOf({ view, query }: Search, stored: IndexedFact): FactCandidate {
+  const fact = view.filter.shared === null ? stored : asShared(stored, view.filter.shared);
   const text = factText(fact);
   // The traits are told from how a user would put it.
   const traits =
-    factTraits.get(fact) ?? withSensitivity(fact, traitsOf(`${text}\n${fact.tellings.at(-1)?.quote ?? ""}`));
-  factTraits.set(fact, traits);
+    factTraits.get(stored) ?? withSensitivity(fact, traitsOf(`${text}\n${fact.tellings.at(-1)?.quote ?? ""}`));
+  factTraits.set(stored, traits);
   const { id, subject: speaker, saidAt } = fact;
   return Object.assign(candidateOf({ kind: "fact", id, text, tokens: LINE_TOKENS, speaker, saidAt, traits }, query), {
     fact,
-    visibility: view.visibility(fact),
+    visibility: view.visibility(stored),
     filter: view.filter,
     entities: [...new Set([fact.subjectEntityId, fact.objectEntityId])].flatMap(
       (each) => view.index.entities.get(each) ?? [],
@@ -56,6 +70,7 @@ function factOf({ view, query }: Search, fact: IndexedFact): FactCandidate {
 
 function newestFacts({ view }: Search, count: number): IndexedFact[] {
   const newest: IndexedFact[] = [];
+  if (view.filter.shared !== null) return newest;
   for (const fact of view.index.facts.timeline.newestFirst()) {
     if (newest.length === count) break;
     if (view.visibility(fact).hiddenReason === null) newest.push(fact);
@@ -64,6 +79,7 @@ function newestFacts({ view }: Search, count: number): IndexedFact[] {
 }
 
 function pinnedFacts({ view }: Search): IndexedFact[] {
+  if (view.filter.shared !== null) return [];
   return [...view.index.facts.pinned].filter((fact) => {
     const { hiddenReason, outdated } = view.visibility(fact);
     return hiddenReason === null && !outdated;

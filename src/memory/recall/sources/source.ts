@@ -14,6 +14,8 @@ export interface Search {
   query: Query;
   /** How many matches of each kind to start from. */
   depth: number;
+  /** The most tokens that the block holds. */
+  budget: number;
   settings: Settings["semantic"];
   /** For a trace: the matches that the request may not see, by id. */
   hidden: Map<string, Trace["hidden"][number]> | null;
@@ -22,6 +24,8 @@ export interface Search {
 /** One kind of thing that can be recalled. It reads the index only in `find` and `newest`, which never wait. */
 export interface Source {
   kind: Kind;
+  /** Whether shared datasets are searched for it too. */
+  isShared?: boolean;
   /** The most that the block may hold. */
   limit(options: Pick<RecallInput, "limit" | "maxTokens">, settings: Settings["semantic"]): number;
   /** What may bear on the query, with its signals. `found` holds what the sources before it gave. */

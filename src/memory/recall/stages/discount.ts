@@ -4,6 +4,8 @@ import { countBits } from "@/memory/index/sign-planes";
 import { adjust, type Candidate, type Stage } from "../ranking/candidate";
 import { scoreOf } from "../ranking/model";
 import { S } from "../ranking/signals";
+import { isNote } from "../sources/note-section";
+import { sensitiveTopicsOfNote } from "../sources/notes";
 import { isQuote } from "../sources/quote-section";
 import { GUESSABLE } from "../sources/source";
 
@@ -37,6 +39,7 @@ export const discountSmallTalk: Stage = (candidates) => {
 };
 
 function sensitiveTopicsIn(candidate: Candidate): number {
+  if (isNote(candidate)) return sensitiveTopicsOfNote(candidate);
   if (!isQuote(candidate)) return candidate.traits & SENSITIVE;
   const own = candidate.passage.message.isAssistant ? traitsOf(candidate.text) : candidate.traits;
   return (own | candidate.traitsBefore) & SENSITIVE;
@@ -47,8 +50,8 @@ export const guardSensitive: Stage = (candidates, { minScore }) => {
   const best = candidates.reduce((highest, { strength }) => Math.max(highest, strength), 0);
   for (const candidate of candidates) {
     const { signals, query, strength, hasVector, logOdds } = candidate;
-    // Reading the assistant's words takes time, and one that scores too low is never shown.
-    if (signals[S.assistant] && scoreOf(logOdds) < minScore) continue;
+    // Reading a note or the assistant's words takes time, and one that scores too low is never shown.
+    if ((signals[S.assistant] || isNote(candidate)) && scoreOf(logOdds) < minScore) continue;
     const topics = sensitiveTopicsIn(candidate);
     if (topics === 0) continue;
     const clear = query.sensitiveTopics & topics ? CLEAR_IF_ASKED : CLEAR;

@@ -1,6 +1,7 @@
 import type { RecallInput } from "@/contract/recall";
 import { ROOT_SCOPE, visibleScopes } from "@/contract/scope";
 import type { Settings } from "@/contract/settings/settings";
+import { type Metadata, whereMatcher } from "@/contract/where";
 import { momentOf, type ScopedView } from "@/memory/facts/visibility";
 import type { IndexedEpisode, IndexedMessage } from "@/memory/index/items";
 
@@ -19,12 +20,25 @@ export interface RecallFilter extends ScopedView {
   since: number;
   until: number;
   tail: Tail | null;
+  /** Tests an item's metadata, over that of the thread which it comes from. */
+  where: ((threadId: string | null, own: Metadata) => boolean) | null;
+  /** The dataset's name, if it is read as a shared one. */
+  shared: string | null;
+}
+
+interface Surroundings {
+  settings: Settings;
+  now: Date;
+  tail?: Tail | null;
+  /** By thread id. Only `where` needs it. */
+  threadMetadata?: Map<string | null, Metadata>;
 }
 
 export function recallFilterOf(
   input: Partial<RecallInput>,
-  { settings, now, tail = null }: { settings: Settings; now: Date; tail?: Tail | null },
+  { settings, now, tail = null, threadMetadata }: Surroundings,
 ): RecallFilter {
+  const matches = input.where ? whereMatcher(input.where) : null;
   return {
     asOf: input.asOf ? Date.parse(input.asOf) : Infinity,
     now: input.asOf ? Date.parse(input.asOf) : now.getTime(),
@@ -36,7 +50,14 @@ export function recallFilterOf(
     since: input.since ? Date.parse(input.since) : -Infinity,
     until: input.until ? Date.parse(input.until) : Infinity,
     tail,
+    where: matches && ((threadId, own) => matches({ ...threadMetadata?.get(threadId), ...own })),
+    shared: null,
   };
+}
+
+/** The same request, put to a shared dataset. What narrows the user's own conversations does not narrow that. */
+export function sharedFilter(filter: RecallFilter, shared: string): RecallFilter {
+  return { ...filter, tags: [], since: -Infinity, until: Infinity, tail: null, shared };
 }
 
 /** Why a request does not see something. */
@@ -52,8 +73,14 @@ export type HiddenReason =
   | "low_confidence";
 
 /** Whether something said at this time, in a thread with these tags, passes the request's filters. */
-export function passesFilters(filter: RecallFilter, saidAt: number, tags: string[] | null): boolean {
-  if (saidAt < filter.since || saidAt >= filter.until) return false;
+export function passesFilters(
+  filter: RecallFilter,
+  saidAt: number,
+  tags: string[] | null,
+  threadId: string | null,
+  metadata: Metadata = null,
+): boolean {
+  if (saidAt < filter.since || saidAt >= filter.until || filter.where?.(threadId, metadata) === false) return false;
   return filter.tags.length === 0 || filter.tags.every((tag) => tags?.includes(tag));
 }
 
@@ -61,7 +88,7 @@ export function messageHiddenReason(filter: RecallFilter, message: IndexedMessag
   const { thread, saidAt } = message;
   if (!filter.scopes.includes(thread.scope)) return "other_scope";
   if (message.recordedAt > filter.asOf) return "learnt_later";
-  if (!passesFilters(filter, saidAt, thread.tags)) return "filtered_out";
+  if (!passesFilters(filter, saidAt, thread.tags, thread.id)) return "filtered_out";
   if (filter.validAt && saidAt > filter.validAt(message.utcOffset)) return "not_valid_then";
   const { tail } = filter;
   const isInTail = tail?.threadId === thread.id && message.sequence >= tail.fromSequence;
@@ -75,7 +102,7 @@ export function seesEpisode(filter: RecallFilter, { row, tags }: IndexedEpisode)
   return (
     filter.scopes.includes(row.scope) &&
     Number(row.processingCompletedAt) <= filter.asOf &&
-    passesFilters(filter, earliestInRange, tags) &&
+    passesFilters(filter, earliestInRange, tags, row.threadId) &&
     (!filter.validAt || startedAt <= filter.validAt(0))
   );
 }

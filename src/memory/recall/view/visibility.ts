@@ -25,6 +25,11 @@ export function wasEnded(fact: IndexedFact, told: Telling, filter: RecallFilter)
   return isOver && countedTellings(fact, filter).some(({ ofThePast, saidAt }) => ofThePast && saidAt >= told.saidAt);
 }
 
+/** Whether an app wrote it with no source, so that it repeats nobody's words. */
+export function isWritten({ episodeId, messageId, quote }: Telling): boolean {
+  return episodeId === null && messageId === null && quote === null;
+}
+
 function hidden(hiddenReason: HiddenReason, outdated: boolean, successors: string[] = []): Visibility {
   return { spans: [], hiddenReason, outdated, successors };
 }
@@ -32,6 +37,8 @@ function hidden(hiddenReason: HiddenReason, outdated: boolean, successors: strin
 /** @param periods Those that the query names. A superseded fact is shown if it held in one of them. */
 export function visibilityOf(facts: FactStore, fact: IndexedFact, filter: RecallFilter, periods: Period[]): Visibility {
   if (!filter.scopes.includes(fact.scope)) return hidden("other_scope", false);
+  // What was learnt from a shared dataset's conversations is not shared, and not even a trace tells of it.
+  if (filter.shared !== null && !countedTellings(fact, filter).some(isWritten)) return hidden("other_scope", false);
   if (fact.recordedAt > filter.asOf) return hidden("learnt_later", false);
   const believed = believedSpans(fact, filter);
   if (believed.length === 0) return hidden("withdrawn", false);
@@ -47,6 +54,8 @@ export function visibilityOf(facts: FactStore, fact: IndexedFact, filter: Recall
   if (wanted.length === 0) return hidden(filter.validAt ? "not_valid_then" : "superseded", outdated, successors);
   const spans = wanted.filter((span) => span.confidence >= filter.minConfidence).reverse();
   if (spans.length === 0) return hidden("low_confidence", outdated);
-  const passes = countedTellings(fact, filter).some(({ saidAt, tags }) => passesFilters(filter, saidAt, tags));
+  const passes = countedTellings(fact, filter).some(({ saidAt, tags, threadId }) =>
+    passesFilters(filter, saidAt, tags, threadId, fact.metadata),
+  );
   return passes ? { spans, hiddenReason: null, outdated, successors } : hidden("filtered_out", outdated);
 }
