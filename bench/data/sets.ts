@@ -12,6 +12,8 @@ export type BenchmarkSet = {
   load: (dataFolder?: string) => Corpus[];
   /** Whether the corpora's observations are stored too, as facts. */
   facts?: boolean;
+  /** Whether Soda stores each conversation as one note. The peers store its turns, as always. */
+  notes?: boolean;
   /** Another set with the same conversations, whose loaded database this one reads. */
   storedAs?: string;
   /** Whether an assistant's turn can be evidence. If not, storing such turns could only cost a peer room. */
@@ -44,6 +46,13 @@ export const SETS: BenchmarkSet[] = [
   ...XQUAD_LANGUAGES.map((language) => ({
     name: `xquad-${language}`,
     load: (folder?: string) => loadXquad(language, folder),
+    every: 3,
+  })),
+  ...XQUAD_LANGUAGES.map((language) => ({
+    name: `xquad-notes-${language}`,
+    load: (folder?: string) => loadXquad(language, folder),
+    notes: true,
+    storedAs: `xquad-${language}`,
     every: 3,
   })),
   { name: "histories", load: loadHistories, assistantEvidence: true, offTopic: true },

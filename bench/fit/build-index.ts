@@ -49,7 +49,14 @@ function factsOf({ id, startedAt, turns, observations }: Conversation): FactReco
     const turn = turns.find((each) => each.id === observation.sourceIds[0]);
     if (!turn) return [];
     const { subject, predicate, object, quote } = toFact(observation, { time: "", text: turn.text });
-    const source = { messageId: turn.id, tags: [], episodeId: null, quote, quoteStart: turn.text.indexOf(quote) };
+    const source = {
+      messageId: turn.id,
+      tags: [],
+      threadId: null,
+      episodeId: null,
+      quote,
+      quoteStart: turn.text.indexOf(quote),
+    };
     const span = { validAt: at, validUntil: null, utcOffset: 0, confidence: 1, recordedAt: at, replacedAt: null };
     return {
       ...{ id: `${id}#${position}`, scope: "", subject, predicate, object, topic: `${subject} ${predicate}` },

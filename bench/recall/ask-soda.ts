@@ -12,7 +12,7 @@ import { type Conversation, type Corpus, isLive, type Question } from "../data/c
 import { loadedDatabase } from "../harness/database";
 import type { Bench } from "../harness/options";
 import type { Contents } from "../peers/prepare";
-import { loadCorpus, toMessage, untilEmbedded } from "../soda/load";
+import { loadCorpus, loadNotes, toMessage, untilEmbedded } from "../soda/load";
 import { replayObservations } from "../soda/replay";
 import { serveSoda } from "../soda/serve";
 import { type SodaEnv, sharedEmbedder } from "../soda/start";
@@ -26,8 +26,11 @@ export type SodaOptions = {
   weightsFor?: (question: Question) => RankingModel | undefined;
   /** Without it, recall is given no options at all. */
   maxTokens?: number;
+  /** Stores each conversation as a note. */
+  notes?: boolean;
 };
 
+type Stored = Contents & { notes?: boolean };
 type Database = { env: SodaEnv; apiKey?: string; remove?: () => Promise<void> };
 
 /** Asks a real server over HTTP. */
@@ -35,7 +38,7 @@ export async function askSoda(bench: Bench, contents: Contents, options: SodaOpt
   const embedder = options.embeddingModel
     ? { EMBEDDING_MODEL: `local:${options.embeddingModel}`, MODEL_CACHE_DIR: join(bench.cacheFolder, "models") }
     : sharedEmbedder(bench.embedder);
-  const database = await prepareDatabase(bench, contents, embedder);
+  const database = await prepareDatabase(bench, { ...contents, notes: options.notes }, embedder);
   const env = { ...database.env, ...(options.embedder && embedder) };
   const { client, services, stop } = await serveSoda(env, database.apiKey);
   const asked = { maxTokens: options.maxTokens };
@@ -109,7 +112,7 @@ function storeInOrder(client: MemorySoda, corpus: Corpus): (turnId?: string) => 
 }
 
 /** A loaded database on Postgres is kept, and serves with and without the embedder. A live set's starts empty. */
-async function prepareDatabase(bench: Bench, contents: Contents, embedder: SodaEnv): Promise<Database> {
+async function prepareDatabase(bench: Bench, contents: Stored, embedder: SodaEnv): Promise<Database> {
   const { postgresUrl } = bench;
   const startsEmpty = contents.corpora.some(isLive);
   if (!postgresUrl) {
@@ -123,7 +126,7 @@ async function prepareDatabase(bench: Bench, contents: Contents, embedder: SodaE
   }
   const { url, note } = await loadedDatabase({
     postgresUrl,
-    name: `soda_${contents.name}_${setupId(embedder)}`,
+    name: `soda_${contents.name}${contents.notes ? "_notes" : ""}_${setupId(embedder)}`,
     reuse: bench.reuse.soda,
     load: (databaseUrl) => fill({ DATABASE_URL: databaseUrl, ...embedder }, contents),
   });
@@ -142,14 +145,15 @@ function setupId(embedder: SodaEnv): string {
 }
 
 /** Gives the API key. Facts reach Soda only through its pipeline. */
-async function fill(env: SodaEnv, { corpora, facts = false }: Contents): Promise<string> {
+async function fill(env: SodaEnv, { corpora, facts = false, notes }: Stored): Promise<string> {
   const model = facts ? await startModelServer({ reply: replayObservations(corpora) }) : null;
   const { client, apiKey, stop } = await serveSoda({
     ...env,
     // The embedder has OpenAI's address, so the scripted model takes Google's.
     ...(model && { ...model.googleEnv, MODEL: "google:replay", MODEL_INPUT_TOKENS: "32000" }),
   });
-  for (const corpus of corpora) await loadCorpus(client, corpus, { extract: facts });
+  for (const corpus of corpora)
+    await (notes ? loadNotes(client, corpus) : loadCorpus(client, corpus, { extract: facts }));
   for (const corpus of corpora) await untilEmbedded(client, corpus.name);
   if (model) await reportPipeline(client, corpora, model.calls.length);
   await stop();

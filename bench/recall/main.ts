@@ -75,7 +75,7 @@ async function runSet(set: BenchmarkSet): Promise<void> {
   for (const embedder of embedders.map((value) => value === "on")) {
     await measure(
       embedder ? SODA : `${SODA}, keywords alone`,
-      await askSoda(bench, contents, { embedder, embeddingModel, weightsFor, maxTokens }),
+      await askSoda(bench, contents, { embedder, embeddingModel, weightsFor, maxTokens, notes: set.notes }),
     );
   }
   for (const mode of modes) {

@@ -23,6 +23,13 @@ export async function loadCorpus(client: MemorySoda, corpus: Corpus, options: { 
   }
 }
 
+/** Stores each conversation as a note of paragraphs. It has no title or key, since the peers are given none. */
+export async function loadNotes(client: MemorySoda, corpus: Corpus): Promise<void> {
+  for (const { turns } of corpus.conversations) {
+    await client.putNote(corpus.name, { text: turns.map(({ text }) => text).join("\n\n") });
+  }
+}
+
 /** Waits until every item of the dataset has its vector. */
 export async function untilEmbedded(client: MemorySoda, dataset: string): Promise<void> {
   for (let attempt = 1; ; attempt++) {

@@ -5,6 +5,7 @@ import { entity, fact } from "./facts";
 import { datasetRef, id, plainText } from "./fields";
 import { limits } from "./limits";
 import { message } from "./messages/message";
+import { note } from "./notes";
 import { pageFields, pageOptions } from "./paging";
 
 export const listDatasetsInput = z.object({
@@ -21,6 +22,7 @@ export const datasetPage = z.object({
       changedAt: z.string(),
       threadCount: z.int(),
       factCount: z.int().describe("The facts that hold now."),
+      noteCount: z.int(),
     }),
   ),
   ...pageFields,
@@ -42,6 +44,7 @@ export const datasetExport = z.object({
   episodes: z.array(episode),
   facts: z.array(fact).describe("Superseded, finished and planned ones too."),
   entities: z.array(entity),
+  notes: z.array(note.extend({ earlierVersions: z.array(note) })),
 });
 export type DatasetExport = z.output<typeof datasetExport>;
 

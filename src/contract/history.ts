@@ -102,7 +102,10 @@ export type MergeDatasetInput = z.output<typeof mergeDatasetInput>;
 export const mergedDataset = z.object({
   dataset: z.string(),
   into: z.string(),
-  moved: z.object({ threads: z.int(), episodes: z.int(), facts: z.int() }),
+  moved: z.object({ threads: z.int(), episodes: z.int(), facts: z.int(), notes: z.int() }),
+  renamedNotes: z
+    .array(z.object({ noteId: id, key: z.string() }))
+    .describe("The moved notes that got a new key, because the other dataset has theirs too."),
   lostKeys: z.array(id).describe("The moved threads that lost their key, because the other dataset has it too."),
 });
 export type MergedDataset = z.output<typeof mergedDataset>;

@@ -14,6 +14,8 @@ export const notes = pgTable(
     createdAt: instant().notNull(),
     /** The last write, even one that changed nothing. It shows that the dataset is in use. */
     writtenAt: instant().notNull(),
+    /** When a merge brought it here. Its versions keep their dates, but `asOf` an earlier time finds none. */
+    mergedAt: instant(),
   },
   (table) => [uniqueIndex().on(table.datasetId, table.key)],
 );

@@ -6,6 +6,7 @@ import { TimeOrder } from "./time-order";
 export interface IndexedNote {
   id: string;
   key: string;
+  mergedAt: number | null;
   /** Oldest first. */
   versions: NoteVersion[];
   /** Those of all its versions, by number. */
@@ -33,7 +34,11 @@ export interface IndexedNotePassage extends Item {
   tokens: number;
 }
 
-export type NoteVersionRecord = NoteVersion & { noteId: string; key: string; bytes: number };
+export type NoteVersionRecord = NoteVersion & {
+  noteId: string;
+  note: Pick<IndexedNote, "key" | "mergedAt">;
+  bytes: number;
+};
 export type NotePassageRecord = Omit<IndexedNotePassage, "docId" | "note"> & { noteId: string; isCurrent: boolean };
 
 const VERSION_BYTES = 600;
@@ -65,13 +70,13 @@ export class NoteStore {
   private readonly notes = new Map<string, IndexedNote & { bytes: number }>();
 
   private noteOf(id: string): IndexedNote & { bytes: number } {
-    const note = this.notes.get(id) ?? { id, key: "", versions: [], passages: new Map(), bytes: 0 };
+    const note = this.notes.get(id) ?? { id, key: "", mergedAt: null, versions: [], passages: new Map(), bytes: 0 };
     this.notes.set(id, note);
     return note;
   }
 
-  putVersion({ noteId, key, bytes, ...version }: NoteVersionRecord): void {
-    const note = Object.assign(this.noteOf(noteId), { key });
+  putVersion({ noteId, note: fields, bytes, ...version }: NoteVersionRecord): void {
+    const note = Object.assign(this.noteOf(noteId), fields);
     const { versions } = note;
     if (versions.length > 0) this.timeline.remove(note);
     const before = versions.findLastIndex(({ number }) => number < version.number);

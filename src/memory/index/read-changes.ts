@@ -94,7 +94,7 @@ const factFields = {
 
 const noteVersionFields = {
   ...pick(noteVersions, "noteId", "number", "title", "tags", "scope", "pinned", "passages", "recordedAt"),
-  key: sql`(select ${notes.key} from ${notes} where ${notes.id} = ${noteVersions.noteId})`,
+  note: sql`(select ${record(pick(notes, "key", "mergedAt"))} from ${notes} where ${notes.id} = ${noteVersions.noteId})`,
   metadata: sql`${noteVersions.metadata}::json`,
   bytes: sql`coalesce(length(${noteVersions.metadata}), 0) + 4 * jsonb_array_length(${noteVersions.passages})`,
 };

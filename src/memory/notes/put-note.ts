@@ -95,7 +95,7 @@ async function write(change: Change, input: PutNoteInput, cuts: Cut[] | null): P
 
   const noteId = found?.id ?? newId();
   const state = { latest: (found?.latest ?? 0) + Number(changed), writtenAt: at };
-  const note = { id: noteId, datasetId, key: input.key ?? noteId, createdAt: at, ...found, ...state };
+  const note = { id: noteId, datasetId, key: input.key ?? noteId, createdAt: at, mergedAt: null, ...found, ...state };
   await tx.insert(notes).values(note).onConflictDoUpdate({ target: notes.id, set: state });
   if (changed) {
     const title = fields.title ?? (note.key === noteId ? "" : note.key);

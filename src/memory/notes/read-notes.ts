@@ -1,7 +1,9 @@
 import { and, desc, eq, getTableColumns, gt, lt, or, type SQL, sql } from "drizzle-orm";
 import { z } from "zod";
+import type { DatasetExport } from "@/contract/datasets";
 import { SodaError } from "@/contract/errors";
 import { id } from "@/contract/fields";
+import { groupBy } from "@/contract/group-by";
 import { limits } from "@/contract/limits";
 import {
   type GetNoteInput,
@@ -117,9 +119,10 @@ export async function getNoteById(ctx: Context, noteId: string): Promise<Note> {
   return note;
 }
 
-/** Every version of every note, for an export. */
-export async function allNotes(db: Queryable, datasetId: string): Promise<Note[]> {
-  return withContent(db, await outlines(db, eq(notes.datasetId, datasetId)).orderBy(notes.key, noteVersions.number));
+export async function exportNotes(db: Queryable, datasetId: string): Promise<DatasetExport["notes"]> {
+  const rows = await outlines(db, eq(notes.datasetId, datasetId)).orderBy(notes.key, desc(noteVersions.number));
+  const byNote = groupBy(await withContent(db, rows), ({ noteId }) => noteId);
+  return [...byNote.values()].map(([latest, ...earlierVersions]) => ({ ...(latest as Note), earlierVersions }));
 }
 
 async function pageOf(

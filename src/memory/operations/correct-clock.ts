@@ -25,7 +25,7 @@ import { SESSION_MS } from "@/projects/operators/sessions";
 
 /** Columns that only ever hold a reading of the server's clock, but for a message's `created_at`, which may be given. */
 const READING =
-  /^(recorded|created|changed|updated|deleted|withdrawn|replaced|retired|compacted|restored|last_activity|processing_\w+)_at$|^idle_since$/;
+  /^(recorded|created|changed|updated|deleted|withdrawn|replaced|retired|compacted|restored|written|merged|read|last_activity|processing_\w+)_at$|^idle_since$/;
 /** Columns that hold a reading with a wait added: leases, retries and what the sweep skips. */
 const DEADLINE = /^(due_at|held_until|skipped_until)$/;
 

@@ -11,7 +11,16 @@ test("an unknown dataset reads as empty, and what was not asked for is null", as
   const { api } = await newApp();
   expect(await api.recall({ dataset: "nobody", query: "anything" })).toEqual({
     ...{ context: "", factCount: 0, tokenCount: 0, degraded: [], pending: 0 },
-    ...{ synthesis: null, episodes: null, profile: null, facts: null, groups: null, quotes: null, trace: null },
+    ...{
+      synthesis: null,
+      episodes: null,
+      profile: null,
+      notes: null,
+      facts: null,
+      groups: null,
+      quotes: null,
+      trace: null,
+    },
   });
 });
 

@@ -212,7 +212,7 @@ export const sections: Section[] = [
     plain: "id validAt validUntil utcOffset confidence reason invalidAt recordedAt replacedAt",
     added: { kind: () => "state", ...exactDates },
   },
-  { kind: "note", table: notes, of: by(notes.datasetId), plain: "id key latest createdAt writtenAt" },
+  { kind: "note", table: notes, of: by(notes.datasetId), plain: "id key latest createdAt writtenAt mergedAt" },
   {
     kind: "noteVersion",
     table: noteVersions,

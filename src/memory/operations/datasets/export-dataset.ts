@@ -14,13 +14,14 @@ import { entitiesOf } from "@/memory/facts/read/list-entities";
 import { factAndSpan, withSources } from "@/memory/facts/read/load-facts";
 import { presentView, standsForFact } from "@/memory/facts/visibility";
 import { threadLog } from "@/memory/log/read-messages";
+import { exportNotes } from "@/memory/notes/read-notes";
 
 /** All that a dataset holds, from one snapshot, as one document for its user to read. */
 export async function exportDataset(ctx: Context, name: string): Promise<DatasetExport> {
   const dataset = await findDataset(ctx, name);
   const now = ctx.now();
   const heading = { dataset: name, exportedAt: formatTime(now) };
-  if (!dataset) return { ...heading, threads: [], episodes: [], facts: [], entities: [] };
+  if (!dataset) return { ...heading, threads: [], episodes: [], facts: [], entities: [], notes: [] };
 
   async function read(tx: Transaction, datasetId: string): Promise<DatasetExport> {
     const episodeRows = await tx.select().from(episodes).where(eq(episodes.datasetId, datasetId)).orderBy(episodes.id);
@@ -30,6 +31,7 @@ export async function exportDataset(ctx: Context, name: string): Promise<Dataset
       episodes: episodeRows.map((row) => toEpisode(row, { dataset: name, projectId: ctx.access.projectId })),
       facts: await factsOf(tx, datasetId, now),
       entities: await entitiesOf(tx, datasetId),
+      notes: await exportNotes(tx, datasetId),
     };
   }
   return ctx.db.transaction((tx) => read(tx, dataset.id), {

@@ -5,6 +5,7 @@ import { formatTime } from "@/contract/time";
 import { isAnyOf } from "@/db/many";
 import { datasets } from "@/db/schema/datasets";
 import { spans } from "@/db/schema/facts";
+import { notes } from "@/db/schema/notes";
 import { threads } from "@/db/schema/threads";
 import type { Context } from "@/memory/core/context";
 import { readCursor, toPage } from "@/memory/core/cursor";
@@ -28,7 +29,10 @@ export async function listDatasets(ctx: Context, { q, limit, cursor }: ListDatas
   ]);
   const { rows, nextCursor } = toPage(found, limit, (last) => last.name);
 
-  async function countsIn(table: typeof threads | typeof spans, condition?: SQL): Promise<Map<string, number>> {
+  async function countsIn(
+    table: typeof threads | typeof notes | typeof spans,
+    condition?: SQL,
+  ): Promise<Map<string, number>> {
     const ids = rows.map((row) => row.id);
     const counted = await db
       .select({ id: table.datasetId, rows: count() })
@@ -37,8 +41,9 @@ export async function listDatasets(ctx: Context, { q, limit, cursor }: ListDatas
       .groupBy(table.datasetId);
     return new Map(counted.map((dataset) => [dataset.id, dataset.rows]));
   }
-  const [threadCounts, factCounts] = await Promise.all([
+  const [threadCounts, noteCounts, factCounts] = await Promise.all([
     countsIn(threads),
+    countsIn(notes),
     countsIn(spans, and(isBelieved(view), holds(view))),
   ]);
   const listed = rows.map((row) => ({
@@ -46,6 +51,7 @@ export async function listDatasets(ctx: Context, { q, limit, cursor }: ListDatas
     createdAt: formatTime(row.createdAt),
     changedAt: formatTime(row.changedAt),
     threadCount: threadCounts.get(row.id) ?? 0,
+    noteCount: noteCounts.get(row.id) ?? 0,
     factCount: factCounts.get(row.id) ?? 0,
   }));
   return { datasets: listed, total, nextCursor };

@@ -1,11 +1,14 @@
 import { and, eq, exists, inArray, isNotNull, sql } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import type { MergeDatasetInput, MergedDataset } from "@/contract/history";
+import { limits } from "@/contract/limits";
+import { safeCut } from "@/contract/text";
 import { rowsOf } from "@/db/database";
 import { instant } from "@/db/instant";
 import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import { entities, facts, tellings } from "@/db/schema/facts";
+import { notePassages, notes, noteVersions } from "@/db/schema/notes";
 import { passages } from "@/db/schema/passages";
 import { receipts } from "@/db/schema/receipts";
 import { schedules } from "@/db/schema/schedules";
@@ -29,7 +32,8 @@ const ROWS_PER_VERSION = 1000;
 export async function mergeDataset(ctx: Context, input: MergeDatasetInput): Promise<MergedDataset> {
   if (input.dataset === input.into) throw new SodaError("invalid", "Give two different datasets to merge.");
   const [source] = await Promise.all([findDataset(ctx, input.dataset), findDataset(ctx, input.into)]);
-  if (!source) return { ...input, moved: { threads: 0, episodes: 0, facts: 0 }, lostKeys: [] };
+  if (!source)
+    return { ...input, moved: { threads: 0, episodes: 0, facts: 0, notes: 0 }, lostKeys: [], renamedNotes: [] };
   const target = await findOrCreateDataset(ctx, input.into);
 
   const merging = changeDataset(ctx, target.id, (change) => moveAll(ctx, change, source.id), source.id);
@@ -48,23 +52,25 @@ async function moveAll(
   const { tx, datasetId } = change;
   await lockForErasure(tx, sourceId);
   const lostKeys = await releaseTakenKeys(change, sourceId);
+  const renamedNotes = await renameTakenNotes(change, sourceId);
   if (ctx.models.language()) await queueForJudge(change, sourceId);
   const moved = {
     threads: await moveThreads(change, sourceId),
     episodes: await moveEpisodes(change, sourceId),
     facts: await moveFacts(change, sourceId),
+    notes: await moveNotes(change, sourceId),
   };
   await tx.update(receipts).set({ datasetId }).where(eq(receipts.datasetId, sourceId));
   await moveUsage(tx, sourceId, datasetId);
   await spreadVersions(change, sourceId);
   await eraseDataset(tx, sourceId);
-  return { moved, lostKeys };
+  return { moved, lostKeys, renamedNotes };
 }
 
 /** Recall reads each version in one piece, so the moved rows get as many versions as they need. Moves the passages. */
 async function spreadVersions({ tx, datasetId, version, at }: Change, sourceId: string): Promise<void> {
   let last = version;
-  for (const table of [passages, facts, entities, episodes]) {
+  for (const table of [passages, facts, noteVersions, notePassages, entities, episodes]) {
     const moved =
       table === passages ? sql`dataset_id = ${sourceId}` : sql`dataset_id = ${datasetId} and version = ${version}`;
     const alsoSet = table === passages ? sql`, dataset_id = ${datasetId}, recorded_at = ${instant(at)}` : sql``;
@@ -89,6 +95,38 @@ async function releaseTakenKeys({ tx, datasetId }: Change, sourceId: string): Pr
     .where(and(eq(threads.datasetId, sourceId), inArray(threads.key, taken)))
     .returning({ id: threads.id });
   return released.map(({ id }) => id);
+}
+
+/** Both notes stay. The one that moves gets the first free key of "key (2)", "key (3)" and so on. */
+async function renameTakenNotes({ tx, datasetId }: Change, sourceId: string): Promise<MergedDataset["renamedNotes"]> {
+  const all = await tx
+    .select({ noteId: notes.id, key: notes.key, datasetId: notes.datasetId })
+    .from(notes)
+    .where(inArray(notes.datasetId, [datasetId, sourceId]))
+    .orderBy(notes.id);
+  const staying = new Set(all.filter((note) => note.datasetId === datasetId).map(({ key }) => key));
+  const taken = new Set(all.map(({ key }) => key));
+  const renamed: MergedDataset["renamedNotes"] = [];
+  for (const { noteId, key: old } of all.filter((note) => note.datasetId === sourceId && staying.has(note.key))) {
+    let key = old;
+    for (let copy = 2; taken.has(key); copy++) key = `${old.slice(0, safeCut(old, limits.keyChars - 10))} (${copy})`;
+    taken.add(key);
+    await tx.update(notes).set({ key }).where(eq(notes.id, noteId));
+    renamed.push({ noteId, key });
+  }
+  return renamed;
+}
+
+async function moveNotes({ tx, datasetId, version, at }: Change, sourceId: string): Promise<number> {
+  for (const table of [noteVersions, notePassages]) {
+    await tx.update(table).set({ datasetId, version }).where(eq(table.datasetId, sourceId));
+  }
+  const moved = await tx
+    .update(notes)
+    .set({ datasetId, mergedAt: at })
+    .where(eq(notes.datasetId, sourceId))
+    .returning({ id: notes.id });
+  return moved.length;
 }
 
 /** Some conflicts only a model sees, so each episode that gave facts meets the other dataset's, if it has any. */

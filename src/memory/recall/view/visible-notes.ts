@@ -11,7 +11,7 @@ export interface VisibleNote {
 export function versionInView(note: IndexedNote, filter: RecallFilter): NoteVersion | HiddenReason {
   const at = Math.min(filter.asOf, filter.validAt?.(0) ?? Infinity);
   const version = note.versions.findLast(({ recordedAt }) => recordedAt <= at);
-  if (!version) return "learnt_later";
+  if (!version || (note.mergedAt ?? 0) > filter.asOf) return "learnt_later";
   if (!filter.scopes.includes(version.scope)) return "other_scope";
   return passesFilters(filter, version.recordedAt, version.tags, null, version.metadata) ? version : "filtered_out";
 }

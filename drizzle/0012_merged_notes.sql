@@ -1,0 +1,1 @@
+ALTER TABLE "notes" ADD COLUMN "merged_at" timestamp (3) with time zone;
