@@ -11,13 +11,14 @@ const ENV = { MODEL: "none", EMBEDDING_MODEL: "none" };
 
 describe("soda eval --lives", { timeout: 180_000 }, () => {
   it("holds what is expected, and nothing outdated, on a large language model's recorded replies", async () => {
-    const args = ["eval", "--lives", "--half", "tuning", "--replies", join(LIVES, "replies.jsonl")];
+    const args = ["eval", "--lives", "--half", "both", "--replies", join(LIVES, "replies.jsonl")];
     const soda = runSoda(args, tmpdir(), ENV);
     expect(await soda.exited, soda.output()).toBe(0);
     const [, held, outdated, retired] = /^all +([\d.]+) \S+ +([\d.]+) \S+ +(\d+)/m.exec(soda.output()).map(Number);
     expect(held).toBeGreaterThanOrEqual(0.95);
     expect(outdated).toBeLessThanOrEqual(0.05);
     expect(retired).toBe(0);
+    expect(Number(/An episode: ([\d.]+) calls/.exec(soda.output())[1])).toBeLessThanOrEqual(2.2);
   });
 
   it("gets replies through files, checks them as a provider's, and stops a replay that lacks one", async () => {

@@ -196,6 +196,17 @@ describe("the earlier fact ends", () => {
   });
 });
 
+it("an instruction that was replaced is served neither as a fact nor in its own words", async () => {
+  const life = await newLife();
+  const called = (name, more) => [
+    [`user | wants to be called | ${name}`, { kind: "instruction", oneValue: true, profile: true, ...more }],
+  ];
+  await life.say("01-12", "and call me Chief lol", called("Chief"));
+  await life.say("07-19", "that joke got old, its just Ray", called("Ray", { replaces: ["Chief"] }));
+  const block = await life.block("what do i drive");
+  expect([block.includes("Ray"), block.includes("Chief")]).toEqual([true, false]);
+});
+
 it("a corrected mistake was never true, and its correction replaces what it did", async () => {
   const life = await newLife();
   await life.say("01-01", "Piano is on Mondays.", [["user | has piano on | Mondays"]]);

@@ -116,6 +116,6 @@ function isTakenOver(view: View, statement: SaidStatement, facts: Map<IndexedFac
       ? statement.text.split(/, (?:and )?| and /).filter((item) => item.split(" ").length <= 2).length + 1
       : 1;
   if (same.length > 0) return same.length >= listed || !same.every((fact) => holds(view, fact));
-  const others = citing.filter(({ fact }) => !facts.has(fact));
+  const others = citing.filter(({ fact }) => !facts.has(fact) || !holds(view, fact));
   return others.length > 0 && !(statement.traits & TRAIT.allergy) && others.every(({ misleads }) => misleads);
 }
