@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { BUNDLED, copyTypes } from "./copy-types";
 
-const ENTRIES = ["src/client/index", "src/client/ai"];
+const ENTRIES = ["src/client/index", "src/client/ai", "src/client/agents"];
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const dist = join(root, "packages/client/dist");

@@ -40,7 +40,8 @@ export interface AgentMemory extends LoopHooks {
   callTool(name: string, input: unknown): Promise<Chunk | ThreadHits>;
   /** Stores messages of any dialect, after any that an earlier failure left unsent. */
   append(messages?: readonly object[]): Promise<void>;
-  prepare(): Promise<Prepared>;
+  /** `reservedTokens` are for this call, on top of those in the options. */
+  prepare(options?: { reservedTokens?: number }): Promise<Prepared>;
   threadId(): Promise<string>;
 }
 
@@ -73,9 +74,10 @@ export function agentMemory(options: AgentMemoryOptions): AgentMemory {
   const journal = new Journal(client, threadId);
   const append = (messages: readonly object[] = []): Promise<void> => journal.append(messages);
 
-  async function prepare(): Promise<Prepared> {
+  async function prepare(more: { reservedTokens?: number } = {}): Promise<Prepared> {
     await append();
-    const prepared = await client.prepare(await threadId(), { modelContextWindow, reservedTokens });
+    const reserved = (reservedTokens ?? 0) + (more.reservedTokens ?? 0);
+    const prepared = await client.prepare(await threadId(), { modelContextWindow, reservedTokens: reserved });
     if (prepared.budget) longestChunk = Math.ceil(prepared.budget * CHUNK_CHARS_PER_BUDGET_TOKEN);
     return prepared;
   }

@@ -24,6 +24,11 @@ export class HistoryMethods extends NoteMethods {
     );
   }
 
+  /** Empties the conversation. Long-term memory keeps what was said. */
+  clearThread(threadId: string, call?: CallOptions): Promise<Outputs["clearThread"]> {
+    return this.connection.once((via) => this.trpc.clearThread.mutate({ threadId }, via), call);
+  }
+
   /** Erases a message, and the facts that rested on it alone. */
   deleteMessage(threadId: string, messageId: string, call?: DeleteOptions): Promise<Outputs["deleteMessage"]> {
     return this.connection.once(

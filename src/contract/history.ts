@@ -44,6 +44,9 @@ export type RewindInput = z.output<typeof rewindInput>;
 export const rewound = z.object({ threadId: id, retired: z.int().describe("How many messages were retired."), erased });
 export type Rewound = z.output<typeof rewound>;
 
+export const clearedThread = z.object({ threadId: id, cleared: z.int().describe("How many messages left it.") });
+export type ClearedThread = z.output<typeof clearedThread>;
+
 /** What `turn` takes to treat its messages as the app's history. */
 export const historyOptions = z.object({
   history: z

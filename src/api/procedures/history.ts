@@ -1,4 +1,5 @@
 import {
+  clearedThread,
   deletedMessage,
   deletedThread,
   deleteMessageInput,
@@ -12,10 +13,12 @@ import {
   rewound,
   threadPage,
 } from "@/contract/history";
+import { threadRef } from "@/contract/threads";
 import { deleteMessage, deleteThread, rewind } from "@/memory/erasure/remove-messages";
 import { listThreads } from "@/memory/log/list-threads";
 import { mergeDataset } from "@/memory/operations/datasets/merge-dataset";
 import { importThreads } from "@/memory/operations/history/import-threads";
+import { clearThread } from "@/memory/operations/history/sync-history";
 import { readProcedure, writeProcedure } from "../trpc";
 
 const WORKING = "/v1/memory/working/threads/{threadId}";
@@ -54,6 +57,15 @@ export const historyProcedures = {
     .input(rewindInput)
     .output(rewound)
     .mutation(({ ctx, input }) => rewind(ctx, input)),
+
+  clearThread: writeProcedure
+    .meta({
+      rest: { method: "POST", path: `${WORKING}/clear` },
+      summary: "Empty the conversation. Long-term memory keeps what was said.",
+    })
+    .input(threadRef)
+    .output(clearedThread)
+    .mutation(({ ctx, input }) => clearThread(ctx, input.threadId)),
 
   importThreads: writeProcedure
     .meta({

@@ -10,6 +10,15 @@ const OPENING =
 /** The providers that put a message's cache mark after its last part. */
 const CACHING = ["anthropic", "bedrock"];
 
+/** The block as a model is shown it. */
+export function memoryText(block: string): string {
+  return `${OPENING}${block.replace(/<(?=\s*\/?\s*memory)/gi, "&lt;")}</memory>`;
+}
+
+export function isMemoryText(text: string): boolean {
+  return text.startsWith(OPENING) && text.endsWith("</memory>");
+}
+
 /** FNV-1a. It tells blocks apart without handing their words to wherever the app sends its messages. */
 function hash(text: string): string {
   let value = 0x811c9dc5;
@@ -64,8 +73,7 @@ function withoutStaleThinking(prompt: Prompt, memory: string): Prompt {
 export function withBlock(prompt: Prompt, block: string, memory: string): Prompt {
   const last = prompt.findLast((message) => message.role === "user");
   if (!last || block === "") return withoutStaleThinking(prompt, memory);
-  const text = `${OPENING}${block.replace(/<(?=\s*\/?\s*memory)/gi, "&lt;")}</memory>`;
-  const part = { type: "text" as const, text, providerOptions: { [MARK]: { block: hash(memory) } } };
+  const part = { type: "text" as const, text: memoryText(block), providerOptions: { [MARK]: { block: hash(memory) } } };
   const user = CACHING.reduce(withCacheMarkOnPart, last);
   const withPart = prompt.with(prompt.lastIndexOf(last), { ...user, content: [...user.content, part] });
   return withoutStaleThinking(withPart, memory);

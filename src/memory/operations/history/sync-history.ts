@@ -1,7 +1,7 @@
 import { and, eq, gt, gte, inArray, isNotNull, ne, not, or } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import { groupBy } from "@/contract/group-by";
-import type { FinishedTurn, FinishTurnInput, HistoryOptions } from "@/contract/history";
+import type { ClearedThread, FinishedTurn, FinishTurnInput, HistoryOptions } from "@/contract/history";
 import type { NewMessage } from "@/contract/messages/message";
 import { roleOf } from "@/contract/messages/pieces";
 import { isHuman } from "@/contract/messages/spoken-text";
@@ -261,5 +261,16 @@ export async function finishTurn(ctx: Context, input: FinishTurnInput): Promise<
       await change.tx.update(threads).set({ historyDigest }).where(eq(threads.id, threadId));
     }
     return { position: rows.at(-1)?.sequenceNumber ?? position };
+  });
+}
+
+/** Makes the history an empty one. Long-term memory keeps what was said, which system messages are no part of. */
+export async function clearThread(ctx: Context, threadId: string): Promise<ClearedThread> {
+  const { dataset } = await findThread(ctx, threadId);
+  return changeDataset(ctx, dataset.id, async (change) => {
+    const { messageCount } = await currentThread(change, threadId);
+    await retireMessages(change, threadId, eq(messages.role, "system"));
+    await leaveMessages(change, threadId, undefined);
+    return { threadId, cleared: messageCount };
   });
 }

@@ -1,0 +1,151 @@
+import { Agent, MemorySession, RunState, run, setTracingDisabled, tool, Usage } from "@openai/agents";
+import { expect, test } from "vitest";
+import { z } from "zod";
+import { MemorySoda } from "@/client";
+import { agentSession } from "@/client/agents";
+import { serveApi } from "@/testing/serve-api";
+import { setUpTestApp } from "@/testing/test-app";
+import { realTokens } from "@/testing/working/prompt-faults";
+
+setTracingDisabled(true);
+const newApp = setUpTestApp();
+
+async function connect() {
+  const { services, apiKey } = await newApp();
+  const client = new MemorySoda({ baseUrl: await serveApi(services), apiKey });
+  return { client, open: (options = {}) => agentSession({ client, dataset: "ada", threadKey: "chat", ...options }) };
+}
+
+// The SDK gives every item this id when its provider gives none.
+const id = "FAKE_ID";
+const say = (text) => ({
+  id,
+  type: "message",
+  role: "assistant",
+  status: "completed",
+  content: [{ type: "output_text", text }],
+});
+const call = (name, input, callId) => ({ id, type: "function_call", name, callId, arguments: JSON.stringify(input) });
+
+function scriptedAgent(decide, tools = []) {
+  const prompts = [];
+  const reply = ({ input }) => ({ usage: new Usage(), output: [decide(prompts.push(input) - 1, input)].flat() });
+  const model = {
+    getResponse: async (request) => reply(request),
+    async *getStreamedResponse(request) {
+      yield { type: "response_done", response: { id, ...reply(request) } };
+    },
+  };
+  return { agent: new Agent({ name: "Helper", model, tools }), prompts };
+}
+
+const using = (session) => ({ session, callModelInputFilter: session.callModelInputFilter, maxTurns: 200 });
+const weather = (options = {}) =>
+  tool({ name: "weather", description: "", parameters: z.object({}), execute: () => "Rain", ...options });
+const asJson = (items) => JSON.parse(JSON.stringify(items));
+
+const WAYS = {
+  "with the filter": (agent, input, session) => run(agent, input, using(session)),
+  "without the filter": (agent, input, session) => run(agent, input, { session }),
+  async streamed(agent, input, session) {
+    const result = await run(agent, input, { ...using(session), stream: true });
+    await result.completed;
+    return result;
+  },
+};
+
+test.each(Object.keys(WAYS))("holds what the SDK's own session does, repeated words and ids too: %s", async (way) => {
+  const { client, open } = await connect();
+  await client.addFacts("ada", [{ predicate: "keeps", object: "bees", pinned: true }]);
+  const script = (step) => (step % 2 === 0 ? [say("OK"), call("weather", {}, `call_${step}`)] : say("OK"));
+  const [ours, theirs] = [scriptedAgent(script, [weather()]), scriptedAgent(script, [weather()])];
+  const [kept, reference] = [open(), new MemorySession()];
+  for (const session of [kept, kept, open(), kept]) {
+    await WAYS[way](ours.agent, "Yes", session);
+    await run(theirs.agent, "Yes", { session: reference });
+  }
+  expect(await open().getItems(100)).toEqual(asJson(await reference.getItems()));
+  const isBlock = (item) => JSON.stringify(item).includes("user keeps bees");
+  expect(ours.prompts.map((prompt) => prompt.filter((item) => !isBlock(item)))).toEqual(asJson(theirs.prompts));
+  expect(ours.prompts.every((prompt) => prompt.some(isBlock))).toBe(way !== "without the filter");
+});
+
+test.each(["with the filter", "streamed"])("keeps a long run in its budget, and reads back: %s", async (way) => {
+  const { client, open } = await connect();
+  await client.addFacts("ada", [{ predicate: "keeps", object: "bees", pinned: true }]);
+  const session = open({ maxContextWindow: 4000 });
+  const secret = crypto.randomUUID();
+  const noise = "ok: nothing to report\n".repeat(2000);
+  const readLog = tool({
+    name: "readLog",
+    description: "",
+    parameters: z.object({ page: z.number() }),
+    execute: ({ page }) => (page === 0 ? `${noise}DEPLOY_KEY=${secret};\n${noise}` : noise.slice(0, 600)),
+  });
+  const { agent, prompts } = scriptedAgent(
+    (step, input) => {
+      if (step < 60) return call("readLog", { page: step }, `call_${step}`);
+      if (step === 60) return call("searchThread", { q: "DEPLOY_KEY" }, "search");
+      return say(/=([\w-]+);/.exec(JSON.stringify(input.at(-1)))?.[1] ?? "Nothing more.");
+    },
+    [readLog, ...session.tools.map(tool)],
+  );
+  expect((await WAYS[way](agent, "Find the key.", session)).finalOutput).toBe(secret);
+  await WAYS[way](agent, "Thanks.", session);
+  const sent = prompts.map((prompt) => JSON.stringify(prompt));
+  expect(sent.findIndex((prompt) => prompt.includes(secret))).toBe(61);
+  expect(sent.slice(0, -1).every((prompt) => /user keeps bees.*Find the key\./.test(prompt))).toBe(true);
+  expect(Math.max(...prompts.map(realTokens))).toBeLessThanOrEqual(3600);
+  expect(await session.getItems(1000)).toHaveLength(1 + 61 * 2 + 1 + 2);
+});
+
+test.each(["the same", "another"])("resumes after an approval in %s process, storing each item once", async (which) => {
+  const { client, open } = await connect();
+  await client.addFacts("ada", [{ predicate: "keeps", object: "bees", pinned: true }]);
+  const script = (step) => (step === 0 ? call("weather", {}, "call_1") : say("Take a coat."));
+  const { agent, prompts } = scriptedAgent(script, [weather({ needsApproval: true })]);
+  const session = open();
+  const paused = await run(agent, "Do I need a coat?", using(session));
+  const state = await RunState.fromString(agent, paused.state.toString());
+  state.approve(state.getInterruptions()[0]);
+  await run(agent, state, using(which === "another" ? open() : session));
+  const kinds = (items) => items.map(({ role, type }) => role ?? type);
+  expect(kinds(await open().getItems(100))).toEqual(["user", "function_call", "function_call_result", "assistant"]);
+  expect(kinds(prompts[1])).toEqual(["user", "user", "function_call", "function_call_result"]);
+});
+
+test("follows a handoff to another agent", async () => {
+  const { open } = await connect();
+  const expert = scriptedAgent(() => say("It is the pump."));
+  const front = scriptedAgent(() => call("transfer_to_Helper", {}, "call_1"));
+  await run(front.agent.clone({ name: "Front", handoffs: [expert.agent] }), "It leaks.", using(open()));
+  expect(expert.prompts[0]).toHaveLength(3);
+  expect(await open().getItems(100)).toHaveLength(4);
+});
+
+test("clearing empties the conversation and keeps the memory, and popping takes both back", async () => {
+  const { open } = await connect();
+  const { agent, prompts } = scriptedAgent(() => say("Noted."));
+  const session = open();
+  await session.addItems([{ role: "system", content: "Be brief." }]);
+  await run(agent, "My locker number is 214.", using(session));
+  await session.addItems([{ role: "user", content: "My locker code is 9981." }]);
+  expect(await session.popItem()).toEqual({ role: "user", content: "My locker code is 9981." });
+  await session.clearSession();
+  expect([await session.getItems(), await session.getItems(5), await session.popItem()]).toEqual([[], [], undefined]);
+
+  await run(agent, "What is my locker number?", using(session));
+  expect(prompts[1].map(({ content }) => content)).toEqual([
+    expect.stringMatching(/^<memory>.*214/s),
+    "What is my locker number?",
+  ]);
+  expect(JSON.stringify(prompts[1])).not.toContain("9981");
+});
+
+test("input that a guardrail blocks ahead of the model is not stored", async () => {
+  const session = (await connect()).open();
+  const guardrail = { name: "Never", runInParallel: false, execute: async () => ({ tripwireTriggered: true }) };
+  const agent = scriptedAgent(() => say("OK")).agent.clone({ inputGuardrails: [guardrail] });
+  await expect(run(agent, "Do my homework.", using(session))).rejects.toThrow("guardrail");
+  expect(await session.getItems()).toEqual([]);
+});

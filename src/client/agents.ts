@@ -1,0 +1,1 @@
+export { type AgentSession, type AgentSessionOptions, agentSession, type SessionTool } from "./agent-session";
