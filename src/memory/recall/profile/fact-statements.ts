@@ -1,5 +1,13 @@
 import { USER } from "@/contract/facts";
-import { CONSTRAINT, INSTRUCTION, relativeIn, SENSITIVE, TRAIT, traitsOf } from "@/memory/core/text/traits/traits";
+import {
+  CONSTRAINT,
+  INSTRUCTION,
+  relativeIn,
+  SENSITIVE,
+  sensitiveTraitsOfFact,
+  TRAIT,
+  traitsOf,
+} from "@/memory/core/text/traits/traits";
 import { factText } from "@/memory/facts/claims/wording";
 import type { IndexedFact } from "@/memory/index/items";
 import { matterOf } from "./replacement";
@@ -50,7 +58,8 @@ export function statementOf(fact: IndexedFact): FactStatement | null {
     // Leaving out an allergy does harm, so a model's word is not enough for that.
     const belongs = fact.inProfile === null || traits & TRAIT.allergy ? traits !== 0 : fact.inProfile;
     const isPrivate = fact.sensitive === true && !(traits & (CONSTRAINT | INSTRUCTION));
-    if (!belongs || isPrivate || !isShowable(traits | (traitsOf(text) & SENSITIVE))) return null;
+    if (!belongs || isPrivate || !isShowable(traits | (traitsOf(text) & SENSITIVE) | sensitiveTraitsOfFact(text)))
+      return null;
   }
   const person = fact.subject === USER ? null : (relativeIn(`my ${fact.subject}`) ?? fact.subject);
   const words = traits & INSTRUCTION || !fact.text ? `${fact.predicate} ${fact.object}` : text;

@@ -70,8 +70,8 @@ function replay(view: View, statements: readonly Statement[]): Live {
     withdrawsNext ||= matter.withdraws === "last";
     if (successor || isWithdrawn) {
       if (traits & INSTRUCTION) withdrawn.push(statement);
-      // "I eat fish again" says what the diet has become.
-      if (successor && successor.traits & TRAIT.dietEnded) live.add(successor);
+      // "I eat fish again" says what the diet has become, and "Use spaces, not tabs" what the rule has.
+      if (successor && (successor.traits & TRAIT.dietEnded || successor.matter.rejects.length > 0)) live.add(successor);
       continue;
     }
     if (traits & CONSTRAINT) for (const other of later) if (qualifies(other.matter, matter)) live.add(other);

@@ -107,7 +107,7 @@ function wholeSentences(shown: Statement[], live: Statement[]): SaidStatement[] 
 function kindOf(statement: Statement): ProfileKind {
   if (statement.traits & CONSTRAINT) return "constraint";
   if ("fact" in statement && statement.fact.pinned) return "pin";
-  if (statement.traits & INSTRUCTION) return "instruction";
+  if (statement.traits & (INSTRUCTION | TRAIT.withdrawal)) return "instruction";
   return statement.traits & ENDED && !(statement.traits & IDENTITY) ? "constraint" : "identity";
 }
 

@@ -19,6 +19,8 @@ export interface Matter {
   person: string | null;
   /** What a withdrawal takes back without naming it: "forget all my instructions", or "forget that rule". */
   withdraws: "all" | "last" | null;
+  /** The terms of what it turns down for something else: "tabs" in "Use spaces, not tabs". */
+  rejects: string[];
   /** Whether it tells the assistant not to do something. */
   forbids: boolean;
 }
@@ -29,6 +31,7 @@ function words(list: string): RegExp {
 
 /** The things about a reply that have one value at a time. */
 const SETTINGS = [
+  words("(?:talk|speak)(?: to me)? (?:like|as if|normally)"),
   words(`(?<!(?:british|american|uk|us|plain|simple|australian|canadian) |(?:translat|correct|explain|check|fix)\\w* .{0,40})${anyOf(LANGUAGES)}(?! (?:spelling|words?|terms?|names?|food|recipes?|cuisine)),
     deutsch, englisch, franzosisch, spanisch, italienisch, espanol, castellano, ingles, frances, aleman, alemao, italiano, portugues, francais, anglais, espagnol, allemand,
     inglese, francese, spagnolo, tedesco, nederlands, engels, duits, frans, spaans, (?:русск|английск|немецк|французск|испанск)[а-я]+, [中英日法德俄][文语語], 日本語, フランス語, ドイツ語, 中国語`),
@@ -39,7 +42,7 @@ const SETTINGS = [
   words(`short(?:er)?, brief(?:er|ly)?, concise(?:ly)?, terse, long(?:er)?(?<!no longer|any longer), (?:detailed|thorough|in-depth) (?:answers|replies|responses), (?:in|more) detail, kurze?, knappe?, ausfuhrliche?,
     (?:cort|breve|larg|curt|long)[ao]?s, courtes, longues, brevi, kort, кратко, коротко, подробно, 简短, 简洁, 详细, 短く, 簡潔, 詳しく`),
   words(
-    "(?:in)?formal(?:ly)?, casual(?:ly)?, duze?n?, sieze?n?, tutea\\w*, usted, tutoie, vouvoie, на (?:ты|вы), 敬語",
+    "(?:in)?formal(?:ly)?, casual(?:ly)?, duze?n?, sieze?n?, tutea\\w*, usted, (?:habla|trata)me de tu, tuto[iy]er?, vouvo[iy]er?, на (?:ты|вы), 敬語",
   ),
   words("emojis?, emoticons?, эмодзи, 表情, 絵文字"),
   words("bullets?, prose"),
@@ -48,6 +51,7 @@ const SETTINGS = [
   words("(?:12|24)[- ]hour, am/pm"),
   words("format dates, date format, dates (?:as|in)"),
 ];
+const PERSONA = 1;
 
 /** The diets that rule out meat, which replace each other, and then what they rule out. */
 const FOODS = [
@@ -66,7 +70,7 @@ const [MEATLESS, MEAT, VEGAN, DAIRY, ALCOHOL] = [1, 2, 4, 8, 16];
 /** Words that say that something is an instruction or a constraint, and not which one. */
 const GENERIC =
   words(`always, never, ever, now, future, forward, going, default, again, any ?more, any, longer, stop(?:ped)?, need, forget, ignore, scrap, cancel, drop, disregard, scratch,
-  said, told, ask(?:ed)?, rules?, instructions?, thing, use[sd]?, using, give, giving, include, including, provide, providing, add(?:ing)?, put(?:ting)?, keep, make, sure, want, wants, prefers?,
+  old, getting, quit, cut, bother, changed, said, told, ask(?:ed)?, rules?, instructions?, thing, use[sd]?, using, give, giving, include, including, provide, providing, add(?:ing)?, put(?:ting)?, keep, make, sure, want, wants, prefers?,
   answers?, answering, repl(?:y|ies|ying), respon(?:ds?|ses?|ding), every, all, only, actually, also, ok, okay, thanks, user, assistant, earlier, previous, mind, can'?t, cannot, out, turns, way, btw, remember, note,
   aller[gj]\\w+, alergi\\w+, intoleran\\w+, severe(?:ly)?, serious(?:ly)?, really, mild(?:ly)?, strict(?:ly)?, eat(?:s|ing)?, started, back, diet, free, follows?, outgr[eo]wn?, gr[eo]wn?, got, we're, isn't,
   immer, nie, mehr, musst, brauchst, siempre, nunca, sempre, toujours, jamais, altijd, nooit, всегда, никогда, больше, аллерги[а-я]+, [过過]敏, アレルギー`);
@@ -75,6 +79,7 @@ const SWEEPING = words("all (?:of )?(?:my|the|those|previous|earlier)(?: \\w+)? 
 const FORBIDS = words(
   `never, (?<!you )(?:don'?t|do not), no(?! need| longer), (?<!(?:can|may) )(?:stop|drop), avoid, enough, nie, hor auf, nunca, deja de, jamais, arrete, nooit, никогда, перестань`,
 );
+const INSTEAD = /(?<=\buse .{1,40})(?:, (?:not|never)| not| instead of| rather than) /;
 const A_RULE = words("rule, instruction");
 /** Enough to tell "cite" from "city", and to join "citing" to it in languages that have no stemmer here. */
 const TERM_CHARS = 6;
@@ -83,11 +88,14 @@ export function matterOf(text: string, traits: number, person: string | null): M
   const plain = fold(text);
   const patterns = traits & (INSTRUCTION | TRAIT.withdrawal) ? SETTINGS : FOODS;
   const named = patterns.reduce((bits, pattern, position) => bits | (+pattern.test(plain) << position), 0);
-  const topics = topicWordsOf(plain.replace(ALL_GENERIC, " ")).filter(({ word }) => word !== person);
-  const terms = [...new Set(topics.map(({ word, stem }) => (stem ?? termOf(word)).slice(0, TERM_CHARS)))];
+  const [terms = [], rejects = []] = (patterns === SETTINGS ? plain.split(INSTEAD) : [plain]).map((part) => {
+    const topics = topicWordsOf(part.replace(ALL_GENERIC, " ")).filter(({ word }) => word !== person);
+    return [...new Set(topics.map(({ word, stem }) => (stem ?? termOf(word)).slice(0, TERM_CHARS)))];
+  });
   const isOfLast = terms.length === 0 && A_RULE.test(plain);
   const withdraws = traits & TRAIT.withdrawal ? (SWEEPING.test(plain) ? "all" : isOfLast ? "last" : null) : null;
-  return { traits, named, terms, person, withdraws, forbids: FORBIDS.test(plain) && !A_RULE.test(plain) };
+  const forbids = rejects.length === 0 && FORBIDS.test(plain) && !A_RULE.test(plain);
+  return { traits, named, terms, rejects, person, withdraws, forbids };
 }
 
 /** The share of `a`'s terms that `b` has too. */
@@ -97,6 +105,11 @@ function shareOf(a: Matter, b: Matter): number {
 
 function replacesInstruction(later: Matter, earlier: Matter): boolean {
   const setsSame = (later.named & earlier.named) !== 0;
+  if (later.rejects.length > 0) {
+    if (!earlier.forbids && later.rejects.some((term) => earlier.terms.includes(term))) return true;
+    if (!(later.traits & INSTRUCTION)) return false;
+  }
+  if (later.traits & TRAIT.withdrawal && later.named & earlier.named & PERSONA) return true;
   // "Stop using miles" does not take back "Always use metric", nor does "No more jokes" take back "Never tell jokes".
   const namesIt = shareOf(later, earlier) >= 0.5 && !(later.forbids && earlier.forbids);
   if (later.traits & TRAIT.withdrawal && (later.withdraws === "all" || namesIt)) return true;
@@ -126,7 +139,14 @@ const SINGLE_VALUED = [TRAIT.name, TRAIT.speaks, TRAIT.home | TRAIT.homeEnded, T
 
 export function replaces(later: Matter, earlier: Matter): boolean {
   if (earlier.traits & CONSTRAINT) return replacesConstraint(later, earlier);
-  if (earlier.traits & INSTRUCTION) return replacesInstruction(later, earlier);
+  if (earlier.traits & INSTRUCTION || earlier.rejects.length > 0) return replacesInstruction(later, earlier);
+  // "Drop the Chief" takes back "Call me Chief".
+  if (
+    earlier.traits & TRAIT.name &&
+    later.traits & TRAIT.withdrawal &&
+    later.terms.includes(earlier.terms.at(-1) ?? "")
+  )
+    return true;
   if (earlier.traits & TRAIT.dietEnded) return (later.traits & TRAIT.diet) !== 0 && (later.named & MEATLESS) !== 0;
   return SINGLE_VALUED.some((traits) => earlier.traits & traits && later.traits & traits);
 }

@@ -1,7 +1,8 @@
 import { safeCut } from "@/contract/text";
 import { MINUTE_MS } from "@/contract/time";
-import { languageOf } from "@/memory/core/text/languages";
 import type { Stretch } from "@/memory/core/text/sentences";
+import { fold } from "@/memory/core/text/traits/cues";
+import { languagesOf } from "@/memory/core/text/traits/languages";
 import {
   CONSTRAINT,
   clausesOf,
@@ -142,7 +143,7 @@ export function statementsIn(message: IndexedMessage): SaidStatement[] {
       else if (traits & TRAIT.allergy) at = withAllergen(whole, at, sentences, position);
       const text = whole.slice(at.start, at.end);
       const matter = matterOf(text, traits, relativeIn(text));
-      const needsDay = (traits & ~TIMELESS) !== 0 && (DATED.test(text) || languageOf(text).code !== "en");
+      const needsDay = (traits & ~TIMELESS) !== 0 && (DATED.test(text) || languagesOf(fold(text)).length > 1);
       const coversSentence = isWhole
         ? written.length === sentence.end - sentence.start
         : at.start <= sentence.start && at.end >= sentence.end;

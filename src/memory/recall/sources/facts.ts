@@ -1,4 +1,4 @@
-import { SENSITIVE, traitsOf } from "@/memory/core/text/traits/traits";
+import { SENSITIVE, sensitiveTraitsOfFact, traitsOf } from "@/memory/core/text/traits/traits";
 import { factText } from "@/memory/facts/claims/wording";
 import { compareFacts } from "@/memory/index/fact-store";
 import type { IndexedEntity, IndexedFact } from "@/memory/index/items";
@@ -54,7 +54,8 @@ function factOf({ view, query }: Search, stored: IndexedFact): FactCandidate {
   const text = factText(fact);
   // The traits are told from how a user would put it.
   const traits =
-    factTraits.get(stored) ?? withSensitivity(fact, traitsOf(`${text}\n${fact.tellings.at(-1)?.quote ?? ""}`));
+    factTraits.get(stored) ??
+    withSensitivity(fact, traitsOf(`${text}\n${fact.tellings.at(-1)?.quote ?? ""}`) | sensitiveTraitsOfFact(text));
   factTraits.set(stored, traits);
   const { id, subject: speaker, saidAt } = fact;
   return Object.assign(candidateOf({ kind: "fact", id, text, tokens: LINE_TOKENS, speaker, saidAt, traits }, query), {

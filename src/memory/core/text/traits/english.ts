@@ -79,7 +79,8 @@ const VERB =
   compare, clarify, describe, define, note, point, emphasi[sz]e, outline, structure, organi[sz]e, sort, order, number, label, wrap, indent,
   return, output, print, send, book, schedule, share, reveal, bring, make, ensure, treat, correct, apologi[sz]e, say, swear, lecture, greet,
   walk me, consider, factor, account, express, calculate, illustrate, attach, follow, apply, generate, create, draft, choose, pick, go with,
-  focus, limit, be (?:\\w+ )?(?:brief|concise|direct|blunt|honest|formal|informal|polite|specific|terse|casual|sure), let me know, push back`);
+  push, commit, merge, rebase, squash, deploy, run, install, import, test, lint, log, hard-?code, delete, touch, modify, edit, contact, phone,
+  e-?mail, text, ship, charge, focus, limit, be (?:\\w+ )?(?:brief|concise|direct|blunt|honest|formal|informal|polite|specific|terse|casual|sure), let me know, push back`);
 const FILLER =
   anyOf(`please, pls, and, also, but, so, oh, ok, okay, actually, just, now, hey, hi, btw, by the way, one more thing,
   one thing, one rule, remember(?! to), note, important, rule, new rule, for the record, thanks, great, right, kindly, then, yes, no(?=,), sorry, again`);
@@ -111,6 +112,8 @@ const UNITS =
 const HABIT =
   anyOf(`emojis?, emoticons, bullet(?:s| points?| lists?), markdown, em[- ]?dashes, exclamation (?:marks|points), jargon,
   disclaimers, caveats, preambles?, apologies, follow-up questions, small talk, swearing, flattery, headings, tables`);
+const PROJECT = "(?:repo(?:sitory)?|monorepo|project|codebase|team)";
+const CHANNEL = "(?:e-?mail|phone|text|sms|whatsapp|post)";
 const MANNER =
   "(?:short(?:er)?|brief(?:er)?|concise|terse|long(?:er)?|detailed|direct|blunt|formal|informal|casual|simple|plain|thorough)";
 
@@ -118,7 +121,7 @@ export const english: Cues = {
   common: ["the|and|you|your|my|with|that|this|what|have|for|i'm|i've|it's|are|from|how|please|thanks"],
   hint: [
     // Plain beginnings of words, which V8 sorts into a tree. That is several times quicker than the patterns below.
-    `${anyOf(`ever, verbose, wordy, chatty, enough, lose the, talk to me, your tone, the tone, your language, your style, your wording, spelling, they/them, she/her, he/him, be called, in our house, me ill, me sick, really ill, really sick, i've been a, have been a, i manage, sugarcoat, sugar-coat, patroni, lecture, flatter, rather you, prefer you, prefer it, prefer if, prefer that, remind me, warn me, claim, keep it, keep things, plain, me out in, reaction, off the menu, off limits, off-limits, no-go, steps are, walk far, walk long, walk more, by the way, settled in, for a living, started at, formal, informal, from now, from here, from this point, from today, going forward, moving forward, in future, in the future, for future,
+    `${anyOf(`ever, unless i, without asking, repo, monorepo, codebase, this project, our project, our team, this team, contact me, phone me, ring me, text me, email me, e-mail me, email only, e-mail only, text only, got old, getting old, cut the, bother, my mind, normally, verbose, wordy, chatty, enough, lose the, talk to me, your tone, the tone, your language, your style, your wording, spelling, they/them, she/her, he/him, be called, in our house, me ill, me sick, really ill, really sick, i've been a, have been a, i manage, sugarcoat, sugar-coat, patroni, lecture, flatter, rather you, prefer you, prefer it, prefer if, prefer that, remind me, warn me, claim, keep it, keep things, plain, me out in, reaction, off the menu, off limits, off-limits, no-go, steps are, walk far, walk long, walk more, by the way, settled in, for a living, started at, formal, informal, from now, from here, from this point, from today, going forward, moving forward, in future, in the future, for future,
       all future, henceforth, by default, a rule, a habit, all times, further notice, answer, repl, respon, explanations, messages, summaries, speak, whenever, when you, when writing, when giving,
       when suggesting, when recommending, when explaining, when discussing, when showing, when reviewing, when drafting, i ask, i say, i mention, i request, i send, i paste, i share, i give you, i type,
       i bring up, when we, if you don, if you're, if you are, i'm asking, every time, each time, stop, call me, calls me, address me, refer to me, no longer, anymore, any more, any longer, no need, no more,
@@ -134,7 +137,7 @@ export const english: Cues = {
       based in, based near, based out, located, moved, relocated, home is, flat is, house is, apartment is, i work, we work, work as, work at, work for, and work, working as, working at, working for, working remotely, working part, working full,
       employed, unemployed, job, my profession, occupation, role at, role as, position at, position as, promoted, retired, resigned, laid off, fired, redundant, sacked, i run, we run, i own, we own, 
       i'm the, am the, i'm now, i'm also, i'm currently, i'm actually, i'm still, am now, am also, am currently, we're a`)}\\w*(?<!\\b(?:every\\w*|metrics|replac\\w+|responsi\\w+))`,
-    "(?:i'?m|am) an?|every time|^as an?",
+    "(?:i'?m|am) an?|every time|^as an?|use .{1,40}(?:not|instead of|rather than)",
     "(?:always|never)(?<!(?:\\b(?:i|we|he|she|they|it|is|are|has|have|was|will|can)|'\\w+) \\w+)",
     "^(?:(?:hi|hello|hey)\\b.{0,8} (?:\\w+ here|it's|this is)|.{0,14}\\bi(?:'?m| am) \\w+(?: \\w+)?(?=[,.!]|$| and| from| by))",
   ],
@@ -154,6 +157,9 @@ export const english: Cues = {
     `^(?:stop|quit) (?:ending|starting|opening|saying|repeating|hedging|lecturing|summari[sz]ing|over-?explaining|suggesting|recommending|praising|complimenting)(?! (?:this|that|it))`,
     `^(?:you )?(?:don'?t (?:need|have)|no need) to (?:keep )?(?:apologi[sz]|remind me|warn me|sugar-?coat)\\w*(?! for| about)|^don'?t (?:sugar-?coat|patroni[sz]e|lecture|flatter|moralize)`,
     "^asked (?:me )?(?:before|first)",
+    `^(?:don'?t|do not|only) ${VERB}.{0,80} (?:unless i (?:\\w+ )?(?:ask|say|tell)|without asking)`,
+    `^(?:(?:in|on|for) (?:this|our) ${PROJECT},? we (?:always |only |never |don'?t )?${VERB}|we (?:always |only |never |don'?t )?use .{1,40} (?:in|on|for) (?:this|our) ${PROJECT}|we (?:always |only )?use [^,]{1,40}, never)`,
+    `^(?:only contact me|contact me (?:only )?(?:by|via|on) ${CHANNEL}|(?:don'?t|do not) (?:phone|ring|text|e-?mail) me(?! (?:the|this|that|an?|yet|until|today)\\b))|(?:^|, )${CHANNEL} only,? please`,
     `${FROM_NOW}[,:]? (?:${COMMAND}|no ${HABIT}|(?:only )?(?:in )?(?:${LANGUAGE}|${UNITS})|i(?:'d| would)? (?:want|like|prefer) .{0,30}(?:${REPLIES}|${UNITS}|in ${LANGUAGE}))`,
     `${OPENS}(?:${COMMAND}|(?:only |in |no )?(?:${LANGUAGE}|${UNITS}|${HABIT})).{0,120} (?:${FROM_NOW}(?<!in the future|(?:going|moving) forward(?= \\w))|(?:every time|always)(?=\\W*$))`,
     `${OPENS}${WHEN_I_ASK}[^,]{0,100}(?:, | (?=always|never))${ANY_COMMAND}`,
@@ -184,10 +190,13 @@ export const english: Cues = {
     `^(?:for|in|with|on) (?!future|all your|the record|every (?:answer|reply|response))[^,]{1,40},? (?:please )?(?:always|never)`,
   ],
   oneOff: [
-    "(?:for|in|on|during|throughout) (?:this|that|the following|the next|the rest of (?:this|the)) (?!point|time zone|format|style|way)\\w+",
+    "(?:for|in|on|during|throughout) (?:this|that|the following|the next|the rest of (?:this|the)) (?!point|time zone|format|style|way|repo|monorepo|project|codebase|team)\\w+",
     "(?:just )?this (?:once|time(?! zone))|for now|for today|right now|one more time|the (?:above|following)",
   ],
   withdrawal: [
+    `(?:^|, )(?:quit (?:it )?with|cut(?: out)? the(?= \\w+(?: \\w+)?(?:\\W*$|,))|drop the(?= \\w+\\W*$)|(?:don'?t|do not) bother|i(?:'ve| have)? changed my mind about|(?:talk|speak)(?: to me)? normally)`,
+    "^(?:the|that) (?:\\w+ ){1,3}(?:got|has got|is getting) old",
+    "^use (?!an? |the |my )[^,]{1,30},? (?:not|instead of|rather than) (?!.*\\b(?:here|this|that)\\b)\\w+",
     "^(?:no more|(?:drop|enough(?: with| of)?|lose) the) \\w+(?: \\w+)?(?=\\W*$|,| please| now)|i (?:don'?t|no longer) (?:need|want) (?!to )[\\w ]{1,40} any ?more",
     `you (?:can|may) (?:stop|drop|skip|forget)|(?:you )?(?:no longer|don'?t|do not) (?:need|have) to .{1,80}any ?(?:more|longer)|you no longer (?:need|have) to`,
     `^no (?:more )?need (?:to|for) .{1,80}(?:any ?more|any longer|now)`,
@@ -285,17 +294,17 @@ export const english: Cues = {
     anyOf(`diagnosed, (?:my|his|her|the) diagnosis, (?<!great )depress(?:ion|ed), (?:my|have|with|for|social|severe) anxiety, panic attacks?, bipolar, schizo\\w+, ptsd, ocd, adhd, autis(?:m|tic),
       eating disorder, anorexi\\w+, bulimi\\w+, suicid\\w+, self[- ]harm\\w*, my (?:therapist|psychiatrist|psychologist|counsell?or|oncologist|therapy|meds|medications?|prescription|surgery|sponsor|period),
       in therapy, (?:was|been|am|i'm) in (?:the )?hospital, hospitali[sz]ed, hypertension, cholesterol, \\w+oscopy, (?:a|the) (?:therapist|psychiatrist|oncologist), (?:doctor|gp) (?:has )?(?:put|started) me on, statins?, asthma, arthritis, migraines, chronic \\w+, insomnia, \\w+ectomy, my (?:illness|condition|symptoms|operation|blood test),
-      cancer, tumou?r, chemo\\w*, biopsy, hiv, herpes, chlamydia, stds?, stis?, hepatitis, epilep\\w+, dementia, alzheimer'?s, parkinson'?s, multiple sclerosis, crohn'?s, colitis, ibs,
+      lupus, leuka?emia, lymphoma, fibromyalgia, (?:had|have) a (?:stroke|seizure), found a lump, my (?:mri|scan|ultrasound|mammogram), on the pill, (?:have|has) ms, sees? a counsell?or, cancer, tumou?r, chemo\\w*, biopsy, hiv, herpes, chlamydia, stds?, stis?, hepatitis, epilep\\w+, dementia, alzheimer'?s, parkinson'?s, multiple sclerosis, crohn'?s, colitis, ibs,
       endometriosis, pcos, ha?emorrhoids, incontinence, menopaus\\w+, (?:high )?blood pressure, heart (?:attack|condition|disease), thyroid, pregnan(?:t|cy), miscarr\\w+, abortion, ivf, infertil\\w+, erectile,
       rehab, addict(?:ion)?, an alcoholic, sober, relapsed?, overdosed?, cocaine, heroin, anti-?depressants?, prescribed, insulin, lithium, prozac, zoloft, xanax, adderall, ritalin, viagra, ozempic, metformin, warfarin,
       lamotrigine, prednisone, codeine, tramadol, methadone`),
   ],
   money: [
     anyOf(`(?:my|our) (?:\\w+ )?(?:salary|income|wages?|debts?|savings|mortgage|overdraft|pension|inheritance|net worth|credit score|bank balance|loans?|paycheck), in debt, overdraft, (?:retirement|savings|checking|current|brokerage) account, 401\\(?k, (?:offered|offer (?:is|of)|paid|raise to|salary (?:is|of)) (?:me )?[$£€]?\\d[\\d.]*(?:k|,\\d{3}), base salary, student loans?, in arrears, (?:i|we) (?:take|bring) home, (?:i'm|i am|i get) paid [$£€]?\\d+, in savings, can'?t (?:make|pay|afford) (?:the |my )?(?:rent|mortgage|bills), overdrawn, (?:card|of|student|medical|my) debt,
-      (?:i|we) (?:\\w+ )?(?:earn|owe)(?! you| it| (?:\\w+ ){0,2}(?:rewards|points|miles)), (?:i|we) make [$£€]?\\d+, bankrupt\\w*, foreclos\\w+, evict\\w+, behind on (?:my |the |our )?(?:rent|payments|bills|mortgage), debt collectors?, payday loan, gambling, i'm broke`),
+      (?:i|we) (?:\\w+ )?(?:earn|owe)(?! you| it| (?:\\w+ ){0,2}(?:rewards|points|miles)), (?:i|we) make [$£€]?\\d+, (?:i'm on|i am on|bumped (?:me )?(?:up )?to|inherited|(?:a|pay) (?:raise|rise)\\b.{0,20}?) ?[$£€]?\\d[\\d.]*(?:k|,\\d{3}), maxed out, bankrupt\\w*, foreclos\\w+, evict\\w+, behind on (?:my |the |our )?(?:rent|payments|bills|mortgage), debt collectors?, payday loan, gambling, i'm broke`),
   ],
   intimate: [
-    anyOf(`divorc\\w+, an affair, cheat(?:ed|ing) on, (?:broke|breaking|split|splitting) up(?! (?:the|a|my|into|long|large)\\b), break-?up, (?:we're|we are|we've|we have|i'm) separat(?:ed|ing), my ex, (?:slept|sleeping) (?:together|with(?! the| a| my (?:window|phone))), (?:and i|me and \\w+) (?:are|have) separat(?:ed|ing), (?:husband|wife|partner|boyfriend|girlfriend) (?:has )?left me, custody,
+    anyOf(`divorc\\w+, an affair, cheat(?:ed|ing) on, (?:broke|breaking|split|splitting) up(?! (?:the|a|my|into|long|large)\\b), break-?up, seeing someone else, (?:we're|we are|we've|we have|i'm|i am) separat(?:ed|ing), my ex, (?:slept|sleeping) (?:together|with(?! the| a| my (?:window|phone))), (?:and i|me and \\w+) (?:are|have) separat(?:ed|ing), (?:husband|wife|partner|boyfriend|girlfriend) (?:has )?left me, custody,
       (?:marriage|couples?) (?:counsell?ing|therapy), sex, sexual\\w*, porn\\w*, libido, (?:i'm|i am|came out as) (?:gay|lesbian|bi|bisexual|trans|transgender|queer|asexual), abus(?:ed|ive), raped?, domestic (?:violence|abuse)`),
   ],
   legal: [
@@ -303,7 +312,7 @@ export const english: Cues = {
       restraining order, undocumented, deport\\w+, asylum, overstayed, under investigation, felony, misdemeanou?r`),
   ],
   secret: [
-    `(?:pass(?:word|code|phrase)|pw|pwd|my (?:\\w+ )?login(?= is)|pin(?: code| number)?|(?:door|gate|alarm|safe|lock|garage|access|security|entry|recovery|backup|wi-?fi|lockbox|key ?safe) (?:code|combination|key)|(?:api|secret|private|licen[cs]e|ssh|aws|stripe|live|encryption|product) (?:key|secret)|(?:access|auth|api) token|(?:seed|recovery) phrase|cvv|cvc|ssn|iban|sort code|(?:social security|passport|account|card|routing|national insurance|licen[cs]e|tax) number|maiden name)(?:(?: (?:for|to|of|on|at) (?:[\\w'-]+ ){0,3}[\\w'-]+)?(?:'s| is| was| are| to|(?= ?[:=](?! *\\w+\\.\\w+[(\\[.]|$)))(?! (?:not|too|wrong|incorrect|correct|required|invalid|hashed|stored|the|a)\\b)| \\S*\\d\\w*| \\w+[-_!]\\w+)`,
+    `(?:pass(?:word|code|phrase)|pw|pwd|my (?:\\w+ )?login(?= is)|pin(?: code| number)?|(?:door|gate|alarm|safe|lock|garage|access|security|entry|recovery|backup|wi-?fi|lockbox|key ?safe) (?:code|combination|key)|(?:api|secret|private|licen[cs]e|ssh|aws|stripe|live|encryption|product) (?:key|secret)|(?:access|auth|api) token|(?:seed|recovery) phrase|cvv|cvc|ssn|iban|sort code|(?:social security|passport|account|card|routing|national insurance|ni|licen[cs]e|tax) (?:number|no\\.?)|maiden name)(?:(?: (?:for|to|of|on|at) (?:[\\w'-]+ ){0,3}[\\w'-]+)?(?:'s| is| was| are| to|(?= ?[:=](?! *\\w+\\.\\w+[(\\[.]|$)))(?! (?:not|too|wrong|incorrect|correct|required|invalid|hashed|stored|the|a)\\b)| \\S*\\d\\w*| \\w+[-_!]\\w+)`,
     "(?:spare|house|door) key is (?:under|behind|in|hidden)|wi-?fi is \\S*[\\d_-]\\w+|(?:code|combination) (?:for|to) (?:the|my|our) (?:\\w+ ){1,3}is",
   ],
 

@@ -27,7 +27,7 @@ export const german: Cues = {
     `^(?:immer )?wenn ich [^,]{1,60}frage, (?:dann )?${DE_VERB}|halte? (?:deine|die) antworten|ich (?:bevorzuge|mochte|will) (?:kurze|knappe|ausfuhrliche) antworten`,
   ],
   style: [
-    `^(?:antworten?|sprich|rede|schreib mir)(?: \\w+){0,3} ${DE_LANGUAGE}|^(?:jetzt )?wieder (?:auf )?${DE_LANGUAGE}|^(?:duze?|sieze) mich|^keine emojis|^fass dich kurz`,
+    `^(?:antworten?|sprich|rede|schreib mir)(?: \\w+){0,3} ${DE_LANGUAGE}|^(?:jetzt )?wieder (?:auf )?${DE_LANGUAGE}|^(?:duze?|sieze) mich|^du kannst mich (?:\\w+ )?duzen|^keine emojis|^fass dich kurz`,
   ],
   condition: ["wenn ich|wenn es um|bei fragen"],
   oneOff: ["diesmal|dieses mal|(?:fur|in) diese[nmrs]?|nur heute"],

@@ -18,15 +18,15 @@ const ES_LANGUAGE = "(?:espanol|castellano|ingles|frances|aleman|italiano|portug
 
 export const spanish: Cues = {
   common: [
-    "soy|somos|nos|mude|tengo|vivo|vivimos|mis?|el|los|las|que|por|en|y|siempre|nunca|gracias|hola|llamo|llamame|como|gustan?|trabajo|ya|he|estoy|uso|una|vale|odio|prefiero|ahora|buen[oa]s",
+    "soy|somos|nos|mude|tengo|vivo|vivimos|mis?|el|los|las|que|por|en|y|siempre|nunca|gracias|hola|llamo|llamame|como|gustan?|trabajo|ya|he|estoy|uso|una|vale|odio|prefiero|ahora|buen[oa]s|puedo|tomo|bebo|mejor|usted|tuteame|(?:habla|trata|responde|contesta)me|cobro|gano",
   ],
-  courtesy: ["(?:(?:por favor|y|vale|oye|ah|bueno),? )+"],
+  courtesy: ["(?:(?:por favor|y|vale|oye|ah|bueno|mejor),? )+"],
   instruction: [
     `(?:^|, )(?:no )?(?:me )?${ES_VERB} (?:\\w+ ){0,5}${ES_LASTING}|^${ES_LASTING},? (?:no )?(?:me )?(?:${ES_VERB}|solo|quiero que)`,
     `quiero que (?:\\w+ ){0,2}${ES_LASTING}|^(?:cuando|siempre que|cada vez que|si) (?:te )?(?:pregunt[eo]|pid[ao])[^,]{0,60}, (?:siempre )?${ES_VERB}|prefiero (?:las )?respuestas|manten (?:tus|las) respuestas`,
   ],
   style: [
-    `^(?:responde|contesta|habla)(?:me)? (?:\\w+ ){0,3}en ${ES_LANGUAGE}|^(?:vuelve al|otra vez en|de nuevo en) ${ES_LANGUAGE}|^en ${ES_LANGUAGE} (?:otra vez|de nuevo)|^tuteame|^(?:sin|no uses) emojis`,
+    `^(?:responde|contesta|habla)(?:me)? (?:\\w+ ){0,3}en ${ES_LANGUAGE}|^(?:vuelve al|otra vez en|de nuevo en) ${ES_LANGUAGE}|^en ${ES_LANGUAGE} (?:otra vez|de nuevo)|^(?:(?:puedes )?tutea(?:r)?me|(?:habla|trata)me de (?:tu|usted))|^(?:sin|no uses) emojis`,
   ],
   condition: ["(?:cuando|siempre que|cada vez que|si) (?:te )?(?:pregunt[eo]|pid[ao]|hable)"],
   oneOff: ["esta vez|(?:para|en) est[ea]|por ahora"],
@@ -60,7 +60,7 @@ export const spanish: Cues = {
   health: [
     "diagnostic\\w+|depresion|ansiedad|terapia|psiquiatra|medicacion|medicamentos?|pastillas|embaraz\\w+|aborto|antidepresivos?|vih",
   ],
-  money: ["mi (?:sueldo|salario|hipoteca)|mis (?:ahorros|ingresos)|deudas?|(?:gano|debo) \\d+|bancarrota"],
+  money: ["mi (?:sueldo|salario|hipoteca)|mis (?:ahorros|ingresos)|deudas?|(?:gano|cobro|debo) \\d+|bancarrota"],
   intimate: ["divorci\\w+|infiel|infidelidad|sexo|custodia|nos (?:separamos|hemos separado)"],
   legal: ["detenid[oa]|arrestad[oa]|antecedentes penales|juicio|carcel|condenad[oa]|sin papeles"],
   secret: ["(?:contrasena|clave|pin|numero de (?:cuenta|tarjeta)|dni)(?: [\\w-]+){0,4}?(?: es|(?=:))"],
@@ -97,7 +97,7 @@ export const french: Cues = {
     `(?:je veux que|peux-tu|merci de) (?:\\w+ ){0,3}${FR_LASTING}|^(?:quand|lorsque|chaque fois que|si) je (?:te |vous )?(?:demande|pose)[^,]{0,60}, ${FR_VERB}|je prefere (?:les|des) reponses`,
   ],
   style: [
-    `^(?:reponds|repondez|parlez?)(?:-moi)? (?:\\w+ ){0,3}${FR_LANGUAGE}|^(?:repasse|reviens|de nouveau|a nouveau) (?:en |au |a l')${FR_LANGUAGE}|^(?:tutoie|vouvoie)-moi|^pas d'emojis?`,
+    `^(?:reponds|repondez|parlez?)(?:-moi)? (?:\\w+ ){0,3}${FR_LANGUAGE}|^(?:repasse|reviens|de nouveau|a nouveau) (?:en |au |a l')${FR_LANGUAGE}|^(?:tutoie|vouvoie)-moi|^(?:tu peux|vous pouvez) me (?:tutoyer|vouvoyer)|^pas d'emojis?`,
   ],
   condition: ["(?:quand|lorsque|chaque fois que|si) je"],
   oneOff: ["cette fois|(?:pour|dans) (?:ce|cet|cette)|pour l'instant"],

@@ -123,6 +123,35 @@ describe("traits", () => {
     expect(traitsOf(text) & ~TRAIT.statesNothing).toBe(0);
   });
 
+  it.each([
+    [
+      "secret",
+      "Bike lock combo: 4417",
+      "Netflix login is tam@x.org / kumquat88",
+      "DB_PASSWORD=hunter2",
+      "locker code 0912",
+    ],
+    [
+      "secret",
+      "El código de la alarma es 4471",
+      "Der Code fürs Fahrradschloss ist 4417",
+      "Le code du portail est 2290",
+    ],
+    ["money", "They bumped me to 78k!", "I'm on 45k at the moment", "Cobro 1.800 euros al mes"],
+    ["instruction", "never push directly to main", "We use pnpm in this repo, never npm.", "Only contact me by email."],
+    ["instruction", "Don't add comments to code unless I ask.", "Háblame de tú.", "Du kannst mich duzen."],
+    ["diet", "No puedo tomar lactosa.", "No tomo gluten."],
+  ])("finds %s in %s and its like", (trait, ...texts) => {
+    for (const text of texts) expect(namesOf(text), text).toEqual([trait]);
+  });
+
+  it.each([
+    "It gave error code 5003.",
+    "My code fails on line 1204.",
+    "The login is broken on iOS17.",
+    "We never go out.",
+  ])("finds no secret and no rule in %s", (text) => expect(namesOf(text)).toEqual([]));
+
   it("tells what a request asks about, though the request gives nothing away", () => {
     expect(sensitiveTopicsOf("What medicines do I take?")).toBe(TRAIT.health);
     expect(sensitiveTopicsOf("How do I get on the wifi?")).toBe(TRAIT.secret);

@@ -112,7 +112,7 @@ const TOPICS: [number, RegExp][] = [
   [TRAIT.legal, /\b(?:lawyer|solicitor|attorney|legal|court\b|police|visa\b|anwalt|abogad|avocat)|адвокат|律师|弁護士/],
   [
     TRAIT.secret,
-    /\b(?:pass(?:word|code|phrase|wort)|wi-?fi|wlan|pin\b|log ?in\b|credentials|(?:door|gate|alarm|safe|lock) code|code (?:for|to) (?:the|my|our)|combination|api key|(?:account|card|passport) number|contrasena|senha|mot de passe|wachtwoord)|парол|密码|パスワード|暗証番号/,
+    /\b(?:pass(?:word|code|phrase|wort)|wi-?fi|wlan|pin\b|log ?in\b|credentials|(?:door|gate|alarm|safe|lock) code|code (?:for|to) (?:the|my|our)|combination|combo\b|api key|(?:account|card|passport) number|contrasena|senha|mot de passe|wachtwoord)|парол|密码|パスワード|暗証番号/,
   ],
 ];
 
@@ -123,6 +123,17 @@ export function sensitiveTopicsOf(request: string): number {
     (traits, [trait, words]) => traits | (words.test(plain) ? trait : 0),
     traitsOf(request) & SENSITIVE,
   );
+}
+
+/** The `SENSITIVE` traits of a fact's sentence. Cues are in the first person, so "The user owes" is read as "I owe". */
+export function sensitiveTraitsOfFact(sentence: string): number {
+  const said = sentence
+    .replace(/\b(?:the )?user['’]s\b/gi, "my")
+    .replace(
+      /\b(?:the )?user (\w+)s\b/gi,
+      (_, verb) => `I ${{ i: "am", ha: "have", wa: "was" }[verb as string] ?? verb}`,
+    );
+  return said === sentence ? 0 : traitsOf(said) & SENSITIVE;
 }
 
 /** The child or partner whom a text speaks of, as in "my daughter is vegan". */
@@ -170,7 +181,10 @@ const NOT_OWN_WORDS =
   /```[\s\S]*?(?:```|(?![\s\S]))|"""[\s\S]*?(?:"""|(?![\s\S]))|`[^`\n]+`|^(?:>|\/\/| {4}|\t).*|"[^"]{1,600}"|[“„][^“”]{1,600}[”“]|«[^«»]{1,600}»|[「『][^「」『』]{1,600}[」』]|(?<=^|[\s:(])['‘](?=\w)(?:[^'‘’\n]|\b['’]\b){1,300}['’](?!\w)/gm;
 /** Keys, card numbers, and addresses that hold a password. */
 const SECRET_SHAPE =
-  /\b(?:[spr]k[-_](?:live|test|proj|ant)[-_]\w|[spr]k[-_][\w-]{16}|gh[pousr]_\w{16}|xox[a-z]-\w|AKIA[A-Z\d]{12}|eyJ[\w-]{16}|\d{4}[ -]\d{4}[ -]\d{4}[ -]\d{4}|\d{3}-\d\d-\d{4}\b|PRIVATE KEY-)|:\/\/[^\s:/]{1,64}:[^\s@/]{1,64}@/;
+  /\b(?:[spr]k[-_](?:live|test|proj|ant)[-_]\w|[spr]k[-_][\w-]{16}|gh[pousr]_\w{16}|xox[a-z]-\w|AKIA[A-Z\d]{12}|eyJ[\w-]{16}|\d{4}[ -]\d{4}[ -]\d{4}[ -]\d{4}|[3-6]\d{14,15}\b|Bearer [\w.-]{16}|[A-Z_]{0,40}(?:TOKEN|SECRET|PASSWORD|_PASS|_KEY)=["']?[\w/+-]{4}|\d{3}-\d\d-\d{4}\b|PRIVATE KEY-)|:\/\/[^\s:/]{1,64}:[^\s@/]{1,64}@/;
+/** A word for a code or a login, in any language, and then a value that looks like one: "Bike lock combo: 4417". */
+const SECRET_VALUE =
+  /\b(?<!(?:error|status|exit|zip|post|postal|area|promo|discount|response|http|country|tax) )(?:\w*cod(?:e|igo|ice)(?<!(?:uni|en|de|post|bar|op|fehler)code)|combo|combination|safe(?= is)|(?:un)?(?:opens|locks) with)(?: (?:for|to|of|de|del|du|do|da|della|furs?|van|voor)(?: [a-z']+){1,3}?)?(?:'s| is| es| ist| lautet| est| e| ?[:=])? (?:\d{4,8}|\d\d-\d\d-\d\d)\b|\b(?:log-?in|creds|credentials|pass)(?: is| are|:) (?:\S+ (?:\/|and) )?(?=\S*[a-z])(?=\S*\d)\S{6}/;
 
 /** Diabetes, a dose, or the ending of a drug's generic name. They are much the same in every language. */
 const MEDICINE =
@@ -202,7 +216,9 @@ function dropFiction(sentences: Sentence[]): void {
 }
 
 function sensitiveTraits({ written, whole, languages }: Sentence): number {
-  let traits = (SECRET_SHAPE.test(written) ? TRAIT.secret : 0) | (MEDICINE.test(whole) ? TRAIT.health : 0);
+  let traits =
+    (SECRET_SHAPE.test(written) || SECRET_VALUE.test(whole) ? TRAIT.secret : 0) |
+    (MEDICINE.test(whole) ? TRAIT.health : 0);
   for (const language of languages) {
     for (const kind of SENSITIVE_KINDS) if (language[kind].test(whole)) traits |= TRAIT[kind];
   }
