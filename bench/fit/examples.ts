@@ -13,7 +13,7 @@ const STRONGEST = 12;
 const SAMPLED = 24;
 /** The model gives the odds that a match would have among this many passages, whatever the size of its own dataset. */
 const USUAL_SIZE = 500;
-const SIZE_SLOPE = 0.7;
+const SIZE_SLOPE = 0.6;
 
 /** What one question teaches one network. */
 export type Example = {

@@ -32,11 +32,8 @@ test("gives the newer car alone, and each fact stands for its sentence", async (
 
 # ENTITIES
 - model 3 (PRODUCT)
-
-# QUOTES
-2026-08-15
-- user: Lovely day. … See you!
 `);
+  expect((await ask("Was it a lovely day?")).context).toContain("- user: Lovely day. … See you!");
   expect(recalled.groups).toEqual([{ entityName: "model 3", groupRelevance: 1, facts: recalled.facts }]);
   expect(JSON.stringify(await ask("my Honda", { maxTokens: 5000, include: ["trace"] }))).not.toMatch(/civic/i);
 

@@ -79,6 +79,13 @@ test("a short answer comes with its question, and an earlier request does not cr
   expect(await quoted("any dinner ideas?")).toEqual(["I hate having fish for dinner."]);
 });
 
+test("a choice from a list comes with the item that was chosen", async () => {
+  const { block } = await withThreads([
+    ["Which queue?", assistant("1. BullMQ: quick.\n2. pg-boss: simple."), "The second one, as I won't run Redis."],
+  ]);
+  expect(await block("Why not Redis?", { minScore: 0.4 })).toMatch(/^(?!.*BullMQ).*pg-boss.*Redis/s);
+});
+
 test("a correction that shares no word with its statement is shown with it", async () => {
   const { block } = await withThreads([
     ["My laptop budget is 900 euros.", assistant("Noted."), "Actually, make that 1,200."],

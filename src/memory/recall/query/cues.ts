@@ -12,7 +12,7 @@ const SAID = `(?:sa(?:y|id)|t(?:ell|old)|g[ai]ve|wr[io]te|sen[dt]|ma[dk]e|c[ao]m
 
 const FIRST_PERSON =
   anyWord(`i, my, we, our, mine, ich, mein\\p{L}*, wir, unser\\p{L}*, je, j'\\p{L}+, mon, ma, mes, nous,
-  yo, mis?, eu, meu, minha, mi[oa], ik, mijn, я, мо[йяеёи], мы`);
+  yo, mis?, tengo, soy, estoy, voy, vivo, trabajo, tenho, sou, estou, moro, ho, sono, eu, meu, minha, mi[oa], ik, mijn, я, мо[йяеёи], мы`);
 
 export const CUES = {
   firstPerson: new RegExp(`${FIRST_PERSON.source}|我|私|僕`, "iu"),
@@ -29,8 +29,9 @@ export const CUES = {
     adesso, теперь, больше не`),
   /** It plainly does. */
   replaces:
-    anyWord(`no longer, any ?more, instead, sold, quit, stopped, left, gave up, got rid of, fell through, is off,
-    (?:chang|mov|switch|replac|swapp|trad|postpon|reschedul|cancell?)ed, nicht mehr, ya no, больше не`),
+    anyWord(`no longer, any ?more, instead, sold, quit, stopped, left, gave up, got rid of, fell through, is off, died, passed away, broke up,
+    (?:chang|mov|switch|replac|swapp|trad|postpon|reschedul|cancell?|upgrad|downgrad)ed, nicht mehr, verkauft, verschoben, abgesagt, ya no, al final, vendido, cambiado, больше не`),
+  choice: /\b(?:the (?:first|second|third|fourth|fifth|last)(?= one| option| idea|\W*$|[.,!])|(?:option|number) \d\b)/i,
   promise: anyWord("(?:i|we)(?:['’]ll| will|['’]ve| have) (?!to |no |a )\\p{L}+"),
   /** It opens as an answer does, and means little without the question. */
   answer:
@@ -55,7 +56,9 @@ export const CUES = {
   asksAdvice:
     anyWord(`recommend(?:ations?)?, suggest(?:ions?)?, ideas?, should (?:i|we), best, good, tips, advice, help me,
     plan, options, looking for`),
-  asksPromise: anyWord("you (?:\\w+ )?(?:promise|agree|commit)\\w*, you(?:'d| would| were going to) do"),
+  asksPromise: anyWord(
+    "(?:you|was i|were we|i was) (?:\\w+ )?(?:promise|agree|commit)\\w*, you(?:'d| would| were going to) do",
+  ),
   asksOverview:
     anyWord(`(?:know|remember|learn(?:t|ed)|told you|tell me|stored|have) (?:\\w+ ){0,2}(?:about|of|on) (?:me|myself)(?=\\W*$| so far),
     who am i, what do you (?:know|remember)(?=\\W*$), über mich, sobre mí, sur moi, обо мне`),

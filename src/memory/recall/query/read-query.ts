@@ -29,6 +29,8 @@ export interface Reading {
 export interface Term {
   term: string;
   stem: string | null;
+  /** What its forms begin with as they are written. It is never empty. */
+  start: string;
   /** Its inverse document frequency, in this dataset and in the language at large together. */
   weight: number;
   /** The same in the language alone, from 0 to 1. */
@@ -114,7 +116,14 @@ function termsOf({ passages, facts, notes }: DatasetIndex, words: TopicWord[]): 
     const here = Math.max(...collections.map(({ keywords }) => keywords.shareWith(term, stem)));
     const atLarge = Math.max(1 / RAREST / 10, Math.min(1, TEXTS_PER_RANK / rankOf(word)));
     const weight = -Math.log(Math.max(1 / RAREST, (here + atLarge) / 2));
-    return { term, stem, weight, rarity: Math.log(atLarge) / Math.log(1 / RAREST / 10), isKnown: here > 0 };
+    return {
+      term,
+      stem,
+      start: (stem ?? term).replace(/(?<=...)[ie]$/, ""),
+      weight,
+      rarity: Math.log(atLarge) / Math.log(1 / RAREST / 10),
+      isKnown: here > 0,
+    };
   });
   if (all.length <= MAX_TERMS) return all;
   const kept = new Set(all.toSorted((a, b) => +b.isKnown - +a.isKnown || b.weight - a.weight).slice(0, MAX_TERMS));

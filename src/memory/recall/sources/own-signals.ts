@@ -1,7 +1,5 @@
-import { keywordsOf } from "@/memory/core/text/keywords";
 import { CONSTRAINT, IDENTITY, INSTRUCTION, TRAIT, traitsOf } from "@/memory/core/text/traits/traits";
 import type { IndexedPassage } from "@/memory/index/items";
-import { countBits } from "@/memory/index/sign-planes";
 import { CUES } from "../query/cues";
 import type { Query, Term } from "../query/read-query";
 import type { Candidate } from "../ranking/candidate";
@@ -10,8 +8,8 @@ import type { Match } from "./matches";
 
 /** The weight of a rare term, by which BM25 is brought near to 1. */
 const TERM_WEIGHT = 7;
-/** Two terms make a phrase with at most this many words from one to the next. */
-const PHRASE_SPAN = 2;
+/** Two terms make a phrase with at most this many characters between them: an ending, and a short word. */
+const PHRASE_GAP = 10;
 const SHORT_REPLY_TOKENS = 16;
 
 /** What a text is like, whatever the query. */
@@ -66,19 +64,21 @@ function termAt(terms: Term[], mask: number): Term {
   return terms[31 - Math.clz32(mask & -mask)] as Term;
 }
 
-/** How many of the query's neighbouring terms are neighbours in the text too. */
+/** How many of the query's neighbouring terms are neighbours in the text too. Splitting it into words would cost too much. */
 function phrasesIn(text: string, { terms }: Query, termMask: number): number {
   const pairs = termMask & (termMask >>> 1);
   if (pairs === 0) return 0;
-  const words = keywordsOf(text);
+  const lower = text.toLowerCase();
   let found = 0;
-  for (const [at, word] of words.entries()) {
-    const position = terms.findIndex(({ term }) => term === word);
-    if (position === -1 || !(pairs & (1 << position))) continue;
-    const next = words.indexOf((terms[position + 1] as Term).term, at);
-    if (next !== -1 && next - at <= PHRASE_SPAN) found |= 1 << position;
+  for (let mask = pairs; mask !== 0; mask &= mask - 1) {
+    const [first, second] = [termAt(terms, mask).start, termAt(terms, mask << 1).start];
+    for (let at = lower.indexOf(first); at !== -1; at = lower.indexOf(first, at + 1)) {
+      if (!lower.slice(at + 1, at + first.length + PHRASE_GAP + second.length).includes(second)) continue;
+      found++;
+      break;
+    }
   }
-  return countBits(found);
+  return found;
 }
 
 /** Sets the signals that any kind of item has, as if nothing had been said around it. */

@@ -1,5 +1,5 @@
 import { termOf } from "@/memory/core/text/keywords";
-import { topicWordsOf } from "@/memory/core/text/languages";
+import { listPlaceIn, topicWordsOf } from "@/memory/core/text/languages";
 import type { IndexedMessage, IndexedPassage, IndexedThread } from "@/memory/index/items";
 import { compareMessages, comparePassages } from "@/memory/index/passage-store";
 import { CUES } from "../query/cues";
@@ -292,8 +292,10 @@ class QuoteFinder {
     for (const name of query.speakers) if (passage.text.includes(name)) signals[S.namesSpeaker] = 1;
 
     if (message.isAssistant) this.borrowFromQuestion(quote, before[0]);
-    else if (isAnswer && last?.speaker !== message.speaker && needsQuestion(passage)) {
-      quote.question = this.found.get(asked) ?? quoteOf(this.search, asked);
+    else {
+      const needed =
+        chosenItem(passage, last) ?? (isAnswer && last?.speaker !== message.speaker && needsQuestion(passage) && asked);
+      if (needed) quote.question = this.found.get(needed) ?? quoteOf(this.search, needed);
     }
     const followsOn =
       message.isAssistant || (isAnswer && last?.isAssistant && passage.tokens <= 3 * SHORT_ANSWER_TOKENS);
@@ -309,6 +311,14 @@ class QuoteFinder {
     quote.hasVector = true;
     quote.signals[S.vector] = 2 * Math.max(0, nearness);
   }
+}
+
+/** The item that "Let's go with the second one" picks from the list before it. */
+function chosenItem({ text }: IndexedPassage, before: IndexedMessage | undefined): IndexedPassage | undefined {
+  const [choice] = (before?.isAssistant && CUES.choice.exec(text)) || [];
+  if (!choice) return undefined;
+  const place = listPlaceIn(choice) ?? before?.passages.findLast(({ item }) => item !== null)?.item;
+  return before?.passages.find(({ item }) => item !== null && item === place);
 }
 
 function needsQuestion({ message, tokens, text }: IndexedPassage): boolean {

@@ -32,7 +32,11 @@ export function recentPassages(search: Search): IndexedPassage[] {
   function isAboutUser(passage: IndexedPassage): boolean {
     const traits = traitsOfPassage(passage);
     if (topics) return (traits & topics) !== 0;
-    return !(traits & TRAIT.statesNothing) && wordingOf(passage, passage.text).firstPerson === 1;
+    // Many languages leave "I" out.
+    return (
+      !(traits & TRAIT.statesNothing) &&
+      (wordingOf(passage, passage.text).firstPerson === 1 || /\P{ASCII}\p{L}/u.test(passage.text))
+    );
   }
 
   if (place !== null && query.terms.length <= FEW_TERMS && (asks.assistant || !asks.personal)) {

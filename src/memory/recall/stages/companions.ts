@@ -11,6 +11,10 @@ const STATEMENTS = 3;
 /** An update holds this share of what the statement holds of the query, or has this share of its nearness. */
 const SHARED = { coverage: 0.4, nearness: 0.75 };
 
+/** A change of up to this many tokens needs only to be this like the best matches. */
+const SHORT_TOKENS = 35;
+const SIDELONG = 0.2;
+
 /** "Yes" comes with its question. */
 export const linkQuestions: Stage = (candidates) => {
   const byId = new Map(candidates.map((candidate) => [candidate.id, candidate]));
@@ -21,13 +25,18 @@ export const linkQuestions: Stage = (candidates) => {
   return candidates;
 };
 
-/** Whether a later statement by the same speaker is on the same subject, and reads as a change. */
-function mayUpdate(later: Candidate, statement: Candidate): boolean {
+/** Whether the same speaker said it later, and no model has compared the two. */
+function mayFollow(later: Candidate, statement: Candidate): boolean {
   if (later.speaker.toLowerCase() !== statement.speaker.toLowerCase() || inOrderSaid(later, statement) <= 0)
     return false;
   // Between a fact and what has been extracted since, the timeline has already decided.
   if (isFact(statement) && (isFact(later) || (isQuote(later) && later.citations.length > 0))) return false;
-  if (isFact(later) && later.fact.tellings.at(-1)?.messageId !== null) return false;
+  return !isFact(later) || later.fact.tellings.at(-1)?.messageId === null;
+}
+
+/** Whether a later statement is on the same subject, and reads as a change. */
+function mayUpdate(later: Candidate, statement: Candidate): boolean {
+  if (!mayFollow(later, statement)) return false;
   const [now, then] = [later.signals, statement.signals] as [number[], number[]];
   const held = then[S.coverage] as number;
   const shared = later.query === statement.query ? coverageOf(later.query, later.termMask & statement.termMask) : 0;
@@ -64,10 +73,19 @@ export const linkUpdates: Stage = (candidates, { minScore, now }) => {
         !later.adjustments?.sensitive,
     );
     const [best] = updates.sort(bestFirst);
+    // A short change may be too sidelong to rank, as "I'm at Pellam now" is for "Where do I work?".
+    const isSidelong = (later: Candidate): boolean =>
+      later.tokens <= SHORT_TOKENS &&
+      later.signals[S.change] === 1 &&
+      later.signals[S.firstPerson] === 1 &&
+      (later.signals[S.likeBest] as number) / 2 >= SIDELONG &&
+      !later.adjustments?.sensitive &&
+      mayFollow(later, statement);
+    const sidelong = statement === statements[0] ? statements.find(isSidelong) : undefined;
     const named = isQuote(statement) ? statement.replacement : null;
     const replacement = named && (candidates.find(({ id }) => id === named.id) ?? named);
     const isAllowed = replacement && !(replacement.traits & SENSITIVE & ~statement.traits);
-    for (const candidate of new Set([best, isAllowed && replacement])) {
+    for (const candidate of new Set([best, sidelong, isAllowed && replacement])) {
       if (candidate) statement.companions.push({ candidate, reason: "update" });
     }
   }

@@ -25,12 +25,13 @@ const SURE = -2;
 const SECRET_SHARE = 0.75;
 
 /** A message that states nothing does not compete with one that does, unless it answers a question. */
-export const discountSmallTalk: Stage = (candidates) => {
+export const discountSmallTalk: Stage = (candidates, { minScore }) => {
   for (const quote of candidates.filter(isQuote)) {
     const { text, traits, tokens, question, query, signals } = quote;
     const isBareQuestion = traits === 0 && tokens <= BARE_QUESTION_TOKENS && BARE_QUESTION.test(text);
     if (question || !(traits & TRAIT.statesNothing || isBareQuestion)) continue;
     adjust(quote, "smallTalk", STATES_NOTHING);
+    if (scoreOf(quote.logOdds) < minScore) continue;
     // The same request, made before, tells only that it was made.
     const isSame = (): boolean => topicWordsOf(text).length <= countBits(quote.termMask) + 1;
     if (quote.termMask !== 0 && !query.asks.past && !signals[S.period] && isSame()) quote.dropped = "repeated";

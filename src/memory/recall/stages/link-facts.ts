@@ -3,10 +3,12 @@ import { adjust, bestFirst, raiseTo, type Stage } from "../ranking/candidate";
 import { type FactCandidate, isEnded, isFact } from "../sources/fact-section";
 import { isQuote, type QuoteCandidate } from "../sources/quote-section";
 
-/** Of the facts that rest on one passage, the best takes its odds, and each other this much less. */
-const SIBLING = -1.5;
-/** What a quote loses once a fact says the part of it that matched. */
-const REST_OF_SOURCE = -2;
+/** Of the facts that rest on one passage, the best takes its odds. Each other gets less, and far less if it matches less. */
+const SIBLING = -1;
+const UNMATCHED_SIBLING = -5;
+/** What a quote loses if its facts say all of it that matched, and if they say only some. */
+const REST_OF_SOURCE = -4.5;
+const PARTLY_STATED = -1;
 /** The least log-odds of a fact about an entity that is near the query. */
 const ANCHORED = -3;
 /** What a fact loses once it is over, and how far it then stays below a current value that matches as well. */
@@ -44,7 +46,11 @@ function isOver(fact: FactCandidate): boolean {
 /** A fact says what its source does in fewer words, and with dates, so it takes its source's place. */
 function standFor(quote: QuoteCandidate, citing: FactCandidate[]): void {
   if (citing.length === 0) return;
-  for (const [place, fact] of citing.entries()) raiseTo(fact, "source", quote.logOdds + (place === 0 ? 0 : SIBLING));
+  const best = Math.max(...citing.map(({ strength }) => strength));
+  for (const [place, fact] of citing.entries()) {
+    const lag = place === 0 ? 0 : SIBLING + UNMATCHED_SIBLING * (1 - (best === 0 ? 1 : fact.strength / best));
+    raiseTo(fact, "source", quote.logOdds + lag);
+  }
   const unstated = citing.reduce(
     (terms, fact) => terms & ~(fact.query === quote.query ? fact.termMask : 0),
     quote.termMask,
@@ -55,8 +61,8 @@ function standFor(quote: QuoteCandidate, citing: FactCandidate[]): void {
     if (2 * countBits(unstated) >= countBits(quote.termMask)) return;
   }
   const isCurrent = citing.some(({ visibility }) => visibility.hiddenReason === null);
-  const matchesAsWell = citing.some(({ strength }) => strength >= 0.75 * quote.strength);
-  if (isCurrent) adjust(quote, "statedByFact", matchesAsWell ? REST_OF_SOURCE : REST_OF_SOURCE / 2);
+  const factsExplainIt = unstated === 0 && best >= 0.75 * quote.strength;
+  adjust(quote, "statedByFact", factsExplainIt ? REST_OF_SOURCE : isCurrent ? PARTLY_STATED : 0);
 }
 
 /** "Do I still have the Civic?" must find the Model 3. */

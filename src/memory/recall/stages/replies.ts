@@ -13,8 +13,9 @@ const TURN_SINCE = -1;
 /** A reply repeats what is known if this share of its terms is, and every number. */
 const REPEATED = 0.6;
 const MAX_FRESH = 3;
+const MAX_REPEAT_TOKENS = 40;
 /** How many of the best candidates a reply is compared with. */
-const COMPARED = 12;
+const COMPARED = 8;
 
 function isReply(candidate: Candidate): candidate is QuoteCandidate {
   return isQuote(candidate) && candidate.passage.message.isAssistant;
@@ -43,7 +44,12 @@ export const findNamedItems: Stage = (candidates) => {
 
 /** An assistant that is given a block says it back. That adds nothing, and it would outlive a change to what it repeats. */
 export const dropRepeats: Stage = (candidates, { minScore }) => {
-  const replies = candidates.filter(isReply).filter(({ logOdds }) => scoreOf(logOdds) >= minScore);
+  const replies = candidates
+    .filter(isReply)
+    .filter(
+      ({ logOdds, tokens, passage }) =>
+        tokens <= MAX_REPEAT_TOKENS && passage.item === null && scoreOf(logOdds) >= minScore,
+    );
   if (replies.length === 0) return candidates;
   const known = candidates
     .filter(({ signals }) => !signals[S.assistant] && !signals[S.statesNothing])
@@ -56,7 +62,7 @@ export const dropRepeats: Stage = (candidates, { minScore }) => {
     const fresh = terms.filter((term) => !told.has(term));
     const isRepeat =
       fresh.length <= Math.min(MAX_FRESH, (1 - REPEATED) * terms.length) && !fresh.some((term) => /\d/.test(term));
-    if (isRepeat && reply.passage.item === null) reply.dropped = "repeated";
+    if (isRepeat) reply.dropped = "repeated";
   }
   return candidates;
 };
