@@ -9,8 +9,8 @@ import { type Case, requestOf } from "./cases";
 import type { Vectors } from "./vectors";
 
 /** Of the candidates that are not needed, the strongest are all kept, and about this many of the rest by chance. */
-const STRONGEST = 12;
-const SAMPLED = 24;
+const STRONGEST = 25;
+const SAMPLED = 50;
 /** The model gives the odds that a match would have among this many passages, whatever the size of its own dataset. */
 const USUAL_SIZE = 500;
 const SIZE_SLOPE = 0.6;

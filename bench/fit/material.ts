@@ -15,15 +15,15 @@ import { loadVectors, type Vectors } from "./vectors";
  * its own, a candidate from a thread with no evidence is off the topic, and costs `offTopic` times as much.
  */
 const SHARES: Record<string, { weight: number; questions?: number; offTopic?: number }> = {
-  beam: { weight: 4 },
+  beam: { weight: 5 },
   realmem: { weight: 1 },
   prefeval: { weight: 1.5, offTopic: 4 },
   "prefeval-alone": { weight: 0.5, offTopic: 4, questions: 10 },
-  longmemeval: { weight: 1, offTopic: 2 },
+  longmemeval: { weight: 1.3, offTopic: 2 },
   "longmemeval-assistant": { weight: 0.4 },
   locomo: { weight: 4 },
   "locomo-facts": { weight: 0.3, questions: 20 },
-  "xquad-en": { weight: 0.6, questions: 120 },
+  "xquad-en": { weight: 1, questions: 200 },
   "xquad-de": { weight: 0.3, questions: 60 },
   "xquad-es": { weight: 0.3, questions: 60 },
   "xquad-ru": { weight: 0.3, questions: 60 },

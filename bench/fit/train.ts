@@ -7,8 +7,8 @@ import type { Example } from "./examples";
 // conversation teaches by its best passage. A signal that "rises" keeps weights of 0 or more, as each unit's output does.
 
 const UNITS = 10;
-const EPOCHS = 30;
-const BATCH = 24;
+const EPOCHS = 24;
+const BATCH = 32;
 const RATE = 0.03;
 const DECAY = 0.002;
 

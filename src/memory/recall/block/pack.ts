@@ -12,6 +12,9 @@ const USUAL_TOKENS = 20;
 /** A line's speaker and its share of a date. */
 const LINE_OVERHEAD_TOKENS = 6;
 
+/** A line four times as long needs twice the odds. Strict odds per token would let scraps push out what says more. */
+const LENGTH_COST = 0.5;
+
 const KEPT: Outcome[] = ["matched", "pinned", "update", "question", "newest"];
 
 export function isKept(outcome: Outcome | undefined): boolean {
@@ -54,7 +57,7 @@ function inOrder(block: Block, candidates: Candidate[], minScore: number): Candi
     .filter(({ dropped, logOdds }) => dropped === null && scoreOf(logOdds) >= minScore)
     .map((candidate) => {
       const tokens = block.sectionOf(candidate).isCounted ? USUAL_TOKENS : candidate.tokens;
-      return { candidate, worth: candidate.logOdds - Math.log(tokens + LINE_OVERHEAD_TOKENS) };
+      return { candidate, worth: candidate.logOdds - LENGTH_COST * Math.log(tokens + LINE_OVERHEAD_TOKENS) };
     })
     .sort((a, b) => b.worth - a.worth || bestFirst(a.candidate, b.candidate));
   // The sort is stable, so each source's own order settles what was said at one instant.

@@ -85,7 +85,7 @@ export function readQuery(
     speakers,
     // A date in an earlier turn was not asked about.
     periods: alone?.periods ?? namedPeriods(text, { now: today, latest: newest?.saidAt ?? today, utcOffset }, language),
-    place: alone ? alone.place : listPlaceIn(text),
+    place: alone ? alone.place : placeIn(text),
     sensitiveTopics: sensitiveTopicsOf(text),
     asks: {
       when: CUES.asksWhen.test(text),
@@ -108,6 +108,12 @@ function rankOf(word: string): number {
 
 export function isRareWord(word: string): boolean {
   return rankOf(word) > RARE_RANK && !/\d/.test(word);
+}
+
+/** "Which did I buy first?" and "my second job" name no place in a list. */
+function placeIn(text: string): number | null {
+  const place = listPlaceIn(text.replace(/\b(?:my|our|his|her) \w+/gi, ""));
+  return place === 1 && CUES.firstPerson.test(text) && !CUES.asksAssistant.test(text) ? null : place;
 }
 
 function termsOf({ passages, facts, notes }: DatasetIndex, words: TopicWord[]): Term[] {

@@ -23,6 +23,8 @@ const MEANINGS = {
 
   // How well what was said around it matches, as a share of the best match.
   message: "rises",
+  passageBefore: "rises", // in the same message
+  passageAfter: "rises",
   previous: "rises",
   next: "rises",
   secondPrevious: "rises",

@@ -119,6 +119,10 @@ class QuoteFinder {
       for (const step of [3, 5]) this.addReply(this.at(message, step));
     }
     for (const { message } of replies.slice(0, REPLIED_TO)) this.addReply(message);
+    for (const passage of [...said.slice(0, REPLIED_TO), ...replies.slice(0, 2)]) {
+      for (const beside of besideOf(passage)) if (beside) this.add(beside);
+    }
+    for (const passage of said[0]?.message.passages.slice(0, 3 * LEADING_PASSAGES) ?? []) this.add(passage);
     this.addNamed();
     for (const passage of recentPassages(this.search)) this.add(passage).isRecent = true;
 
@@ -263,6 +267,9 @@ class QuoteFinder {
     signals[S.bestOfMessage] = +(match.strength >= whole.strength);
     signals[S.bestOfThread] = +(match.strength > 0 && match.strength >= (thread?.best ?? 0));
     signals[S.message] = Math.max(match.strength, whole.strength);
+    const [above, below] = besideOf(passage);
+    signals[S.passageBefore] = above ? this.matchOf(above).strength : 0;
+    signals[S.passageAfter] = below ? this.matchOf(below).strength : 0;
     signals[S.previous] = strengthOf(before[0]);
     signals[S.next] = strengthOf(after[0]);
     signals[S.secondPrevious] = strengthOf(before[1]);
@@ -311,6 +318,17 @@ class QuoteFinder {
     quote.hasVector = true;
     quote.signals[S.vector] = 2 * Math.max(0, nearness);
   }
+}
+
+/** The passages before and after it in its message, which may have thousands. */
+function besideOf({ message: { passages }, start }: IndexedPassage): (IndexedPassage | undefined)[] {
+  let [low, high] = [0, passages.length - 1];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((passages[middle] as IndexedPassage).start < start) low = middle + 1;
+    else high = middle;
+  }
+  return [low > 0 ? passages[low - 1] : undefined, passages[low + 1]];
 }
 
 /** The item that "Let's go with the second one" picks from the list before it. */

@@ -62,7 +62,13 @@ export const guardSensitive: Stage = (candidates, { minScore }) => {
     const asked = signals[S.assistant] ? (signals[S.previous] as number) * best : 0;
     const isAmongBest = Math.max(strength, asked) >= best * (topics & TRAIT.secret ? SECRET_SHARE : clear.share);
     const isGuess = !hasVector && query.asks.personal && (query.sensitiveTopics & topics & GUESSABLE) !== 0;
+    const isAskedReply =
+      signals[S.assistantAsked] === 1 &&
+      (signals[S.message] as number) >= SECRET_SHARE &&
+      best >= 1 &&
+      !(topics & TRAIT.secret);
     const isClear =
+      isAskedReply ||
       isGuess ||
       ((nearness >= clear.nearness || sharesWords) && isAmongBest) ||
       (logOdds >= SURE && !(topics & TRAIT.secret));

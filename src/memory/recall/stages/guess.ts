@@ -1,7 +1,7 @@
-import { groupBy } from "@/contract/group-by";
 import { TRAIT } from "@/memory/core/text/traits/traits";
 import { bestFirst, type Candidate, raiseTo, type Stage } from "../ranking/candidate";
 import { S } from "../ranking/signals";
+import { isFact } from "../sources/fact-section";
 
 /** The log-odds of a match that leaves no need to guess, and of a guess, which just passes the default floor. */
 const GOOD_MATCH = -4;
@@ -28,11 +28,12 @@ export const guessNamed: Stage = (candidates, { now }) => {
 /**
  * "Which roof rack fits my car?" shares no word with "user drives Model 3", and without vectors nothing shows that it
  * is unrelated. So if users ask about themselves and no fact matches well, they get the newest facts, and
- * likewise the newest that they said of themselves. So does "What do you know about me?", with vectors too.
+ * if nothing at all does, the newest that they said of themselves. So does "What do you know about me?", with vectors too.
  */
 export const guessNewest: Stage = (candidates) => {
   const isGuess = ({ isRecent, hasVector, signals, query }: Candidate): boolean =>
     isRecent && (!hasVector || signals[S.assistant] === 1 || query.asks.overview);
-  for (const ofKind of groupBy(candidates, ({ kind }) => kind).values()) raiseUnlessMatched(ofKind, "guess", isGuess);
+  raiseUnlessMatched(candidates.filter(isFact), "guess", isGuess);
+  raiseUnlessMatched(candidates, "guess", isGuess);
   return candidates;
 };

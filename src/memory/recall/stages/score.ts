@@ -8,7 +8,7 @@ import { inOrderSaid } from "../sources/quote-section";
 
 /** The signals that a source gives as strengths, and that the model takes as shares of the best. */
 const SHARES = [
-  ...[S.message, S.previous, S.next, S.secondPrevious, S.secondNext, S.nearby],
+  ...[S.message, S.passageBefore, S.passageAfter, S.previous, S.next, S.secondPrevious, S.secondNext, S.nearby],
   ...[S.questionBefore, S.assistantBefore, S.assistantAfter, S.thread, S.shortThread],
 ];
 const CLOSE_BY = [S.message, S.previous, S.next, S.assistantBefore, S.assistantAfter, S.shortThread];
