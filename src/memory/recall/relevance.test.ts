@@ -70,12 +70,14 @@ test("reads a follow-up with the turns before it, in a turn and in a recall for 
 });
 
 test("a short answer comes with its question, and an earlier request does not crowd out a statement", async () => {
-  const { quoted } = await withThreads([
+  const { ask, quoted } = await withThreads([
     ["Help me plan the move.", assistant("Do you own a piano?"), "Yes"],
     ["I hate having fish for dinner."],
     ...Array.from({ length: 8 }, (_, day) => [saidAt(`2026-07-0${day + 1}T18:00:00Z`, "any dinner ideas?")]),
   ]);
   expect(await quoted("Do I own a piano?")).toEqual(expect.arrayContaining(["Do you own a piano?", "Yes"]));
+  for (const { score } of (await ask("Do I own a piano?", { minScore: 0.3 })).quotes!)
+    expect(score).toBeGreaterThan(0.3);
   expect(await quoted("any dinner ideas?")).toEqual(["I hate having fish for dinner."]);
 });
 

@@ -37,8 +37,7 @@ export function rounded(value: number): number {
 
 function traced(candidate: Candidate, reason: Outcome, { model }: Ranking): TracedCandidate {
   const { kind, id, text, logOdds, adjustments } = candidate;
-  const parts =
-    logOdds === -Infinity ? {} : { ...explain(networkFor(model, candidate), candidate.signals), ...adjustments };
+  const parts = { ...(candidate.isScored && explain(networkFor(model, candidate), candidate.signals)), ...adjustments };
   const signals = Object.entries(parts)
     .map(([name, value]): [string, number] => [name, rounded(value)])
     .filter(([, value]) => value !== 0);

@@ -1,5 +1,5 @@
 import type { Outcome } from "@/contract/recall";
-import { bestFirst, type Candidate, type Reason } from "../ranking/candidate";
+import { bestFirst, type Candidate, type Reason, raiseTo } from "../ranking/candidate";
 import { scoreOf } from "../ranking/model";
 import type { Block } from "./block";
 
@@ -33,6 +33,10 @@ export function pack(block: Block, candidates: Candidate[], minScore: number): M
     // A fact can be dated apart from its source, so companions may lead back here.
     if (offered.has(candidate)) return outcomes.get(candidate) ?? reason;
     offered.add(candidate);
+    for (const each of candidate.companions) {
+      // It is kept for this one's sake, so it is worth as much.
+      if (scoreOf(each.candidate.logOdds) < minScore) raiseTo(each.candidate, "companion", candidate.logOdds);
+    }
     const lacksCompanion = candidate.companions.some((each) => offer(each.candidate, each.reason) === "no_room");
     candidate.reason = reason;
     const outcome = lacksCompanion ? "no_room" : (block.add(candidate) ?? reason);

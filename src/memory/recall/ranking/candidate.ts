@@ -31,6 +31,7 @@ export interface Candidate extends Description {
   termMask: number;
   /** How well it matches by itself, as in `Match`. */
   strength: number;
+  isScored: boolean;
   /** Whether it is among the newest few of its kind, for a query that is about the user. */
   isRecent: boolean;
   /** The model's, plus the `adjustments`. */
@@ -59,6 +60,7 @@ export function candidateOf({ kind, id, text, tokens, speaker, saidAt, traits }:
     hasVector: false,
     termMask: 0,
     strength: 0,
+    isScored: false,
     isRecent: false,
     logOdds: -Infinity,
     adjustments: null,
@@ -76,7 +78,9 @@ export function adjust(candidate: Candidate, name: string, change: number): void
 }
 
 export function raiseTo(candidate: Candidate, name: string, logOdds: number): void {
-  adjust(candidate, name, Math.max(0, logOdds - candidate.logOdds));
+  // One that the model has not scored has nothing else to add up.
+  if (!candidate.isScored) Object.assign(candidate, { logOdds, adjustments: { [name]: logOdds } });
+  else adjust(candidate, name, Math.max(0, logOdds - candidate.logOdds));
 }
 
 /** Of equals, the newer goes first. */

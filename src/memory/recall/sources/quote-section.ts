@@ -15,6 +15,8 @@ export interface QuoteCandidate extends Candidate {
   passage: IndexedPassage;
   /** The words of it that facts rest on. */
   citations: Citation[];
+  /** Whether it is worth a line only if no fact that stands for it is in the block. */
+  isStandby: boolean;
   /** What it answers, if it means little by itself, as "Yes" does. */
   question: QuoteCandidate | null;
   /** The latest words that name what it names, and say that something has changed. */
@@ -104,6 +106,7 @@ export class QuoteSection implements Section {
     const stated = citations.filter(
       ({ fact, isStated }) => isStated && (ids.has(fact.id) || profile.factIds.includes(fact.id)),
     );
+    if (candidate.isStandby && stated.length > 0) return "stated_by_fact";
     const parts = partsOutside(passage.text, [...misleading, ...stated]);
     if (parts.length === 0)
       return partsOutside(passage.text, misleading).length === 0 ? "superseded" : "stated_by_fact";

@@ -68,6 +68,7 @@ function quoteOf({ view, query }: Search, passage: IndexedPassage): QuoteCandida
   return Object.assign(candidateOf(description, query), {
     passage,
     citations: view.citations(passage),
+    isStandby: false,
     question: null,
     replacement: null,
     traitsBefore: 0,

@@ -22,7 +22,7 @@ const CLEAR_IF_ASKED = { nearness: 0.18, coverage: 0.2, share: 0 };
 /** So long a query that no text covers much of it can still match clearly: these log-odds are enough. */
 const SURE = -2;
 /** One password is much like another, so a secret must also be nearly the best match. */
-const SECRET_SHARE = 0.75;
+const NEARLY_BEST = 0.75;
 
 /** A message that states nothing does not compete with one that does, unless it answers a question. */
 export const discountSmallTalk: Stage = (candidates, { minScore }) => {
@@ -39,40 +39,41 @@ export const discountSmallTalk: Stage = (candidates, { minScore }) => {
   return candidates;
 };
 
+/** With those of what it follows on from, and of the question that it is shown with. */
 function sensitiveTopicsIn(candidate: Candidate): number {
   if (isNote(candidate)) return sensitiveTopicsOfNote(candidate);
   if (!isQuote(candidate)) return candidate.traits & SENSITIVE;
   const own = candidate.passage.message.isAssistant ? traitsOf(candidate.text) : candidate.traits;
-  return (own | candidate.traitsBefore) & SENSITIVE;
+  return (own | candidate.traitsBefore | (candidate.question ? traitsOf(candidate.question.text) : 0)) & SENSITIVE;
+}
+
+/** @param best The highest strength of any candidate. */
+function matchesClearly(
+  { signals, query, strength, hasVector, logOdds }: Candidate,
+  topics: number,
+  best: number,
+): boolean {
+  const isSecret = (topics & TRAIT.secret) !== 0;
+  const isInAskedReply = signals[S.assistantAsked] === 1 && (signals[S.message] as number) >= NEARLY_BEST && best >= 1;
+  if (!isSecret && (logOdds >= SURE || isInAskedReply)) return true;
+  if (!hasVector && query.asks.personal && query.sensitiveTopics & topics & GUESSABLE) return true;
+
+  const clear = query.sensitiveTopics & topics ? CLEAR_IF_ASKED : CLEAR;
+  const nearness = (signals[S.vector] as number) / 2;
+  const sharesWords =
+    (signals[S.coverage] as number) >= clear.coverage && (!hasVector || nearness >= clear.nearness / 2);
+  const ofQuestion = signals[S.assistant] ? (signals[S.previous] as number) * best : 0;
+  const isAmongBest = Math.max(strength, ofQuestion) >= best * (isSecret ? NEARLY_BEST : clear.share);
+  return isAmongBest && (nearness >= clear.nearness || sharesWords);
 }
 
 /** Health, money, sex and passwords are shown only to a query that is clearly about them. */
 export const guardSensitive: Stage = (candidates, { minScore }) => {
   const best = candidates.reduce((highest, { strength }) => Math.max(highest, strength), 0);
   for (const candidate of candidates) {
-    const { signals, query, strength, hasVector, logOdds } = candidate;
-    // Reading a note or the assistant's words takes time, and one that scores too low is never shown.
-    if ((signals[S.assistant] || isNote(candidate)) && scoreOf(logOdds) < minScore) continue;
-    const topics = sensitiveTopicsIn(candidate);
-    if (topics === 0) continue;
-    const clear = query.sensitiveTopics & topics ? CLEAR_IF_ASKED : CLEAR;
-    const nearness = (signals[S.vector] as number) / 2;
-    const sharesWords =
-      (signals[S.coverage] as number) >= clear.coverage && (!hasVector || nearness >= clear.nearness / 2);
-    const asked = signals[S.assistant] ? (signals[S.previous] as number) * best : 0;
-    const isAmongBest = Math.max(strength, asked) >= best * (topics & TRAIT.secret ? SECRET_SHARE : clear.share);
-    const isGuess = !hasVector && query.asks.personal && (query.sensitiveTopics & topics & GUESSABLE) !== 0;
-    const isAskedReply =
-      signals[S.assistantAsked] === 1 &&
-      (signals[S.message] as number) >= SECRET_SHARE &&
-      best >= 1 &&
-      !(topics & TRAIT.secret);
-    const isClear =
-      isAskedReply ||
-      isGuess ||
-      ((nearness >= clear.nearness || sharesWords) && isAmongBest) ||
-      (logOdds >= SURE && !(topics & TRAIT.secret));
-    adjust(candidate, "sensitive", isClear ? 0 : UNCLEAR);
+    // Reading takes time. What scores too low is shown only as an update, which is known by its own traits.
+    const topics = scoreOf(candidate.logOdds) < minScore ? candidate.traits & SENSITIVE : sensitiveTopicsIn(candidate);
+    if (topics !== 0 && !matchesClearly(candidate, topics, best)) adjust(candidate, "sensitive", UNCLEAR);
   }
   return candidates;
 };

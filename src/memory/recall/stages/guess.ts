@@ -4,8 +4,8 @@ import { S } from "../ranking/signals";
 import { isFact } from "../sources/fact-section";
 
 /** The log-odds of a match that leaves no need to guess, and of a guess, which just passes the default floor. */
-const GOOD_MATCH = -4;
-const GUESSED = -6.3;
+const GOOD_MATCH = -4.7;
+export const GUESSED = -6.3;
 const MAX_GUESSES = 30;
 
 function raiseUnlessMatched(candidates: Candidate[], name: string, isLikely: (candidate: Candidate) => boolean): void {

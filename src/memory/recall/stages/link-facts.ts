@@ -2,6 +2,7 @@ import { countBits } from "@/memory/index/sign-planes";
 import { adjust, bestFirst, raiseTo, type Stage } from "../ranking/candidate";
 import { type FactCandidate, isEnded, isFact } from "../sources/fact-section";
 import { isQuote, type QuoteCandidate } from "../sources/quote-section";
+import { GUESSED } from "./guess";
 
 /** Of the facts that rest on one passage, the best takes its odds. Each other gets less, and far less if it matches less. */
 const SIBLING = -1;
@@ -62,7 +63,10 @@ function standFor(quote: QuoteCandidate, citing: FactCandidate[]): void {
   }
   const isCurrent = citing.some(({ visibility }) => visibility.hiddenReason === null);
   const factsExplainIt = unstated === 0 && best >= 0.75 * quote.strength;
-  adjust(quote, "statedByFact", factsExplainIt ? REST_OF_SOURCE : isCurrent ? PARTLY_STATED : 0);
+  const loss = factsExplainIt ? REST_OF_SOURCE : isCurrent ? PARTLY_STATED : 0;
+  // There may be no room for its facts, and it is then needed after all.
+  quote.isStandby = isCurrent && quote.logOdds > GUESSED && quote.logOdds + loss < GUESSED;
+  adjust(quote, "statedByFact", quote.isStandby ? GUESSED - quote.logOdds : loss);
 }
 
 /** "Do I still have the Civic?" must find the Model 3. */

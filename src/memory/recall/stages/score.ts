@@ -15,6 +15,8 @@ const CLOSE_BY = [S.message, S.previous, S.next, S.assistantBefore, S.assistantA
 /** Where nothing matches well, the best match is not made to look like a good one. */
 const LEAST_BEST = { strength: 0.4, keyword: 0.5, vector: 0.5 };
 const MAX_SHARE = 1.5;
+/** Log-odds that chance words seldom reach. */
+const CLEAR_BY_KEYWORDS = -5;
 
 function highest(candidates: Candidate[], signal: number): number {
   return candidates.reduce((best, { signals }) => Math.max(best, signals[signal] as number), 0);
@@ -83,6 +85,14 @@ export function networkFor(model: RankingModel, { hasVector }: Candidate): Netwo
 /** Gives each candidate the fitted model's odds that it is needed. */
 export const score: Stage = (candidates, { model }) => {
   for (const reading of groupBy(candidates, ({ query }) => query.text).values()) compareWithBest(reading);
-  for (const candidate of candidates) candidate.logOdds = logOddsOf(networkFor(model, candidate), candidate.signals);
+  for (const candidate of candidates) {
+    candidate.logOdds = logOddsOf(networkFor(model, candidate), candidate.signals);
+    candidate.isScored = true;
+    if (!candidate.signals[S.assistant] || !candidate.hasVector) continue;
+    // A reply's vector is only that of what it was asked, which must not count against its own words.
+    const byKeywords = logOddsOf(model.keywords, candidate.signals);
+    if (byKeywords > Math.max(candidate.logOdds, CLEAR_BY_KEYWORDS))
+      Object.assign(candidate, { hasVector: false, logOdds: byKeywords });
+  }
   return candidates;
 };
