@@ -13,17 +13,27 @@ function dataCommand(program: Command, usage: string, description: string): Comm
 
 /** The commands that handle a dataset. */
 export function addDataCommands(program: Command): void {
-  dataCommand(program, "import <file>", "import chat history, another service's export, or an archive")
+  dataCommand(
+    program,
+    "import <path...>",
+    "import chat history, an export, an archive, or documents and folders as notes",
+  )
+    .addOption(
+      new Option("--as <kind>", "how to read it, if not by its name and content").choices(["notes", "history"]),
+    )
+    .option("--prefix <text>", "for notes: goes before each key, such as handbook/")
+    .option("--prune", "for notes: delete those whose files have left the folder")
+    .option("--overwrite", "for notes: replace those that were edited in Soda, or came from elsewhere")
     .addOption(new Option("--date-order <order>", "how to read 01/02/2024").choices(["dmy", "mdy", "ymd"]))
     .option("--timezone <zone>", "for times with no offset, such as Europe/Tallinn or -07:00 (default: UTC)")
     .option("--role <name=role>", "the role of a speaker, such as Alice=user; repeat it for others", collect)
     .option("--thread <key>", "the thread for messages that name none")
-    .option("--tag <tag>", "a tag for the new threads; repeat it for more", collect)
+    .option("--tag <tag>", "a tag for the notes or the new threads; repeat it for more", collect)
     .option("--user <id>", "in a file of several users, the one to import")
     .option("--encoding <name>", "such as windows-1252 (default: UTF-8, or what a byte order mark says)")
     .option("--skip-unreadable", "import the rest, and list what could not be read")
-    .option("--dry-run", "only read the file, and say what it holds")
-    .action(async (file: string, options) => (await import("./import")).importHistory(file, options));
+    .option("--dry-run", "store nothing, and say what would be imported")
+    .action(async (paths: string[], options) => (await import("./import")).importPaths(paths, options));
 
   dataCommand(program, "export [file]", "write an archive of a dataset to a file, or to standard output").action(
     async (file: string | undefined, options) => (await import("./export")).exportArchive(file, options),
@@ -34,6 +44,7 @@ export function addDataCommands(program: Command): void {
     .option("--as-of <time>", "answer as Soda would have then")
     .option("--valid-at <time>", "answer with what held then")
     .option("--scope <scope>", "recall in a scope, such as support/run-7")
-    .option("--json", "print the whole answer, with its facts and quotes")
+    .option("--shared <dataset>", "another dataset whose notes are recalled too; repeat it for more", collect)
+    .option("--json", "print the whole answer, with its facts, quotes and notes")
     .action(async (words: string[], options) => (await import("./recall")).recall(words, options));
 }

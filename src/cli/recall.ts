@@ -5,6 +5,7 @@ interface RecallOptions extends DatasetOptions {
   asOf?: string;
   validAt?: string;
   scope?: string;
+  shared?: string[];
   json?: boolean;
 }
 

@@ -1,6 +1,7 @@
 import type { Tool } from "ai";
 import type { z } from "zod";
-import { type Binding, type LongTermTool, longTermTools, type ToolProcedures } from "@/contract/long-term-tools";
+import { longTermTools } from "@/contract/long-term-tools";
+import type { Binding, LongTermTool, ToolProcedures } from "@/contract/tool-definition";
 import type { CallOptions } from "./connection";
 import { MemorySoda } from "./memory-soda";
 
@@ -21,22 +22,21 @@ function proceduresOf(client: MemorySoda, call: CallOptions): ToolProcedures {
     deleteFacts: ({ dataset, factIds }) => client.deleteFacts(dataset, { factIds }, call),
     getThread: ({ threadId }) => client.getThread(threadId, call),
     deleteMessage: ({ threadId, messageId }) => client.deleteMessage(threadId, messageId, call),
+    putNote: ({ dataset, ...note }) => client.putNote(dataset, note, call),
+    getNote: ({ dataset, key }) => client.getNote(dataset, key, {}, call),
+    listNotes: ({ dataset, ...options }) => client.listNotes(dataset, options, call),
+    deleteNote: ({ dataset, key }) => client.deleteNote(dataset, key, {}, call),
   };
 }
 
-/** `recall`, `remember` and `forget` for the AI SDK. They work in one dataset, which the model cannot change. */
-export function memoryTools({ dataset, scope, client = new MemorySoda() }: MemoryToolsOptions): MemoryTools {
-  function bind<Input extends z.ZodObject, Output>(tool: LongTermTool<Input, Output>): Tool<z.output<Input>, Output> {
-    const execute = (input: z.output<Input>, options: { abortSignal?: AbortSignal }): Promise<Output> =>
-      tool.run(proceduresOf(client, { signal: options.abortSignal }), { dataset, scope }, input);
-    // The SDK's type is conditional on the output, so it cannot be checked while that is generic.
-    return { description: tool.description, inputSchema: tool.input, execute } as unknown as Tool<
-      z.output<Input>,
-      Output
-    >;
-  }
-  const { recall, remember, forget } = longTermTools;
-  return { recall: bind(recall), remember: bind(remember), forget: bind(forget) };
+/** The MCP server's tools, for the AI SDK. They write to one dataset, which the model cannot change. */
+export function memoryTools({ dataset, scope, shared, client = new MemorySoda() }: MemoryToolsOptions): MemoryTools {
+  const tools = Object.entries<LongTermTool<z.ZodObject, object>>(longTermTools).map(([name, tool]) => {
+    const execute = (input: Record<string, unknown>, options: { abortSignal?: AbortSignal }): Promise<object> =>
+      tool.run(proceduresOf(client, { signal: options.abortSignal }), { dataset, scope, shared }, input);
+    return [name, { description: tool.description, inputSchema: tool.input, execute }];
+  });
+  return Object.fromEntries(tools);
 }
 
 const lookUp = longTermTools.recall.input.pick({ query: true });
@@ -45,12 +45,12 @@ const lookUp = longTermTools.recall.input.pick({ query: true });
 export function memoryTool(
   options: MemoryToolsOptions & { memory?: MemorySoda; limit?: number },
 ): Tool<z.output<typeof lookUp>, string> {
-  const { dataset, scope, limit, client = options.memory ?? new MemorySoda() } = options;
+  const { dataset, scope, shared, limit, client = options.memory ?? new MemorySoda() } = options;
   return {
     description: "Look up what is remembered about the user from earlier conversations.",
     inputSchema: lookUp,
     async execute({ query }, { abortSignal: signal }) {
-      const { context } = await client.recall({ dataset, scope, limit, query }, { signal });
+      const { context } = await client.recall({ dataset, scope, shared, limit, query }, { signal });
       return context || "Nothing is remembered about that.";
     },
   };

@@ -27,7 +27,7 @@ export function withinLimit(entry: Entry, bytes: number): Entry {
   return { kind: "problem", place: entry.place, cause: "it is larger than the 4 MB that a message may be." };
 }
 
-export function listProblems({ problems, problemCount }: Contents): string {
+export function listProblems({ problems, problemCount }: Pick<Contents, "problems" | "problemCount">): string {
   const lines = problems.map(({ place, cause }) => `${place}: ${cause}`);
   if (problemCount > problems.length) lines.push(`And ${problemCount - problems.length} more.`);
   return lines.join("\n");

@@ -58,7 +58,11 @@ export class UnknownRecord extends Unreadable {}
 export const UNKNOWN_FORMAT =
   "This file's format is unknown. Soda reads messages as JSON or JSON Lines, CSV whose header names a role and a " +
   "text column (role,text,time), its own archives, and the exports of ChatGPT, Claude, Claude Code, Open WebUI, " +
-  "AI Studio, Telegram, Mem0 and Memory Soda.";
+  "AI Studio, Telegram, Mem0 and Memory Soda. To store a text file as a note, use `soda import --as notes`.";
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
 
 /** An id or a time as text. An object, such as MongoDB's `{"$oid": …}`, stays apart from every other. */
 export function textOf(value: unknown): string {

@@ -2,7 +2,7 @@ import { stat } from "node:fs/promises";
 import type { MemorySoda } from "@/client/memory-soda";
 import { SodaError } from "@/contract/errors";
 import { type Contents, checkFile, listProblems } from "./check-file";
-import type { ReadOptions } from "./entries";
+import { counted, type ReadOptions } from "./entries";
 import { FileReader } from "./file-reader";
 import { isArchive, readItems } from "./read-items";
 import { readHead, readText, type Source } from "./read-text";
@@ -25,10 +25,6 @@ export interface ImportOptions extends ReadOptions {
 
 /** Runs one reading of the file. */
 type Stage = <T>(name: string, read: (source: Source) => Promise<T>) => Promise<T>;
-
-function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
 
 function notesOn(contents: Contents, reader: FileReader): string[] {
   const notes = [...contents.leftOut].map(([what, count]) => `Left out ${what}: ${count.toLocaleString("en")}.`);

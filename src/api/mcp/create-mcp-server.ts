@@ -1,8 +1,10 @@
 import { type CallToolResult, McpServer, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import type { z } from "zod";
 import { datasetRef } from "@/contract/fields";
-import { type Binding, type LongTermTool, longTermTools } from "@/contract/long-term-tools";
+import { longTermTools } from "@/contract/long-term-tools";
 import { isRecord } from "@/contract/messages/pieces";
+import { recallOptions } from "@/contract/recall";
+import type { Binding, LongTermTool } from "@/contract/tool-definition";
 import { version } from "../../../package.json";
 import type { HttpContext } from "../authorize";
 import { reportError } from "../errors";
@@ -18,13 +20,21 @@ export interface McpCaller extends Partial<Binding> {
 type AnyTool = LongTermTool<z.ZodObject, object>;
 
 const INSTRUCTIONS =
-  "Soda is long-term memory about the user, kept across conversations. Recall before you answer anything that may " +
-  "depend on what they have said before.";
+  "Soda is long-term memory, kept across sessions: facts about the user and their projects, earlier conversations, " +
+  "and notes. Call `recall` as you start a task, and before an answer that may depend on the past. Save what a " +
+  "later session will need: one claim with `remember`, and a lesson, decision or procedure with `save_note`.";
+
+/** A model that chooses the dataset may choose the shared ones too. */
+function bindingOf({ dataset, scope, shared = [] }: McpCaller, input: Record<string, unknown>): Binding {
+  if (dataset !== undefined) return { dataset, scope, shared };
+  const named = [input.shared, input.from].flat().filter((name) => typeof name === "string");
+  return { dataset: String(input.dataset), scope, shared: [...shared, ...named] };
+}
 
 async function callTool(tool: AnyTool, caller: McpCaller, input: Record<string, unknown>): Promise<CallToolResult> {
-  const { ctx, dataset = String(input.dataset), scope } = caller;
+  const { ctx } = caller;
   try {
-    const result = await tool.run(appRouter.createCaller(ctx), { dataset, scope }, input);
+    const result = await tool.run(appRouter.createCaller(ctx), bindingOf(caller, input), input);
     return { content: [{ type: "text", text: JSON.stringify(result) }] };
   } catch (error) {
     // The SDK would answer with any error's message, and a database's holds the query.
@@ -49,7 +59,9 @@ function parsedOr(text: string): unknown {
  */
 function asMeant(sent: unknown, schema: z.core.JSONSchema._JSONSchema | undefined): unknown {
   if (typeof schema !== "object") return sent;
-  const value = typeof sent === "string" && schema.type && schema.type !== "string" ? parsedOr(sent) : sent;
+  const isJson =
+    typeof sent === "string" && (schema.type === "array" ? /^\s*[[{]/.test(sent) : schema.type !== "string");
+  const value = isJson && schema.type ? parsedOr(sent) : sent;
   if (schema.type === "array") return [value].flat().map((item) => asMeant(item, [schema.items].flat()[0]));
   const { properties, required = [] } = schema;
   if (!properties || !isRecord(value)) return value;
@@ -74,7 +86,9 @@ const TOOLS = Object.entries<AnyTool>(longTermTools).map(([name, tool]) => ({
   name,
   tool,
   bound: withJsonSchema(tool.input),
-  unbound: withJsonSchema(tool.input.extend(datasetRef.shape)),
+  unbound: withJsonSchema(
+    tool.input.extend({ ...datasetRef.shape, ...(name === "recall" && { shared: recallOptions.shape.shared }) }),
+  ),
   annotations: {
     readOnlyHint: tool.effect === "reads",
     destructiveHint: tool.effect === "deletes",

@@ -42,6 +42,85 @@ test.each([
   expect((await call("recall", { query: "Where do I live?" })).context).toBe("");
 });
 
+const YAML = '# Deploy\r\nsteps:\n  - run: "npm ci"   \n\t# tab\n\n  - script: |\n      echo \\n "é 花 🐝"\n\n';
+
+test("a note that holds YAML is saved, found, updated and deleted, and comes back byte for byte", async () => {
+  const { call } = await connect(await newApp(), { query: "?dataset=ada" });
+  const key = "ci/deploy.yaml";
+  const { noteId } = await call("save_note", { key, text: YAML, title: "Deploy steps", tags: "2024" });
+  const found = await call("recall", { query: "What are the deploy steps?" });
+  expect(found.context).toContain('run: "npm ci"');
+  expect(found.notes).toEqual([{ key, title: "Deploy steps" }]);
+  expect(await call("read_note", { key })).toMatchObject({ text: YAML, version: 1, tags: ["2024"] });
+
+  const text = YAML.replace("npm ci", "pnpm install");
+  expect(await call("save_note", { key: noteId, text, ifVersion: 1 })).toMatchObject({ key, version: 2 });
+  expect((await call("save_note", { key, text: "Stale.", ifVersion: 1 })).error).toContain("is at version 2");
+  expect((await call("read_note", { key: noteId })).text).toBe(text);
+  expect((await call("recall", { query: "deploy steps" })).context).not.toContain("npm ci");
+
+  await call("save_note", { key, text: "", pinned: true });
+  expect((await call("recall", { query: "Name a bird." })).context).toContain("pnpm install");
+  expect(await call("list_notes", { prefix: "ci/" })).toMatchObject({ notes: [{ key, pinned: true }], total: 1 });
+  expect((await call("forget", { notes: [key, noteId] })).deletedNotes).toBe(1);
+  expect((await call("read_note", { key })).error).toContain("There is no note");
+  expect((await call("recall", { query: "deploy steps" })).context).toBe("");
+});
+
+test("a long note is read in parts that join up", async () => {
+  const { call } = await connect(await newApp(), { query: "?dataset=ada" });
+  const text = `a${"🐝 bee\n".repeat(9000)}`;
+  const { key } = await call("save_note", { text });
+  const first = await call("read_note", { key });
+  const second = await call("read_note", { key, offset: first.nextOffset });
+  expect([first.text + second.text === text, second.nextOffset]).toEqual([true, undefined]);
+});
+
+test("recall gives each result's words once, and labels that tell the ids apart", async () => {
+  const app = await newApp();
+  const said = ["On the first weekend of May I kayak on the lake.", "On the first weekend of June I kayak at sea."];
+  for (const content of said) await app.api.turn({ dataset: "ada", messages: [{ role: "user", content }] });
+  const { call } = await connect(app, { query: "?dataset=ada" });
+  await call("remember", { facts: [{ predicate: "owns", object: "a red kayak" }] });
+  await call("save_note", { text: "Rinse the kayak after salt water." });
+  const result = await call("recall", {});
+  for (const words of ["user owns a red kayak", "after salt water"])
+    expect(JSON.stringify(result).split(words), words).toHaveLength(2);
+  expect(result.facts).toMatchObject([{ label: "a red kayak" }]);
+  expect(new Set(result.quotes.map(({ label }) => label)).size).toBe(2);
+});
+
+test.each([{ query: "?dataset=ada&shared=handbook,other" }, { key: { dataset: "ada", shared: ["handbook"] } }])(
+  "%j reads a shared dataset, and no other, and writes to none",
+  async (binding) => {
+    const app = await newApp();
+    const note = { key: "refunds.md", text: "Refunds take 14 days." };
+    for (const dataset of ["handbook", "bob"]) await app.api.putNote({ dataset, ...note });
+    const { call } = await connect(app, binding);
+    const { notes } = await call("recall", { query: "How long do refunds take?" });
+    expect(notes).toEqual([{ key: note.key, from: "handbook" }]);
+    expect(await call("read_note", notes[0])).toMatchObject(note);
+    expect((await call("list_notes", { from: "bob" })).error).toContain("not a shared dataset");
+    expect((await call("forget", { notes: [note.key] })).deletedNotes).toBe(0);
+    await call("save_note", { key: note.key, text: "Never." });
+    expect(await app.api.getNote({ dataset: "handbook", key: note.key })).toMatchObject(note);
+  },
+);
+
+test("tools in one scope cannot read, replace or erase a note of another", async () => {
+  const app = await newApp();
+  const [web, api] = [
+    await connect(app, { query: "?dataset=ada&scope=web" }),
+    await connect(app, { query: "?dataset=ada&scope=api" }),
+  ];
+  for (const text of ["Use npm.", "Use pnpm."]) await web.call("save_note", { key: "lessons", text });
+  expect((await api.call("list_notes", {})).total).toBe(0);
+  expect((await api.call("read_note", { key: "lessons" })).error).toContain("no note");
+  expect((await api.call("save_note", { key: "lessons", text: "Use uv." })).error).toContain("another scope");
+  expect((await api.call("forget", { notes: ["lessons"] })).deletedNotes).toBe(0);
+  expect((await web.call("read_note", { key: "lessons" })).text).toBe("Use pnpm.");
+});
+
 test("names an argument that it does not know, at any depth, and does nothing", async () => {
   const { call, tools } = await connect(await newApp(), { query: "?dataset=ada" });
   for (const { name } of tools) expect((await call(name, { as_of: "2020" })).error, name).toContain("as_of");
@@ -77,7 +156,9 @@ test("what is only a quote so far can be forgotten too, but not from another dat
 test("a read-only key is shown no tool that writes, and cannot call one", async () => {
   const app = await newApp();
   const { tools, call } = await connect(app, { query: "?dataset=ada", key: { readOnly: true } });
-  expect(tools).toMatchObject([{ name: "recall", annotations: { readOnlyHint: true } }]);
+  expect(tools).toMatchObject(
+    ["recall", "read_note", "list_notes"].map((name) => ({ name, annotations: { readOnlyHint: true } })),
+  );
   await expect(call("remember", livesIn("Ghent"))).rejects.toThrow(/not found/);
   expect((await app.api.listFacts({ dataset: "ada" })).total).toBe(0);
 });
@@ -93,9 +174,10 @@ test.each([{ query: "?dataset=ada" }, { key: { dataset: "ada" } }])("%j binds th
 
 test("with no dataset bound, each tool asks for one", async () => {
   const { tools, call } = await connect(await newApp());
-  expect(tools.map(({ inputSchema }) => inputSchema.required.includes("dataset"))).toEqual([true, true, true]);
+  expect(tools.map(({ inputSchema }) => inputSchema.required.includes("dataset"))).toEqual(Array(6).fill(true));
   await call("remember", { ...livesIn("Ghent"), dataset: "bob" });
   expect((await call("recall", { dataset: "bob" })).context).toContain("Ghent");
+  expect((await call("recall", { dataset: "ada", shared: ["bob"], query: "Ghent" })).context).toContain("Ghent");
 });
 
 test("a refusal reaches the model as a sentence that it can act on", async () => {

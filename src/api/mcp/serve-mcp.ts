@@ -6,6 +6,7 @@ import {
 import { z } from "zod";
 import { SodaError } from "@/contract/errors";
 import { datasetName, scope } from "@/contract/fields";
+import { recallOptions } from "@/contract/recall";
 import { authorizeTransport, type HttpContext } from "../authorize";
 import type { ApiReply, ApiRequest } from "../http/exchange";
 import { askFetchHandler } from "../http/fetch-bridge";
@@ -14,7 +15,11 @@ import { wrongMethod } from "../http/rest";
 import { createMcpServer, type McpCaller } from "./create-mcp-server";
 
 /** Strict, since a misspelt `dataset` would leave the choice of one to the model. */
-const address = z.strictObject({ dataset: datasetName.optional(), scope: scope.optional() });
+const address = z.strictObject({
+  dataset: datasetName.optional(),
+  scope: scope.optional(),
+  shared: recallOptions.shape.shared,
+});
 
 /** The levels that JSON-RPC puts around a tool's arguments. */
 const RPC_DEPTH = 2;
@@ -22,12 +27,15 @@ const RPC_DEPTH = 2;
 const toolCall = z.object({ params: z.object({ arguments: z.looseObject({}) }) });
 
 async function callerOf(request: ApiRequest, ctx: HttpContext, body: unknown): Promise<McpCaller> {
-  const { data, error } = address.safeParse(Object.fromEntries(new URLSearchParams(request.query)));
+  const query = new URLSearchParams(request.query);
+  const named = query.has("shared") ? query.getAll("shared").flatMap((names) => names.split(",")) : undefined;
+  const { data, error } = address.safeParse({ ...Object.fromEntries(query), shared: named });
   const naming = data?.dataset ? data : toolCall.safeParse(body).data?.params.arguments;
   const access = await authorizeTransport(ctx, naming);
-  if (error) throw new SodaError("invalid", `The address takes only ?dataset= and ?scope=. ${z.prettifyError(error)}`);
+  if (error)
+    throw new SodaError("invalid", `The address takes only ?dataset=, ?scope= and ?shared=. ${z.prettifyError(error)}`);
   const dataset = data.dataset ?? access.onlyDataset ?? undefined;
-  return { ctx, readOnly: access.readOnly, dataset, scope: data.scope };
+  return { ctx, readOnly: access.readOnly, dataset, scope: data.scope, shared: data.shared ?? access.sharedDatasets };
 }
 
 /** Nothing is ever pushed to a client, so a reply is plain JSON, and no stream is held open. */

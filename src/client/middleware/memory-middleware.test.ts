@@ -319,9 +319,9 @@ describe.each([
     expect(
       prompts[3]
         .at(-1)
-        .content[0].output.value.facts.map(({ text }) => text)
+        .content[0].output.value.facts.map(({ label }) => label)
         .sort(),
-    ).toEqual(["user drives Model 3", "user owes money"]);
+    ).toEqual(["Model 3", "money"]);
   });
 });
 
