@@ -108,6 +108,7 @@ beforeAll(async () => {
     stranger: stranger.apiKey,
     readOnly: (await key({ readOnly: true })).key,
     bound: (await key({ dataset: "user_8" })).key,
+    sharing: (await key({ dataset: "user_8", shared: [DATASET] })).key,
   };
   untouched = await ownersMemory();
 });
@@ -144,6 +145,17 @@ describe("every procedure", () => {
     if (named) expect(["forbidden", "not_found"]).toContain(answer);
     else expect(answer).not.toContain(DATASET);
   });
+
+  test.each(forKeys)(
+    "$name opens only this dataset's notes to a key that was given it as shared",
+    async (procedure) => {
+      const answer = await outcome(procedure, tokens.sharing);
+      const named = ["dataset", ...IDS].some((field) => field in inputFor(procedure));
+      if (/^(get|list)Note/.test(procedure.name)) expect(answer).toContain(SECRET);
+      else if (named) expect(["forbidden", "not_found"]).toContain(answer);
+      else expect(answer).not.toContain(DATASET);
+    },
+  );
 
   test("has changed nothing for any of those callers", async () => {
     expect(await ownersMemory()).toEqual(untouched);

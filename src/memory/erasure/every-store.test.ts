@@ -227,6 +227,38 @@ test.each(Object.entries(REMOVALS))("%s reaches every store, and nothing sent ag
   }
 });
 
+test.each([
+  ["deleteNote", ({ api }, dryRun) => api.deleteNote({ dataset: "handbook", key: NOTE.key, dryRun })],
+  ["forgetDataset", ({ api }, dryRun) => api.forgetDataset({ dataset: "handbook", dryRun })],
+  ["idleDatasetDays", expire],
+])("%s takes every version of a shared note from every store, and from those who read it", async (_, remove) => {
+  const app = await newApp({ settings: { retention: { idleDatasetDays: 1 } } });
+  const { api, services } = app;
+  const recallLog = createRecallLog(services);
+  services.recallLog = recallLog;
+  await api.putNote({ dataset: DATASET, text: "Likes the sun." });
+  await api.putNote({ dataset: "handbook", ...NOTE, metadata: { about: "lupus" } });
+  const asOf = app.clock.now().toISOString();
+  await api.putNote({ dataset: "handbook", key: NOTE.key, text: "Lupus flares in the sun." });
+  async function isRecalled() {
+    const request = { dataset: DATASET, shared: ["handbook"], query: "sun", include: ["raw", "trace"] };
+    const answers = [await api.recall(request), await api.recall({ ...request, asOf })];
+    await recallLog.flush();
+    return answers.map((answer) => /lupus/i.test(JSON.stringify(answer)));
+  }
+
+  expect(await isRecalled()).toEqual([true, true]);
+  const planned = await remove(app, true);
+  expect(await tablesHolding(services.db, "lupus")).toEqual(["note_passages", "note_versions", "notes"]);
+  const done = await remove(app, false);
+  if (done.erased) {
+    expect(done.erased).toEqual({ ...planned.erased, dryRun: false });
+    expect(done.erased).toMatchObject({ counts: { notes: 1 }, notes: [{ key: NOTE.key, versions: 2 }] });
+  }
+  expect(await tablesHolding(services.db, "lupus")).toEqual([]);
+  expect(await isRecalled()).toEqual([false, false]);
+});
+
 test.each(["deleteFact", "withSources", "deleteMessage"])("a reply that comes after %s is withheld", async (way) => {
   const app = await newApp({ model: scriptedModel(script) });
   const threadId = await app.converse([CHAT[2]]);

@@ -26,7 +26,8 @@ const SMALL_SIZE = 150;
 const HEADING_CHARS = 160;
 /** How many keys or items above a line are named. */
 const MOST_PARENTS = 6;
-/** A note of more sections than this is cut by lines, which bounds its rows. */
+/** A note of more sections or lines than this is not read as Markdown, which bounds its rows and the parser's memory. */
+const MOST_LINES = 200_000;
 const MOST_PASSAGES = 30_000;
 
 const CODE_FILE = /\.(ya?ml|toml|ini|env|conf|json[cl]?|xml|sh|sql|py|rb|go|rs|java|[cm]?[jt]sx?|css)$/i;
@@ -77,7 +78,7 @@ function runsOf(text: string, units: Stretch[]): Stretch[] {
   for (const unit of units) {
     for (const { start, end } of withinSize(text, unit)) {
       const last = runs.at(-1);
-      const size = sizeOf(text.slice(start, end)) + Math.min(start - (last?.end ?? 0), SMALL_SIZE);
+      const size = sizeOf(text.slice(start, end)) + start - (last?.end ?? start);
       if (last && last.size + size / 2 <= even && last.size + size <= PASSAGE_SIZE + SMALL_SIZE) {
         Object.assign(last, { end, size: last.size + size });
       } else runs.push({ start, end, size });
@@ -132,8 +133,8 @@ function cutSection(path: string[], text: string, blocks: MarkdownBlock[]): Note
     const size = sizeOf(text.slice(block.start, block.end));
     const open = parts.at(-1);
     const belongs = isInList || introduction.length > 0 || Math.min(size, open?.size ?? 0) < SMALL_SIZE;
-    if (open && belongs && open.size + size <= PASSAGE_SIZE) {
-      Object.assign(open, { end: block.end, size: open.size + size + 1 });
+    if (open && belongs && open.size + size + block.start - open.end <= PASSAGE_SIZE) {
+      Object.assign(open, { end: block.end, size: open.size + size + block.start - open.end });
     } else {
       // From the start of its line, which keeps the indentation.
       const start = text.lastIndexOf("\n", block.start) + 1;
@@ -142,7 +143,7 @@ function cutSection(path: string[], text: string, blocks: MarkdownBlock[]): Note
   }
   return parts.flatMap((part) => {
     const whole = text.slice(part.start, part.end);
-    return part.size <= PASSAGE_SIZE + 1 ? [passage(part.path, whole)] : cutBlock(part.path, whole, part.type);
+    return part.size <= PASSAGE_SIZE ? [passage(part.path, whole)] : cutBlock(part.path, whole, part.type);
   });
 }
 
@@ -173,7 +174,7 @@ function cutText(raw: string, key: string): NotePassage[] {
   const text = storableText(raw)
     .replace(/^\uFEFF/, "")
     .replace(/\r\n?/g, "\n");
-  if (CODE_FILE.test(key)) return cutLines([], text);
+  if (CODE_FILE.test(key) || text.split("\n", MOST_LINES).length === MOST_LINES) return cutLines([], text);
   const front = FRONT_MATTER.exec(text)?.[0] ?? "";
   const passages = [...cutLines([], front.slice(4, -4)), ...cutMarkdown(text.slice(front.length))];
   return passages.length > MOST_PASSAGES ? cutLines([], text) : passages;
@@ -197,6 +198,7 @@ const NAMING_FIELDS = ["name", "title", "id", "key", "sku"];
 /** A record as lines of `field: value`. What is too long for a line is cut in turn, under the name of its field. */
 function cutRecord(path: string[], record: NoteData): NotePassage[] {
   const passages: NotePassage[][] = [];
+  const nested: NotePassage[][] = [];
   const isList = Array.isArray(record);
   const own = isList ? undefined : NAMING_FIELDS.map((field) => record[field]).find((name) => typeof name === "string");
   // Only a record that is cut in several needs its name above each piece.
@@ -211,8 +213,8 @@ function cutRecord(path: string[], record: NoteData): NotePassage[] {
     const shown = inline(field, PASSAGE_SIZE);
     if (shown === null) {
       const under = [...above, isList ? `item ${Number(name) + 1}` : shortened(String(name))];
-      if (typeof field !== "string") passages.push(cutRecord(under, field as NoteData));
-      else passages.push(cutBlock(under, field, "paragraph_open"));
+      if (typeof field !== "string") nested.push(cutRecord(under, field as NoteData));
+      else nested.push(cutBlock(under, field, "paragraph_open"));
       continue;
     }
     const line = `${isList ? "-" : `${name}:`} ${shown.replaceAll("\n", "\n  ")}\n`;
@@ -220,7 +222,7 @@ function cutRecord(path: string[], record: NoteData): NotePassage[] {
     lines += line;
   }
   close();
-  return passages.flat();
+  return passages.concat(nested).flat();
 }
 
 /** Cuts a note into the passages that recall searches and shows. A key such as `ci.yml` says that the text is code. */
