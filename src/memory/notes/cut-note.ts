@@ -21,6 +21,8 @@ export interface NotePassage {
 
 /** The most that a passage holds, in English characters. */
 const PASSAGE_SIZE = 600;
+/** Half a sentence can say the opposite of the whole, so one is cut only if it is longer than this. */
+const SENTENCE_SIZE = 1200;
 /** A paragraph shorter than this joins its neighbour. Longer ones stay apart, so an edit to one changes no other. */
 const SMALL_SIZE = 150;
 const HEADING_CHARS = 160;
@@ -59,11 +61,13 @@ function* withinSize(text: string, unit: Stretch): Generator<Stretch> {
   if (sizeOf(whole) <= PASSAGE_SIZE) return yield unit;
   for (const sentence of sentencesOf(whole)) {
     let { start } = sentence;
+    const isWhole = sizeOf(whole.slice(start, sentence.end)) <= SENTENCE_SIZE;
     while (start < sentence.end) {
       let end = Math.min(sentence.end, start + PASSAGE_SIZE);
       if (sizeOf(whole.slice(start, end)) > PASSAGE_SIZE) end = Math.min(end, start + PASSAGE_SIZE / 3);
       const space = end < sentence.end ? whole.slice(start, end).lastIndexOf(" ") : -1;
-      end = space > SMALL_SIZE ? start + space + 1 : safeCut(whole, end);
+      if (isWhole) end = sentence.end;
+      else end = space > SMALL_SIZE ? start + space + 1 : safeCut(whole, end);
       yield { start: unit.start + start, end: unit.start + end };
       start = end;
     }

@@ -10,7 +10,7 @@ import { type Query, type Reading, readQuery } from "./query/read-query";
 import type { Candidate, Ranking, Stage } from "./ranking/candidate";
 import { FITTED_MODEL } from "./ranking/model";
 import { facts } from "./sources/facts";
-import { notes } from "./sources/notes";
+import { addSurroundings, notes } from "./sources/notes";
 import { quotes } from "./sources/quotes";
 import type { Search, Source } from "./sources/source";
 import { linkQuestions, linkUpdates } from "./stages/companions";
@@ -36,6 +36,7 @@ const STAGES: Stage[] = [
   discountSmallTalk,
   dropRepeats,
   linkFacts,
+  addSurroundings,
   guessNewest,
   guessNamed,
   guardSensitive,

@@ -1,10 +1,10 @@
 import { SENSITIVE, TRAIT, traitsOf } from "@/memory/core/text/traits/traits";
 import { compareNotes, type IndexedNote, type IndexedNotePassage, type NoteVersion } from "@/memory/index/note-store";
-import { candidateOf } from "../ranking/candidate";
+import { bestFirst, candidateOf, raiseTo, type Stage } from "../ranking/candidate";
 import { S } from "../ranking/signals";
 import { leadingPassages, pinnedNotes, placeIn, versionInView, visibleNotes } from "../view/visible-notes";
 import { Matches } from "./matches";
-import { type NoteCandidate, NoteSection } from "./note-section";
+import { isNote, type NoteCandidate, NoteSection } from "./note-section";
 import { coverageOf, setOwnSignals } from "./own-signals";
 import { admit, recentCount, type Search, type Source } from "./source";
 
@@ -18,6 +18,8 @@ const PINNED_SHARE = 0.5;
 const LEADING_PASSAGES = 3;
 /** How many of the newest notes are looked through for remarks. */
 const MAX_SCANNED = 200;
+/** How far below the best passage's log-odds the ones beside it may be. */
+const BESIDE_BEST = -4;
 
 /** What the app or an agent wrote down on purpose. */
 export const notes: Source = {
@@ -82,10 +84,11 @@ function pinnedPassages(search: Search): NoteCandidate[] {
     .map(({ passage, version }) => ({ ...noteOf(search, passage, version), reason: "pinned" }));
 }
 
+/** "What do you know about me?" shares no word with its answer. */
 function recentRemarks(search: Search): IndexedNotePassage[] {
   const { view, query } = search;
   const remarks: IndexedNotePassage[] = [];
-  let scans = view.filter.shared === null ? MAX_SCANNED : 0;
+  let scans = view.filter.shared === null && query.asks.overview ? MAX_SCANNED : 0;
   for (const visible of visibleNotes(view.index.notes.timeline.newestFirst(), view.filter)) {
     if (scans-- === 0 || remarks.length >= recentCount(query)) break;
     if (isRemark(search, visible.version)) remarks.push(...leadingPassages(visible, 1));
@@ -165,3 +168,14 @@ function beside({ passage, version, place }: NoteCandidate, step: 1 | -1): Index
   const other = passage.note.passages.get(version.passages[place + step] ?? 0);
   return other?.heading === passage.heading ? other : undefined;
 }
+
+/** A rule's exception often follows it in other words, so a good match brings the passages on each side of it. */
+export const addSurroundings: Stage = (candidates) => {
+  const passages = candidates.filter(isNote);
+  const [best] = passages.toSorted(bestFirst);
+  if (!best) return candidates;
+  const around = [beside(best, -1), beside(best, 1)];
+  for (const other of passages)
+    if (around.includes(other.passage)) raiseTo(other, "beside", best.logOdds + BESIDE_BEST);
+  return candidates;
+};
