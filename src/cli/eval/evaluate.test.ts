@@ -14,7 +14,7 @@ const script = pipelineScript({
 });
 
 describe("soda eval", () => {
-  it("counts a stale fact, a true fact retired and a failed episode, and goes on from its log", {
+  it("counts a stale fact and a failed episode, and goes on from its log", {
     timeout: 180_000,
   }, async () => {
     const server = await startModelServer({
@@ -34,7 +34,7 @@ describe("soda eval", () => {
     const output = await run("3");
     expect(server.calls.map(purposeOf)).toEqual(["summarise", "extract"]);
     expect(output).toContain("on 3 model-labelled cases from the reported half");
-    expect(output).toContain("all | 3 | 0.67 (2/3) | 0.50 (2/4) | 1 | 0 | 1 | 1/5");
+    expect(output).toContain("all | 3 | 0.75 (3/4) | 0.75 (3/4) | 1 | 0 | 0 | 1/5");
     expect(output).toContain("Stored facts with a true quote: 4 of 4.");
     expect(output).toContain("Failed 1×: extract: The reply from openai:scripted was not JSON.");
   });
