@@ -67,6 +67,14 @@ function fromEnvironment(name: string): string | undefined {
   return globalThis.process?.env?.[name] || undefined;
 }
 
+/** The server never sees a call's options, so a misspelt or misplaced `dryRun` there would really delete. */
+function refuseUnknown({ signal: _, timeoutMs: __, ...others }: CallOptions): void {
+  const [name] = Object.entries(others).find(([, value]) => value !== undefined) ?? [];
+  if (name === undefined) return;
+  const error = `${name} is not valid in this method's last argument, so nothing was sent. Check its spelling and place.`;
+  throw refusal(400, { error, code: "invalid", requestId: "" });
+}
+
 /** How long to wait before another try, or null if one cannot help. */
 function waitBeforeRetry(error: MemorySodaError, retries: number): number | null {
   const backoff = FIRST_WAIT_MS * 2 ** retries * (0.5 + Math.random());
@@ -129,6 +137,11 @@ export class Connection {
     return this.send(send, call, false);
   }
 
+  /** For a deletion whose method takes `dryRun` among the call's options. */
+  deleting<T>(send: Send<T>, { dryRun: _, ...call }: DeleteOptions = {}): Promise<T> {
+    return this.once(send, call);
+  }
+
   /** The deadline covers only the start of the stream. */
   async *stream<T>(open: Send<AsyncIterable<T>>, call: CallOptions = {}): AsyncGenerator<T> {
     const reading = new AbortController();
@@ -146,6 +159,7 @@ export class Connection {
   }
 
   private async send<T>(send: Send<T>, call: CallOptions, isRepeatable: boolean): Promise<T> {
+    refuseUnknown(call);
     const timeoutMs = call.timeoutMs ?? this.timeout;
     const deadline = Date.now() + timeoutMs;
     const limit = new AbortController();

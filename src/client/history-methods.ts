@@ -18,7 +18,7 @@ export class HistoryMethods extends NoteMethods {
 
   /** Retires the messages after `toSequence`, and what rested on them. The log keeps them. */
   rewind(threadId: string, toSequence: number, call?: DeleteOptions): Promise<Outputs["rewind"]> {
-    return this.connection.once(
+    return this.connection.deleting(
       (via) => this.trpc.rewind.mutate({ threadId, toSequence, dryRun: call?.dryRun }, via),
       call,
     );
@@ -31,7 +31,7 @@ export class HistoryMethods extends NoteMethods {
 
   /** Erases a message, and the facts that rested on it alone. */
   deleteMessage(threadId: string, messageId: string, call?: DeleteOptions): Promise<Outputs["deleteMessage"]> {
-    return this.connection.once(
+    return this.connection.deleting(
       (via) => this.trpc.deleteMessage.mutate({ threadId, messageId, dryRun: call?.dryRun }, via),
       call,
     );
@@ -39,7 +39,10 @@ export class HistoryMethods extends NoteMethods {
 
   /** Erases a thread, and the facts that rested on it alone. */
   deleteThread(threadId: string, call?: DeleteOptions): Promise<Outputs["deleteThread"]> {
-    return this.connection.once((via) => this.trpc.deleteThread.mutate({ threadId, dryRun: call?.dryRun }, via), call);
+    return this.connection.deleting(
+      (via) => this.trpc.deleteThread.mutate({ threadId, dryRun: call?.dryRun }, via),
+      call,
+    );
   }
 
   /** Adds past conversations, each under its key, with up to 1,000 messages in all. */
@@ -95,6 +98,6 @@ export class HistoryMethods extends NoteMethods {
 
   /** Deletes what has outlived the project's periods, without waiting for the daily pass. */
   applyRetention(call?: DeleteOptions): Promise<Outputs["applyRetention"]> {
-    return this.connection.once((via) => this.trpc.applyRetention.mutate({ dryRun: call?.dryRun }, via), call);
+    return this.connection.deleting((via) => this.trpc.applyRetention.mutate({ dryRun: call?.dryRun }, via), call);
   }
 }

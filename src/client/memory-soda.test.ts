@@ -25,6 +25,23 @@ function losingFirstAnswer() {
 const said = (content: string) => ({ role: "user", content });
 
 describe("MemorySoda", () => {
+  test("refuses a call's option that it does not know, and changes nothing", async () => {
+    const { memory } = await connect();
+    const { threadId } = await memory.createThread({ dataset: "a" });
+    const { facts } = await memory.addFacts("a", [{ predicate: "likes", object: "figs" }]);
+    const calls = [
+      () => memory.forgetDataset("a", { dry_run: true }),
+      () => memory.forgetDataset("a", { scope: "work" }),
+      () => memory.deleteThread(threadId, { dryrun: true }),
+      () => memory.deleteFacts("a", { factIds: [facts[0].factId] }, { dryRun: true }),
+      () => memory.mergeDataset("a", "b", { dryRun: true }),
+      () => memory.addFacts("a", [{ predicate: "likes", object: "tea" }], { scope: "work" }),
+    ];
+    for (const call of calls) await expect(call()).rejects.toMatchObject({ status: 400, code: "invalid" });
+    const { erased } = await memory.forgetDataset("a", { dryRun: true, scope: undefined, timeoutMs: 9000 });
+    expect(erased.counts).toMatchObject({ threads: 1, facts: 1 });
+  });
+
   test("works a thread", async () => {
     const { memory } = await connect();
     const { threadId } = await memory.createThread({ metadata: { a: 1 } });

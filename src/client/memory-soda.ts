@@ -82,7 +82,7 @@ export class MemorySoda extends HistoryMethods {
   }
 
   deleteEpisode(episodeId: string, call?: DeleteOptions): Promise<Outputs["deleteEpisode"]> {
-    return this.connection.once(
+    return this.connection.deleting(
       (via) => this.trpc.deleteEpisode.mutate({ episodeId, dryRun: call?.dryRun }, via),
       call,
     );
@@ -102,7 +102,10 @@ export class MemorySoda extends HistoryMethods {
 
   /** Erases the dataset: its threads, episodes, facts and entities, and its name. */
   forgetDataset(dataset: string, call?: DeleteOptions): Promise<Outputs["forgetDataset"]> {
-    return this.connection.once((via) => this.trpc.forgetDataset.mutate({ dataset, dryRun: call?.dryRun }, via), call);
+    return this.connection.deleting(
+      (via) => this.trpc.forgetDataset.mutate({ dataset, dryRun: call?.dryRun }, via),
+      call,
+    );
   }
 
   health(call?: CallOptions): Promise<Outputs["health"]> {
