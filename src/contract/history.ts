@@ -86,6 +86,10 @@ export const finishTurnInput = threadRef.extend({
   position: sequenceNumber.describe("What `startTurn` returned, or the last `finishTurn` of a loop of tool calls."),
   messages: newMessages.describe("The reply, after any results of tools."),
   digest: digest.describe("Your own hash of the history with these messages, for the next `startTurn`."),
+  deletedTexts: z
+    .array(z.string())
+    .optional()
+    .describe("What `startTurn` returned. The reply's sentences that echo them are withheld."),
 });
 export type FinishTurnInput = z.output<typeof finishTurnInput>;
 

@@ -195,6 +195,7 @@ export type StartTurnInput = z.output<typeof startTurnInput>;
 export const startedTurn = z.object({
   threadId: id,
   position: z.int().nullable().describe("For `finishTurn`. Null if the last message is one that was deleted."),
+  deletedTexts: z.array(z.string()).describe("For `finishTurn`: the words of the deleted messages that you sent."),
   recalled,
 });
 export type StartedTurn = z.output<typeof startedTurn>;

@@ -54,6 +54,7 @@ interface Place {
   threadId: string;
   position: number;
   length: number;
+  deletedTexts: string[];
 }
 
 /** A question and all the model calls that answer it. */
@@ -144,10 +145,13 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
     }
     // Usually the thread ends with the last reply, and needs only what follows. If not, Soda asks for all.
     const from = Math.max(0, replied - RECENT_MESSAGES);
-    const { threadId, position, recalled } = await send(from).catch((error) =>
+    const { threadId, position, deletedTexts, recalled } = await send(from).catch((error) =>
       from > 0 && error instanceof ApiError && error.status === 409 ? send(0) : Promise.reject(error),
     );
-    return { recalled, place: position === null ? null : { threadId, position, length: conversation.length } };
+    return {
+      recalled,
+      place: position === null ? null : { threadId, position, deletedTexts, length: conversation.length },
+    };
   }
 
   async function turnFor(conversation: StoredMessage[]): Promise<Turn | undefined> {

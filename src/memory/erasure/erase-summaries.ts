@@ -28,6 +28,7 @@ export async function eraseSummaries(change: Change, plan: Plan): Promise<void> 
   }
   if (plan.threadIds.length > 0) {
     await discardExtractions(change);
+    await rebuildSummaries(change, messageIdsOf(plan.sentences));
     return wakeNextEpisode(change);
   }
   // No summary reads a system message, and some apps change theirs at every turn.
@@ -73,7 +74,12 @@ export async function settleThreads(change: Change, plan: Plan): Promise<void> {
     ? plan.messages
     : []) {
     const deletedHumanSequence = sql`greatest(${threads.deletedHumanSequence}, ${sequence})`;
-    if (isHuman) await change.tx.update(threads).set({ deletedHumanSequence }).where(eq(threads.id, threadId));
+    // Without its digest the app sends all of its history next, which shows whether that still holds the message.
+    if (isHuman)
+      await change.tx
+        .update(threads)
+        .set({ deletedHumanSequence, historyDigest: null })
+        .where(eq(threads.id, threadId));
   }
   for (const [threadId, changed] of groupBy([...plan.messages, ...shortened], (message) => message.threadId)) {
     if (!plan.threadIds.includes(threadId)) await settleThread(change, threadId, changed);

@@ -64,7 +64,7 @@ const PLACING = /^(?:at|в|во|из|у)$/;
 const NO_NOUN = /^(?:.{1,2}|the|and|for|was|has|will|can|may|let|put|cut|set|hit|quit|left|still|even|look|.*ed)$/;
 const MODAL = /^(?:will|may|can)$/;
 
-function isDistinctive({ term }: Word): boolean {
+export function isDistinctive({ term }: Word): boolean {
   return (
     term !== "" && !isNumber(term) && !COMMON_TERMS.has(term) && (term.length >= SHORTEST_WORD || /[^a-z\d]/.test(term))
   );

@@ -21,49 +21,58 @@ import type { Context } from "@/memory/core/context";
 import { findEpisode } from "@/memory/episodes/find-episode";
 import { findThread } from "@/memory/log/find-thread";
 import { applyPlan, erase } from "./apply-plan";
-import { idsOf, messagesWhere, type Plan, planOf, withMessages, withTellings } from "./plan";
+import { findEchoes } from "./echoes";
+import { idsOf, type MessageStretch, messagesWhere, type Plan, planOf, withMessages, withTellings } from "./plan";
+import { stillStored } from "./search-messages";
 
 /** Makes a plan for a thread, which may have been deleted or merged away while the lock was awaited. */
 async function eraseInThread(
   ctx: Context,
   { threadId, dryRun }: DeleteThreadInput,
-  makePlan: (db: Queryable, datasetId: string) => Promise<Plan>,
+  makePlan: (db: Queryable, datasetId: string, echoes: MessageStretch[]) => Promise<Plan>,
+  deleted?: SQL,
 ): Promise<Erased> {
   const datasetId = (await findThread(ctx, threadId)).dataset.id;
+  // Every later reply is searched, so that is done ahead of the lock.
+  const echoes = deleted ? await findEchoes(ctx.db, datasetId, and(eq(messages.threadId, threadId), deleted)) : [];
   return erase(ctx, { datasetId, dryRun }, async (db) => {
     if ((await db.$count(threads, and(eq(threads.id, threadId), eq(threads.datasetId, datasetId)))) === 0) {
       throw new SodaError("not_found", "The thread was deleted while this was under way.");
     }
-    return makePlan(db, datasetId);
+    return makePlan(db, datasetId, await stillStored(db, echoes));
   });
 }
 
 /** Deletes a message, retired or not, and what rested on it alone. */
 export async function deleteMessage(ctx: Context, input: DeleteMessageInput): Promise<DeletedMessage> {
   const { threadId, messageId, dryRun } = input;
-  const erased = await eraseInThread(ctx, input, async (db, datasetId) => {
-    const inThread = await db.$count(messages, and(eq(messages.id, messageId), eq(messages.threadId, threadId)));
+  const isChosen = eq(messages.id, messageId);
+  async function makePlan(db: Queryable, datasetId: string, sentences: MessageStretch[]): Promise<Plan> {
+    const inThread = await db.$count(messages, and(isChosen, eq(messages.threadId, threadId)));
     if (inThread === 0) throw new SodaError("not_found", `No message ${messageId} in this thread. Check both ids.`);
-    return withMessages(db, planOf("delete", datasetId), [messageId]);
-  });
-  return { messageId, deleted: !dryRun, erased };
+    return withMessages(db, planOf("delete", datasetId, { sentences }), [messageId]);
+  }
+  return { messageId, deleted: !dryRun, erased: await eraseInThread(ctx, input, makePlan, isChosen) };
 }
 
 /** Deletes a thread with its messages, checkpoints, episodes and quotes, and the facts that rested on it alone. */
 export async function deleteThread(ctx: Context, input: DeleteThreadInput): Promise<DeletedThread> {
   const { threadId, dryRun } = input;
-  const erased = await eraseInThread(ctx, input, async (db, datasetId) => {
-    const isSaid = eq(messages.threadId, threadId);
+  const isSaid = eq(messages.threadId, threadId);
+  async function makePlan(db: Queryable, datasetId: string, echoes: MessageStretch[]): Promise<Plan> {
     const episodeIds = idsOf(
       await db.select({ id: episodes.id }).from(episodes).where(eq(episodes.threadId, threadId)),
     );
-    const parts = { threadIds: [threadId], episodeIds, messages: await messagesWhere(db, isSaid) };
+    const going = await messagesWhere(db, isSaid);
+    const goingIds = new Set(idsOf(going));
+    const sentences = echoes.filter(({ messageId }) => !goingIds.has(messageId));
+    const parts = { threadIds: [threadId], episodeIds, messages: going, sentences };
     const said = subquery.select({ id: messages.id }).from(messages).where(isSaid);
     // A telling whose message has expired is tied to the thread only by its episode.
     const told = sql`(${inArray(tellings.messageId, said)} or ${isAnyOf(tellings.episodeId, episodeIds)})`;
     return withTellings(db, planOf("delete", datasetId, parts), told);
-  });
-  return { threadId, deleted: !dryRun, erased };
+  }
+  return { threadId, deleted: !dryRun, erased: await eraseInThread(ctx, input, makePlan, isSaid) };
 }
 
 /** Deletes the summary. Its messages and facts stay. */

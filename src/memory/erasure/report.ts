@@ -48,6 +48,7 @@ export async function reportOf(db: Queryable, plan: Plan): Promise<Report> {
       sentences: sentences.length,
     },
     facts: named
+      .toSorted((a, b) => a.id.localeCompare(b.id))
       .slice(0, REPORT_LIMITS.items)
       .map(({ id, subject, predicate, object }) => ({ factId: id, subject, predicate, object })),
     notes: plan.noteIds.length > 0 ? await notesWhere(db, isAnyOf(notes.id, plan.noteIds)) : [],

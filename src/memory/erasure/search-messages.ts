@@ -55,7 +55,7 @@ export async function searchMessages(
   return { sought, reached: new Map(ends.map(({ id, last }) => [id, last])), mentions };
 }
 
-async function stillStored(db: Queryable, mentions: MessageStretch[]): Promise<MessageStretch[]> {
+export async function stillStored(db: Queryable, mentions: MessageStretch[]): Promise<MessageStretch[]> {
   const ids = new Set(mentions.map(({ messageId }) => messageId));
   const stored = await db.select({ id: messages.id }).from(messages).where(isAnyOf(messages.id, ids));
   const storedIds = new Set(stored.map(({ id }) => id));

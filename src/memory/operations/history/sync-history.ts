@@ -4,7 +4,7 @@ import { groupBy } from "@/contract/group-by";
 import type { ClearedThread, FinishedTurn, FinishTurnInput, HistoryOptions } from "@/contract/history";
 import type { NewMessage } from "@/contract/messages/message";
 import { roleOf } from "@/contract/messages/pieces";
-import { isHuman } from "@/contract/messages/spoken-text";
+import { isHuman, spokenText } from "@/contract/messages/spoken-text";
 import { formatTime } from "@/contract/time";
 import { isAnyOf } from "@/db/many";
 import { messages, threads } from "@/db/schema/threads";
@@ -31,6 +31,8 @@ export interface Synced {
   found: FoundThread;
   /** The sequence number of the history's last message. Null if that was deleted, and so is to get no reply. */
   position: number | null;
+  /** What a person said in those of the history's messages that were deleted. */
+  deletedTexts: string[];
 }
 
 /** How many messages from a position on are looked through for an edit of it, or a reply to it. */
@@ -204,14 +206,17 @@ async function alignAndAppend(change: Change, target: FoundThread, input: Histor
     const original = originals?.get(sent);
     return original ? { createdAt: formatTime(original.createdAt, original.utcOffset), ...sent.message } : sent.message;
   });
-  const { found, messages: rows } = await appendInChange(change, target, dated, follows);
+  const deletedTexts = spoken
+    .filter((sent) => sent.isHuman && sent.maybeDeleted && !added.has(sent))
+    .map(({ message }) => spokenText(bodyOf(message)));
+  const { found, messages: rows } = await appendInChange(change, target, dated, follows, deletedTexts);
   const copies = sending.flatMap((sent, index) => {
     const [original, row] = [originals?.get(sent), rows[index]];
     return original && row ? [{ original: original.messageId, copy: row.messageId }] : [];
   });
   await withholdAgain(change, copies);
   const last = rows.findLast(({ role }) => role !== "system")?.sequenceNumber ?? follows;
-  return { found, position: endsDeleted ? null : last };
+  return { found, position: endsDeleted ? null : last, deletedTexts };
 }
 
 /** It holds only while nothing else is appended. */
@@ -228,7 +233,7 @@ export function syncHistory(ctx: Context, target: FoundThread, input: History): 
     const continues = input.digest !== undefined && thread.historyDigest === digestAt(thread, input.digest);
     if (continues && lacking.length > 0) {
       const { found } = await appendInChange(change, target, lacking);
-      return { found, position: found.thread.lastSequence };
+      return { found, position: found.thread.lastSequence, deletedTexts: [] };
     }
     if (input.partial) throw new SodaError("conflict", "The thread does not end at this digest. Send all the history.");
     return alignAndAppend(change, target, input);
@@ -251,12 +256,13 @@ async function awaitsReply({ tx }: Change, threadId: string, position: number): 
 
 /** Stores a reply where `startTurn` left off. It creates no thread or dataset, and replaces nothing. */
 export async function finishTurn(ctx: Context, input: FinishTurnInput): Promise<FinishedTurn> {
-  const { threadId, position, digest } = input;
+  const { threadId, position, digest, deletedTexts = [] } = input;
   const target = await findThread(ctx, threadId);
   return changeDataset(ctx, target.dataset.id, async (change) => {
     if (!(await awaitsReply(change, threadId, position))) return { position: null };
-    const { found, messages: rows } = await appendInChange(change, target, input.messages, position);
-    if (digest !== undefined) {
+    const { found, messages: rows } = await appendInChange(change, target, input.messages, position, deletedTexts);
+    // While the history holds deleted messages, each turn must send all of it.
+    if (digest !== undefined && deletedTexts.length === 0) {
       const historyDigest = digestAt(found.thread, digest);
       await change.tx.update(threads).set({ historyDigest }).where(eq(threads.id, threadId));
     }

@@ -12,6 +12,8 @@ import { type MessageRow, messages, threads } from "@/db/schema/threads";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { noteMessages } from "@/memory/episodes/schedule";
+import { findNewEchoes } from "@/memory/erasure/echoes";
+import { messageIdsOf } from "@/memory/erasure/plan";
 import { currentThread, type FoundThread, findThread, type ThreadRow } from "@/memory/log/find-thread";
 import { bodyOf, liveMessages } from "@/memory/log/live-messages";
 import { contentHashOf, findReceipts, hasAnyName, namesById, type Receipt, receiptFinder } from "@/memory/log/receipts";
@@ -125,27 +127,26 @@ export function totalsWith(before: ThreadRow, rows: MessageRow[], at: Date): Tot
   };
 }
 
-/** Gives the thread as it now is, and the new messages that long-term memory may see. `orphans` reply to deleted ones. */
+/** Gives the thread as it now is, and the new messages that memory may see whole, or in part. `orphans` reply to deleted ones. */
 async function storeRows(
   { tx, at }: Change,
   before: ThreadRow,
   rows: MessageRow[],
-  orphans: MessageRow[],
-): Promise<{ thread: ThreadRow; remembered: MessageRow[] }> {
+  { orphans, deletedTexts }: { orphans: MessageRow[]; deletedTexts: string[] },
+): Promise<{ thread: ThreadRow; remembered: MessageRow[]; echoing: string[] }> {
   const totals = totalsWith(before, rows, at);
   const replies = openingReplies(rows);
   const isErased = replies[0] ? isErasedUpTo(replies[0].follows ?? before.lastSequence) : sql`false`;
-  const [, [asked]] = await Promise.all([
+  const [, [asked], echoes] = await Promise.all([
     insertMany(tx, messages, rows),
     tx.update(threads).set(totals).where(eq(threads.id, before.id)).returning({ isErased }),
+    findNewEchoes(tx, rows, deletedTexts),
   ]);
   const late = [...new Set([...orphans, ...(asked?.isErased ? replies : [])])];
-  await insertMany(
-    tx,
-    withheld,
-    late.map(({ id }) => ({ messageId: id, ...WHOLE_MESSAGE })),
-  );
-  return { thread: { ...before, ...totals }, remembered: rows.filter((row) => !late.includes(row)) };
+  await insertMany(tx, withheld, [...echoes, ...late.map(({ id }) => ({ messageId: id, ...WHOLE_MESSAGE }))]);
+  const echoing = messageIdsOf(echoes);
+  const remembered = rows.filter((row) => !late.includes(row) && !echoing.includes(row.id));
+  return { thread: { ...before, ...totals }, remembered, echoing };
 }
 
 function toAdded(row: MessageRow, compacted: boolean): AddedMessage {
@@ -170,12 +171,16 @@ export async function withholdAgain(change: Change, copies: { original: string; 
   await rewritePassages(change, [...new Set(rows.map(({ messageId }) => messageId))]);
 }
 
-/** Appends within a change that the caller holds. With `follows`, the messages start a branch after that one. */
+/**
+ * Appends within a change that the caller holds. With `follows`, the messages start a branch after that one.
+ * `deletedTexts` are those of deleted messages that the app's history still holds.
+ */
 export async function appendInChange(
   change: Change,
   target: FoundThread,
   sent: NewMessage[],
   follows?: number,
+  deletedTexts: string[] = [],
 ): Promise<Appended> {
   const dataset = { ...target.dataset, version: change.version };
   const before = { ...target, dataset, thread: await currentThread(change, target.thread.id) };
@@ -204,9 +209,10 @@ export async function appendInChange(
     .filter((message) => !deleted.has(message))
     .flatMap((message, index) => (answering.has(message) ? (rows[index] ?? []) : []))
     .filter((row) => row.sequence > lastSequence);
-  const { thread, remembered } = await storeRows(change, before.thread, added, orphans);
+  const { thread, remembered, echoing } = await storeRows(change, before.thread, added, { orphans, deletedTexts });
   const found = { ...before, thread };
   await indexPassages(change, passagesOf(change, found, remembered));
+  await rewritePassages(change, echoing);
   const copies = retired.flatMap(({ id, clientId, body }) => {
     const copy = known.get(clientId);
     return copy && copy.sequence > lastSequence && isSameBody(body, copy.body) ? [{ original: id, copy: copy.id }] : [];

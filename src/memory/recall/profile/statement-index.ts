@@ -85,6 +85,11 @@ class StatementIndex {
       if (was && this.byMessage.delete(was.message)) messages.add(was.message);
       if (is && mayHoldStatement(is)) messages.add(is.message);
     });
+    // An answer means something only while its question is remembered.
+    for (const [message, [first]] of this.byMessage) {
+      if (first?.asked && statementsIn(message)[0]?.asked !== first.asked && this.byMessage.delete(message))
+        messages.add(message);
+    }
     for (const message of messages) {
       const statements = statementsIn(message);
       if (statements.length > 0) this.byMessage.set(message, statements);

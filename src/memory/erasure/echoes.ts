@@ -1,0 +1,116 @@
+import { setImmediate } from "node:timers/promises";
+import { and, eq, gt, gte, isNotNull, type SQL } from "drizzle-orm";
+import { groupBy } from "@/contract/group-by";
+import { spokenText } from "@/contract/messages/spoken-text";
+import type { Queryable } from "@/db/database";
+import { isAnyOf } from "@/db/many";
+import { withheld } from "@/db/schema/facts";
+import { passages } from "@/db/schema/passages";
+import { type MessageRow, messages } from "@/db/schema/threads";
+import { WHOLE_MESSAGE } from "@/memory/log/remembered-text";
+import { echoFinder, wordLookup } from "./echo-finder";
+import type { MessageStretch } from "./plan";
+
+const THREADS_PER_READ = 20;
+/** About a millisecond of searching, after which other requests get their turn. */
+const PASSAGES_PER_TURN = 50;
+/** A shorter message, such as "yes", is in others by chance. */
+const SHORTEST_COPY = 12;
+/** How far back a prompt is taken to reach. */
+const PROMPT_MESSAGES = 1000;
+
+/** The calls on the side, as for a title, that quote a message which is being deleted. They have left the conversation. */
+async function copiesOf(db: Queryable, threadId: string, said: string[]): Promise<string[]> {
+  const left = await db
+    .select({ id: messages.id, body: messages.body })
+    .from(messages)
+    .where(and(eq(messages.threadId, threadId), messages.isHuman, isNotNull(messages.leftAt)));
+  const long = said.filter(({ length }) => length >= SHORTEST_COPY);
+  return left.filter(({ body }) => long.some((text) => spokenText(body).indexOf(text) > 0)).map(({ id }) => id);
+}
+
+/** Where the assistant later took up what a person said in some messages of one thread, there or in any other. */
+export async function findEchoes(db: Queryable, datasetId: string, which: SQL | undefined): Promise<MessageStretch[]> {
+  const going = await db
+    .select({
+      id: messages.id,
+      threadId: messages.threadId,
+      sequence: messages.sequence,
+      at: messages.createdAt,
+      body: messages.body,
+    })
+    .from(messages)
+    .where(and(which, messages.isHuman))
+    .orderBy(messages.sequence);
+  const [first] = going;
+  if (!first) return [];
+  const said = going.map(({ body }) => spokenText(body).trim());
+  const find = echoFinder(said);
+  const copies = await copiesOf(db, first.threadId, said);
+  const gone = new Set([...going.map(({ id }) => id), ...copies]);
+  const echoes = copies.map((messageId) => ({ messageId, ...WHOLE_MESSAGE }));
+
+  const { messageId, threadId, sequence, role, saidAt, start, text } = passages;
+  const ofDataset = eq(passages.datasetId, datasetId);
+  const later = await db
+    .selectDistinct({ threadId })
+    .from(passages)
+    .where(and(ofDataset, eq(role, "assistant"), gte(saidAt, first.at)))
+    .orderBy(threadId);
+  for (let from = 0; from < later.length; from += THREADS_PER_READ) {
+    const threadIds = later.slice(from, from + THREADS_PER_READ).map((thread) => thread.threadId);
+    const rows = await db
+      .select({ messageId, threadId, sequence, role, saidAt, start, text })
+      .from(passages)
+      .innerJoin(messages, eq(messages.id, messageId))
+      .where(isAnyOf(messages.threadId, threadIds))
+      .orderBy(threadId, sequence, start);
+    for (const [id, inThread] of groupBy(rows, (row) => row.threadId)) {
+      const sources: string[] = [];
+      const context = { isAccountedFor: wordLookup(sources), isSameThread: id === first.threadId };
+      for (const [index, row] of inThread.entries()) {
+        if (index % PASSAGES_PER_TURN === 0) await setImmediate();
+        if (gone.has(row.messageId)) continue;
+        const isEarlier = context.isSameThread ? row.sequence < first.sequence : row.saidAt < first.at;
+        if (row.role === "user" || isEarlier) sources.push(row.text);
+        else
+          for (const at of find(row.text, context))
+            echoes.push({ messageId: row.messageId, start: row.start + at.start, end: row.start + at.end });
+      }
+    }
+  }
+  return echoes;
+}
+
+/**
+ * Where new replies take up words that were erased, but that their prompt still held: the thread's withheld sentences,
+ * and the deleted messages of the app's own history.
+ */
+export async function findNewEchoes(db: Queryable, added: MessageRow[], deleted: string[]): Promise<MessageStretch[]> {
+  const replies = added.filter(({ role }) => role === "assistant");
+  const [first] = replies;
+  if (!first) return [];
+  const inPrompt = and(
+    eq(messages.threadId, first.threadId),
+    gt(messages.sequence, first.sequence - PROMPT_MESSAGES),
+    messages.isHuman,
+  );
+  const hidden = await db
+    .select({ body: messages.body, start: withheld.start, end: withheld.end })
+    .from(withheld)
+    .innerJoin(messages, eq(messages.id, withheld.messageId))
+    .where(inPrompt);
+  const erased = [...deleted, ...hidden.map(({ body, start, end }) => spokenText(body).slice(start, end))];
+  if (erased.length === 0) return [];
+  const stored = await db
+    .select({ text: passages.text })
+    .from(passages)
+    .innerJoin(messages, eq(messages.id, passages.messageId))
+    .where(inPrompt);
+  const sources = [
+    ...stored.map(({ text }) => text),
+    ...added.filter((row) => row.isHuman).map(({ body }) => spokenText(body)),
+  ];
+  const [find, context] = [echoFinder(erased), { isAccountedFor: wordLookup(sources), isSameThread: true }];
+  return replies.flatMap(({ id, body }) => find(spokenText(body), context).map((at) => ({ messageId: id, ...at })));
+}
