@@ -2,6 +2,8 @@ import { oneLine, storableText } from "../text";
 import { isTextPart, type MessageBody, type Piece, partsOf, piecesOf, roleOf } from "./pieces";
 
 const DATA_URL = /data:[\w.+/=;-]{0,200};base64,[\w+/=-]+/g;
+/** What a model thought aloud ahead of its answer. Some send only the closing tag, on a line of its own. */
+const THINKING = /^\s*<(think|thinking)>[\s\S]*?(?:<\/\1>|$)|^[^`]*?\n<\/think(?:ing)?>\n/;
 const SHORTEST_BLOB = 512;
 const LONG_RUN = new RegExp(String.raw`(?<![\w+/=-])(?=[\w+/=-]{${SHORTEST_BLOB}})[\w+/=-]+`, "g");
 
@@ -28,7 +30,9 @@ export function spokenText(body: MessageBody): string {
   const said = piecesOf(body)
     .filter((piece) => piece.kind === "text")
     .sort((a, b) => rank(a) - rank(b));
-  return storableText(withoutBase64(said.map((piece) => piece.text).join("\n")));
+  const text = storableText(withoutBase64(said.map((piece) => piece.text).join("\n")));
+  // Line breaks take the thinking's place, so that offsets which are stored stay true.
+  return role === "assistant" ? text.replace(THINKING, ({ length }) => "\n".repeat(length)) : text;
 }
 
 /** A user message's `name`, else the role. On other messages `name` is a tool's or an agent's. */

@@ -1,6 +1,7 @@
 import { eq } from "drizzle-orm";
 import { describe, expect, test } from "vitest";
 import { tellings } from "@/db/schema/facts";
+import { passages } from "@/db/schema/passages";
 import { keysOf } from "@/memory/facts/claims/wording";
 import { dataset, deleteMessages, setUpFactsApp, tablesHolding } from "@/testing/facts-app";
 import { searchMessages } from "./search-messages";
@@ -102,6 +103,21 @@ describe("a deleted fact's sentences", () => {
     const { erased } = await app.api.deleteFact({ dataset, factId: facts[0].factId });
     expect(erased.sentences).toMatchObject([{ messageId: source, text: "I work at Apple." }]);
     expect((await quotes(app)).join(" ")).toBe(`${allergy} I keep bees. The roof leaks.`);
+  });
+
+  test.each([
+    ["Orbis", "I work at Orbis and I am allergic to sesame.", ["I am allergic to sesame."]],
+    ["Orbis", "I keep bees, and I work at Orbis.", ["I keep bees"]],
+    ["Orbis", "Trabajo en Orbis y soy celíaca.", ["soy celíaca."]],
+    ["Orbis", "I work at Orbis and I hate it there.", []],
+    ["华为", "我在华为工作，工资很低，我对芒果过敏。", ["我对芒果过敏。"]],
+  ])("leave a clause that stands by itself: %s in %s", async (object, said, kept) => {
+    const app = await newApp();
+    const [source] = await app.chat([said]);
+    const { facts } = await app.add({ predicate: "works at", object, ...from(source) });
+    await app.api.deleteFact({ dataset, factId: facts[0].factId });
+    const left = await app.ctx.db.select().from(passages).where(eq(passages.messageId, source));
+    expect(left.map(({ text }) => text)).toEqual(kept);
   });
 
   test.each([

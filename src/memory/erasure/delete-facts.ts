@@ -9,14 +9,14 @@ import { messages } from "@/db/schema/threads";
 import type { Context } from "@/memory/core/context";
 import { isWithinScope } from "@/memory/core/filters";
 import { findDataset } from "@/memory/core/find-dataset";
-import { overlaps, sentencesOf } from "@/memory/core/text/sentences";
+import { clausesIn, overlaps, type Stretch, sentencesOf } from "@/memory/core/text/sentences";
 import { termsOf } from "@/memory/facts/claims/terms";
 import { noFact } from "@/memory/facts/find-fact";
 import { factCondition } from "@/memory/facts/read/fact-filter";
 import { type FactRow, factColumns } from "@/memory/facts/rows";
 import { quotedStretch } from "@/memory/facts/statement";
 import { erase } from "./apply-plan";
-import { mentionFinder, type Sought } from "./mention-finder";
+import { type MentionFinder, mentionFinder, type Sought } from "./mention-finder";
 import {
   idsOf,
   type MessageStretch,
@@ -54,8 +54,10 @@ export async function deleteFacts(ctx: Context, input: DeleteFactsInput): Promis
     const sought = await soughtOf(db, chosen);
     const sources = await sourcesOf(db, chosen);
     const { mentions } = await searchMessages(db, datasetId, sought, searched);
-    const sentences = [...(await wholeSentences(db, sources)), ...(await withoutNamesakes(db, mentions, chosen))];
-    const plan = planOf("delete", datasetId, { facts: chosen, sentences, findMentions: mentionFinder(sought) });
+    const findMentions = mentionFinder(sought);
+    const found = { sources, mentions: await withoutNamesakes(db, mentions, chosen) };
+    const sentences = await wordsToWithhold(db, found, findMentions);
+    const plan = planOf("delete", datasetId, { facts: chosen, sentences, findMentions });
     return withSources ? withMessages(db, plan, messageIdsOf(sources)) : withReplies(db, plan);
   });
   return { deleted, erased };
@@ -102,18 +104,43 @@ async function soughtOf(db: Queryable, chosen: FactRow[]): Promise<Sought[]> {
   });
 }
 
-async function wholeSentences(db: Queryable, quoted: MessageStretch[]): Promise<MessageStretch[]> {
-  const byMessage = groupBy(quoted, ({ messageId }) => messageId);
+/** A clause with one of these leans on the rest of its sentence. So does a Chinese one that lacks "I". */
+const REFERS_BACK =
+  /(?<!\p{L})(?:it|its|there|that|this|they|them|their|he|him|his|she|her|es|dort|da|ihn|il|elle|lo|allí|он|она|там|это)(?!\p{L})|[它他她那这]|^(?=.*\p{sc=Han})[^我]*$/iu;
+
+/**
+ * The sentences that state or mention the facts. Of "I work at Orbis and I am allergic to sesame", only the first clause
+ * goes, since the second stands by itself.
+ */
+async function wordsToWithhold(
+  db: Queryable,
+  { sources, mentions }: Record<"sources" | "mentions", MessageStretch[]>,
+  find: MentionFinder | null,
+): Promise<MessageStretch[]> {
+  const byMessage = groupBy([...sources, ...mentions], ({ messageId }) => messageId);
+  const cited = new Set(sources);
   const rows = await db
-    .select({ id: messages.id, body: messages.body })
+    .select({ id: messages.id, body: messages.body, isHuman: messages.isHuman })
     .from(messages)
     .where(isAnyOf(messages.id, byMessage.keys()))
     .orderBy(messages.id);
-  return rows.flatMap(({ id, body }) =>
-    sentencesOf(spokenText(body))
-      .filter((sentence) => byMessage.get(id)?.some((quote) => overlaps(quote, sentence)))
-      .map((sentence) => ({ messageId: id, ...sentence })),
-  );
+  return rows.flatMap(({ id, body, isHuman }) => {
+    const text = spokenText(body);
+    const names = ({ start, end }: Stretch): boolean => Boolean(find?.(text.slice(start, end)).length);
+    const going = sentencesOf(text).flatMap((sentence): Stretch[] => {
+      const found = byMessage.get(id)?.filter((at) => overlaps(at, sentence)) ?? [];
+      if (found.length === 0) return [];
+      const clauses = clausesIn(text, sentence);
+      // Of several facts, one may be stated in a clause that does not name it.
+      if (!isHuman || found.filter((at) => cited.has(at)).length > 1 || !clauses.some(names)) return [sentence];
+      return clauses.flatMap((clause, index) =>
+        names(clause) || REFERS_BACK.test(text.slice(clause.start, clause.end))
+          ? { start: clauses[index - 1]?.wordsEnd ?? clause.start, end: clause.end }
+          : [],
+      );
+    });
+    return going.map((stretch) => ({ messageId: id, ...stretch }));
+  });
 }
 
 /**

@@ -43,6 +43,8 @@ interface Target {
 const SHORTEST_WORD = 3;
 /** A shorter number may as well be a count, an age or a year. */
 const SHORTEST_NUMBER = 5;
+/** From this many digits on, a number is also looked for without its spaces. */
+const SHORTEST_PHONE = 7;
 const COMMON_TERMS = new Set(
   termsOf(
     "always never often sometimes rarely daily weekly monthly today tomorrow now soon good bad well fine okay high " +
@@ -76,7 +78,8 @@ function meaningfulWords(text: string): Word[] {
 
 function targetOf({ subject, predicate, object, objectType = null, quotes = [] }: Sought): Target[] {
   const words = meaningfulWords(object);
-  const cues = meaningfulWords(predicate);
+  // In `banks with Bank of Ireland`, "bank" is no second sign.
+  const cues = meaningfulWords(predicate).filter((cue) => !words.some((word) => isFormOf(cue, word)));
   const digits = words.map(({ term }) => (isNumber(term) ? term : "")).join("");
   if (!words.some(isDistinctive) && digits.length < SHORTEST_NUMBER) {
     // An object such as "2" or "yes" turns up in sentences about anything, so it counts only beside the rest of its claim.
@@ -114,6 +117,8 @@ function targetOf({ subject, predicate, object, objectType = null, quotes = [] }
     isPlace: objectType === "PLACE",
     isNamedAfter: INSTITUTION.test(object),
   };
+  if (words.length > 1 && digits.length >= SHORTEST_PHONE)
+    return [target, ...targetOf({ subject, predicate, object: digits })];
   const isSpeltOut = isName && initials.length >= SHORTEST_WORD;
   return isSpeltOut ? [target, ...targetOf({ subject, predicate, object: initials.toUpperCase() })] : [target];
 }
@@ -165,6 +170,7 @@ function isNamesake(sentence: Word[], at: number, own: Word, { isName, isPlace }
     return looksNamed && !hasCue && isEverydayWord(own.text) && (!isSame || BEFORE_A_NAME.test(before));
   }
   if ((word.case !== "lower" && word.case !== "initial") || (hasCue && isSame)) return false;
+  if (word.case === "initial" && word.isOwner) return false;
   const nearby = sentence.slice(Math.max(0, at - NEARBY_WORDS), at + NEARBY_WORDS);
   const isLowerOnPurpose =
     word.case === "lower" &&

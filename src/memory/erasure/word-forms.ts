@@ -15,15 +15,21 @@ export interface Word {
   /** Whether only a space or a hyphen parts it from the word before. */
   isJoined: boolean;
   isEnglish: boolean;
+  /** Whether it was written with "'s". */
+  isOwner: boolean;
 }
 
-const LETTERS = /[\p{L}\p{N}\p{M}]+(?:['’][\p{L}\p{M}]+)*(?:\+\+|#)?|\p{Extended_Pictographic}/gu;
+const LETTERS =
+  /\d{1,3}(?:[,.]\d{3})+(?!\d)|[\p{L}\p{N}\p{M}]+(?:['’][\p{L}\p{M}]+)*(?:\+\+|#)?|\p{Extended_Pictographic}/gu;
 const UNSPACED =
   /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 const ENGLISH =
   /\bI\b(?:'| (?:am|have|had|like|love|work|live|met)\b)|\b(?:[Tt]he|and|is|are|with|you|have|this|that|was|for|of|it|has)\b/;
 /** As in "l'Italie", and in "Anna's" and "İstanbul'da". */
 const ELIDED = /^(?:[cdjlmnst]|qu|dell|all|nell)'(?=\p{L}{3})|(?<=\p{L}{3})'\p{L}+$/gu;
+
+/** English pairs that the stemmer keeps apart: pregnant and pregnancy, epilepsy and epileptic, dyslexia and dyslexic. */
+const DERIVED = /(?<=[a-z]{5})(?:an(?:t|cy)|(?<=p)(?:sy|tic)|(?<=[xmn])i[ac])$/;
 
 /** Case and number endings, without accents: Slavic, Baltic, Finnic, Hungarian, Turkish and Germanic. */
 const LATIN_ENDINGS = (
@@ -74,12 +80,13 @@ function caseOf(written: string, isFirst: boolean): Word["case"] {
 
 /** The words in a run of letters: one, or many in a script without spaces. */
 function wordsOfRun(written: string, isEnglish: boolean): Pick<Word, "text" | "term" | "stems">[] {
-  return wordsOf(written).map((folded) => {
+  return wordsOf(written.replace(/[,.]/g, "")).map((folded) => {
     const text = folded.replace(ELIDED, "");
     const term = termsOf(text)[0] ?? "";
     // English inflects little, and other languages' endings would make "Julian" a form of "Julia".
     const inflects = !UNSPACED.test(text) && !(isEnglish && /^[a-z\d]/.test(text));
-    return { text, term, stems: term === "" ? [] : [term, ...(inflects ? inflectedStems(text) : [])] };
+    const derived = DERIVED.test(text) && written === folded ? [`=${text.replace(DERIVED, "")}`] : [];
+    return { text, term, stems: term === "" ? [] : [term, ...derived, ...(inflects ? inflectedStems(text) : [])] };
   });
 }
 
@@ -94,12 +101,13 @@ export function wordsIn(sentence: string, known: KnownRuns = new Map()): Word[] 
   for (const { 0: written, index } of sentence.matchAll(LETTERS)) {
     const isJoined = end > 0 && index === end + 1 && " -".includes(sentence.charAt(end));
     const shape = caseOf(written, end === 0);
+    const isOwner = /['’]s$/.test(written);
     end = index + written.length;
     const key = isEnglish ? written : ` ${written}`;
     const run = known.get(key) ?? wordsOfRun(written, isEnglish);
     if (known.size < MOST_KNOWN_RUNS) known.set(key, run);
     for (const { text, term, stems } of run) {
-      words.push({ text, term, stems, case: UNSPACED.test(text) ? "unspaced" : shape, isJoined, isEnglish });
+      words.push({ text, term, stems, case: UNSPACED.test(text) ? "unspaced" : shape, isJoined, isEnglish, isOwner });
     }
   }
   return words;

@@ -30,6 +30,19 @@ async function withThread(contents, options) {
   return { ...app, db, threadId, ids, stored };
 }
 
+test.each(["<think>They seem poor.</think>", "<thinking>\nHm.\n</thinking>\n", "They seem poor.\n</think>\n\n"])(
+  "thinking aloud is not quoted: %j",
+  async (thinking) => {
+    const { stored } = await withThread(["Which kettle?", `${thinking}Try the Stagg.`, "And tags?", "Use `</think>`."]);
+    expect((await stored()).map(({ text }) => text)).toEqual([
+      "Which kettle?",
+      "Try the Stagg.",
+      "And tags?",
+      "Use `</think>`.",
+    ]);
+  },
+);
+
 test.each([
   ["a tight list", "1. Wilsons: a tasting menu.\n2. Marmo: pasta.", "2. Marmo: pasta."],
   ["bullets", "- Wilsons: a tasting menu.\n- Marmo: pasta.", "- Marmo: pasta."],

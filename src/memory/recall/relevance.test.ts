@@ -122,6 +122,17 @@ test("the source of an outdated fact still gives what else it says", async () =>
   expect(await block("Am I allergic to anything?")).toMatch(/^(?!.*Ghent).*- user: I am allergic to peanuts\./s);
 });
 
+test.each(["with my greyhound Otto", "and keep a greyhound", "because my greyhound likes it"])(
+  "the source of an outdated fact still gives: %s",
+  async (rest) => {
+    const { api, say, block } = await withThreads([], { settings: { semantic: { profileTokens: 0 } } });
+    const { ids } = await say([`I live in Porto ${rest}.`]);
+    const home = { predicate: "lives in", object: "Porto", exclusive: true, sources: [{ messageId: ids[0] }] };
+    await api.addFacts({ dataset: DATASET, facts: [home, { predicate: "lives in", object: "Graz" }] });
+    expect(await block("Do I have a greyhound?")).toMatch(/^(?!.*Porto).*greyhound/s);
+  },
+);
+
 test("an ended fact ranks below a current one", async () => {
   const { api, known } = await withThreads([]);
   const plays = (object, more = {}) => ({ predicate: "plays", object, validAt: "2020-01-01", ...more });

@@ -38,3 +38,24 @@ export function trimmed(text: string, { start, end }: Stretch): Stretch {
 export function overlaps(a: Stretch, b: Stretch): boolean {
   return a.start < b.end && b.start < a.end;
 }
+
+/** A conjunction before a subject, or a semicolon, or "with my". "Salt and pepper" is no two clauses. */
+const CLAUSE_BREAK =
+  /;\s+|,?\s+(?:and|but|though|although|while|plus|because|so|und|aber|weil|et|mais|y|pero|porque|e|mas|и|но|а)\s+(?=(?:also |now )?(?:i|i['’]\w+|we|we['’]\w+|my|our|he|she|they|am|have|work|live|ich|wir|mein\p{L}*|bin|habe|je|j['’]\p{L}+|mon|ma|nous|yo|mi|soy|tengo|eu|sou|tenho|я|мы|у)\s)|,?\s+and\s+(?=(?:keep|own|like|love|hate|take|play|drive|speak|teach|study|need|can['’]t|don['’]t)\s)|\s+(?=with (?:my|our)\s)|,\s+(?=(?:i|i['’]\w+|my)\s)|[，；]/giu;
+
+export interface Clause extends Stretch {
+  /** Where the joint to the next clause begins. */
+  wordsEnd: number;
+}
+
+/** The parts of a sentence that each say something by themselves. Each ends with its joint to the next. */
+export function clausesIn(text: string, sentence: Stretch): Clause[] {
+  const clauses: Clause[] = [];
+  let { start } = sentence;
+  for (const { 0: joint, index } of text.slice(sentence.start, sentence.end).matchAll(CLAUSE_BREAK)) {
+    const wordsEnd = sentence.start + index;
+    clauses.push({ start, wordsEnd, end: wordsEnd + joint.length });
+    start = wordsEnd + joint.length;
+  }
+  return [...clauses, { start, wordsEnd: sentence.end, end: sentence.end }];
+}

@@ -33,8 +33,8 @@ const REACH = 200;
 const UNREAD = -1;
 /** A prompt holds about this many messages at most, so recall need know of no older ones that are missing from it. */
 const LEFT_LISTED = 200;
-/** The share of the longer text's words that a rewording keeps: "I live in Paris" and "I live in Ghent" share 0.75. */
-const REWORDING_SHARE = 0.7;
+/** The share of the longer text's words that a rewording keeps: "Vivo en Madrid" and "Vivo en Sevilla" just reach it. */
+const REWORDING_SHARE = 2 / 3;
 
 type Row = Awaited<ReturnType<typeof readRows>>[number];
 
@@ -86,11 +86,16 @@ export async function loadBranches(db: Queryable, threadId: string, length: numb
   return head.length < limit ? linked([...head, ...tail], ROOT) : [...linked(head, ROOT), ...linked(tail, UNREAD)];
 }
 
+/** Chinese is compared by characters. By pairs, one changed character would count three times. */
+function spaced(text: string): string {
+  return text.replace(/\p{sc=Han}/gu, " $& ");
+}
+
 /** Whether one text is the other with a few words changed. A prompt that quotes a message, to ask for a title, is not. */
 export function isRewording(before: MessageBody, after: MessageBody): boolean {
   const [old, changed] = [spokenText(before).trim(), spokenText(after)];
   if (changed.indexOf(old) > 0) return false;
-  const [oldWords, newWords] = [new Set(wordsOf(old)), new Set(wordsOf(changed))];
+  const [oldWords, newWords] = [new Set(wordsOf(spaced(old))), new Set(wordsOf(spaced(changed)))];
   const shared = [...oldWords].filter((word) => newWords.has(word)).length;
   return shared / Math.max(oldWords.size, newWords.size) >= REWORDING_SHARE;
 }

@@ -4,6 +4,7 @@ import { DAY_MS } from "@/contract/time";
 import { everydayModel } from "@/testing/everyday-facts";
 import { DATASET, type PipelineApp, setUpPipelineApp } from "@/testing/pipeline-app";
 import { scriptedModel } from "@/testing/scripted-models";
+import { isRewording } from "./branches";
 
 const createApp = setUpPipelineApp();
 const newApp = () => createApp({ model: everydayModel() });
@@ -18,6 +19,15 @@ const said = async (app, threadId) => (await transcript(app, threadId)).map(({ c
 
 const remembered = async ({ api }, query, options = {}) =>
   (await api.recall({ dataset: DATASET, query, maxTokens: 2000, ...options })).context;
+
+it.each([
+  ["Vivo en Madrid.", "Vivo en Sevilla.", true],
+  ["我住在北京。", "我住在南京。", true],
+  ["I keep bees.", "I play cello.", false],
+  ["我住在北京。", "我喜欢喝茶。", false],
+])("a short edit, from %s to %s, is a rewording: %s", (before, after, expected) => {
+  expect(isRewording({ role: "user", content: before }, { role: "user", content: after })).toBe(expected);
+});
 
 describe("a turn with the app's history", () => {
   const chat = [

@@ -176,7 +176,7 @@ async function syncSystemMessages(change: Change, threadId: string, sent: SentMe
 
 async function alignAndAppend(change: Change, target: FoundThread, input: History): Promise<Synced> {
   const { thread } = target;
-  const history = input.messages.map((message) => {
+  const history = input.messages.map((message): SentMessage => {
     const body = bodyOf(message);
     return { message, id: message.id ?? null, contentHash: contentHashOf(body), isHuman: isHuman(body) };
   });

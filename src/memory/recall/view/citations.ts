@@ -1,4 +1,4 @@
-import { overlaps, type Stretch, sentencesOf, trimmed } from "@/memory/core/text/sentences";
+import { clausesIn, overlaps, type Stretch, sentencesOf, trimmed } from "@/memory/core/text/sentences";
 import { termsOf } from "@/memory/facts/claims/terms";
 import type { IndexedFact, Telling } from "@/memory/index/items";
 
@@ -11,9 +11,6 @@ import type { IndexedFact, Telling } from "@/memory/index/items";
 
 /** Marks where words were left out of a quote. */
 const GAP = "…";
-/** A conjunction before a subject, or a semicolon. "Salt and pepper" is no two clauses. */
-const CLAUSE_BREAK =
-  /;\s+|,?\s+(?:and|but|though|although|while|plus|und|aber|et|mais|y|pero|e|mas|и|но|а)\s+(?=(?:also |now )?(?:i|i['’]\w+|we|we['’]\w+|my|our|he|she|they|am|have|work|live|ich|wir|mein\p{L}*|bin|habe|je|j['’]\p{L}+|mon|ma|nous|yo|mi|soy|tengo|eu|sou|tenho|я|мы|у)\s)|,\s+(?=(?:i|i['’]\w+|my)\s)|[，；]/giu;
 
 /** The words of a passage that a fact rests on, in whole sentences. */
 export interface Citation extends Stretch {
@@ -33,21 +30,11 @@ interface Clauses {
   isStated: boolean;
 }
 
-function clausesOf(text: string, sentence: Stretch): Stretch[] {
-  const clauses: Stretch[] = [];
-  let { start } = sentence;
-  for (const { 0: joint, index } of text.slice(sentence.start, sentence.end).matchAll(CLAUSE_BREAK)) {
-    clauses.push({ start, end: sentence.start + index + joint.length });
-    start = sentence.start + index + joint.length;
-  }
-  return [...clauses, { start, end: sentence.end }];
-}
-
 /** Sorts the sentences that `cited` touches into what tells of the fact and what does not. */
 export function readCited(text: string, cited: Stretch, fact: IndexedFact, hasQuote: boolean): Clauses {
   const sentences = sentencesOf(text).filter((sentence) => overlaps(sentence, cited));
   const whole = { start: sentences[0]?.start ?? cited.start, end: sentences.at(-1)?.end ?? cited.end };
-  const clauses = sentences.flatMap((sentence) => clausesOf(text, sentence));
+  const clauses = sentences.flatMap((sentence) => clausesIn(text, sentence));
   if (clauses.length <= 1) return { whole, telling: [whole], isStated: hasQuote };
   const holds = (words: string, clause: Stretch): boolean => {
     const terms = termsOf(words);
