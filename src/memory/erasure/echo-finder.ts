@@ -12,7 +12,7 @@ import { type KnownRuns, type Word, wordsIn } from "./word-forms";
 //   "Last year's model is cheaper."              no: only everyday words
 //   "Epilepsy is common in dogs."                no, if the user has asked "Can dogs get epilepsy?" in that thread
 //
-// In another thread the assistant may have come upon the word by itself, so there the sentence must also be about the user.
+// In another thread the assistant may have come upon the word by itself, so there it must follow a word such as "your".
 
 /** Places in the tokenizer's vocabulary. "Cancer" comes after the first, and "gout" after the second. */
 const UNCOMMON_RANK = 10_000;
@@ -66,14 +66,16 @@ export function echoFinder(erased: string[]): EchoFinder {
 
   function isEcho(text: string, { isAccountedFor, isSameThread }: EchoContext): boolean {
     const shared = new Map<ErasedSentence, Set<string>>();
-    const unexplained: ErasedWord[] = [];
-    for (const word of wordsIn(text, known)) {
+    const unexplained: (ErasedWord & { isAboutUser: boolean })[] = [];
+    const address = text.search(ABOUT_THE_USER);
+    const firstAboutUser = address < 0 ? Infinity : wordsIn(text.slice(0, address), known).length;
+    for (const [index, word] of wordsIn(text, known).entries()) {
       const sources = word.stems.flatMap((stem) => byStem.get(stem) ?? []);
       for (const { sentence } of sources) shared.set(sentence, (shared.get(sentence) ?? new Set()).add(word.term));
-      if (sources.length > 0 && !isAccountedFor(word)) for (const source of sources) unexplained.push(source);
+      if (sources.length === 0 || isAccountedFor(word)) continue;
+      for (const source of sources) unexplained.push({ ...source, isAboutUser: index >= firstAboutUser });
     }
-    const isAboutUser = ABOUT_THE_USER.test(text);
-    return unexplained.some(({ sentence, isUncommon, isTelling }) => {
+    return unexplained.some(({ sentence, isUncommon, isTelling, isAboutUser }) => {
       const count = shared.get(sentence)?.size ?? 0;
       const repeatsMost = count > 1 && 2 * count > sentence.size;
       if (isSameThread) return isTelling || repeatsMost || (isUncommon && isAboutUser);

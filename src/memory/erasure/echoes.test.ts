@@ -18,6 +18,7 @@ test.each([
   ],
   ["My locker code is 48213.", ["Your locker code is 48213."], ["It was 48213."], ["Your code compiles."]],
   ["My ex is called Torvald.", ["Your ex Torvald may come."], ["Invite Torvald."], ["It is called a monad."]],
+  ["I use Postgres at work.", [], ["Postgres is free, and your team can host it."], []],
   ["I am gay.", [], ["As a gay man you may like it."], ["I am glad."]],
   ["What should I cook this weekend?", [], [], ["The weekend will be sunny.", "Cook the pasta."]],
   ["Ich habe Krebs.", ["Wegen deinem Krebs ist Ruhe gut."], ["Bei Krebs hilft Ruhe."], ["Ich habe drei Ideen."]],
