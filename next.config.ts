@@ -31,6 +31,8 @@ const config: NextConfig = {
   // `npm run typecheck` checks types. Next.js would write each build's folder into a config that extends none.
   typescript: { ignoreBuildErrors: true, tsconfigPath: "tsconfig.next.json" },
   experimental: { preloadEntriesOnStart: false, turbopackSourceMaps: false, turbopackFileSystemCacheForBuild: false },
+  // Every path of Mem0's ends in a slash, and its Python client follows no redirect.
+  skipTrailingSlashRedirect: true,
   poweredByHeader: false,
   // A browser asks for this one when it has not yet seen the page's own.
   rewrites: async () => [{ source: "/favicon.ico", destination: "/icon.svg" }],

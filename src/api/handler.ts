@@ -9,6 +9,7 @@ import { logRequest } from "./http/log-request";
 import { readText } from "./http/read-body";
 import { readToken } from "./http/read-token";
 import { errorReply, serveRest } from "./http/rest";
+import { MEM0_PATH } from "./http/rest-routes";
 import { serveTrpc, TRPC_PATH } from "./http/serve-trpc";
 
 export interface ApiOptions {
@@ -27,7 +28,7 @@ const DOCUMENT_PATH = /^\/(openapi\.json|reference\/?)$/;
 
 /** The paths that the API answers. Each has a route in app/ too. The rest are pages and next-auth's. */
 export function isApiPath(path: string): boolean {
-  return /^\/(v1|health|auth|mcp|openapi\.json|reference|dashboard\/\w+|api\/(trpc|inngest))([/?]|$)/.test(path);
+  return /^\/(v[123]|health|auth|mcp|openapi\.json|reference|dashboard\/\w+|api\/(trpc|inngest|v1))([/?]|$)/.test(path);
 }
 
 function usesDatabase({ method, path }: ApiRequest): boolean {
@@ -49,6 +50,7 @@ async function route(request: ApiRequest, options: ApiOptions, requestId: string
   const token = await readToken(request, options.authSecret);
   const ctx = { services: options.services, token, chosenProject: request.header(PROJECT_HEADER), requestId };
   if (MCP_PATH.test(request.path)) return (await import("./mcp/serve-mcp")).serveMcp(request, ctx);
+  if (MEM0_PATH.test(request.path)) return (await import("./mem0/serve-mem0")).serveMem0(request, ctx);
   return request.path.startsWith(`${TRPC_PATH}/`) ? serveTrpc(request, ctx) : serveRest(request, ctx);
 }
 

@@ -1,7 +1,7 @@
 import type { Logger } from "pino";
 import { procedures } from "../procedure-list";
 import type { ApiRequest } from "./exchange";
-import { routesAt } from "./rest-routes";
+import { MEM0_PATH, routesAt } from "./rest-routes";
 import { TRPC_PATH } from "./serve-trpc";
 
 const SLOW_MS = 1000;
@@ -9,6 +9,7 @@ const OTHER_PATHS = /^\/(mcp|api\/inngest|api\/trpc|openapi\.json|reference)(?=\
 
 /** Always one of Soda's own words: a path holds datasets' names, and whatever else its sender typed. */
 function operationOf({ method, path }: ApiRequest): string | undefined {
+  if (MEM0_PATH.test(path)) return "mem0";
   const procedure =
     routesAt(path).find((route) => route.method === method)?.procedure ??
     procedures.find(({ name }) => path === `${TRPC_PATH}/${name}`);

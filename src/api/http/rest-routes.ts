@@ -8,6 +8,9 @@ export interface Route {
   procedure: ListedProcedure;
 }
 
+/** The paths of Mem0's API, whether or not Soda serves them. None of Soda's own is among them. */
+export const MEM0_PATH = /^\/(v[23]|api\/v1|v1\/(ping|memories|batch|entities|events?|exports|summary|feedback))(\/|$)/;
+
 const routes: Route[] = procedures.flatMap((procedure) => {
   if (!procedure.rest) return [];
   const { method, path, status = 200 } = procedure.rest;
@@ -21,7 +24,7 @@ export function routesAt(path: string): Route[] {
   return routes.filter(({ pattern }) => pattern.test(path));
 }
 
-export function pathFields(route: Route, path: string): [name: string, value: string][] {
+export function pathFields(route: Pick<Route, "pattern">, path: string): [name: string, value: string][] {
   return Object.entries(route.pattern.exec(path)?.groups ?? {}).map(([name, encoded]) => {
     try {
       return [name, decodeURIComponent(encoded)];

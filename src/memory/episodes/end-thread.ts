@@ -49,6 +49,11 @@ async function extractNow(
   return { threadId, episodeQueued: queued > 0, status };
 }
 
+/** How far the extraction of a thread's episodes has got. */
+export async function threadExtractionStatus(ctx: Context, threadId: string): Promise<EpisodeStatus> {
+  return waitFor(ctx, await awaitedEpisodes(ctx.db, threadId), 0);
+}
+
 /** From the thread's first unfinished episode, else its last, to its end as it is now. */
 async function awaitedEpisodes(db: Queryable, threadId: string): Promise<SQL | undefined> {
   const ofThread = eq(episodes.threadId, threadId);

@@ -75,6 +75,10 @@ export class NoteStore {
     return note;
   }
 
+  get(id: string): IndexedNote | undefined {
+    return this.notes.get(id);
+  }
+
   putVersion({ noteId, note: fields, bytes, ...version }: NoteVersionRecord): void {
     const note = Object.assign(this.noteOf(noteId), fields);
     const { versions } = note;

@@ -84,8 +84,24 @@ async function storePassages(change: Change, note: NoteRow, title: string, cuts:
   return [...wanted];
 }
 
-async function write(change: Change, input: PutNoteInput, cuts: Cut[] | null): Promise<PutNoteResult> {
+interface WriteOptions {
+  /** Its passages, if they were cut ahead of the lock. */
+  cuts?: Cut[] | null;
+  /** The id that a new note takes. */
+  noteId?: string;
+  /** An earlier date for a new note. */
+  recordedAt?: Date;
+}
+
+/** `putNote`, within a change that the caller holds. */
+export async function writeNote(
+  change: Change,
+  input: PutNoteInput,
+  options: WriteOptions = {},
+): Promise<PutNoteResult> {
   const { tx, datasetId, version, at } = change;
+  const { cuts } = options;
+  const recordedAt = options.recordedAt && options.recordedAt < at ? options.recordedAt : at;
   const found = input.key === undefined ? undefined : await findNote(tx, datasetId, input.key);
   checkVersion(found, input.ifVersion);
   const isLatest = found && and(eq(noteVersions.noteId, found.id), eq(noteVersions.number, found.latest));
@@ -93,9 +109,17 @@ async function write(change: Change, input: PutNoteInput, cuts: Cut[] | null): P
   const fields = fieldsOf(input, before);
   const changed = !before || JSON.stringify(fields) !== JSON.stringify(fieldsOf({ dataset: input.dataset }, before));
 
-  const noteId = found?.id ?? newId();
+  const noteId = found?.id ?? options.noteId ?? newId();
   const state = { latest: (found?.latest ?? 0) + Number(changed), writtenAt: at };
-  const note = { id: noteId, datasetId, key: input.key ?? noteId, createdAt: at, mergedAt: null, ...found, ...state };
+  const note = {
+    id: noteId,
+    datasetId,
+    key: input.key ?? noteId,
+    createdAt: recordedAt,
+    mergedAt: null,
+    ...found,
+    ...state,
+  };
   await tx.insert(notes).values(note).onConflictDoUpdate({ target: notes.id, set: state });
   if (changed) {
     const title = fields.title ?? (note.key === noteId ? "" : note.key);
@@ -108,7 +132,7 @@ async function write(change: Change, input: PutNoteInput, cuts: Cut[] | null): P
       chars: text.length,
       excerpt: storableText(text.slice(0, safeCut(text, EXCERPT_CHARS))),
       passages: await storePassages(change, note, title, cuts ?? (await cutAndCount(fields.content, note.key))),
-      recordedAt: at,
+      recordedAt,
       version,
     });
   }
@@ -127,5 +151,5 @@ export async function putNote(ctx: Context, input: PutNoteInput): Promise<PutNot
   }
   // Before the lock is taken, since a long note takes seconds.
   const cuts = content === undefined ? null : await cutAndCount(content, input.key ?? "");
-  return changeDataset(ctx, dataset.id, (change) => write(change, input, cuts));
+  return changeDataset(ctx, dataset.id, (change) => writeNote(change, input, { cuts }));
 }

@@ -113,7 +113,7 @@ export function findCandidates(index: DatasetIndex, request: Request): Found {
   // A shared dataset gives only matches: its profile and its newest items are not this user's.
   const isOwn = filter.shared === null;
   const sources = SOURCES.filter((each) => budget > 0 && each.limit(options, settings) > 0 && (isOwn || each.isShared));
-  const profile = readProfile(view, settings, isOwn ? budget : 0);
+  const profile = readProfile(view, settings, isOwn && !filter.admits ? budget : 0);
   // With no floor, anything is good enough for the room that matches leave.
   const wantsNewest = isOwn && (readings.length === 0 || minScoreOf(request) === 0);
   const newest = wantsNewest ? sources.toReversed().flatMap((source) => source.newest(search)) : [];

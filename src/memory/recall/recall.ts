@@ -18,7 +18,7 @@ import { loggedOptionsIn, servedIn } from "./log/served-in";
 import { type EmbeddingWait, embedQuery, NOT_EMBEDDED } from "./query/embed-query";
 import { queryTexts, recentMessages } from "./query/query-texts";
 import { Stopwatch } from "./stopwatch";
-import { recallFilterOf, type Tail } from "./view/recall-filter";
+import { type RecallFilter, recallFilterOf, type Tail } from "./view/recall-filter";
 
 /** A recall whose query is already on its way to the embedder. */
 export interface Begun {
@@ -38,7 +38,7 @@ export interface Begun {
 }
 
 /** What a thread brings to a recall. */
-export interface Setting {
+export interface Setting extends Pick<RecallFilter, "admits"> {
   settings: Settings;
   scope?: string;
   tail?: Tail;
@@ -77,7 +77,7 @@ export async function finishRecall(ctx: Context, begun: Begun, setting: Setting)
 
   const filter = recallFilterOf(
     { ...input, scope: input.scope ?? setting.scope },
-    { settings, now: ctx.now(), tail, threadMetadata },
+    { settings, now: ctx.now(), tail, threadMetadata, admits: setting.admits },
   );
   const readings = texts.map((each, at) => ({ text: each, vector: vectors[at] ?? null }));
   const request = { readings, options: input, filter, settings, tokenCap, model: ctx.rankingModel };

@@ -12,8 +12,12 @@ import { readCursor, toPage } from "@/memory/core/cursor";
 import { reachable } from "@/memory/core/find-dataset";
 import { holds, isBelieved, presentView } from "@/memory/facts/visibility";
 
-/** The project's datasets by name, a page at a time. */
-export async function listDatasets(ctx: Context, { q, limit, cursor }: ListDatasetsInput): Promise<DatasetPage> {
+/** The project's datasets by name, a page at a time. `offset` is for a caller that numbers its pages. */
+export async function listDatasets(
+  ctx: Context,
+  { q, limit, cursor }: ListDatasetsInput,
+  offset = 0,
+): Promise<DatasetPage> {
   const { db } = ctx;
   const after = readCursor(cursor, datasetName);
   const view = presentView(ctx.now());
@@ -24,7 +28,8 @@ export async function listDatasets(ctx: Context, { q, limit, cursor }: ListDatas
       .from(datasets)
       .where(and(matches, after === null ? undefined : gt(datasets.name, after)))
       .orderBy(datasets.name)
-      .limit(limit + 1),
+      .limit(limit + 1)
+      .offset(offset),
     db.$count(datasets, matches),
   ]);
   const { rows, nextCursor } = toPage(found, limit, (last) => last.name);

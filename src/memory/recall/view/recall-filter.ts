@@ -3,7 +3,8 @@ import { ROOT_SCOPE, visibleScopes } from "@/contract/scope";
 import type { Settings } from "@/contract/settings/settings";
 import { type Metadata, whereMatcher } from "@/contract/where";
 import { momentOf, type ScopedView } from "@/memory/facts/visibility";
-import type { IndexedEpisode, IndexedMessage } from "@/memory/index/items";
+import type { IndexedEpisode, IndexedFact, IndexedMessage } from "@/memory/index/items";
+import type { IndexedNote } from "@/memory/index/note-store";
 
 /** The part of a thread that the app's prompt already holds. */
 export interface Tail {
@@ -12,6 +13,8 @@ export interface Tail {
   /** Messages of a branch that the app left. */
   except: number[];
 }
+
+export type FilteredItem = IndexedFact | IndexedMessage | IndexedNote;
 
 /** From where and when a request looks at a dataset. Times are in milliseconds. */
 export interface RecallFilter extends ScopedView {
@@ -24,9 +27,11 @@ export interface RecallFilter extends ScopedView {
   where: ((threadId: string | null, own: Metadata) => boolean) | null;
   /** The dataset's name, if it is read as a shared one. */
   shared: string | null;
+  /** Chooses among the items of every scope, in place of `scopes`. Such a request has no profile. */
+  admits?(item: FilteredItem): boolean;
 }
 
-interface Surroundings {
+interface Surroundings extends Pick<RecallFilter, "admits"> {
   settings: Settings;
   now: Date;
   tail?: Tail | null;
@@ -36,7 +41,7 @@ interface Surroundings {
 
 export function recallFilterOf(
   input: Partial<RecallInput>,
-  { settings, now, tail = null, threadMetadata }: Surroundings,
+  { settings, now, tail = null, threadMetadata, admits }: Surroundings,
 ): RecallFilter {
   const matches = input.where ? whereMatcher(input.where) : null;
   return {
@@ -45,7 +50,8 @@ export function recallFilterOf(
     validAt: input.validAt ? momentOf(input.validAt) : null,
     history: input.include?.includes("history") ?? false,
     minConfidence: input.minConfidence ?? settings.semantic.retrievalMinConfidence,
-    scopes: visibleScopes(input.scope ?? ROOT_SCOPE),
+    scopes: admits ? [] : visibleScopes(input.scope ?? ROOT_SCOPE),
+    admits,
     tags: input.threadTags ?? [],
     since: input.since ? Date.parse(input.since) : -Infinity,
     until: input.until ? Date.parse(input.until) : Infinity,
@@ -84,9 +90,13 @@ export function passesFilters(
   return filter.tags.length === 0 || filter.tags.every((tag) => tags?.includes(tag));
 }
 
+export function isInScope(filter: RecallFilter, item: FilteredItem, scope: string): boolean {
+  return filter.admits ? filter.admits(item) : filter.scopes.includes(scope);
+}
+
 export function messageHiddenReason(filter: RecallFilter, message: IndexedMessage): HiddenReason | null {
   const { thread, saidAt } = message;
-  if (!filter.scopes.includes(thread.scope)) return "other_scope";
+  if (!isInScope(filter, message, thread.scope)) return "other_scope";
   if (message.recordedAt > filter.asOf) return "learnt_later";
   if (!passesFilters(filter, saidAt, thread.tags, thread.id)) return "filtered_out";
   if (filter.validAt && saidAt > filter.validAt(message.utcOffset)) return "not_valid_then";

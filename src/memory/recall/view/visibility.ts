@@ -1,7 +1,7 @@
 import { believedSpans, countedTellings, hasNearerValue, isUpToDate } from "@/memory/facts/visibility";
 import type { FactStore } from "@/memory/index/fact-store";
 import type { IndexedFact, Span, Telling } from "@/memory/index/items";
-import { type HiddenReason, type Period, passesFilters, type RecallFilter } from "./recall-filter";
+import { type HiddenReason, isInScope, type Period, passesFilters, type RecallFilter } from "./recall-filter";
 
 /** How a fact isUpToDate, from one filter. */
 export interface Visibility {
@@ -36,7 +36,7 @@ function hidden(hiddenReason: HiddenReason, outdated: boolean, successors: strin
 
 /** @param periods Those that the query names. A superseded fact is shown if it held in one of them. */
 export function visibilityOf(facts: FactStore, fact: IndexedFact, filter: RecallFilter, periods: Period[]): Visibility {
-  if (!filter.scopes.includes(fact.scope)) return hidden("other_scope", false);
+  if (!isInScope(filter, fact, fact.scope)) return hidden("other_scope", false);
   // What was learnt from a shared dataset's conversations is not shared, and not even a trace tells of it.
   if (filter.shared !== null && !countedTellings(fact, filter).some(isWritten)) return hidden("other_scope", false);
   if (fact.recordedAt > filter.asOf) return hidden("learnt_later", false);

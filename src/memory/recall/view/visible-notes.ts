@@ -1,5 +1,5 @@
 import type { IndexedNote, IndexedNotePassage, NoteVersion } from "@/memory/index/note-store";
-import { type HiddenReason, passesFilters, type RecallFilter } from "./recall-filter";
+import { type HiddenReason, isInScope, passesFilters, type RecallFilter } from "./recall-filter";
 import type { View } from "./view";
 
 export interface VisibleNote {
@@ -12,7 +12,7 @@ export function versionInView(note: IndexedNote, filter: RecallFilter): NoteVers
   const at = Math.min(filter.asOf, filter.validAt?.(0) ?? Infinity);
   const version = note.versions.findLast(({ recordedAt }) => recordedAt <= at);
   if (!version || (note.mergedAt ?? 0) > filter.asOf) return "learnt_later";
-  if (!filter.scopes.includes(version.scope)) return "other_scope";
+  if (!isInScope(filter, note, version.scope)) return "other_scope";
   return passesFilters(filter, version.recordedAt, version.tags, null, version.metadata) ? version : "filtered_out";
 }
 
