@@ -164,6 +164,7 @@ const writes: Operation[] = [
   calling("endThread", async (site) => ({ ...(await newThread(site)), wait: true }), { ...SEARCH, variant: "waiting" }),
   calling("reextractThread", (site) => newThread(site, { extracted: true })),
   calling("deleteEpisode", async (site) => anEpisode(site, await newThread(site, { extracted: true }))),
+  calling("clearThread", (site) => newThread(site, { extracted: true })),
   calling("deleteThread", (site) => newThread(site, { extracted: true })),
   calling("retryEpisode", failedEpisode),
   calling("applyRetention"),
