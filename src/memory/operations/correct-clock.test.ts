@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { DAY_MS, MINUTE_MS } from "@/contract/time";
 import { rowsOf } from "@/db/database";
 import { changeDataset } from "@/memory/core/change-dataset";
@@ -108,6 +108,16 @@ describe.each([
   });
 });
 
+test("what left a conversation under a fast clock is dated back, though its message is older", async () => {
+  const app = await onTime();
+  const { threadId } = await app.api.createThread({ dataset });
+  await app.api.addMessage({ threadId, role: "user", content: "Hello" });
+  await shifted(app, YEAR_MS, () => app.api.clearThread({ threadId }));
+  await shifted(app, YEAR_MS + MINUTE_MS, () => app.api.createThread({ dataset }));
+  await app.api.recall({ dataset });
+  expect(await columnsAhead(app, MINUTE_MS)).not.toContain("messages.left_at");
+});
+
 describe("a clock that is slow moves no date", () => {
   const dates = async (app) =>
     (await app.api.listFacts({ dataset, includeInvalidated: true })).facts.map((fact) => fact.validAt);
@@ -117,6 +127,17 @@ describe("a clock that is slow moves no date", () => {
     await app.api.addFacts({ dataset, facts: [livesIn("Cork")] });
     const before = await dates(app);
     await shifted(app, -YEAR_MS, () => app.api.recall({ dataset }).then(app.drain));
+    expect(await dates(app)).toEqual(before);
+  });
+
+  test("where a new machine lost its time, and the embedded database with it", async () => {
+    const app = await onTime();
+    await app.api.addFacts({ dataset, facts: [livesIn("Cork")] });
+    const before = await dates(app);
+    onTestFinished(() => void vi.useRealTimers());
+    vi.setSystemTime("2000-01-01");
+    await shifted(app, Date.now() - +app.clock.now(), () => app.api.recall({ dataset }).then(app.drain));
+    vi.useRealTimers();
     expect(await dates(app)).toEqual(before);
   });
 

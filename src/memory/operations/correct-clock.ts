@@ -25,12 +25,14 @@ import { SESSION_MS } from "@/projects/operators/sessions";
 
 /** Columns that only ever hold a reading of the server's clock, but for a message's `created_at`, which may be given. */
 const READING =
-  /^(recorded|created|changed|updated|deleted|withdrawn|replaced|retired|compacted|restored|written|merged|read|last_activity|processing_\w+)_at$|^idle_since$/;
+  /^(recorded|created|changed|updated|deleted|withdrawn|replaced|retired|left|compacted|restored|written|merged|read|last_activity|processing_\w+)_at$|^idle_since$/;
 /** Columns that hold a reading with a wait added: leases, retries and what the sweep skips. */
 const DEADLINE = /^(due_at|held_until|skipped_until)$/;
 
 /** Records that lie ahead over a longer stretch than this are a history, and it is this server's clock that is slow. */
 const LONGEST_FAST_SPELL_MS = 7 * DAY_MS;
+/** A machine that lost its time starts at 1970 or 2000, and the embedded database with it. */
+const EARLIEST_TRUSTED_YEAR = 2026;
 const LOOK_EVERY_MS = 10 * MINUTE_MS;
 
 interface TimeColumn {
@@ -64,6 +66,7 @@ function ownedBy({ owner }: TimeColumn, datasetId: string): SQL {
 
 /** Records that lie ahead may be right, and this clock slow. Then moving them would destroy true dates. */
 async function isClockTrusted(db: Queryable, now: Date): Promise<boolean> {
+  if (now.getUTCFullYear() < EARLIEST_TRUSTED_YEAR) return false;
   const [found] = await rowsOf<{ databaseMs: number; spellMs: number | null }>(
     db,
     sql`select extract(epoch from clock_timestamp())::float8 * 1000 as "databaseMs",
@@ -84,7 +87,7 @@ async function readingsAhead({ tx, datasetId }: Change, columns: TimeColumn[], n
       const isReading = sql`abs(extract(epoch from ${name} - recorded_at)) * 1000 <= ${MOST_SKEW_MS}`;
       return sql`select extract(epoch from ${name})::float8 * 1000 as ms from ${sql.raw(column.table)}
         where ${ownedBy(column, datasetId)} and ${name} > ${instant(now)}
-        ${column.table === "messages" ? sql`and ${isReading}` : sql``}`;
+        ${column.table === "messages" && column.name === "created_at" ? sql`and ${isReading}` : sql``}`;
     });
   const rows = await rowsOf<{ ms: number }>(tx, sql`${sql.join(selects, sql` union `)} order by 1`);
   return rows.map(({ ms }) => Math.round(ms));
