@@ -41,6 +41,8 @@ export async function afterMessagesRemoved(change: Change, threadId: string, rem
     .set({
       ...columnsAfter(threadId, latest ?? null, latest?.tokens ?? 0),
       promptChangedSequence: sql`${threads.lastSequence} + (exists (${laterMessages}))::int`,
+      // The thread is no longer the history that the app last sent, so its next one is lined up in full.
+      historyDigest: null,
       compactedAt: latest?.createdAt ?? null,
       messageCount: sql`(select count(*) from ${messages} where ${liveMessages(threadId)})`,
     })
