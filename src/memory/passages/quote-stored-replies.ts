@@ -1,4 +1,5 @@
-import { and, eq, gt, lte, sql } from "drizzle-orm";
+import { and, eq, gt, lte, max, sql } from "drizzle-orm";
+import { facts } from "@/db/schema/facts";
 import { messages, threads } from "@/db/schema/threads";
 import { changeDataset, unlessForgotten } from "@/memory/core/change-dataset";
 import type { Due, Services } from "@/memory/core/context";
@@ -17,18 +18,20 @@ export function datasetsWithUnquotedReplies({ db }: Services, limit: number): Pr
     .limit(limit);
 }
 
-type Outline = Pick<typeof messages.$inferSelect, "id" | "sequence" | "role" | "isHuman">;
+type Outline = Pick<typeof messages.$inferSelect, "id" | "sequence" | "role" | "isHuman" | "recordedAt">;
 
 /**
  * The first format left a reply whole when what it answered was deleted, since nothing quoted it. So a reply is quoted
- * only if every message back to the last human one is still there, and that one has lost no words.
+ * only if every message back to the last human one is still there, and that one has lost no words. Any reply from
+ * before a fact's deletion may repeat the fact, whose words are no longer there to look for, so none of those is quoted.
  */
-function safeReplies(outline: Outline[], withheld: Map<string, unknown>): string[] {
+function safeReplies(outline: Outline[], withheld: Map<string, unknown>, lastDeletion?: Date | null): string[] {
   let isSafe = true;
-  return outline.flatMap(({ id, sequence, role, isHuman }, index) => {
+  return outline.flatMap(({ id, sequence, role, isHuman, recordedAt }, index) => {
     if (sequence !== (outline[index - 1]?.sequence ?? 0) + 1) isSafe = false;
     if (isHuman) isSafe = !withheld.has(id);
-    return role === "assistant" && isSafe ? [id] : [];
+    const mayRepeat = lastDeletion && recordedAt <= lastDeletion;
+    return role === "assistant" && isSafe && !mayRepeat ? [id] : [];
   });
 }
 
@@ -42,19 +45,24 @@ export async function quoteStoredReplies(services: Services, datasetId: string):
       .where(and(eq(threads.datasetId, datasetId), gt(threads.unquotedSequence, sql`0`)))
       .orderBy(sql`${threads.id} desc`)
       .limit(MESSAGES_PER_STEP);
+    const [deleted] = await tx
+      .select({ at: max(facts.deletedAt) })
+      .from(facts)
+      .where(eq(facts.datasetId, datasetId));
     let room = MESSAGES_PER_STEP;
     for (const thread of waiting) {
       if (room <= 0) break;
-      const { id, sequence, role, isHuman } = messages;
+      const { id, sequence, role, isHuman, recordedAt } = messages;
       const outline = await tx
-        .select({ id, sequence, role, isHuman })
+        .select({ id, sequence, role, isHuman, recordedAt })
         .from(messages)
         .where(and(eq(messages.threadId, thread.id), lte(sequence, thread.last)))
         .orderBy(sequence);
       const rest = Math.max(0, thread.last - room);
       const taken = new Set(outline.filter((row) => row.sequence > rest).map((row) => row.id));
       const humanIds = outline.filter((row) => row.isHuman).map((row) => row.id);
-      const replies = safeReplies(outline, await loadWithheld(tx, humanIds)).filter((reply) => taken.has(reply));
+      const safe = safeReplies(outline, await loadWithheld(tx, humanIds), deleted?.at);
+      const replies = safe.filter((reply) => taken.has(reply));
       await rewritePassages(change, replies);
       await tx.update(threads).set({ unquotedSequence: rest }).where(eq(threads.id, thread.id));
       room -= thread.last - rest;
