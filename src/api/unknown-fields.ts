@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Issue } from "@/contract/errors";
+import { isRecord } from "@/contract/messages/pieces";
 import { invalidInput } from "./errors";
 
 type Path = Issue["path"];
@@ -12,10 +13,6 @@ function unknownField(path: Path, known: string[]): Issue {
   return { path, message: `Soda knows no such parameter. ${cure}` };
 }
 
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 function* findUnknown(schema: z.core.$ZodType, value: unknown, path: Path): Generator<Issue> {
   if (typeof value !== "object" || value === null) return;
   const { def } = (schema as z.core.$ZodTypes)._zod;
@@ -24,13 +21,13 @@ function* findUnknown(schema: z.core.$ZodType, value: unknown, path: Path): Gene
   else if (def.type === "pipe") yield* findUnknown(def.in instanceof z.ZodTransform ? def.out : def.in, value, path);
   else if (def.type === "array" && Array.isArray(value)) {
     for (const [index, item] of value.entries()) yield* findUnknown(def.element, item, [...path, index]);
-  } else if (def.type === "record" && isObject(value) && !(def.valueType instanceof z.ZodUnknown)) {
+  } else if (def.type === "record" && isRecord(value) && !(def.valueType instanceof z.ZodUnknown)) {
     for (const [key, item] of Object.entries(value)) yield* findUnknown(def.valueType, item, [...path, key]);
   } else if (def.type === "union") {
     // The option that zod will take. If none fits, zod refuses the value.
     const taken = def.options.find((option) => z.safeParse(option, value).success);
     if (taken) yield* findUnknown(taken, value, path);
-  } else if (def.type === "object" && isObject(value)) {
+  } else if (def.type === "object" && isRecord(value)) {
     const isLoose = def.catchall !== undefined && !(def.catchall instanceof z.ZodNever);
     for (const [key, item] of Object.entries(value)) {
       const field = Object.hasOwn(def.shape, key) ? def.shape[key] : undefined;

@@ -38,7 +38,7 @@ export async function runEpisodeStep(services: Services, episodeId: string, sign
     );
   } catch (error) {
     // The episode was deleted, requeued or taken over, and whoever did that carries on.
-    if (isGone(error)) return STOP;
+    if (isSodaError(error) && error.code === "not_found") return STOP;
     throw error;
   }
   return outcomeOf(services, await progressOf(services, episodeId));
@@ -55,10 +55,6 @@ async function runAndRecord(attempt: Attempt, shutdown?: AbortSignal): Promise<v
     const fields = { episodeId: episode.id, step: episode.step, error: describeError(error) };
     ctx.log.warn(fields, "A step of an episode did not succeed.");
   }
-}
-
-function isGone(error: unknown): boolean {
-  return isSodaError(error) && error.code === "not_found";
 }
 
 function outcomeOf(services: Services, progress: Progress | undefined): Outcome {

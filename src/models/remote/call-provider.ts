@@ -1,4 +1,5 @@
 import { SodaError } from "@/contract/errors";
+import { errorCode } from "@/db/outage";
 import { formatModelName, type ModelName, PROVIDER_VARIABLES } from "../model-name";
 import type { Call } from "../models";
 import type { ModelVariables } from "../variables";
@@ -24,11 +25,6 @@ export interface ProviderRequest<T> {
   send(abortSignal: AbortSignal): Promise<T>;
 }
 
-function networkCode(error: unknown): string {
-  if (!(error instanceof Error)) return "no connection";
-  return "code" in error ? String(error.code) : networkCode(error.cause);
-}
-
 /** `modelDown` where any other input would have failed alike. */
 function explain(error: unknown, { name, env, sent }: ProviderRequest<unknown>): SodaError {
   const model = formatModelName(name);
@@ -36,7 +32,9 @@ function explain(error: unknown, { name, env, sent }: ProviderRequest<unknown>):
   const refusal = readRefusal(error);
   const { status, body, message } = refusal;
   if (status === undefined) {
-    return modelDown(`${model} could not be reached (${networkCode(error)}). Check the network and ${url}.`);
+    return modelDown(
+      `${model} could not be reached (${errorCode(error) || "no connection"}). Check the network and ${url}.`,
+    );
   }
   if (status < 300)
     return new SodaError("unavailable", `${model} sent an answer that could not be read. Check ${url}.`);

@@ -2,7 +2,7 @@ import { notFound } from "next/navigation";
 import type { ReactNode } from "react";
 import { Shell } from "@/dashboard/shell/shell";
 import { submitSignOut } from "@/server/auth-actions";
-import { serverStatus } from "@/server/server-status";
+import { getServer } from "@/server/get-server";
 import { requireOperator } from "@/server/signed-in";
 
 interface Props {
@@ -12,7 +12,8 @@ interface Props {
 
 export default async function ProjectLayout({ params, children }: Props): Promise<ReactNode> {
   const { user, api } = await requireOperator();
-  const [{ projectId }, { projects }, status] = await Promise.all([params, api.admin.listProjects(), serverStatus()]);
+  const [{ projectId }, { projects }, server] = await Promise.all([params, api.admin.listProjects(), getServer()]);
+  const status = { ...server.parts, ...server.services.models.status() };
   const project = projects.find(({ id }) => id === projectId) ?? notFound();
   return (
     <Shell key={project.id} session={{ user, project, projects, status }} signOut={submitSignOut}>
