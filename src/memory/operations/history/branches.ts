@@ -109,7 +109,7 @@ async function listLeft({ tx }: Change, threadId: string): Promise<void> {
     .limit(LEFT_LISTED);
   await tx
     .update(threads)
-    .set({ leftSequences: sql`to_jsonb(array(${left}))`, historyDigest: null })
+    .set({ leftSequences: sql`to_jsonb(array(${left}))` })
     .where(eq(threads.id, threadId));
 }
 
