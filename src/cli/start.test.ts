@@ -39,7 +39,10 @@ describe("a running server", () => {
     vi.stubEnv("MEMORY_SODA_API_KEY", server.apiKey);
     memory = new MemorySoda();
   });
-  afterAll(() => server.stop());
+  afterAll(() => {
+    vi.unstubAllEnvs();
+    return server.stop();
+  });
 
   test("takes Memory Soda's three ways to create a thread", async () => {
     const dataset = "user_42";

@@ -1,7 +1,7 @@
 import { exec } from "node:child_process";
 import { promisify } from "node:util";
 import * as ai from "ai";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { readmeSamples } from "@/testing/readme-samples";
 import { scriptedChatModel } from "@/testing/scripted-chat-model";
 import { serveApi } from "@/testing/serve-api";
@@ -24,6 +24,7 @@ test("the README's samples run in order, as a reader would run them", async () =
   expect(untested).toEqual([]);
   const { services, apiKey } = await newApp();
   const url = await serveApi(services);
+  onTestFinished(() => vi.unstubAllEnvs());
   vi.stubEnv("MEMORY_SODA_BASE_URL", url);
   vi.stubEnv("MEMORY_SODA_API_KEY", apiKey);
   const { model, prompts } = scriptedChatModel("One for a Model 3.");

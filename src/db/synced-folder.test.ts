@@ -20,7 +20,7 @@ beforeAll(async () => {
   folder = await mkdtemp(join(tmpdir(), "soda-test-"));
   await copyEmbeddedTemplate(folder);
   connection = await openEmbedded(folder);
-  await connection.db.execute(sql`create table notes (note text)`);
+  await connection.db.execute(sql`create table scribbles (note text)`);
 });
 afterAll(async () => {
   await connection.close();
@@ -41,7 +41,7 @@ test("a commit returns only once the log that holds it is synced, with nothing w
   const log = join(folder, "pg_wal", name);
   let onDisk = Buffer.alloc(0);
   onSync(log, () => (onDisk = readFileSync(log)));
-  const insert = (target, note) => target.execute(sql`insert into notes values (${note})`);
+  const insert = (target, note) => target.execute(sql`insert into scribbles values (${note})`);
   for (let count = 0; count < 6; count++) {
     const note = `note number ${count}`;
     await (count % 2 ? insert(db, note) : db.transaction((tx) => insert(tx, note)));
@@ -54,12 +54,12 @@ test("a new file of the log is synced into its folder", async () => {
   const synced = vi.fn();
   onSync(join(folder, "pg_wal"), synced);
   await connection.db.execute(sql`select pg_switch_wal()`);
-  await connection.db.execute(sql`insert into notes values ('in the next file')`);
+  await connection.db.execute(sql`insert into scribbles values ('in the next file')`);
   expect(synced).toHaveBeenCalled();
 });
 
 test("a read syncs nothing", async () => {
   fsyncSync.mockClear();
-  await connection.db.execute(sql`select * from notes`);
+  await connection.db.execute(sql`select * from scribbles`);
   expect(fsyncSync).not.toHaveBeenCalled();
 });
