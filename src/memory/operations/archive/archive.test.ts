@@ -54,6 +54,7 @@ async function live(app: PipelineApp) {
     facts: [knows("Bob"), knows("Robert"), { predicate: "likes", object: "figs", pinned: true }],
   });
   mark();
+  for (const text of ["Bees swarm in May.", "Bees swarm in June."]) await api.putNote({ dataset, key: "bees", text });
   await api.editFact({ ...(await factAbout("figs")), object: "plums" });
   mark();
   const { entities } = await api.listEntities({ dataset });
@@ -63,7 +64,7 @@ async function live(app: PipelineApp) {
   await api.mergeEntities({ dataset, entityId, intoEntityId });
   mark();
   const { facts } = await api.listFacts({ dataset, q: "Ghent", includeInvalidated: true });
-  await api.restoreFact({ dataset, factId: facts[0].factId });
+  await api.restoreFact({ dataset, factId: facts.find(({ scope }) => scope === null).factId });
   mark();
   await api.deleteFact(await factAbout("cello"));
   await api.rewind({ threadId: second, toSequence: 2 });
