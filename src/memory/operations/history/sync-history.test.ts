@@ -29,6 +29,14 @@ it.each([
   expect(isRewording({ role: "user", content: before }, { role: "user", content: after })).toBe(expected);
 });
 
+it("takes a reworded first message for an edit while its reply is still to come", async () => {
+  const { api } = await newApp();
+  const start = (content) => api.startTurn({ dataset: DATASET, key: "a", messages: [{ role: "user", content }] });
+  await start("I live in Lyon.");
+  await start("I live in Turin.");
+  expect((await api.recall({ dataset: DATASET })).context).toMatch(/^(?!.*Lyon).*Turin/s);
+});
+
 describe("a turn with the app's history", () => {
   const chat = [
     user("Hello"),

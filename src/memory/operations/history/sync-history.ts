@@ -189,7 +189,9 @@ async function alignAndAppend(change: Change, target: FoundThread, input: Histor
   const live = stored.filter(({ isLive }) => isLive);
   const { newFrom, after: place } = alignHistory(spoken, stored, input);
   const [[opening], [first]] = [live, spoken];
-  const mayBeEdit = input.wholeHistory && opening && first && opening.contentHash !== first.contentHash;
+  // An app that trims its history would not send a second message while the first still awaits its reply.
+  const isWhole = input.wholeHistory || (input.regenerate && live.length === 1);
+  const mayBeEdit = isWhole && opening && first && opening.contentHash !== first.contentHash;
   const after = place ?? (mayBeEdit && isRewording(opening.body, bodyOf(first.message)) ? ROOT : null);
   const follows = after ?? live.at(-1)?.sequence ?? ROOT;
   const lacking = spoken.slice(newFrom);
