@@ -2,6 +2,7 @@ import { and, eq, isNull } from "drizzle-orm";
 import type { RestoreInput, RestoreState } from "@/contract/archive";
 import { isSodaError, SodaError } from "@/contract/errors";
 import type { Transaction } from "@/db/database";
+import { errorCode } from "@/db/outage";
 import { entities, facts } from "@/db/schema/facts";
 import { notes } from "@/db/schema/notes";
 import { receipts } from "@/db/schema/receipts";
@@ -93,17 +94,13 @@ function finish(ctx: Context, restore: Restore, rename: Rename): Promise<Record<
   });
 }
 
-function isTaken(error: unknown): boolean {
-  return error instanceof Error && (error.cause as { code?: string } | undefined)?.code === UNIQUE_VIOLATION;
-}
-
 /** Apps hold thread ids, so a move keeps every id. If any is in use here, as beside the original, all are changed. */
 async function finishWithFreeIds(ctx: Context, restore: Restore): Promise<Pick<RestoreState, "keptIds" | "records">> {
   for (const keptIds of [true, false]) {
     try {
       return { keptIds, records: await finish(ctx, restore, keptIds ? (id) => id : freshNames()) };
     } catch (error) {
-      if (!isTaken(error)) throw error;
+      if (errorCode(error) !== UNIQUE_VIOLATION) throw error;
     }
   }
   throw refusal("The archive holds one row twice.");
