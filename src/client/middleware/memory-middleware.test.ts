@@ -96,10 +96,10 @@ describe.each([
     });
 
     test.each([
-      ["down", () => Promise.reject(new Error("Refused.")), /No answer/],
-      ["slow", () => new Promise(() => {}), /within 5 ms/],
-    ])("the call goes on when Soda is %s, and onError hears of it", async (_state, fetch, reason) => {
-      const app = await setUp(["Fine."], { fetch, timeoutMs: 5 });
+      ["down", () => Promise.reject(new Error("Refused.")), 10_000, /No answer/],
+      ["slow", () => new Promise(() => {}), 5, /within 5 ms/],
+    ])("the call goes on when Soda is %s, and onError hears of it", async (_state, fetch, timeoutMs, reason) => {
+      const app = await setUp(["Fine."], { fetch, timeoutMs });
       expect(await app[mode]({ prompt: "How are you?" })).toBe("Fine.");
       expect(app.prompts[0][0].content).toHaveLength(1);
       expect(app.onError.mock.calls[0][0].message).toMatch(reason);

@@ -22,7 +22,7 @@ async function pastTrigger(settings, model?) {
   return thread.prepare();
 }
 
-const tailLength = async (settings) => (await pastTrigger(settings)).messageCount - 1;
+const tailLength = async (settings) => (await pastTrigger(settings)).messages.length - 1;
 
 async function checkpointTokens(settings) {
   const { messages } = await pastTrigger(
