@@ -4,7 +4,7 @@ import { DAY_MS } from "@/contract/time";
 import { type Where, where, whereMatcher } from "@/contract/where";
 import type { Context } from "@/memory/core/context";
 import { findDataset } from "@/memory/core/find-dataset";
-import type { Memory } from "@/memory/operations/memories/memory-reader";
+import type { Described, Selection } from "@/memory/operations/memories/memory-reader";
 import { findScopes } from "@/memory/operations/memories/read-memories";
 import type { DatasetState } from "@/projects/access";
 import { invalidInput } from "../errors";
@@ -19,13 +19,10 @@ import { datasetOf, ENTITY_TYPES, type Entity, entitiesAt, entityId, scopePart }
 //   {and: [{user_id: "ada"}, {run_id: {exists: true}}, {"metadata.topic": "food"}]}
 
 export type Filters = Record<string, unknown>;
-type Described = Pick<Memory, "scope" | "metadata"> & Partial<Omit<Memory, "dataset">> & { dataset: { name: string } };
 
-export interface Compiled {
+export interface Compiled extends Selection {
   /** Every memory that passes belongs to one of these. */
   owners: Entity[];
-  accepts(memory: Described): boolean;
-  readsMetadata: boolean;
 }
 
 const TIME_FIELDS = { created_at: "created_at", timestamp: "created_at", updated_at: "updated_at" };
@@ -157,7 +154,8 @@ export function compileFilters(filters: Filters): Compiled {
       updated_at: memory.updatedAt,
     });
   }
-  return { owners, accepts, readsMetadata };
+  const readsItem = [...Object.keys(TIME_FIELDS), "keywords", "memory_ids"].some((field) => used.has(field));
+  return { owners, accepts, readsMetadata, readsItem };
 }
 
 /**

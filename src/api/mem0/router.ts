@@ -9,7 +9,7 @@ import { deleteMatching } from "@/memory/erasure/delete-matching";
 import { forgetDataset } from "@/memory/erasure/forget-dataset";
 import { listNoteVersions } from "@/memory/notes/read-notes";
 import { listDatasets } from "@/memory/operations/datasets/list-datasets";
-import type { Memory } from "@/memory/operations/memories/memory-reader";
+import type { Described, Memory } from "@/memory/operations/memories/memory-reader";
 import { findMemories, listMemories, loadWhole, searchMemories } from "@/memory/operations/memories/read-memories";
 import { addAsMessages, addAsNotes, deleteMemories, updateMemory } from "@/memory/operations/memories/write-memories";
 import type { DatasetState } from "@/projects/access";
@@ -134,9 +134,12 @@ export const mem0Router = asRoot(
       getEvent: readProcedure.input(requests.memoryRef).query(async ({ ctx, input }) => {
         const [{ dataset, scope, threadId, createdAt }] = await findMemory(ctx, input.memory_id);
         const state = threadId && ctx.models.language() ? await threadExtractionStatus(ctx, threadId) : "completed";
-        const accepts = (memory: Memory): boolean =>
+        const accepts = (memory: Described): boolean =>
           memory.scope === scope && [memory.createdAt, memory.updatedAt].includes(createdAt);
-        const memories = await loadWhole(ctx.db, await listMemories(ctx, dataset, { accepts, readsMetadata: false }));
+        const memories = await loadWhole(
+          ctx.db,
+          await listMemories(ctx, dataset, { accepts, readsMetadata: false, readsItem: true }),
+        );
         return {
           id: input.memory_id,
           event_type: "ADD",

@@ -1,6 +1,6 @@
 import { SodaError } from "@/contract/errors";
 import { isRecord } from "@/contract/messages/pieces";
-import type { HttpContext } from "../authorize";
+import { authorizeTransport, type HttpContext } from "../authorize";
 import { invalidInput, reportError } from "../errors";
 import { type ApiReply, type ApiRequest, jsonReply } from "../http/exchange";
 import { parseJson, readText } from "../http/read-body";
@@ -62,14 +62,23 @@ async function readInput(request: ApiRequest, pattern: RegExp): Promise<Record<s
   return Object.fromEntries(input);
 }
 
+/** The user that a request names in one of the usual places. */
+function userIn(fields: unknown): unknown {
+  if (!isRecord(fields)) return undefined;
+  return fields.user_id ?? [fields.filters, fields.AND].flat().map(userIn).find(Boolean);
+}
+
 async function answer(request: ApiRequest, ctx: HttpContext): Promise<unknown> {
   const route = routes.find(({ method, pattern }) => method === request.method && pattern.test(request.path));
   const procedure = route && procedures.get(route.name);
   if (!procedure) throw notServed(request.path);
   const input = await readInput(request, route.pattern);
   const token = /^Token +(\S+)$/i.exec(request.header("authorization") ?? "")?.[1] ?? ctx.token;
+  const caller = { ...ctx, token };
+  // The key's check also reads the dataset that it is told of, which saves a query.
+  await authorizeTransport(caller, { dataset: userIn(input) });
   const call = { path: route.name, type: procedure._def.type, signal: undefined, batchIndex: 0 };
-  return procedure({ ...call, ctx: { ...ctx, token }, getRawInput: async () => input });
+  return procedure({ ...call, ctx: caller, getRawInput: async () => input });
 }
 
 /** Mem0's hosted API, as far as its Python and JavaScript clients use it for memories. */

@@ -26,7 +26,16 @@ export interface Memory {
   updatedAt: number;
 }
 
-export type MemoryFilter = (memory: Memory) => boolean;
+/** What a filter is shown: at least the fields that it says it reads. */
+export type Described = Pick<Memory, "dataset" | "scope" | "metadata"> & Partial<Memory>;
+
+export interface Selection {
+  accepts(memory: Described): boolean;
+  /** Whether it looks at metadata, so that every thread's must be read first. */
+  readsMetadata: boolean;
+  /** Whether it looks at a memory's id, text or times. */
+  readsItem: boolean;
+}
 
 /** Where a UUID's version stands. Soda's own ids have one below 8. */
 const VERSION_AT = 14;
@@ -87,9 +96,28 @@ export class MemoryReader {
   }
 
   /** Undefined if the item is no memory, or does not pass. A fact passes if it does as any of its threads told it. */
-  memory(item: FilteredItem, accepts: MemoryFilter = () => true): Memory | undefined {
+  memory(item: FilteredItem, accepts: Selection["accepts"] = () => true): Memory | undefined {
     if ("tellings" in item) return this.ofFact(item).findLast(accepts);
     return ("versions" in item ? [this.ofNote(item)] : item.isAssistant ? [] : [this.ofMessage(item)]).find(accepts);
+  }
+
+  /** A search asks this of thousands of items, and most share their answer with a whole scope or thread. */
+  admitter({ accepts, readsMetadata, readsItem }: Selection): (item: FilteredItem) => boolean {
+    const answers = new Map<unknown, boolean>();
+    const answer = (key: unknown, scope: string, metadata: Metadata = null): boolean => {
+      if (!answers.has(key)) answers.set(key, accepts({ dataset: this.dataset, scope, metadata }));
+      return answers.get(key) as boolean;
+    };
+    return (item) => {
+      if (!readsItem && "thread" in item) {
+        const { thread } = item;
+        const key = readsMetadata ? thread : thread.scope;
+        return !item.isAssistant && answer(key, thread.scope, this.threadMetadata?.get(thread.id));
+      }
+      if (readsItem || readsMetadata || "thread" in item) return this.memory(item, accepts) !== undefined;
+      const { scope } = "versions" in item ? (item.versions.at(-1) as NoteVersion) : item;
+      return answer(scope, scope);
+    };
   }
 
   /** A sentence alone would hide that a fact is over, or only planned. */

@@ -8,6 +8,7 @@ import type { RecallInput } from "@/contract/recall";
 import type { Metadata } from "@/contract/where";
 import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
+import { preparedOnce } from "@/db/prepared";
 import { datasets } from "@/db/schema/datasets";
 import { facts } from "@/db/schema/facts";
 import { notes, noteVersions } from "@/db/schema/notes";
@@ -19,18 +20,12 @@ import { threadMetadataOf } from "@/memory/log/list-threads";
 import { loadWithheld, rememberedText } from "@/memory/log/remembered-text";
 import { textOf } from "@/memory/notes/read-notes";
 import { beginRecall, finishRecall } from "@/memory/recall/recall";
-import { type FilteredItem, recallFilterOf } from "@/memory/recall/view/recall-filter";
+import { recallFilterOf } from "@/memory/recall/view/recall-filter";
 import type { DatasetState } from "@/projects/access";
-import { type Memory, type MemoryFilter, MemoryReader, twinId } from "./memory-reader";
+import { type Memory, MemoryReader, type Selection, twinId } from "./memory-reader";
 
-/** The room in the block that a search takes for each result, which few passages pass. */
-const TOKENS_PER_RESULT = 150;
-
-export interface Selection {
-  accepts: MemoryFilter;
-  /** Whether `accepts` looks at metadata, so that every thread's must be read first. */
-  readsMetadata: boolean;
-}
+/** The room in the block that a search takes for each result. Ten results then cost what a usual block does. */
+const TOKENS_PER_RESULT = 100;
 
 type ThreadMetadata = Map<string | null, Metadata>;
 
@@ -48,10 +43,18 @@ async function metadataFor(ctx: Context, dataset: DatasetState, { readsMetadata 
   return readsMetadata ? threadMetadataOf(ctx.db, dataset.id) : undefined;
 }
 
+const metadataOfThreads = preparedOnce((db) =>
+  db
+    .select({ id: threads.id, of: threads.metadata })
+    .from(threads)
+    .where(sql`${threads.id} = any(${sql.placeholder("ids")}::uuid[])`)
+    .prepare("metadata_of_threads"),
+);
+
 async function withThreadMetadata<M extends Memory>(db: Queryable, memories: M[]): Promise<M[]> {
   const ids = memories.flatMap(({ threadId }) => threadId ?? []);
   if (ids.length === 0) return memories;
-  const rows = await db.select({ id: threads.id, of: threads.metadata }).from(threads).where(isAnyOf(threads.id, ids));
+  const rows = await metadataOfThreads(db).execute({ ids: [...new Set(ids)] });
   const byThread: ThreadMetadata = new Map(rows.map(({ id, of }) => [id, of]));
   return memories.map((memory) => ({ ...memory, metadata: { ...byThread.get(memory.threadId), ...memory.metadata } }));
 }
@@ -101,13 +104,8 @@ export async function searchMemories(
   const maxTokens = Math.min(Math.max(limit, 10) * TOKENS_PER_RESULT, 100_000);
   const input = { ...options, dataset: dataset.name, maxTokens, messageLimit: 1, include: ["raw" as const] };
   const begun = beginRecall(ctx, { dataset, shared: [] }, input);
-  const reader = await readMemories(ctx, dataset, await metadataFor(ctx, dataset, selection), (reader) => reader);
-  const seen = new Map<string, { item: FilteredItem; memory: Memory | undefined }>();
-  function admits(item: FilteredItem): boolean {
-    const known = seen.get(item.id) ?? { item, memory: reader.memory(item, selection.accepts) };
-    seen.set(item.id, known);
-    return known.memory !== undefined;
-  }
+  const threadMetadata = await metadataFor(ctx, dataset, selection);
+  const admits = await readMemories(ctx, dataset, threadMetadata, (reader) => reader.admitter(selection));
   const recalled = await finishRecall(ctx, begun, { settings, admits });
 
   const hits = [
@@ -115,17 +113,22 @@ export async function searchMemories(
     ...(recalled.notes ?? []).map(({ noteId, score, text }) => ({ itemId: noteId, score, text })),
     ...(recalled.quotes ?? []).map(({ messageId, score, text }) => ({ itemId: messageId, score, text })),
   ];
-  const found = await readMemories(ctx, dataset, undefined, (reader) =>
-    [...groupBy(hits, ({ itemId }) => itemId)].flatMap(([itemId, parts]) => {
-      const { item, memory } = seen.get(itemId) ?? {};
-      if (!item || !memory || ("thread" in item && reader.isExtracted(item))) return [];
-      const text = memory.kind === "fact" ? memory.text : parts.map((part) => part.text).join("\n");
-      return { ...memory, text, score: Math.max(...parts.map(({ score }) => score)) };
-    }),
-  );
   // A block also holds pins, whatever their score.
-  const matches = found.filter(({ score }) => score >= (options.minScore ?? settings.semantic.minScore));
-  return withThreadMetadata(ctx.db, matches.sort((a, b) => b.score - a.score).slice(0, limit));
+  const best = [...groupBy(hits, ({ itemId }) => itemId)]
+    .map(([itemId, parts]) => ({ itemId, parts, score: Math.max(...parts.map(({ score }) => score)) }))
+    .filter(({ score }) => score >= (options.minScore ?? settings.semantic.minScore))
+    .sort((a, b) => b.score - a.score);
+  const found: (Memory & { score: number })[] = [];
+  await readMemories(ctx, dataset, threadMetadata, (reader) => {
+    for (const { itemId, parts, score } of best) {
+      const item = reader.item(itemId);
+      const memory = item && !("thread" in item && reader.isExtracted(item)) && reader.memory(item, selection.accepts);
+      if (!memory) continue;
+      const text = memory.kind === "fact" ? memory.text : parts.map((part) => part.text).join("\n");
+      if (found.push({ ...memory, text, score }) === limit) break;
+    }
+  });
+  return threadMetadata ? found : withThreadMetadata(ctx.db, found);
 }
 
 /**
