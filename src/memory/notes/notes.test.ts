@@ -112,3 +112,12 @@ test("notes are listed by prefix, tags, words and scope, a page at a time", asyn
   const [brief] = (await api.listNotes({ dataset, prefix: "a_", brief: true })).notes;
   expect(brief).toMatchObject({ text: "z".repeat(200), chars: 300 });
 });
+
+test("a file of code is still cut as code when it is updated by its id", async () => {
+  const { api } = await newApp();
+  const { noteId } = await api.putNote({ dataset, key: "ci.yml", text: "retries: 1" });
+  const text = "# flaky runner\nretries: 3";
+  await api.putNote({ dataset, key: noteId, text });
+  const { notes } = await api.recall({ dataset, query: "flaky runner retries", include: ["raw"] });
+  expect(notes).toMatchObject([{ heading: null, text }]);
+});

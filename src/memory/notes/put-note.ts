@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { and, eq, sql } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
+import { id as uuid } from "@/contract/fields";
 import { EXCERPT_CHARS, type NoteContent, type PutNoteInput, type PutNoteResult } from "@/contract/notes";
 import { ROOT_SCOPE } from "@/contract/scope";
 import { safeCut, storableText } from "@/contract/text";
@@ -149,7 +150,10 @@ export async function putNote(ctx: Context, input: PutNoteInput): Promise<PutNot
     checkVersion(undefined, input.ifVersion);
     throw nothingToStore();
   }
+  // The note's key says how to cut it, also when the caller names it by its id.
+  const { key = "" } = input;
+  const named = uuid.safeParse(key).success ? await findNote(ctx.db, dataset.id, key) : undefined;
   // Before the lock is taken, since a long note takes seconds.
-  const cuts = content === undefined ? null : await cutAndCount(content, input.key ?? "");
+  const cuts = content === undefined ? null : await cutAndCount(content, named?.key ?? key);
   return changeDataset(ctx, dataset.id, (change) => writeNote(change, input, { cuts }));
 }
