@@ -343,3 +343,19 @@ describe("nothing is retired", () => {
     expect(await life.objects()).toEqual(["Norvik", "a café"]);
   });
 });
+
+describe("an event that is said to be replaced", () => {
+  const both = ["Berlin marathon", "Paris marathon"];
+  it.each([
+    ["a later one stays true", "I ran the Paris marathon yesterday.", { kind: "event", from: "2026-09-19" }, both],
+    ["a state stays true", "These days I run the Paris marathon.", {}, both],
+    ["another account of it is void", "It was the Paris marathon.", { kind: "event", from: "2026-03-01" }, [both[1]]],
+  ])("by %s", async (_, said, fields, held) => {
+    const life = await newLife();
+    await life.say("03-02", "I ran the Berlin marathon.", [
+      ["user | ran | Berlin marathon", { kind: "event", from: "2026-03-01" }],
+    ]);
+    await life.say("09-20", said, [["user | ran | Paris marathon", { ...fields, replaces: ["Berlin marathon"] }]]);
+    expect(await life.objects()).toEqual(held);
+  });
+});

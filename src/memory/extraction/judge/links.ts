@@ -98,6 +98,10 @@ function isPossible({ statement, draft, how, target }: ResolvedLink): boolean {
   if (how === "repeats") return true;
   // "I lived in Paris until 2012" takes the place of no other home, and what happened does not end.
   if (how === "replaces" && isEnding(statement) && draft.objectKey !== target.objectKey) return false;
+  if (target.kind === "event" && how === "replaces" && target.validAt <= statement.saidAt) {
+    // Only another account of the same event can take its place. A later visit, or a new state, leaves it true.
+    return statement.kind === "event" && (statement.validAt ?? target.saidAt) <= target.saidAt;
+  }
   if (target.kind === "event") return how !== "ends";
   // A plan with no day displaces nothing yet.
   return target.kind === "plan" || statement.kind !== "plan" || statement.occasion !== "unknown";
