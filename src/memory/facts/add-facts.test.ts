@@ -142,6 +142,14 @@ test("keeps a sentence, labels and other names, and shows the earlier sentence a
   expect(recalled.facts).toMatchObject([{ text: "Katherine lives in Cork.", ...labels }]);
 });
 
+test("recalls a fact by the whole of another name, and not by one word of it", async () => {
+  const app = await newApp();
+  await app.add({ subject: "Katherine", predicate: "keeps", object: "bees", subjectAliases: ["the Garden Queen"] });
+  const recalled = async (query) => (await app.api.recall({ dataset, query })).context;
+  expect(await recalled("Any news of Garden Queen?")).toContain("Katherine keeps bees");
+  expect(await recalled("How does the queen move in chess?")).toBe("");
+});
+
 test("takes a repeat in another spelling for the same fact, with the higher confidence", async () => {
   const app = await newApp();
   const first = await app.add({ predicate: "keeps", object: "bees", confidence: 0.6 });

@@ -1,3 +1,5 @@
+import { keywordsOf, termOf } from "@/memory/core/text/keywords";
+import { topicWordsOf } from "@/memory/core/text/languages";
 import { SENSITIVE, sensitiveTraitsOfFact, traitsOf } from "@/memory/core/text/traits/traits";
 import { factText } from "@/memory/facts/claims/wording";
 import { compareFacts } from "@/memory/index/fact-store";
@@ -134,10 +136,12 @@ function findFacts(search: Search, found: Candidate[]): FactCandidate[] {
   });
 }
 
-/** The entities that the query calls by another of their names. */
+/** The entities that the query calls by another of their names, in full: "a new laptop" does not name New York. */
 function aliasedEntities({ view, query }: Search): IndexedEntity[] {
   const { keywords, items } = view.index.entities;
-  return Array.from(keywords.search(query.terms).docIds, (docId) => items[docId] ?? []).flat();
+  const near = Array.from(keywords.search(query.terms).docIds, (docId) => items[docId] ?? []).flat();
+  const asked = new Set(near.length > 0 ? keywordsOf(query.text) : []);
+  return near.filter(({ name }) => topicWordsOf(name).every(({ word }) => asked.has(termOf(word))));
 }
 
 /** The entities whose vectors are near enough to the query's, nearest first. */
