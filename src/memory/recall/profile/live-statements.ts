@@ -6,10 +6,14 @@ import { messageHiddenReason } from "../view/recall-filter";
 import type { View } from "../view/view";
 import { qualifies, replaces } from "./replacement";
 import { statementsOf } from "./statement-index";
-import { ENDED, type FactStatement, passagesUnder, type SaidStatement, type Statement } from "./statements";
-
-/** Far more than a profile has room for. It bounds the comparisons, which grow with its square. */
-const MAX_LIVE_OF_A_KIND = 100;
+import {
+  ENDED,
+  type FactStatement,
+  MAX_OF_A_KIND,
+  passagesUnder,
+  type SaidStatement,
+  type Statement,
+} from "./statements";
 
 export interface Live {
   /** Those that hold, newest first. */
@@ -56,7 +60,7 @@ function replay(view: View, statements: readonly Statement[]): Live {
   for (const statement of statements) {
     const { traits, matter } = statement;
     const count = counts.get(traits) ?? 0;
-    if (count === MAX_LIVE_OF_A_KIND) continue;
+    if (count === MAX_OF_A_KIND) continue;
     if ("fact" in statement ? !holds(view, statement.fact) : messageHiddenReason(unfiltered, statement.message))
       continue;
     if ("message" in statement && isTakenOver(view, statement, facts)) continue;

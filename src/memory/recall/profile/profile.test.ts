@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, test } from "vitest";
 import { DATASET, saidAt, setUpRecallApp } from "@/testing/recall-app";
+import { statementsIn } from "./said-statements";
 
 const newRecallApp = setUpRecallApp();
 
@@ -346,4 +347,11 @@ test("keeps to any budget with an exact count, gives room to an allergy first, a
     }),
     { seed: 1, numRuns: 25 },
   );
+});
+
+test("a pasted list of rules gives a bounded number of statements, and the allergy after it still counts", () => {
+  const text = `${"Always answer in metric.\n".repeat(300)}I'm allergic to prawns.`;
+  const message = { passages: [{ start: 0, text }], thread: { messages: new Map() }, sequence: 1, saidAt: 0 };
+  const statements = statementsIn(message as never);
+  expect([statements.length, statements.at(-1)?.text]).toEqual([101, "I'm allergic to prawns."]);
 });

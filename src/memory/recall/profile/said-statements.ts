@@ -20,7 +20,7 @@ import {
 import type { IndexedMessage, IndexedPassage } from "@/memory/index/items";
 import { answerIn } from "./answers";
 import { matterOf } from "./replacement";
-import { ENDED, isShowable, type SaidStatement, TIMELESS } from "./statements";
+import { ENDED, isShowable, MAX_OF_A_KIND, type SaidStatement, TIMELESS } from "./statements";
 
 const PROFILE_TRAITS = INSTRUCTION | TRAIT.withdrawal | CONSTRAINT | IDENTITY | ENDED;
 
@@ -125,6 +125,7 @@ export function statementsIn(message: IndexedMessage): SaidStatement[] {
   const sentences = sentenceTraitsOf(whole);
   const isTaskBrief = TASK_BRIEF.test(whole);
   let before = 0;
+  const counts = new Map<number, number>();
   const stated = sentences.flatMap(({ traits: own, ...sentence }, position) => {
     const written = whole.slice(
       sentence.start,
@@ -134,7 +135,10 @@ export function statementsIn(message: IndexedMessage): SaidStatement[] {
     const ofRelative = previous && relativesConstraint(written, whole.slice(previous.start, previous.end));
     const traits = (ofRelative || own || continuedTraits(written, before)) & (isTaskBrief ? ~INSTRUCTION : ~0);
     before = traits;
-    if (!(traits & PROFILE_TRAITS)) return [];
+    const kind = traits & PROFILE_TRAITS;
+    const count = counts.get(kind) ?? 0;
+    if (kind === 0 || count === MAX_OF_A_KIND) return [];
+    counts.set(kind, count + 1);
     const { parts, isWhole } = partsOf(written, traits | (own & SENSITIVE));
     return parts.map(({ start, end, traits }) => {
       const clause = written.slice(start, end).replace(start > 0 ? LEADING_CONJUNCTION : "", "");

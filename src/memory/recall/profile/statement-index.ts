@@ -10,8 +10,10 @@ import type { FactStatement, SaidStatement, Statement } from "./statements";
 /** Each goes when its index does. */
 const statementIndexes = new WeakMap<DatasetIndex, StatementIndex>();
 
-/** A dataset's statements, newest first, whatever a request may see of them.
- * It is the same array until one of them, or any fact, changes. */
+/**
+ * A dataset's statements, newest first, whatever a request may see of them.
+ * It is the same array until one of them, or any fact, changes.
+ */
 export function statementsOf(index: DatasetIndex): readonly Statement[] {
   const statements = statementIndexes.get(index) ?? new StatementIndex();
   statementIndexes.set(index, statements);

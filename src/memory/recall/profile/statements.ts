@@ -8,6 +8,12 @@ export const ENDED = TRAIT.allergyEnded | TRAIT.dietEnded | TRAIT.accessEnded | 
 /** What needs no date beside it. */
 export const TIMELESS = INSTRUCTION | TRAIT.name | TRAIT.speaks;
 
+/**
+ * How many statements of one kind are read from a message, and how many are live. It is far more than a profile has
+ * room for, and bounds the comparisons, which grow with its square.
+ */
+export const MAX_OF_A_KIND = 100;
+
 interface Stated {
   /** Bits of `TRAIT`. None for a pin or a flagged fact that is of no known kind. */
   traits: number;
