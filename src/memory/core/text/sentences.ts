@@ -39,9 +39,12 @@ export function overlaps(a: Stretch, b: Stretch): boolean {
   return a.start < b.end && b.start < a.end;
 }
 
-/** A conjunction before a subject, or a semicolon, or "with my". "Salt and pepper" is no two clauses. */
+/**
+ * A conjunction before a subject, or a semicolon, or "with my". "Salt and pepper" is no two clauses. A run of spaces is
+ * tried only from its start, which keeps the search linear.
+ */
 const CLAUSE_BREAK =
-  /;\s+|,?\s+(?:and|but|though|although|while|plus|because|so|und|aber|weil|et|mais|y|pero|porque|e|mas|и|но|а)\s+(?=(?:also |now )?(?:i|i['’]\w+|we|we['’]\w+|my|our|he|she|they|am|have|work|live|ich|wir|mein\p{L}*|bin|habe|je|j['’]\p{L}+|mon|ma|nous|yo|mi|soy|tengo|eu|sou|tenho|я|мы|у)\s)|,?\s+and\s+(?=(?:keep|own|like|love|hate|take|play|drive|speak|teach|study|need|can['’]t|don['’]t)\s)|\s+(?=with (?:my|our)\s)|,\s+(?=(?:i|i['’]\w+|my)\s)|[，；]/giu;
+  /;\s+|(?:,|(?<!\s))\s+(?:and|but|though|although|while|plus|because|so|und|aber|weil|et|mais|y|pero|porque|e|mas|и|но|а)\s+(?=(?:also |now )?(?:i|i['’]\w+|we|we['’]\w+|my|our|he|she|they|am|have|work|live|ich|wir|mein\p{L}*|bin|habe|je|j['’]\p{L}+|mon|ma|nous|yo|mi|soy|tengo|eu|sou|tenho|я|мы|у)\s)|(?:,|(?<!\s))\s+and\s+(?=(?:keep|own|like|love|hate|take|play|drive|speak|teach|study|need|can['’]t|don['’]t)\s)|(?<!\s)\s+(?=with (?:my|our)\s)|,\s+(?=(?:i|i['’]\w+|my)\s)|[，；]/giu;
 
 export interface Clause extends Stretch {
   /** Where the joint to the next clause begins. */
