@@ -179,6 +179,12 @@ test("a history that is sent again is stored once, and words that are said again
   expect(await soda.list()).toEqual(["I live in Ghent.\n\nFor now.", "I live in Paris.", "I live in Paris."]);
 });
 
+test("the same words are a retry within the hour, and a new memory on another day", async () => {
+  const soda = await connect();
+  for (const seconds of [0, 60, 86_400]) await soda.add("I went for a run.", { ...ada, timestamp: 1.7e9 + seconds });
+  expect(await soda.list()).toEqual(["I went for a run.", "I went for a run."]);
+});
+
 test.each([true, false])("with infer %s, a timestamp dates the memory", async (infer) => {
   const soda = await connect();
   const id = await soda.add("I ran a marathon.", { ...ada, infer, timestamp: 1_700_000_000 });

@@ -3,6 +3,7 @@ import { groupBy } from "@/contract/group-by";
 import type { NewMessage } from "@/contract/messages/message";
 import { roleOf } from "@/contract/messages/pieces";
 import { isHuman, spokenText } from "@/contract/messages/spoken-text";
+import { MINUTE_MS } from "@/contract/time";
 import type { Metadata } from "@/contract/where";
 import { changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
@@ -48,6 +49,9 @@ export async function addAsNotes(ctx: Context, { dataset, scope, metadata, ...ad
   });
 }
 
+/** The same words within this time are taken for a retry. */
+const RETRY_MS = 60 * MINUTE_MS;
+
 /** How many of the messages sent repeat the end of the thread, as they do if an app sends its whole history each time. */
 function countRepeated(stored: NewMessage[], sent: NewMessage[]): number {
   const wordsOf = (message: NewMessage): string => `${roleOf(message)} ${spokenText(message)}`;
@@ -69,7 +73,11 @@ export async function addAsMessages(ctx: Context, addition: Addition): Promise<A
   const threadId = found.thread.id;
 
   const tail = await readMessages(ctx.db, { where: liveMessages(threadId), order: "desc", limit: messages.length });
-  const count = countRepeated(tail.toReversed(), messages);
+  // "I went for a run" on two days is two runs. A longer history that comes again is only being sent again.
+  const sinceMs = Math.abs(Number(saidAt ?? ctx.now()) - Date.parse(tail[0]?.createdAt ?? ""));
+  const isSaidAgain = messages.filter(isHuman).length === 1 && sinceMs > RETRY_MS;
+  const repeated = countRepeated(tail.toReversed(), messages);
+  const count = isSaidAgain && repeated === messages.length ? 0 : repeated;
   const fresh = messages.slice(count).map((message) => ({ createdAt: saidAt?.toISOString(), ...message }));
   const appended = (await appendMessages(ctx, found, fresh)).messages;
   if (fresh.length > 0 && ctx.models.language()) await endThread(ctx, { threadId, wait: false, timeoutMs: 0 });
