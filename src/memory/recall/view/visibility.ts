@@ -3,7 +3,7 @@ import type { FactStore } from "@/memory/index/fact-store";
 import type { IndexedFact, Span, Telling } from "@/memory/index/items";
 import { type HiddenReason, isInScope, type Period, passesFilters, type RecallFilter } from "./recall-filter";
 
-/** How a fact isUpToDate, from one filter. */
+/** What one request may see of a fact. */
 export interface Visibility {
   /** The stretches that the block may show, latest first. Empty if it is hidden. */
   spans: Span[];
