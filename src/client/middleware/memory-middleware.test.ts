@@ -42,6 +42,13 @@ describe.each([
     return { api, client, model, middleware, prompts, onError, generate, stream, log, said };
   }
 
+  test.each([true, false])("the model sees a shared dataset's note, with write %s", async (write) => {
+    const app = await setUp(["No."], { shared: ["handbook"], write });
+    await app.client.putNote("handbook", { text: "Downloads are never refunded." });
+    await app.generate({ prompt: "Are downloads refunded?" });
+    expect(JSON.stringify(app.prompts[0])).toMatch(/from shared.*Downloads are never refunded/);
+  });
+
   describe.each(["generate", "stream"])("%s", (mode) => {
     test("the model sees the recalled fact, and the turn is stored once, without the block", async () => {
       const app = await setUp(["A Tesla, I believe."]);
