@@ -53,7 +53,9 @@ async function race(client: MemorySoda, subjects: Subject[]): Promise<void> {
     for (const subject of round % 2 === 0 ? subjects : subjects.toReversed()) {
       const { threadId, samples, promptLengths } = subject;
       samples.addMessage.push(await timed(() => client.addMessage(threadId, chatMessage(subject.next++))));
-      samples.prepare.push(await timed(async () => promptLengths.push((await client.prepare(threadId)).messageCount)));
+      samples.prepare.push(
+        await timed(async () => promptLengths.push((await client.prepare(threadId)).messages.length)),
+      );
     }
   }
 }

@@ -11,6 +11,9 @@ async function throughRelay() {
   const target = new URL(process.env.TEST_DATABASE_URL);
   const sockets = [];
   const relay = { isDown: false, drop: () => sockets.map((socket) => socket.unpipe().resume()) };
+  relay.stallUploads = (ms) => {
+    for (const near of sockets.filter((_, index) => index % 2 === 0)) setTimeout(() => near.resume(), ms, near.pause());
+  };
   const server = createServer((near) => {
     const far = connect(Number(target.port || 5432), target.hostname);
     sockets.push(...[near, far].map((socket) => socket.on("error", () => {})));
@@ -42,6 +45,13 @@ describe.runIf(process.env.TEST_DATABASE_URL)("a connection", () => {
     relay.isDown = true;
     relay.drop();
     await expect(db.execute(sql`select 1`)).rejects.toSatisfy(isOutage);
+  });
+
+  test("that takes a while to carry a large query is left alone", async () => {
+    const { db, relay } = await throughRelay();
+    relay.stallUploads(5000);
+    const text = sql.raw(`'${"x".repeat(1_000_000)}'`);
+    expect(await rowsOf(db, sql`select length(${text}) as chars`)).toEqual([{ chars: 1_000_000 }]);
   });
 
   test("that is only slow is left alone", async () => {

@@ -11,6 +11,8 @@ import type postgres from "postgres";
 
 const PATIENCE_MS = 3000;
 const LOOK_EVERY_MS = 1000;
+/** Postgres says nothing, and looks idle, while a large query is still on its way. It gets the time of a slow link. */
+const UPLOAD_BYTES_PER_MS = 50;
 
 /** As postgres.js traces it. `sent` is from `performance.now()`, and is missing while it waits for a connection. */
 interface TracedQuery {
@@ -25,7 +27,7 @@ export interface SilenceWatch {
 
 export function watchForSilence(isServerAtWork: () => Promise<boolean>): SilenceWatch {
   const waiting = new Set<TracedQuery>();
-  const sockets = new Map<Socket, { bytesRead: number; heardAt: number }>();
+  const sockets = new Map<Socket, { bytesRead: number; bytesWritten: number; heardAt: number }>();
   const handlers = {
     start: (query: TracedQuery) => void waiting.add(query),
     asyncEnd: (query: TracedQuery) => void waiting.delete(query),
@@ -36,7 +38,10 @@ export function watchForSilence(isServerAtWork: () => Promise<boolean>): Silence
   function quietSockets(): Socket[] {
     const now = performance.now();
     for (const [socket, last] of sockets) {
-      if (socket.bytesRead !== last.bytesRead) sockets.set(socket, { bytesRead: socket.bytesRead, heardAt: now });
+      const { bytesRead, bytesWritten } = socket;
+      const uploadMs = (bytesWritten - last.bytesWritten) / UPLOAD_BYTES_PER_MS;
+      const heardAt = uploadMs > LOOK_EVERY_MS ? now + uploadMs : bytesRead === last.bytesRead ? last.heardAt : now;
+      sockets.set(socket, { bytesRead, bytesWritten, heardAt });
     }
     return [...sockets].flatMap(([socket, { heardAt }]) =>
       now - heardAt >= PATIENCE_MS - LOOK_EVERY_MS ? [socket] : [],
@@ -58,7 +63,7 @@ export function watchForSilence(isServerAtWork: () => Promise<boolean>): Silence
   return {
     socket({ path }, host, port) {
       const socket = connect(path ? { path } : { host, port, noDelay: true });
-      sockets.set(socket, { bytesRead: 0, heardAt: performance.now() });
+      sockets.set(socket, { bytesRead: 0, bytesWritten: 0, heardAt: performance.now() });
       return socket.once("close", () => sockets.delete(socket));
     },
     stop() {

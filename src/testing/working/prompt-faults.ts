@@ -112,9 +112,15 @@ export function promptFaults(
   if (tokens > tokenCount) faults.push(`${tokens} tokens were counted as ${tokenCount}`);
   if (!overBudget && tokens > Number(budget)) faults.push(`${tokens} tokens are over the budget of ${budget}`);
 
-  const system = new Set(sent.filter((message) => message.role === "system").map((message) => message.content));
+  // Each comes once, in the place where it was last sent.
+  const system = new Set(
+    sent
+      .filter((message) => message.role === "system")
+      .map((message) => message.content)
+      .reverse(),
+  );
   const shownSystem = messages.filter((message) => message.role === "system").map((message) => message.content);
-  if (!isDeepStrictEqual(shownSystem, [...system])) faults.push("the system messages changed");
+  if (!isDeepStrictEqual(shownSystem, [...system].reverse())) faults.push("the system messages changed");
   const human = sent.findLast(isHumans);
   const words = human ? atomsOf(human).filter((atom) => atom.kind === "words") : [];
   const shownWords = new Set(messages.flatMap(atomsOf).map((atom) => atom.text));
