@@ -16,6 +16,18 @@ test("a passage stands under every heading above it, however the file was saved"
   expect(cutNote(`\uFEFF${text.replaceAll("\n", "\r\n")}`, "")).toEqual(passages);
 });
 
+test("a title in front matter is the first heading, once", () => {
+  const headings = (body) => cutNote(`---\ntitle: "Gift cards"\n---\n${body}`, "").map(({ heading }) => heading);
+  expect(headings("Final.\n## Expiry\nNever.")).toEqual(["", "Gift cards", "Gift cards > Expiry"]);
+  expect(headings("# Gift cards\nFinal.")).toEqual(["", "Gift cards"]);
+});
+
+test("what is commented out is no passage, unless it is code or the comment never ends", () => {
+  const text = "# Refunds\n<!--\n## Sale\nWithin 90 days.\n-->\n<!-- ask Ida -->\nWithin 30 days.";
+  expect(cutNote(text, "")).toEqual([{ heading: "Refunds", text: "Within 30 days." }]);
+  for (const kept of ["```html\n<!-- keep -->\n```", "<!-- opens a comment"]) expect(last(kept).text).toBe(kept);
+});
+
 test("the end of a long list, table or code block keeps what introduces it", () => {
   const items = many(80, (n) => `- product number ${n}`);
   expect(last(`# Refunds\nRead this. We never refund:\n${items}`).heading).toBe("Refunds > We never refund:");

@@ -34,6 +34,9 @@ const MOST_PASSAGES = 30_000;
 
 const CODE_FILE = /\.(ya?ml|toml|ini|env|conf|json[cl]?|xml|sh|sql|py|rb|go|rs|java|[cm]?[jt]sx?|css)$/i;
 const FRONT_MATTER = /^---\n[\w"'-]+:[\s\S]{0,4000}?\n---(?=\n|$)/;
+const FRONT_TITLE = /^title: +(["']?)([^|>\s].*)\1$/m;
+/** A fenced block, or a comment that opens a line. Either may be left open, so that no text is scanned twice. */
+const FENCE_OR_COMMENT = /^ {0,3}(`{3,}|~{3,})[\s\S]*?(?:^ {0,3}\1|(?![\s\S]))|^<!--[\s\S]*?(?:(-->)|(?![\s\S]))/gm;
 const TABLE_HEADER = /^.{1,400}\n[ |:-]{1,400}\n/;
 const DENSE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu;
 
@@ -151,7 +154,9 @@ function cutSection(path: string[], text: string, blocks: MarkdownBlock[]): Note
   });
 }
 
-function cutMarkdown(text: string): NotePassage[] {
+function cutMarkdown(source: string): NotePassage[] {
+  // No reader sees a comment, and it often holds a rule that was withdrawn.
+  const text = source.replace(FENCE_OR_COMMENT, (whole, _fence, commentEnd) => (commentEnd ? "" : whole));
   const root = { depth: 0, path: [] as string[], blocks: [] as MarkdownBlock[] };
   const sections = [root];
   const above = [root];
@@ -180,7 +185,12 @@ function cutText(raw: string, key: string): NotePassage[] {
     .replace(/\r\n?/g, "\n");
   if (CODE_FILE.test(key) || text.split("\n", MOST_LINES).length === MOST_LINES) return cutLines([], text);
   const front = FRONT_MATTER.exec(text)?.[0] ?? "";
-  const passages = [...cutLines([], front.slice(4, -4)), ...cutMarkdown(text.slice(front.length))];
+  // A documentation site names a page in its front matter, often with no heading to say so again.
+  const title = shortened(FRONT_TITLE.exec(front)?.[2] ?? "");
+  const body = cutMarkdown(text.slice(front.length)).map(({ heading, text }) =>
+    heading.startsWith(title) ? { heading, text } : passage(heading ? [title, heading] : [title], text),
+  );
+  const passages = [...cutLines([], front.slice(4, -4)), ...body];
   return passages.length > MOST_PASSAGES ? cutLines([], text) : passages;
 }
 
