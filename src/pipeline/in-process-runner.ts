@@ -35,6 +35,10 @@ export function startInProcessRunner(base: RunnerServices, { sweepMs = SWEEP_MS 
   return {
     kind: "in-process",
     wake: services.wake,
+    isEmbedding() {
+      const { job, id } = taskOf({ kind: "embeddings" });
+      return lanes.get(job)?.isBusy(id) ?? false;
+    },
     async stop() {
       const closing = [...lanes.values()].map((lane) => lane.close());
       shutdown.abort();

@@ -8,6 +8,8 @@ export interface Lane {
   run(id: string, group?: string): void;
   /** The same shortly, unless `id` has a timer already. That one's step will find what changed. */
   runSoon(id: string, group?: string): void;
+  /** Whether a step for `id` is running, or is about to. */
+  isBusy(id: string): boolean;
   /** Drops what waits, and resolves when the running steps have ended. */
   close(): Promise<void>;
 }
@@ -16,12 +18,12 @@ export interface Lane {
 export function createLane(concurrency: number, step: (id: string) => Promise<Outcome>): Lane {
   const queued = new Map<string, Set<string>>();
   const running = new Map<string, Promise<void>>();
-  const timers = new Map<string, NodeJS.Timeout>();
+  const timers = new Map<string, { timer: NodeJS.Timeout; ms: number }>();
   let closed = false;
 
   function run(id: string, group = id): void {
     if (closed) return;
-    clearTimeout(timers.get(id));
+    clearTimeout(timers.get(id)?.timer);
     timers.delete(id);
     queued.set(group, (queued.get(group) ?? new Set<string>()).add(id));
     startSteps();
@@ -29,7 +31,7 @@ export function createLane(concurrency: number, step: (id: string) => Promise<Ou
 
   function runAfter(id: string, group: string, ms: number): void {
     if (closed || ms > LONGEST_SLEEP_MS || timers.has(id)) return;
-    timers.set(id, setTimeout(run, ms, id, group).unref());
+    timers.set(id, { timer: setTimeout(run, ms, id, group).unref(), ms });
   }
 
   function firstIdle(ids: Set<string>): string | undefined {
@@ -63,10 +65,12 @@ export function createLane(concurrency: number, step: (id: string) => Promise<Ou
   return {
     run,
     runSoon: (id, group = id) => runAfter(id, group, GATHER_MS),
+    isBusy: (id) => running.has(id) || timers.get(id)?.ms === GATHER_MS,
     async close() {
       closed = true;
       queued.clear();
-      for (const timer of timers.values()) clearTimeout(timer);
+      for (const { timer } of timers.values()) clearTimeout(timer);
+      timers.clear();
       await Promise.all(running.values());
     },
   };

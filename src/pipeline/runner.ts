@@ -7,6 +7,7 @@ export interface Runner {
   kind: "in-process" | "inngest";
   /** Returns at once and never throws. */
   wake(wake: Wake): void;
+  isEmbedding?: Services["isEmbedding"];
   /** Told of each request that was served, if it has no timer of its own. Returns at once and never throws. */
   noteRequest?(): void;
   /** Resolves once the runner no longer uses the database. What is unfinished stays due. */

@@ -70,7 +70,8 @@ async function wire(config: Config, connection: Connection): Promise<Server> {
   });
   const recallLog = createRecallLog(core);
   const hostChecks = [inngestCheck(config)];
-  const wired = { ...core, models, recallLog, recallCacheMb: config.RECALL_CACHE_MB, wake: runner.wake, hostChecks };
+  const { wake, isEmbedding } = runner;
+  const wired = { ...core, models, recallLog, recallCacheMb: config.RECALL_CACHE_MB, wake, isEmbedding, hostChecks };
   services = wired;
   // Last, so that no failure of the boot can lose what is shown only once.
   const installed = recomputeStaleTimelines(wired).then(() => installFrom(config, core.db));

@@ -24,7 +24,7 @@ export const semanticSettings = {
     .min(1)
     .max(60_000)
     .default(1000)
-    .describe("How long recall waits for the query's embedding before it answers from keywords."),
+    .describe("How long recall waits for embeddings before it answers from keywords."),
   retrievalMinConfidence: fraction.default(0.5).describe("Facts below it are not recalled, and supersede nothing."),
   entityResolutionThreshold: fraction
     .default(0.88)

@@ -30,6 +30,8 @@ export interface Services {
   now(): Date;
   /** Returns at once and never throws. */
   wake(wake: Wake): void;
+  /** Whether this process is embedding what was written, so that a vector is worth waiting for. */
+  isEmbedding?(): boolean;
   /** Without one, recalls are not logged. */
   recallLog?: RecallLog;
   /** The room for small datasets' recall indexes, in place of the default. */

@@ -15,10 +15,11 @@ import { tailStart } from "../working/prompt/budget";
 import { answer, read, readShared } from "./answer/answer";
 import { synthesise } from "./answer/synthesise";
 import { loggedOptionsIn, servedIn } from "./log/served-in";
+import { awaitVectors } from "./query/await-vectors";
 import { type EmbeddingWait, embedQuery, NOT_EMBEDDED } from "./query/embed-query";
 import { queryTexts, recentMessages } from "./query/query-texts";
 import { Stopwatch } from "./stopwatch";
-import { type RecallFilter, recallFilterOf, type Tail } from "./view/recall-filter";
+import { type RecallFilter, recallFilterOf, sharedFilter, type Tail } from "./view/recall-filter";
 
 /** A recall whose query is already on its way to the embedder. */
 export interface Begun {
@@ -34,6 +35,8 @@ export interface Begun {
   /** The query is a message that a deletion has taken words from, so it is kept out of the log. */
   isWithheld?: boolean;
   embedding: EmbeddingWait;
+  /** By `performance.now()`. */
+  startedAt: number;
   stopwatch: Stopwatch;
 }
 
@@ -62,6 +65,7 @@ export function beginRecall(
     input,
     texts,
     embedding,
+    startedAt: performance.now(),
     stopwatch: new Stopwatch(),
   };
 }
@@ -73,12 +77,19 @@ export async function finishRecall(ctx: Context, begun: Begun, setting: Setting)
   const threadMetadata = dataset && input.where ? await threadMetadataOf(ctx.db, dataset.id) : undefined;
   stopwatch.lap("load");
   const { vectors, degraded } = await begun.embedding(settings.semantic.embedDeadlineMs);
-  stopwatch.lap("embed");
 
   const filter = recallFilterOf(
     { ...input, scope: input.scope ?? setting.scope },
     { settings, now: ctx.now(), tail, threadMetadata, admits: setting.admits },
   );
+  if (vectors.some(Boolean)) {
+    const until = begun.startedAt + settings.semantic.embedDeadlineMs;
+    if (dataset) await awaitVectors(ctx, dataset, { text, filter, until });
+    for (const other of shared)
+      await awaitVectors(ctx, other, { text, filter: sharedFilter(filter, other.name), until });
+  }
+  stopwatch.lap("embed");
+
   const readings = texts.map((each, at) => ({ text: each, vector: vectors[at] ?? null }));
   const request = { readings, options: input, filter, settings, tokenCap, model: ctx.rankingModel };
   const owner = { dataset: input.dataset, projectId: ctx.access.projectId };

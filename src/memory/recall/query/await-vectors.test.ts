@@ -1,0 +1,43 @@
+import { expect, onTestFinished, test } from "vitest";
+import { startInProcessRunner } from "@/pipeline/in-process-runner";
+import { DATASET as dataset, setUpRecallApp } from "@/testing/recall-app";
+import { scriptedEmbedder } from "@/testing/scripted-models";
+
+const newApp = setUpRecallApp();
+const vegan = "I am a vegan.";
+
+/** Its embedder knows that a vegan has a diet, and gives the vegan's vector when `ready` does. */
+async function runningApp(ready, embedDeadlineMs = 60_000) {
+  const [diet] = await scriptedEmbedder().embed(["diet"], "query", {});
+  const embedder = scriptedEmbedder({
+    vectorOf: (text) => (text.includes("vegan") ? ready().then(() => diet) : undefined),
+  });
+  const app = await newApp({ embedder, settings: { semantic: { embedDeadlineMs } } });
+  const { wake, isEmbedding, stop } = startInProcessRunner(app.services);
+  onTestFinished(stop);
+  Object.assign(app.services, { wake, isEmbedding });
+  return app;
+}
+
+test.each([
+  ["message", (app) => app.say([vegan])],
+  ["note", (app) => app.api.putNote({ dataset, text: vegan })],
+  ["shared note", (app) => app.api.putNote({ dataset: "handbook", text: vegan })],
+  ["fact", (app) => app.api.addFacts({ dataset, facts: [{ predicate: "is", object: "vegan" }] })],
+])("a %s is found by its meaning as soon as its write returns", async (_, write) => {
+  const app = await runningApp(() => new Promise((resolve) => setTimeout(resolve, 100)));
+  await write(app);
+  const { context, degraded } = await app.ask("diet", { shared: ["handbook"] });
+  expect(degraded).toEqual([]);
+  expect(context).toContain("vegan");
+});
+
+test("a vector that is late holds a recall only until the deadline", async () => {
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  const app = await runningApp(() => held, 300);
+  await app.api.putNote({ dataset, text: `${vegan} I like figs.` });
+  const { context, degraded } = await app.ask("figs").finally(release);
+  expect(degraded).toHaveLength(1);
+  expect(context).toContain("vegan");
+});
