@@ -115,6 +115,16 @@ test("a record is recalled as lines, and a password only for a query about it", 
   expect((await ask("Suggest plants and a desk layout for a small office")).context).not.toContain("hunter2");
 });
 
+test("a password is a secret also where only its note's title says what it is", async () => {
+  const { api, ask } = await newApp();
+  await api.putNote({ dataset, title: "Netflix password", text: "hunter2-blue" });
+  await api.putNote({ dataset, text: "Prefers window seats." });
+  expect((await ask("What is my Netflix password?")).context).toContain("hunter2");
+  const { context } = await ask("What do you know about me?");
+  expect(context).toContain("window seats");
+  expect(context).not.toContain("hunter2");
+});
+
 test("an edit embeds only the passages that changed, and another model embeds them all", async () => {
   const { api, embedAll, services, ask } = await newApp({ embedder: scriptedEmbedder() });
   const remaining = async () => (await api.getEmbeddingProgress({ dataset })).remaining;

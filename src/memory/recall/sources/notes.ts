@@ -20,6 +20,8 @@ const LEADING_PASSAGES = 3;
 const MAX_SCANNED = 200;
 /** How far below the best passage's log-odds the ones beside it may be. */
 const BESIDE_BEST = -4;
+/** A passage of up to this many tokens may be only the value of what its heading or title names. */
+const BARE_VALUE_TOKENS = 40;
 
 /** What the app or an agent wrote down on purpose. */
 export const notes: Source = {
@@ -43,8 +45,13 @@ export const notes: Source = {
 
 const passageTraits = new WeakMap<IndexedNotePassage, number>();
 
+/** Under "Netflix password", a few words are that password, though they do not say so. */
+function secretByName({ title, heading, text, tokens }: IndexedNotePassage): number {
+  return tokens <= BARE_VALUE_TOKENS ? traitsOf(`${heading || title}: ${text}`) & TRAIT.secret : 0;
+}
+
 function traitsOfPassage(passage: IndexedNotePassage): number {
-  const traits = passageTraits.get(passage) ?? traitsOf(passage.text);
+  const traits = passageTraits.get(passage) ?? traitsOf(passage.text) | secretByName(passage);
   passageTraits.set(passage, traits);
   return traits;
 }
