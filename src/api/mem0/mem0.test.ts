@@ -237,6 +237,17 @@ test("a fact that is over or only planned says so", async () => {
   ]);
 });
 
+test("an updated memory goes through an archive, and can be updated there", async () => {
+  const soda = await connect();
+  await soda.call(`PUT /v1/memories/${await soda.add("I keep bees.")}/`, { text: "Keeps wasps" });
+  let text = "";
+  for await (const record of await soda.api.archiveDataset({ dataset: "ada" })) text += `${JSON.stringify(record)}\n`;
+  await soda.api.restoreArchive({ dataset: "bo", text, last: true });
+  const [{ id }] = (await soda.call("POST /v3/memories/", { filters: { user_id: "bo" } })).results;
+  expect(await soda.call(`PUT /v1/memories/${id}/`, { text: "Keeps ants" })).toMatchObject({ id, user_id: "bo" });
+  expect([await soda.list(), await soda.list({ user_id: "bo" })]).toEqual([["Keeps wasps"], ["Keeps ants"]]);
+});
+
 test("a batch with an unknown id changes nothing, and another takes ids of every kind", async () => {
   const soda = await connect();
   const ids = [];

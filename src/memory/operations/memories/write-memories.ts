@@ -84,8 +84,10 @@ export async function addAsMessages(ctx: Context, addition: Addition): Promise<A
 
   const rows = [...tail.slice(0, count).reverse(), ...appended];
   return messages.flatMap((message, index) => {
-    const id = rows[index]?.messageId;
-    return id && isHuman(message) ? { id, text: spokenText(message), isNew: index >= count } : [];
+    const row = rows[index];
+    return row && !row.deleted && isHuman(message)
+      ? { id: row.messageId, text: spokenText(message), isNew: index >= count }
+      : [];
   });
 }
 
