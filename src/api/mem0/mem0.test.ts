@@ -165,6 +165,13 @@ test("a search holds no profile, pin or reply, and filters before it ranks", asy
   expect(new Set([...first.results, ...second.results].map(({ id }) => id)).size).toBe(303);
 });
 
+test.each(["quote", "note"])("with no vectors, a %s answers a question that shares no word with it", async (kind) => {
+  const soda = await connect();
+  await ADD[kind](soda, "I'm a vegetarian and allergic to nuts.");
+  expect(await soda.search("What are my dietary restrictions?")).toHaveLength(1);
+  expect(await soda.search("Reverse a linked list")).toEqual([]);
+});
+
 test("a history that is sent again is stored once, and words that are said again are kept", async () => {
   const soda = await connect();
   const turn = (content) => [

@@ -102,7 +102,9 @@ export async function searchMemories(
 ): Promise<(Memory & { score: number })[]> {
   const { settings } = ctx.access;
   const maxTokens = Math.min(Math.max(limit, 10) * TOKENS_PER_RESULT, 100_000);
-  const input = { ...options, dataset: dataset.name, maxTokens, messageLimit: 1, include: ["raw" as const] };
+  // A block can afford a higher floor, since its profile holds what matters most whatever the query.
+  const { query, minScore = settings.semantic.minScore / 2 } = options;
+  const input = { query, minScore, dataset: dataset.name, maxTokens, messageLimit: 1, include: ["raw" as const] };
   const begun = beginRecall(ctx, { dataset, shared: [] }, input);
   const threadMetadata = await metadataFor(ctx, dataset, selection);
   const admits = await readMemories(ctx, dataset, threadMetadata, (reader) => reader.admitter(selection));
@@ -116,7 +118,7 @@ export async function searchMemories(
   // A block also holds pins, whatever their score.
   const best = [...groupBy(hits, ({ itemId }) => itemId)]
     .map(([itemId, parts]) => ({ itemId, parts, score: Math.max(...parts.map(({ score }) => score)) }))
-    .filter(({ score }) => score >= (options.minScore ?? settings.semantic.minScore))
+    .filter(({ score }) => score >= minScore)
     .sort((a, b) => b.score - a.score);
   const found: (Memory & { score: number })[] = [];
   await readMemories(ctx, dataset, threadMetadata, (reader) => {

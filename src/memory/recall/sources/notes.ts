@@ -95,7 +95,9 @@ function pinnedPassages(search: Search): NoteCandidate[] {
 function recentRemarks(search: Search): IndexedNotePassage[] {
   const { view, query } = search;
   const remarks: IndexedNotePassage[] = [];
-  let scans = view.filter.shared === null && query.asks.overview ? MAX_SCANNED : 0;
+  // With no profile ahead of them, remarks must also answer what users ask about themselves.
+  const isAsked = query.asks.overview || (view.filter.admits !== undefined && query.asks.personal);
+  let scans = view.filter.shared === null && isAsked ? MAX_SCANNED : 0;
   for (const visible of visibleNotes(view.index.notes.timeline.newestFirst(), view.filter)) {
     if (scans-- === 0 || remarks.length >= recentCount(query)) break;
     if (isRemark(search, visible.version)) remarks.push(...leadingPassages(visible, 1));
