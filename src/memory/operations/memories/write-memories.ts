@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { groupBy } from "@/contract/group-by";
-import type { NewMessage } from "@/contract/messages/message";
+import type { Message, NewMessage } from "@/contract/messages/message";
 import { roleOf } from "@/contract/messages/pieces";
 import { isHuman, spokenText } from "@/contract/messages/spoken-text";
 import { MINUTE_MS } from "@/contract/time";
@@ -52,12 +52,23 @@ export async function addAsNotes(ctx: Context, { dataset, scope, metadata, ...ad
 /** The same words within this time are taken for a retry. */
 const RETRY_MS = 60 * MINUTE_MS;
 
-/** How many of the messages sent repeat the end of the thread, as they do if an app sends its whole history each time. */
-function countRepeated(stored: NewMessage[], sent: NewMessage[]): number {
+/**
+ * The stored twins of the first messages sent, which repeat the end of the thread if an app sends its whole history
+ * each time. One that was deleted has no twin, and is known by its place among the user's other messages.
+ */
+function findRepeated(stored: Message[], sent: NewMessage[]): (Message | undefined)[] {
   const wordsOf = (message: NewMessage): string => `${roleOf(message)} ${spokenText(message)}`;
   const [tail, head] = [stored.map(wordsOf), sent.map(wordsOf)];
-  const from = tail.findIndex((_, start) => tail.slice(start).every((words, index) => words === head[index]));
-  return from < 0 ? 0 : tail.length - from;
+  const end = (stored.at(-1)?.sequenceNumber ?? 0) + 1;
+  const bySequence = new Map(stored.map((message) => [message.sequenceNumber, message]));
+  for (let start = Math.max(1, end - sent.length); start < end; start++) {
+    const differs = ({ sequenceNumber: at }: Message, index: number): boolean =>
+      at >= start && tail[index] !== head[at - start];
+    if (stored.some(differs)) continue;
+    const twins = Array.from({ length: end - start }, (_, index) => bySequence.get(start + index));
+    if (twins.every(Boolean) || twins.some((twin) => twin && isHuman(twin))) return twins;
+  }
+  return [];
 }
 
 /**
@@ -76,13 +87,13 @@ export async function addAsMessages(ctx: Context, addition: Addition): Promise<A
   // "I went for a run" on two days is two runs. A longer history that comes again is only being sent again.
   const sinceMs = Math.abs(Number(saidAt ?? ctx.now()) - Date.parse(tail[0]?.createdAt ?? ""));
   const isSaidAgain = messages.filter(isHuman).length === 1 && sinceMs > RETRY_MS;
-  const repeated = countRepeated(tail.toReversed(), messages);
-  const count = isSaidAgain && repeated === messages.length ? 0 : repeated;
+  const repeated = findRepeated(tail.toReversed(), messages);
+  const count = isSaidAgain && repeated.length === messages.length ? 0 : repeated.length;
   const fresh = messages.slice(count).map((message) => ({ createdAt: saidAt?.toISOString(), ...message }));
   const appended = (await appendMessages(ctx, found, fresh)).messages;
   if (fresh.length > 0 && ctx.models.language()) await endThread(ctx, { threadId, wait: false, timeoutMs: 0 });
 
-  const rows = [...tail.slice(0, count).reverse(), ...appended];
+  const rows = [...repeated.slice(0, count), ...appended];
   return messages.flatMap((message, index) => {
     const row = rows[index];
     return row && !row.deleted && isHuman(message)
