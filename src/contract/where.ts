@@ -54,8 +54,9 @@ function own(record: unknown, name: string): unknown {
 }
 
 /** Makes the test of a filter, and lists what is wrong with it. */
-function compile(filter: unknown): { test: Test; issues: Issue[] } {
+function compile(filter: unknown): { test: Test; issues: Issue[]; fields: ((metadata: Metadata) => unknown)[] } {
   const issues: Issue[] = [];
+  const fields: ((metadata: Metadata) => unknown)[] = [];
   let conditions = 0;
 
   function refuse(path: Issue["path"], message: string): Test {
@@ -66,6 +67,8 @@ function compile(filter: unknown): { test: Test; issues: Issue[] } {
   function fieldTest(name: string, condition: unknown, path: Issue["path"]): Test {
     if (Array.isArray(condition)) return refuse(path, "To allow any of several values, write {in: [...]}.");
     const steps = name.split(".");
+    const read = (metadata: Metadata): unknown => own(metadata, name) ?? steps.reduce(own, metadata);
+    fields.push(read);
     const operations = Object.entries(isRecord(condition) ? condition : { eq: condition });
     if (operations.length === 0) return refuse(path, "Give a value, or an operator such as {lt: 5}.");
     const tests = operations.map(([word, operand]): Test => {
@@ -74,7 +77,7 @@ function compile(filter: unknown): { test: Test; issues: Issue[] } {
       if (!operator) return refuse([...path, word], `Soda knows no such operator. ${known}`);
       if (!operator.takes.shape.safeParse(operand).success)
         return refuse([...path, word], `Must be ${operator.takes.name}.`);
-      return (metadata) => operator.holds(own(metadata, name) ?? steps.reduce(own, metadata), operand as never);
+      return (metadata) => operator.holds(read(metadata), operand as never);
     });
     return (metadata) => tests.every((test) => test(metadata));
   }
@@ -97,7 +100,7 @@ function compile(filter: unknown): { test: Test; issues: Issue[] } {
     return (metadata) => tests.every((test) => test(metadata));
   }
 
-  return { test: testOf(filter, []), issues };
+  return { test: testOf(filter, []), issues, fields };
 }
 
 export const where = z
@@ -114,4 +117,10 @@ export type Where = z.output<typeof where>;
 /** Tells whether metadata passes a filter that `where` has accepted. */
 export function whereMatcher(filter: Where): Test {
   return compile(filter).test;
+}
+
+/** Like `whereMatcher`, but metadata that has none of the filter's fields passes too. */
+export function lenientWhereMatcher(filter: Where): Test {
+  const { test, fields } = compile(filter);
+  return (metadata) => fields.every((read) => read(metadata) == null) || test(metadata);
 }

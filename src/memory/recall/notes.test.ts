@@ -270,3 +270,12 @@ test("a merge keeps both notes of one key, and an archive brings back every vers
     expect([await pets(), await pets("2026-08-15")]).toEqual([["Bo", "Miso"], ["Miso"]]);
   }
 });
+
+test("a filter on metadata takes from the profile only what has its fields and fails it", async () => {
+  const { api, say } = await newApp();
+  await say(["I'm allergic to prawns."]);
+  const pinned = (object, cuisine) => ({ predicate: "cooks", object, pinned: true, metadata: { cuisine } });
+  await api.addFacts({ dataset, facts: [pinned("larb", "thai"), pinned("paella", "spanish")] });
+  const { context } = await api.recall({ dataset, query: "A recipe, please.", where: { cuisine: "thai" } });
+  expect(["prawns", "larb", "paella"].filter((word) => context.includes(word))).toEqual(["prawns", "larb"]);
+});

@@ -10,7 +10,7 @@ import { countTokens } from "@/models/tokens";
 import type { Profile } from "../block/block";
 import { factLine } from "../block/lines";
 import { messageHiddenReason } from "../view/recall-filter";
-import type { View } from "../view/view";
+import { View } from "../view/view";
 import { liveStatements } from "./live-statements";
 import { pinnedNoteLines } from "./pinned-notes";
 import { ENDED, type FactStatement, passagesUnder, type SaidStatement, type Statement, TIMELESS } from "./statements";
@@ -36,7 +36,9 @@ interface Line {
 }
 
 /** What heads the block whatever the query. */
-export function readProfile(view: View, settings: Settings["semantic"], blockTokens: number): Profile {
+export function readProfile(asked: View, settings: Settings["semantic"], blockTokens: number): Profile {
+  const { index, filter } = asked;
+  const view = filter.where ? new View(index, { ...filter, where: filter.profileWhere }, []) : asked;
   const maxTokens = Math.min(settings.profileTokens, blockTokens);
   const { live, withdrawn } = settings.enabled && blockTokens > 0 ? liveStatements(view) : { live: [], withdrawn: [] };
   const kept: Line[] = [];
@@ -59,7 +61,7 @@ export function readProfile(view: View, settings: Settings["semantic"], blockTok
   );
   const shown = kept.map(({ statement }) => statement);
   const hidden = view.filter.history ? [] : withdrawn;
-  const notes = pinnedNoteLines(view, settings.enabled ? maxTokens - tokens : 0);
+  const notes = pinnedNoteLines(asked, settings.enabled ? maxTokens - tokens : 0);
   const lines = [...kept.map(({ line }) => line), ...notes.lines];
   return {
     text: lines.length === 0 ? "" : HEADING + kept.map(({ printed }) => printed).join("") + notes.text,

@@ -1,7 +1,7 @@
 import type { RecallInput } from "@/contract/recall";
 import { ROOT_SCOPE, visibleScopes } from "@/contract/scope";
 import type { Settings } from "@/contract/settings/settings";
-import { type Metadata, whereMatcher } from "@/contract/where";
+import { lenientWhereMatcher, type Metadata, whereMatcher } from "@/contract/where";
 import { momentOf, type ScopedView } from "@/memory/facts/visibility";
 import type { IndexedEpisode, IndexedFact, IndexedMessage } from "@/memory/index/items";
 import type { IndexedNote } from "@/memory/index/note-store";
@@ -25,6 +25,8 @@ export interface RecallFilter extends ScopedView {
   tail: Tail | null;
   /** Tests an item's metadata, over that of the thread which it comes from. */
   where: ((threadId: string | null, own: Metadata) => boolean) | null;
+  /** A filter on recipes' cuisine says nothing of the user's allergy, so the profile keeps what lacks its fields. */
+  profileWhere: RecallFilter["where"];
   /** The dataset's name, if it is read as a shared one. */
   shared: string | null;
   /** Chooses among the items of every scope, in place of `scopes`. Such a request has no profile. */
@@ -43,7 +45,10 @@ export function recallFilterOf(
   input: Partial<RecallInput>,
   { settings, now, tail = null, threadMetadata, admits }: Surroundings,
 ): RecallFilter {
-  const matches = input.where ? whereMatcher(input.where) : null;
+  function testOf(matcher: typeof whereMatcher): RecallFilter["where"] {
+    const matches = input.where ? matcher(input.where) : null;
+    return matches && ((threadId, own) => matches({ ...threadMetadata?.get(threadId), ...own }));
+  }
   return {
     asOf: input.asOf ? Date.parse(input.asOf) : Infinity,
     now: input.asOf ? Date.parse(input.asOf) : now.getTime(),
@@ -56,7 +61,8 @@ export function recallFilterOf(
     since: input.since ? Date.parse(input.since) : -Infinity,
     until: input.until ? Date.parse(input.until) : Infinity,
     tail,
-    where: matches && ((threadId, own) => matches({ ...threadMetadata?.get(threadId), ...own })),
+    where: testOf(whereMatcher),
+    profileWhere: testOf(lenientWhereMatcher),
     shared: null,
   };
 }
