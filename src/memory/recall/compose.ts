@@ -14,9 +14,9 @@ import { addSurroundings, notes } from "./sources/notes";
 import { quotes } from "./sources/quotes";
 import type { Search, Source } from "./sources/source";
 import { linkQuestions, linkUpdates } from "./stages/companions";
-import { discountSmallTalk, guardSensitive } from "./stages/discount";
+import { discountSmallTalk, dropDuplicates, guardSensitive } from "./stages/discount";
 import { weighEarlierTurns } from "./stages/earlier-turns";
-import { guessNamed, guessNewest } from "./stages/guess";
+import { guessNamed, guessNearestFacts, guessNewest, guessPromised } from "./stages/guess";
 import { linkFacts } from "./stages/link-facts";
 import { dropRepeats, findNamedItems } from "./stages/replies";
 import { score } from "./stages/score";
@@ -35,10 +35,13 @@ const STAGES: Stage[] = [
   findNamedItems,
   discountSmallTalk,
   dropRepeats,
+  dropDuplicates,
   linkFacts,
   addSurroundings,
   guessNewest,
   guessNamed,
+  guessNearestFacts,
+  guessPromised,
   guardSensitive,
   linkQuestions,
   linkUpdates,

@@ -183,3 +183,52 @@ test("uses no vector for a language that the embedder cannot read", async () => 
   expect(quotes).toMatchObject([{ text: "我的猫叫小白。" }]);
   expect(quotes).toEqual((await ask("猫叫什么？", { embedQuery: false })).quotes);
 });
+
+test.each([
+  ["Netflix login is tam@x.org / kumquat88", "Recommend something on Netflix", "What's my Netflix login?"],
+  ["The alarm code is 7741.", "Review my code please", "How do I disarm the alarm?"],
+  ["I had a miscarriage in the autumn.", "Poem about autumn", "What happened to me in the autumn?"],
+  ["Meine Scheidung läuft noch.", "Wie läuft ein Dieselmotor?", "Wie läuft meine Scheidung?"],
+])("one shared word does not bring out %s", async (said, unrelated, asking) => {
+  const { quoted } = await withThreads([[said]]);
+  expect(await quoted(unrelated)).toEqual([]);
+  expect(await quoted(asking)).toEqual([said]);
+});
+
+test.each([
+  ["El piano de Leo es los jueves.", "Perdón, quería decir los martes.", "¿Cuándo tiene piano Leo?"],
+  ["We're relocating to Glasgow in February!", "Glasgow's off.", "When are we relocating?"],
+])("%s comes with what puts it right", async (said, later, query) => {
+  const { quoted } = await withThreads([[said, assistant("Ok."), later]]);
+  expect(await quoted(query)).toEqual([said, later]);
+});
+
+test("finds the last item of a list, and a number that only the assistant gave", async () => {
+  const { block } = await withThreads([
+    ["Suggest some books.", assistant("1. Piranesi: odd.\n2. Wager: true.\n3. Foster: quiet.\n4. Orbital: short.")],
+    ["My screen came cracked.", assistant("Sorry about that. I've opened ticket T-5512, and a new one ships today.")],
+  ]);
+  expect(await block("What was that last book on your list?")).toContain("4. Orbital");
+  expect(await block("what's my ticket number")).toContain("T-5512");
+});
+
+test("shows the same words once, unless they are counted", async () => {
+  const { quoted } = await withThreads([1, 2, 3].map((day) => [saidAt(`2026-03-0${day}T09:00:00Z`, "I swam laps.")]));
+  expect(await quoted("swam laps")).toHaveLength(1);
+  expect(await quoted("How many times have I swam laps?")).toHaveLength(3);
+});
+
+test("gives plans to what is coming up, and keeps back pay and an ended instruction", async () => {
+  const { api, known } = await newApp();
+  const facts = [
+    { kind: "plan", predicate: "sees", object: "the dentist", validAt: "2099-01-20" },
+    { predicate: "earns", object: "91,000 a year" },
+    { kind: "instruction", predicate: "wants", object: "French replies", saidAt: "2020-01-01", validUntil: "2020-05" },
+  ] as const;
+  await api.addFacts({ dataset: DATASET, facts: [...facts] });
+  expect(await known("Anything coming up?")).toEqual(["the dentist"]);
+  expect(await known("Which instrument do I play?")).not.toContain("91,000 a year");
+  expect(await known("What is my salary?")).toContain("91,000 a year");
+  expect(await known("French replies")).toEqual([]);
+  expect(await known("French replies", { include: ["history"] })).toEqual(["French replies"]);
+});

@@ -29,8 +29,14 @@ export const CUES = {
     adesso, теперь, больше не`),
   /** It plainly does. */
   replaces:
-    anyWord(`no longer, any ?more, instead, sold, quit, stopped, left, gave up, got rid of, fell through, is off, died, passed away, broke up,
+    anyWord(`no longer, any ?more, instead, sold, quit, stopped, left, gave up, got rid of, fell through, (?:is|are|\\p{L}+['’]s|called(?: it)?) off, died, passed away, broke up,
     (?:chang|mov|switch|replac|swapp|trad|postpon|reschedul|cancell?|upgrad|downgrad)ed, nicht mehr, verkauft, verschoben, abgesagt, ya no, al final, vendido, cambiado, больше не`),
+  /** It puts right what was said just before. */
+  corrects:
+    anyWord(`i meant, scratch that, correction, my mistake, quer[ií]a decir, quise decir, ich meinte?, je voulais dire,
+    (?:quis|queria) dizer, intendevo, volevo dire, ik bedoel(?:de)?, имела? в виду`),
+  lastItem:
+    /\b(?:the|that) (?:last|final) (?:one|option|suggestion|item|idea|\w+ (?:on|in|of|from) (?:your|the|that) list|(?!time|thing)\w+ you (?:suggested|recommended|listed))\b/i,
   choice: /\b(?:the (?:first|second|third|fourth|fifth|last)(?= one| option| idea|\W*$|[.,!])|(?:option|number) \d\b)/i,
   promise: anyWord("(?:i|we)(?:['’]ll| will|['’]ve| have) (?!to |no |a )\\p{L}+"),
   /** It opens as an answer does, and means little without the question. */
@@ -56,6 +62,20 @@ export const CUES = {
   asksAdvice:
     anyWord(`recommend(?:ations?)?, suggest(?:ions?)?, ideas?, should (?:i|we), best, good, tips, advice, help me,
     plan, options, looking for`),
+  /** It asks about the user's own life, which "How do I sort a list?" and "Fix my query" do not. */
+  asksOfSelf: new RegExp(
+    `${
+      anyWord(`(?<!how )(?:do|did|am|was|have|had) (?:i|we), (?:what|who|where|when|which|did|does|is|how (?:is|much|many|old)).{0,40} (?:my|our),
+    he \\p{L}+[ai]do, he ido, fui`).source
+    }|${FIRST_PERSON.source.replace("i|my|we|", "my|")}.{0,80}\\?`,
+    "iu",
+  ),
+  asksUpcoming:
+    anyWord(`coming up, upcoming, appointments?, (?:my|our|any) (?:plans|schedule|calendar|diary|agenda), (?:have|got) (?:anything )?(?:planned|booked),
+    termine, citas, rendez-vous`),
+  asksFood: anyWord(
+    "eat, cook\\p{L}*, bak(?:e|ing), recipes?, meals?, dinner, lunch, desserts?, cakes?, snacks?, sugar, comer, receta, azúcar, essen, \\p{L}*rezept, manger, recette",
+  ),
   asksPromise: anyWord(
     "(?:you|was i|were we|i was) (?:\\w+ )?(?:promise|agree|commit)\\w*, you(?:'d| would| were going to) do",
   ),

@@ -1,5 +1,7 @@
 import { wordsOf } from "@/memory/core/text/keywords";
 import { languageOf } from "@/memory/core/text/languages";
+import { fold } from "@/memory/core/text/traits/cues";
+import { languagesOf } from "@/memory/core/text/traits/languages";
 import type { Call, Embedder } from "@/models/models";
 
 // Embedders differ in what a cosine means: unrelated texts get 0.0 from one and 0.7 from another. One that cannot read
@@ -94,7 +96,9 @@ function writingOf(text: string): Writing {
   ) as [number, number];
   const hasAccent = latin > count(/[a-z]/gi);
   const isUnlisted = hasAccent && words.length >= UNLISTED_WORDS && english === 0;
-  return own - english >= (hasAccent ? 1 : 2) || isUnlisted ? "latin" : "english";
+  // Hardly any English question has no English stop word.
+  const isOtherQuestion = english === 0 && text.endsWith("?") && languagesOf(fold(text)).length > 1;
+  return own - english >= (hasAccent ? 1 : 2) || isOtherQuestion || isUnlisted ? "latin" : "english";
 }
 
 /** Whether the embedder's vector for a query is worth more than none. */

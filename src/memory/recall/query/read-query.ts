@@ -2,7 +2,7 @@ import { termOf, wordsOf } from "@/memory/core/text/keywords";
 import { languageOf, listPlaceIn, type TopicWord, topicWordsOf } from "@/memory/core/text/languages";
 import { isPleasantry, sensitiveTopicsOf } from "@/memory/core/text/traits/traits";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
-import type { Speaker } from "@/memory/index/items";
+import type { IndexedPassage, Speaker } from "@/memory/index/items";
 import { type Probe, probeOf } from "@/memory/index/vector-index";
 import { tokenRank } from "@/models/tokens";
 import type { Period, RecallFilter } from "../view/recall-filter";
@@ -49,11 +49,24 @@ export interface Query {
   weight: number;
   speakers: Set<string>;
   periods: Period[];
-  /** The place in a list that it names. */
+  /** The place in a list that it names, where the last is Infinity. */
   place: number | null;
   /** What it asks about, of the bits in `SENSITIVE`. */
   sensitiveTopics: number;
-  asks: Record<"when" | "amount" | "past" | "advice" | "assistant" | "personal" | "promise" | "overview", boolean>;
+  asks: Record<
+    | "when"
+    | "amount"
+    | "past"
+    | "advice"
+    | "assistant"
+    | "personal"
+    | "promise"
+    | "overview"
+    | "ofSelf"
+    | "upcoming"
+    | "food",
+    boolean
+  >;
   vector: { probe: Probe; unrelated: number } | null;
 }
 
@@ -95,6 +108,9 @@ export function readQuery(
       assistant: CUES.asksAssistant.test(text),
       promise: CUES.asksPromise.test(text),
       overview: CUES.asksOverview.test(text),
+      ofSelf: speakers.size > 0 || CUES.asksOfSelf.test(text),
+      upcoming: CUES.asksUpcoming.test(text),
+      food: CUES.asksFood.test(text),
       personal: speakers.size > 0 || CUES.firstPerson.test(text),
     },
     vector: vector && { probe: probeOf(vector.values), unrelated: vector.unrelated },
@@ -110,8 +126,15 @@ export function isRareWord(word: string): boolean {
   return rankOf(word) > RARE_RANK && !/\d/.test(word);
 }
 
+/** Whether a passage is the list item that the query names. */
+export function isAtPlace({ item, message }: IndexedPassage, { place }: Query): boolean {
+  if (item === null) return false;
+  return item === (place === Infinity ? message.passages.findLast((each) => each.item !== null)?.item : place);
+}
+
 /** "Which did I buy first?" and "my second job" name no place in a list. */
 function placeIn(text: string): number | null {
+  if (CUES.lastItem.test(text)) return Infinity;
   const place = listPlaceIn(text.replace(/\b(?:my|our|his|her) \w+/gi, ""));
   return place === 1 && CUES.firstPerson.test(text) && !CUES.asksAssistant.test(text) ? null : place;
 }

@@ -1,4 +1,5 @@
 import { groupBy } from "@/contract/group-by";
+import { DAY_MS } from "@/contract/time";
 import type { IndexedEntity, IndexedFact, Span } from "@/memory/index/items";
 import { countTokens } from "@/models/tokens";
 import type { Addition, Block, Section } from "../block/block";
@@ -42,6 +43,11 @@ export function isEnded({ visibility, filter }: FactCandidate): boolean {
   return visibility.spans.every((span) => hasEnded(span, filter.validAt?.(span.utcOffset) ?? filter.now));
 }
 
+/** Whether it is a plan whose day has not passed. */
+export function isUpcoming({ spans }: Visibility, { now }: RecallFilter): boolean {
+  return spans.some((span) => span.kind === "plan" && !hasEnded(span, now) && span.validAt > now - DAY_MS);
+}
+
 export class FactSection implements Section {
   readonly isCounted: boolean;
   /** Each with its lines. One that the profile shows has none. */
@@ -72,6 +78,9 @@ export class FactSection implements Section {
     const { fact, visibility, filter } = candidate;
     const { factIds, withdrawnFactIds } = this.block.profile;
     if (withdrawnFactIds.includes(fact.id)) return "superseded";
+    // A model may obey an instruction whatever its dates say.
+    const isOldOrder = visibility.spans.every(({ kind }) => kind === "instruction") && isEnded(candidate);
+    if (isOldOrder && !filter.history && !candidate.query.asks.past) return "superseded";
     // The profile shows only the span that holds.
     if (factIds.includes(fact.id) && visibility.spans.length === 1)
       return { tokens: 0, add: () => this.kept.set(candidate, []) };

@@ -8,7 +8,7 @@ import { shortlistSize } from "@/memory/index/vector-index";
 import { type Candidate, candidateOf } from "../ranking/candidate";
 import { S } from "../ranking/signals";
 import { isWritten } from "../view/visibility";
-import { type FactCandidate, FactSection } from "./fact-section";
+import { type FactCandidate, FactSection, isUpcoming } from "./fact-section";
 import { Matches } from "./matches";
 import { setNamedSignals, setOwnSignals } from "./own-signals";
 import { isQuote } from "./quote-section";
@@ -16,6 +16,8 @@ import { admit, isInPeriod, recentCount, type Search, type Source } from "./sour
 
 /** About what a fact's line costs, with its dates. */
 const LINE_TOKENS = 25;
+/** How many facts are looked through for plans, from the newest. */
+const MAX_READ = 600;
 
 /** What is believed about the user, with its dates. */
 export const facts: Source = {
@@ -108,8 +110,20 @@ function findFacts(search: Search, found: Candidate[]): FactCandidate[] {
   const anchored = new Set(anchoredFacts(search));
   const pinned = new Set(pinnedFacts(search));
   const newest = new Set(newestFacts(search, recentCount(query)));
+  const upcoming = newestFacts(search, query.asks.upcoming ? MAX_READ : 0).filter((fact) =>
+    isUpcoming(view.visibility(fact), view.filter),
+  );
   const best = matches.best({ depth, allows, compare: compareFacts });
-  const chosen = new Set([...best, ...cited.filter(allows), ...anchored, ...pinned, ...newest]);
+  const alike = best[0] && !query.vector ? [...view.index.facts.byTopic.get(best[0].topic)].slice(0, depth) : [];
+  const chosen = new Set([
+    ...best,
+    ...alike.filter(allows),
+    ...cited.filter(allows),
+    ...anchored,
+    ...pinned,
+    ...newest,
+    ...upcoming,
+  ]);
   for (const fact of chosen) {
     for (const id of view.visibility(fact).successors) {
       const successor = all.get(id);

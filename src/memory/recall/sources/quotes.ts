@@ -3,7 +3,7 @@ import { listPlaceIn, topicWordsOf } from "@/memory/core/text/languages";
 import type { IndexedMessage, IndexedPassage, IndexedThread } from "@/memory/index/items";
 import { compareMessages, comparePassages } from "@/memory/index/passage-store";
 import { CUES } from "../query/cues";
-import { isRareWord } from "../query/read-query";
+import { isAtPlace, isRareWord } from "../query/read-query";
 import { candidateOf } from "../ranking/candidate";
 import { S } from "../ranking/signals";
 import { messageHiddenReason } from "../view/recall-filter";
@@ -192,8 +192,7 @@ class QuoteFinder {
   private addReply(message: IndexedMessage | undefined): void {
     if (!message?.isAssistant) return;
     this.addLeading(message);
-    const { place } = this.search.query;
-    const named = place === null ? [] : message.passages.filter(({ item }) => item === place);
+    const named = message.passages.filter((passage) => isAtPlace(passage, this.search.query));
     for (const passage of named.slice(0, LEADING_PASSAGES)) this.add(passage);
   }
 

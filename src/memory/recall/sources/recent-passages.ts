@@ -1,6 +1,7 @@
 import { TRAIT } from "@/memory/core/text/traits/traits";
 import type { IndexedMessage, IndexedPassage } from "@/memory/index/items";
 import { CUES } from "../query/cues";
+import { isAtPlace } from "../query/read-query";
 import { messageHiddenReason } from "../view/recall-filter";
 import { traitsOfPassage, wordingOf } from "./own-signals";
 import { GUESSABLE, recentCount, type Search } from "./source";
@@ -35,12 +36,12 @@ export function recentPassages(search: Search): IndexedPassage[] {
     // Many languages leave "I" out.
     return (
       !(traits & TRAIT.statesNothing) &&
-      (wordingOf(passage, passage.text).firstPerson === 1 || /\P{ASCII}\p{L}/u.test(passage.text))
+      (asks.overview || wordingOf(passage, passage.text).firstPerson === 1 || /\P{ASCII}\p{L}/u.test(passage.text))
     );
   }
 
   if (place !== null && query.terms.length <= FEW_TERMS && (asks.assistant || !asks.personal)) {
-    return newest(RECENT_REPLIES, ({ passages }) => passages.find(({ item }) => item === place));
+    return newest(RECENT_REPLIES, ({ passages }) => passages.find((passage) => isAtPlace(passage, query)));
   }
   if (asks.promise) {
     const isPromise = ({ text }: IndexedPassage): boolean => CUES.promise.test(text);

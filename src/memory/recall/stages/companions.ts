@@ -1,4 +1,5 @@
 import { SENSITIVE, TRAIT } from "@/memory/core/text/traits/traits";
+import { CUES } from "../query/cues";
 import { bestFirst, type Candidate, type Stage } from "../ranking/candidate";
 import { scoreOf } from "../ranking/model";
 import { S } from "../ranking/signals";
@@ -44,8 +45,8 @@ function mayUpdate(later: Candidate, statement: Candidate): boolean {
     const [a, b] = [later.passage.message, statement.passage.message];
     if (a === b) return false;
     // "Actually, make that 1,200" shares no word with what it corrects.
-    if (a.thread === b.thread && a.sequence - b.sequence <= 2 && now[S.change] && now[S.number] && then[S.number])
-      return true;
+    const isNext = a.thread === b.thread && a.sequence - b.sequence <= 2;
+    if (isNext && ((now[S.change] && now[S.number] && then[S.number]) || CUES.corrects.test(later.text))) return true;
   }
   const isAsNear =
     later.hasVector && (now[S.vector] as number) >= SHARED.nearness * Math.max(0.8, then[S.vector] as number);
@@ -77,7 +78,7 @@ export const linkUpdates: Stage = (candidates, { minScore, now }) => {
     const isSidelong = (later: Candidate): boolean =>
       later.tokens <= SHORT_TOKENS &&
       later.signals[S.change] === 1 &&
-      later.signals[S.firstPerson] === 1 &&
+      !later.signals[S.question] &&
       (later.signals[S.likeBest] as number) / 2 >= SIDELONG &&
       !later.adjustments?.sensitive &&
       mayFollow(later, statement);

@@ -1,12 +1,14 @@
+import { groupBy } from "@/contract/group-by";
 import { topicWordsOf } from "@/memory/core/text/languages";
-import { SENSITIVE, TRAIT, traitsOf } from "@/memory/core/text/traits/traits";
+import { isPleasantry, SENSITIVE, TRAIT, traitsOf } from "@/memory/core/text/traits/traits";
 import { countBits } from "@/memory/index/sign-planes";
+import { CUES } from "../query/cues";
 import { adjust, type Candidate, type Stage } from "../ranking/candidate";
 import { scoreOf } from "../ranking/model";
 import { S } from "../ranking/signals";
 import { isNote } from "../sources/note-section";
 import { sensitiveTopicsOfNote } from "../sources/notes";
-import { isQuote } from "../sources/quote-section";
+import { inOrderSaid, isQuote, type QuoteCandidate } from "../sources/quote-section";
 import { GUESSABLE } from "../sources/source";
 
 /** What "Thanks" or "any dinner ideas?" loses, beyond what the model takes. */
@@ -23,6 +25,10 @@ const CLEAR_IF_ASKED = { nearness: 0.18, coverage: 0.2, share: 0 };
 const SURE = -2;
 /** One password is much like another, so a secret must also be nearly the best match. */
 const NEARLY_BEST = 0.75;
+/** A word of this rarity names a subject by itself, as "physio" does. */
+const RARE = 0.7;
+/** Conditions that a question on food needs, though it does not name them. */
+const BEARS_ON_FOOD = /diab[eéè]t|c(?:o?e|œ)l[ií]a|zöliak|all?[eé]rg|intol[eé]ran/i;
 
 /** A message that states nothing does not compete with one that does, unless it answers a question. */
 export const discountSmallTalk: Stage = (candidates, { minScore }) => {
@@ -32,9 +38,24 @@ export const discountSmallTalk: Stage = (candidates, { minScore }) => {
     if (question || !(traits & TRAIT.statesNothing || isBareQuestion)) continue;
     adjust(quote, "smallTalk", STATES_NOTHING);
     if (scoreOf(quote.logOdds) < minScore) continue;
+    if (quote.termMask === 0 && minScore > 0 && isPleasantry(text)) quote.dropped = "low_score";
     // The same request, made before, tells only that it was made.
     const isSame = (): boolean => topicWordsOf(text).length <= countBits(quote.termMask) + 1;
     if (quote.termMask !== 0 && !query.asks.past && !signals[S.period] && isSame()) quote.dropped = "repeated";
+  }
+  return candidates;
+};
+
+/** The same words on another day add nothing, unless the query counts or asks when. */
+export const dropDuplicates: Stage = (candidates, { minScore }) => {
+  const shown = candidates.filter(isQuote).filter(({ logOdds }) => scoreOf(logOdds) >= minScore);
+  // "Yes" to one question is no repeat of "Yes" to another.
+  const sayingOf = ({ speaker, text, question }: QuoteCandidate): string =>
+    `${speaker}\n${text}\n${CUES.answer.test(text) && question?.text}`;
+  for (const same of groupBy(shown, sayingOf).values()) {
+    const { asks, periods } = (same[0] as Candidate).query;
+    if (asks.amount || asks.when || asks.past || periods.length > 0 || minScore === 0) continue;
+    for (const quote of same.sort(inOrderSaid).slice(0, -1)) quote.dropped = "repeated";
   }
   return candidates;
 };
@@ -49,19 +70,28 @@ function sensitiveTopicsIn(candidate: Candidate): number {
 
 /** @param best The highest strength of any candidate. */
 function matchesClearly(
-  { signals, query, strength, hasVector, logOdds }: Candidate,
+  { signals, query, strength, hasVector, logOdds, termMask, text, traits }: Candidate,
   topics: number,
   best: number,
 ): boolean {
-  const isSecret = (topics & TRAIT.secret) !== 0;
+  // A fact that is only flagged as sensitive has every topic.
+  const isSecret = (topics & TRAIT.secret) !== 0 && topics !== SENSITIVE;
+  const isAsked = (query.sensitiveTopics & topics) !== 0;
+  const isOfOwnLife = (query.asks.ofSelf || query.asks.past) && !query.asks.advice;
+  const coverage = signals[S.coverage] as number;
+  if (!isSecret && query.asks.food && BEARS_ON_FOOD.test(text)) return true;
+  // One shared word lifts the cosine too, yet "Recommend something on Netflix" is not after its password.
+  const isByOneWord = countBits(termMask) === 1 && coverage < 1 && !(traits & TRAIT.preference);
+  if (isByOneWord && !isAsked && !isOfOwnLife && !signals[S.assistantAsked]) return false;
+  const holdsRarest = termMask !== 0 && query.terms.every(({ rarity }) => rarity <= (signals[S.rarestTerm] as number));
+  if (!isSecret && isOfOwnLife && holdsRarest && (signals[S.rarestTerm] as number) >= RARE && !hasVector) return true;
   const isInAskedReply = signals[S.assistantAsked] === 1 && (signals[S.message] as number) >= NEARLY_BEST && best >= 1;
   if (!isSecret && (logOdds >= SURE || isInAskedReply)) return true;
   if (!hasVector && query.asks.personal && query.sensitiveTopics & topics & GUESSABLE) return true;
 
-  const clear = query.sensitiveTopics & topics ? CLEAR_IF_ASKED : CLEAR;
+  const clear = isAsked ? CLEAR_IF_ASKED : CLEAR;
   const nearness = (signals[S.vector] as number) / 2;
-  const sharesWords =
-    (signals[S.coverage] as number) >= clear.coverage && (!hasVector || nearness >= clear.nearness / 2);
+  const sharesWords = coverage >= clear.coverage && (!hasVector || nearness >= clear.nearness / 2);
   const ofQuestion = signals[S.assistant] ? (signals[S.previous] as number) * best : 0;
   const isAmongBest = Math.max(strength, ofQuestion) >= best * (isSecret ? NEARLY_BEST : clear.share);
   return isAmongBest && (nearness >= clear.nearness || sharesWords);

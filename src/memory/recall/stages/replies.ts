@@ -1,6 +1,7 @@
 import { groupBy } from "@/contract/group-by";
 import { keywordsOf, termOf } from "@/memory/core/text/keywords";
 import { topicWordsOf } from "@/memory/core/text/languages";
+import { isAtPlace } from "../query/read-query";
 import { bestFirst, type Candidate, raiseTo, type Stage } from "../ranking/candidate";
 import { scoreOf } from "../ranking/model";
 import { S } from "../ranking/signals";
@@ -14,6 +15,7 @@ const TURN_SINCE = -1;
 const REPEATED = 0.6;
 const MAX_FRESH = 3;
 const MAX_REPEAT_TOKENS = 40;
+const ASSENT_TOKENS = 4;
 /** How many of the best candidates a reply is compared with. */
 const COMPARED = 8;
 
@@ -34,7 +36,7 @@ export const findNamedItems: Stage = (candidates) => {
   );
   // "My first job" names no item, so only the likeliest lists are looked into.
   const named = items.flatMap((item, at) =>
-    item.passage.item === item.query.place ? { item, odds: odds[at] as number } : [],
+    isAtPlace(item.passage, item.query) ? { item, odds: odds[at] as number } : [],
   );
   named.sort((a, b) => b.odds - a.odds || bestFirst(a.item, b.item));
   for (const { item, odds } of named.slice(0, named[0]?.item.query.asks.assistant ? 3 : 2))
@@ -62,7 +64,14 @@ export const dropRepeats: Stage = (candidates, { minScore }) => {
     const fresh = terms.filter((term) => !told.has(term));
     const isRepeat =
       fresh.length <= Math.min(MAX_FRESH, (1 - REPEATED) * terms.length) && !fresh.some((term) => /\d/.test(term));
-    if (isRepeat) reply.dropped = "repeated";
+    // "Makes sense." and "Updated." answer no question.
+    const isAssent =
+      reply.tokens <= ASSENT_TOKENS &&
+      reply.termMask === 0 &&
+      !reply.signals[S.questionBefore] &&
+      !reply.signals[S.number] &&
+      !reply.query.asks.assistant;
+    if (isRepeat || isAssent) reply.dropped = "repeated";
   }
   return candidates;
 };

@@ -112,7 +112,7 @@ const TOPICS: [number, RegExp][] = [
   [TRAIT.legal, /\b(?:lawyer|solicitor|attorney|legal|court\b|police|visa\b|anwalt|abogad|avocat)|адвокат|律师|弁護士/],
   [
     TRAIT.secret,
-    /\b(?:pass(?:word|code|phrase|wort)|wi-?fi|wlan|pin\b|log ?in\b|credentials|(?:door|gate|alarm|safe|lock) code|code (?:for|to) (?:the|my|our)|combination|combo\b|api key|(?:account|card|passport) number|contrasena|senha|mot de passe|wachtwoord)|парол|密码|パスワード|暗証番号/,
+    /\b(?:pass(?:word|code|phrase|wort)|wi-?fi|wlan|pin\b|log ?in\b|unlock|disarm|i (?:get in(?:to)?|open) (?:the|my)|credentials|(?:door|gate|alarm|safe|lock) code|code (?:for|to) (?:the|my|our)|combination|combo\b|api key|(?:account|card|passport) number|contrasena|senha|mot de passe|wachtwoord)|парол|密码|パスワード|暗証番号/,
   ],
 ];
 
