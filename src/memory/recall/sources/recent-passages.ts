@@ -11,6 +11,7 @@ const MAX_READ = 600;
 const RECENT_REPLIES = 2;
 /** A query with more terms that names a place, as "my second visit to the dentist" does, is not after a list. */
 const FEW_TERMS = 3;
+const NO_SUBJECT = /^(?:just |finally )?(?:[a-z]{3,}ed|got|went|had|been|bought|took|sold) /i;
 
 /** What a query may be after though it shares no word with it, from the newest. */
 export function recentPassages(search: Search): IndexedPassage[] {
@@ -33,10 +34,12 @@ export function recentPassages(search: Search): IndexedPassage[] {
   function isAboutUser(passage: IndexedPassage): boolean {
     const traits = traitsOfPassage(passage);
     if (topics) return (traits & topics) !== 0;
-    // Many languages leave "I" out.
+    // Many languages leave "I" out, and so does casual English.
     return (
       !(traits & TRAIT.statesNothing) &&
-      (asks.overview || wordingOf(passage, passage.text).firstPerson === 1 || /\P{ASCII}\p{L}/u.test(passage.text))
+      (NO_SUBJECT.test(passage.text) ||
+        wordingOf(passage, passage.text).firstPerson === 1 ||
+        /\P{ASCII}\p{L}/u.test(passage.text))
     );
   }
 
