@@ -22,6 +22,7 @@ describe("traits", () => {
     ["The wifi password is otter-lamp.", "secret"],
     ["I take 50 mg of sertraline.", "health"],
     ["Ok great, thanks!", "statesNothing"],
+    ["Thanks, that's all for now.", "statesNothing"],
     ["Any dinner ideas?", "statesNothing"],
   ])("reads %s as %s", (text, trait) => {
     expect(namesOf(text)).toEqual([trait]);
@@ -137,7 +138,13 @@ describe("traits", () => {
       "Der Code fürs Fahrradschloss ist 4417",
       "Le code du portail est 2290",
     ],
-    ["money", "They bumped me to 78k!", "I'm on 45k at the moment", "Cobro 1.800 euros al mes"],
+    [
+      "money",
+      "I've got 3,200 on a credit card.",
+      "They bumped me to 78k!",
+      "I'm on 45k at the moment",
+      "Cobro 1.800 euros al mes",
+    ],
     ["instruction", "never push directly to main", "We use pnpm in this repo, never npm.", "Only contact me by email."],
     ["instruction", "Don't add comments to code unless I ask.", "Háblame de tú.", "Du kannst mich duzen."],
     ["diet", "No puedo tomar lactosa.", "No tomo gluten."],
