@@ -93,7 +93,7 @@ const recall: Action = async ({ ask, random, ledger }, dataset) => {
   const notes = stored.filter((message) => !message.fact);
   const deleted = stored.filter(isGone);
   const query = `${pick(random, notes)?.handle ?? "Hello"}: where do I live?`;
-  const options = { dataset: dataset.name, query, maxTokens: WHOLE_DATASET_TOKENS };
+  const options = { dataset: dataset.name, query, maxTokens: WHOLE_DATASET_TOKENS, minScore: 0 };
   const recalled = await ask((client) => client.recall({ ...options, include: ["raw"] }));
   const isServed = ({ secret }: Message): boolean => recalled?.context.includes(secret) ?? false;
   const homes = recalled?.facts?.filter((fact) => fact.predicate === LIVES_IN && fact.validUntil === null) ?? [];
