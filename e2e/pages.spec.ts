@@ -1,45 +1,7 @@
-import AxeBuilder from "@axe-core/playwright";
-import { expect, type Page } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { pagesOf } from "@/testing/dashboard-pages";
 import { button, settled, test } from "./fixtures";
-
-const DESKTOP = { width: 1440, height: 900 };
-const PHONE = { width: 390, height: 844 };
-
-/** Checks the page as it stands: light, dark, and on a phone. With SCREENSHOT_DIR, it keeps a picture of each. */
-async function inspect(page: Page, name: string) {
-  const folder = process.env.SCREENSHOT_DIR;
-  const shoot = async (look: string) => {
-    const fullPage = (await page.getByRole("dialog").count()) === 0;
-    if (folder) await page.screenshot({ path: `${folder}/${name}-${look}.png`, fullPage });
-  };
-  async function expectAccessible(axe: AxeBuilder, look: string) {
-    const { violations } = await axe.setLegacyMode().analyze();
-    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    expect
-      .soft(
-        serious.map(({ id, nodes }) => `${id}: ${nodes[0]?.html} ${nodes[0]?.failureSummary}`),
-        `${name}, ${look}`,
-      )
-      .toEqual([]);
-  }
-  await shoot("light");
-  await expectAccessible(new AxeBuilder({ page }), "light");
-
-  await page.emulateMedia({ colorScheme: "dark" });
-  await expect(page.locator("html.light")).toHaveCount(0);
-  await shoot("dark");
-  await expectAccessible(new AxeBuilder({ page }).withRules(["color-contrast", "link-in-text-block"]), "dark");
-
-  await page.emulateMedia({ colorScheme: "light" });
-  await page.setViewportSize(PHONE);
-  await expect
-    .configure({ soft: true, timeout: 3000 })
-    .poll(() => page.evaluate(() => document.documentElement.scrollWidth), name)
-    .toBe(PHONE.width);
-  await shoot("phone");
-  await page.setViewportSize(DESKTOP);
-}
+import { DESKTOP, inspect } from "./inspect";
 
 test.use({ viewport: DESKTOP });
 
@@ -126,6 +88,8 @@ test("HTML in a message, a fact or a dataset's name shows as text", async ({ pag
   await memory.addFacts(dataset, [
     { predicate: html("verb"), object: html("marked"), objectType: "THING", sources: [source] },
   ]);
+  await memory.putNote(dataset, { key: html("key"), text: html("first") });
+  await memory.putNote(dataset, { key: html("key"), text: html("marked"), tags: [html("tag")] });
   await memory.endThread(threadId, { wait: true });
   await memory.recall({ dataset, query: html("marked") });
 

@@ -13,7 +13,8 @@ export interface FindOptions extends ReadOptions {
 }
 
 const DOCUMENT_NAME = /\.(md|markdown|mdx|txt|text|rst|adoc)$/i;
-const STARTS_RECORDS = /^\s*(\[\s*)*\{\s*"/;
+/** JSON records, perhaps under one line of comment. */
+const STARTS_RECORDS = /^\s*(?:(?:#|\/\/).*\r?\n(?=\{"))?(?:\[\s*)*\{\s*"/;
 /** What someone may write around a pasted chat, however short the chat. */
 const PREAMBLE_CHARS = 200;
 const ENTRIES_TRIED = 20;

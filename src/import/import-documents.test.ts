@@ -110,6 +110,7 @@ it.each([
   [true, `# Sending messages\n\n${"Each message has a role and some content. ".repeat(9)}\n\n${FENCED}`],
   [false, `Here is your file:\n\n${FENCED}`],
   [false, jsonLines(MESSAGES)],
+  [false, `# Exported in May\n${jsonLines(MESSAGES)}`],
   [false, JSON.stringify(MESSAGES, null, 2).slice(0, -9)],
   [false, `Chat of May\n\n${csv()}`],
   [false, "role,text\nAlice,Hello\n"],

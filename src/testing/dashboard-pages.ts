@@ -21,6 +21,7 @@ export async function pagesOf(
   const fact = (await memory.listFacts(dataset, { q: word, limit: 1 })).facts[0]?.factId ?? "";
   const thread = (await memory.listThreads({ dataset, key: threadKey })).threads[0]?.threadId ?? "";
   const episode = (await memory.listEpisodes(dataset, { limit: 1 })).episodes[0]?.episodeId ?? "";
+  const note = (await memory.listNotes(dataset, { brief: true })).notes.at(-1)?.noteId ?? "";
   const ofProject = (name: string, shows: string, path = `/${name}`): DashboardPage => ({
     name,
     path,
@@ -39,6 +40,8 @@ export async function pagesOf(
     ofDataset("facts", ROW),
     ofDataset("fact", PANEL, "facts", { fact }),
     ofDataset("timeline", "[data-standing]"),
+    ofDataset("notes", ROW),
+    ofDataset("note", PANEL, "notes", { note }),
     ofDataset("recalls", ROW),
     ofDataset("threads", ROW),
     ofDataset("thread", "[aria-label='Prepared messages']", "threads/thread", { thread }),

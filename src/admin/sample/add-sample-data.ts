@@ -13,11 +13,12 @@ import { endThread } from "@/memory/episodes/end-thread";
 import { stamp } from "@/memory/episodes/queue";
 import { addFacts } from "@/memory/facts/add-facts";
 import type { FoundThread } from "@/memory/log/find-thread";
+import { putNote } from "@/memory/notes/put-note";
 import { appendMessages } from "@/memory/operations/threads/add-messages";
 import { openThread } from "@/memory/operations/threads/create-thread";
 import { recall } from "@/memory/recall/recall";
 import { preparePrompt } from "@/memory/working/prepare";
-import { agentRun, type Conversation, conversations, questions } from "./story";
+import { agentRun, type Conversation, conversations, notes, questions } from "./story";
 
 const DATASET = "sample-user";
 const TAGS = ["sample"];
@@ -84,6 +85,7 @@ export async function addSampleData(ctx: Context): Promise<{ dataset: string }> 
     const inside = { ...ctx, db: tx, wake: () => {} };
     for (const conversation of conversations) await addConversation(inside, conversation);
     await addAgentRun(inside);
+    for (const note of notes) await putNote(inside, { ...note, dataset: DATASET });
   });
   ctx.wake({ kind: "embeddings" });
   for (const query of questions) await recall(ctx, recallInput.parse({ dataset: DATASET, query }));

@@ -109,6 +109,21 @@ export const conversations: Conversation[] = [
   },
 ];
 
+/** Written in this order, so the checklist has two versions to compare. */
+export const notes = [
+  {
+    key: "trips/checklist.md",
+    title: "Before a long drive",
+    text: "- Charge to 80%.\n- Pack the Type 2 cable.\n- Check the tyres.\n",
+  },
+  {
+    key: "trips/checklist.md",
+    tags: ["trips"],
+    text: "- Charge to 100% overnight.\n- Pack the Type 2 cable.\n- Check the tyres.\n- Take a passport for Latvia.\n",
+  },
+  { key: "account", data: { plan: "Family", chargingCard: "Voltway", renews: "each March" } },
+];
+
 export const questions = ["What car do I drive?", "Suggest a snack for the drive to Riga.", "Where do I work?"];
 
 const TOWNS = ["Tartu", "Elva", "Otepää", "Valga", "Valmiera", "Cēsis", "Sigulda", "Riga"];

@@ -51,7 +51,9 @@ export type RecallRef = z.output<typeof recallRef>;
 
 export const servedRecall = loggedRecall.extend({
   options: loggedOptions,
-  facts: z.array(z.object({ fact: fact.describe("As it is now."), reason: outcome, isWithdrawn: z.boolean() })),
+  facts: z.array(
+    z.object({ fact: fact.describe("As it is now."), dataset: z.string(), reason: outcome, isWithdrawn: z.boolean() }),
+  ),
   quotes: z.array(
     z.object({ threadId: id, sequenceNumber: z.int(), speaker: z.string(), text: z.string(), reason: outcome }),
   ),

@@ -7,6 +7,7 @@ import { useHref } from "../data/session";
 import { useDataset, usePlace } from "../data/url-state";
 import { EpisodePanel } from "../episodes/episode-panel";
 import { FactPanel } from "../facts/fact-panel";
+import { NotePanel } from "../notes/note-panel";
 import { SearchInput } from "../ui/inputs";
 import { Link } from "../ui/link";
 import { Page } from "../ui/page";
@@ -15,6 +16,7 @@ import { Empty } from "../ui/states";
 const TABS = {
   facts: "Facts",
   timeline: "Timeline",
+  notes: "Notes",
   recalls: "Recalls",
   threads: "Threads",
   episodes: "Episodes",
@@ -80,7 +82,7 @@ function Tabs({ dataset }: { dataset: string }): ReactNode {
   );
 }
 
-/** The frame of each page of a dataset. A fact or an episode that the address names opens over any of them. */
+/** The frame of each page of a dataset. A fact, note or episode that the address names opens over any of them. */
 export function DatasetPage({ children }: { children: ReactNode }): ReactNode {
   const dataset = useDataset();
   if (!dataset) {
@@ -105,6 +107,7 @@ export function DatasetPage({ children }: { children: ReactNode }): ReactNode {
       {children}
       <EpisodePanel />
       <FactPanel dataset={dataset} />
+      <NotePanel dataset={dataset} />
     </Page>
   );
 }

@@ -22,13 +22,18 @@ import { Empty, NoMatch } from "../ui/states";
 const columns: Column<DatasetPage["datasets"][number]>[] = [
   {
     header: "Dataset",
-    cell: ({ dataset }) => (
-      <Link to="/datasets/facts" params={{ dataset }} {...ROW_ACTION}>
+    cell: ({ dataset, factCount, noteCount }) => (
+      <Link
+        to={factCount === 0 && noteCount > 0 ? "/datasets/notes" : "/datasets/facts"}
+        params={{ dataset }}
+        {...ROW_ACTION}
+      >
         {dataset}
       </Link>
     ),
   },
   { header: "Current facts", cell: ({ factCount }) => showNumber(factCount), isRight: true },
+  { header: "Notes", cell: ({ noteCount }) => showNumber(noteCount), isRight: true, isExtra: true },
   { header: "Threads", cell: ({ threadCount }) => showNumber(threadCount), isRight: true },
   { header: "Changed", cell: ({ changedAt }) => <Ago time={changedAt} />, isRight: true, isExtra: true },
   { header: "Created", cell: ({ createdAt }) => <Ago time={createdAt} />, isRight: true, isExtra: true },
@@ -45,7 +50,7 @@ function NewDataset(): ReactNode {
         </>
       }
       title="New dataset"
-      description="It comes to be with its first fact, message or import."
+      description="It comes to be with its first fact, note, message or import."
       action="Open"
       values={{ dataset: "" }}
       onSubmit={async (params) => router.push(href("/datasets/facts", params))}
@@ -64,7 +69,11 @@ export function DatasetsPage(): ReactNode {
     </Empty>
   );
   return (
-    <Page title="Datasets" description="Each holds one end user's memory." actions={<NewDataset />}>
+    <Page
+      title="Datasets"
+      description="Each holds one end user's memory, or notes that many share."
+      actions={<NewDataset />}
+    >
       <Filter label="Filter by name" value={q} onChange={(typed) => setFilters({ q: typed })} />
       <DataTable
         label="Datasets"

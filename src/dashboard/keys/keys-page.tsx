@@ -11,6 +11,7 @@ import { Code, CodeBlock } from "../ui/code";
 import { type Column, DataTable } from "../ui/data-table";
 import { Ask, Dialog } from "../ui/dialog";
 import { Field } from "../ui/form";
+import { listIn } from "../ui/format";
 import { Page } from "../ui/page";
 import { Empty } from "../ui/states";
 
@@ -29,18 +30,25 @@ function CreateKey(): ReactNode {
         variant="primary"
         title="New API key"
         action="Create"
-        values={{ name: "", dataset: "", expiresAt: "", readOnly: false }}
-        onSubmit={({ dataset, expiresAt, ...rest }) =>
+        values={{ name: "", dataset: "", shared: "", expiresAt: "", readOnly: false }}
+        onSubmit={({ dataset, shared, expiresAt, ...rest }) =>
           create.mutateAsync({
             ...rest,
             projectId,
             dataset: dataset || null,
+            shared: listIn(shared),
             expiresAt: expiresAt ? new Date(expiresAt).toISOString() : null,
           })
         }
       >
         <Field name="name" label="Name" placeholder="Production" required />
         <Field name="dataset" label="Dataset" hint="The one dataset that the key opens. Leave it empty for all." />
+        <Field
+          name="shared"
+          label="Shared datasets"
+          placeholder="handbook, catalog"
+          hint="Others whose notes and written facts a key with one dataset may read."
+        />
         <Field name="expiresAt" label="Expires" type="datetime-local" hint="Leave it empty for never." />
         <Field name="readOnly" label="Read only" type="checkbox" hint="It can recall and list, and cannot write." />
       </Ask>
@@ -85,7 +93,12 @@ const columns: Column<ApiKey>[] = [
   { header: "Access", cell: ({ readOnly }) => (readOnly ? "Read" : "Read and write"), isExtra: true },
   {
     header: "Dataset",
-    cell: ({ dataset }) => (dataset === null ? <Muted>All</Muted> : <Code>{dataset}</Code>),
+    cell: ({ dataset, shared }) => (
+      <>
+        {dataset === null ? <Muted>All</Muted> : <Code>{dataset}</Code>}
+        {shared.length > 0 && <Muted>, and reads {shared.join(", ")}</Muted>}
+      </>
+    ),
     isExtra: true,
   },
   { header: "Created", cell: ({ createdAt }) => <Ago time={createdAt} />, isExtra: true },

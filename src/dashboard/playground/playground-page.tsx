@@ -12,10 +12,10 @@ import { Card, Muted } from "../ui/card";
 import { CodeBlock, Scroller } from "../ui/code";
 import { Ask } from "../ui/dialog";
 import { Field } from "../ui/form";
-import { showCount } from "../ui/format";
+import { listIn, showCount } from "../ui/format";
 import { Segments } from "../ui/inputs";
 import { Link } from "../ui/link";
-import { Page } from "../ui/page";
+import { Page, Toolbar } from "../ui/page";
 import { PAGE_ROWS } from "../ui/pager";
 import { Loaded } from "../ui/states";
 import { ChatCard } from "./chat-card";
@@ -72,13 +72,13 @@ function Inspection({
         Send a message to see the block that goes into the prompt, how it was ranked, and the HTTP behind it.
       </Muted>
     );
-  if (view === "trace" && recalled.trace) return <TraceView trace={recalled.trace} />;
+  if (view === "trace" && recalled.trace) return <TraceView trace={recalled.trace} profile={recalled.profile ?? []} />;
   return (
     <>
       {recalled.context ? (
         <CodeBlock label="the block" text={recalled.context} />
       ) : (
-        <p>The block is empty: nothing is known beyond this thread's own messages.</p>
+        <p>The block is empty: nothing outside this thread bears on the message.</p>
       )}
       <Muted>
         {showCount(recalled.tokenCount, "token")} · {showCount(recalled.pending, "message")} awaiting extraction
@@ -88,8 +88,8 @@ function Inspection({
   );
 }
 
-function Workbench({ dataset }: { dataset: string }): ReactNode {
-  const playground = usePlayground(dataset);
+function Workbench({ dataset, shared }: { dataset: string; shared: string }): ReactNode {
+  const playground = usePlayground(dataset, listIn(shared));
   const [{ view }, setFilters] = useFilters({ view: "block" });
   return (
     <div className="grid items-start gap-4 lg:grid-cols-2">
@@ -112,7 +112,23 @@ function Workbench({ dataset }: { dataset: string }): ReactNode {
 
 export function PlaygroundPage(): ReactNode {
   const dataset = useDataset() || DEFAULT_DATASET;
-  const [, setPlace] = useFilters({ dataset: "", thread: "" });
+  const [{ shared }, setPlace] = useFilters({ dataset: "", thread: "", shared: "" });
+  const sharing = (
+    <Ask
+      button={
+        <>
+          <Muted>Shared</Muted> <span className="max-w-48 truncate">{shared || "none"}</span>
+        </>
+      }
+      title="Recall from shared datasets too"
+      description="Their notes and written facts are ranked with this dataset's own. Nothing is written to them."
+      action="Use"
+      values={{ shared }}
+      onSubmit={async (chosen) => setPlace(chosen)}
+    >
+      <Field name="shared" label="Shared datasets" placeholder="handbook, catalog" />
+    </Ask>
+  );
   const chooser = (
     <Ask
       button={
@@ -130,8 +146,17 @@ export function PlaygroundPage(): ReactNode {
     </Ask>
   );
   return (
-    <Page title="Playground" description="Talk to Soda through its real API, and watch it remember." actions={chooser}>
-      <Workbench key={dataset} dataset={dataset} />
+    <Page
+      title="Playground"
+      description="Talk to Soda through its real API, and watch it remember."
+      actions={
+        <Toolbar>
+          {chooser}
+          {sharing}
+        </Toolbar>
+      }
+    >
+      <Workbench key={dataset} dataset={dataset} shared={shared} />
     </Page>
   );
 }

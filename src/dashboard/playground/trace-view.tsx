@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
+import type { ProfileLine } from "@/contract/profile";
 import type { Trace, TracedCandidate } from "@/contract/recall";
 import { OUTCOMES } from "../recalls/reasons";
 import { Badge } from "../ui/badge";
-import { Details } from "../ui/card";
+import { Details, Section } from "../ui/card";
 import { type Column, Table } from "../ui/data-table";
 import { showDay, showMs } from "../ui/format";
 
@@ -37,7 +38,7 @@ const columns: Column<TracedCandidate>[] = [
   },
 ];
 
-export function TraceView({ trace }: { trace: Trace }): ReactNode {
+export function TraceView({ trace, profile }: { trace: Trace; profile: ProfileLine[] }): ReactNode {
   const { terms, speakers, periods, hidden, stageMs, candidates } = trace;
   const hiddenFor = [...Map.groupBy(hidden, ({ reason }) => reason.replaceAll("_", " "))];
   const items = {
@@ -52,6 +53,18 @@ export function TraceView({ trace }: { trace: Trace }): ReactNode {
   return (
     <>
       <Details items={items} />
+      {profile.length > 0 && (
+        <Section title="Profile">
+          <ul className="divide-y rounded-md border">
+            {profile.map(({ text, kind }) => (
+              <li key={text} className="flex items-start justify-between gap-3 px-4 py-2">
+                <p className="wrap-anywhere line-clamp-2">{text}</p>
+                <Badge tone="good">{kind}</Badge>
+              </li>
+            ))}
+          </ul>
+        </Section>
+      )}
       {candidates.length > 0 && (
         <div className="overflow-hidden rounded-md border">
           <Table

@@ -56,7 +56,7 @@ function callOf(method: string, ...args: unknown[]): string {
 }
 
 /** Talks to Soda over REST, as an app would, and keeps each request to show. */
-export function usePlayground(dataset: string): Playground {
+export function usePlayground(dataset: string, shared: string[]): Playground {
   const { project, status } = useSession();
   const utils = trpc.useUtils();
   const [threadId, setThreadId] = usePlace("thread");
@@ -94,7 +94,13 @@ export function usePlayground(dataset: string): Playground {
   }
 
   async function takeTurn({ said, onStored }: { said: Said; onStored(): void }): Promise<void> {
-    const request = { dataset, threadId, messages: [said], include: ["trace"] };
+    const request = {
+      dataset,
+      threadId,
+      messages: [said],
+      include: ["trace", "raw"],
+      ...(shared.length > 0 && { shared }),
+    };
     const turn = await post<TakenTurn>("/v1/memory/turn", request, callOf("turn", request));
     onStored();
     if (!threadId) setThreadId(turn.threadId);

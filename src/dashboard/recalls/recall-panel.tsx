@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import type { LoggedRecall, ServedRecall } from "@/contract/inspect/recalls";
+import type { Outcome } from "@/contract/recall";
 import { trpc } from "../data/trpc";
-import { FactLine, FactState } from "../facts/fact-parts";
+import { Claim, FactLine, FactState } from "../facts/fact-parts";
 import { Badge, Notice } from "../ui/badge";
 import { Details, Muted, Section } from "../ui/card";
 import { Code } from "../ui/code";
@@ -27,8 +28,65 @@ function Items({ title, children }: { title: string; children: ReactNode[] }): R
   );
 }
 
+/** The items that the profile put in the block, or else all the others. */
+function linesOf(
+  dataset: string,
+  recall: ServedRecall,
+  inProfile: boolean,
+): Record<"facts" | "notes" | "quotes", ReactNode[]> {
+  const isWanted = ({ reason }: { reason: Outcome }): boolean => (reason === "profile") === inProfile;
+  return {
+    facts: recall.facts.filter(isWanted).map(({ fact, dataset: home, reason, isWithdrawn }) =>
+      home === dataset ? (
+        <FactLine key={fact.factId} fact={fact}>
+          <span className="text-muted-foreground text-xs">{OUTCOMES[reason]}</span>
+          {isWithdrawn ? <Badge tone="danger">Withdrawn</Badge> : <FactState fact={fact} />}
+        </FactLine>
+      ) : (
+        <li key={fact.factId} className="px-4 py-2">
+          <Link
+            to="/datasets/facts"
+            params={{ dataset: home, fact: fact.factId }}
+            className="font-medium hover:underline"
+          >
+            <Claim fact={fact} />
+          </Link>
+          <p className="text-muted-foreground text-xs">
+            shared from {home} · {OUTCOMES[reason]}
+          </p>
+        </li>
+      ),
+    ),
+    notes: recall.notes.filter(isWanted).map(({ noteId, dataset: home, key, heading, text, reason }) => (
+      <li key={`${noteId} ${heading} ${text}`} className="px-4 py-2">
+        {heading && <p className="font-medium">{heading}</p>}
+        <p className="whitespace-pre-wrap">{text}</p>
+        <p className="text-muted-foreground text-xs">
+          {home !== dataset && `shared from ${home} · `}
+          {OUTCOMES[reason]} ·{" "}
+          <Link to="/datasets/notes" params={{ dataset: home, note: noteId }}>
+            open {key === noteId ? "the note" : key}
+          </Link>
+        </p>
+      </li>
+    )),
+    quotes: recall.quotes.filter(isWanted).map(({ threadId: thread, sequenceNumber: at, speaker, text, reason }) => (
+      <li key={`${thread} ${at} ${text}`} className="px-4 py-2">
+        <q>{text}</q>
+        <p className="text-muted-foreground text-xs">
+          {speaker} · {OUTCOMES[reason]} ·{" "}
+          <Link to="/datasets/threads/thread" params={{ dataset, thread, at }}>
+            open the message
+          </Link>
+        </p>
+      </li>
+    )),
+  };
+}
+
 function Served({ dataset, recall }: { dataset: string; recall: ServedRecall }): ReactNode {
-  const { threadId, facts, quotes, episodes, erased } = recall;
+  const { threadId, episodes, erased } = recall;
+  const matched = linesOf(dataset, recall, false);
   const options = Object.entries(recall.options).map(([name, value]) => [
     name,
     <Code key={name}>{String(value)}</Code>,
@@ -50,27 +108,10 @@ function Served({ dataset, recall }: { dataset: string; recall: ServedRecall }):
       <Degraded reasons={recall.degraded} />
       {erased > 0 && <Notice tone="warning">It also served {showCount(erased, "item")}, since deleted.</Notice>}
       {recall.tokenCount === 0 && <Muted>Nothing was recalled, so the block was empty.</Muted>}
-      <Items title="Facts served, and their state now">
-        {facts.map(({ fact, reason, isWithdrawn }) => (
-          <FactLine key={fact.factId} fact={fact}>
-            <span className="text-muted-foreground text-xs">{OUTCOMES[reason]}</span>
-            {isWithdrawn ? <Badge tone="danger">Withdrawn</Badge> : <FactState fact={fact} />}
-          </FactLine>
-        ))}
-      </Items>
-      <Items title="Quotes served">
-        {quotes.map(({ threadId: thread, sequenceNumber: at, speaker, text, reason }) => (
-          <li key={`${thread} ${at} ${text}`} className="px-4 py-2">
-            <q>{text}</q>
-            <p className="text-muted-foreground text-xs">
-              {speaker} · {OUTCOMES[reason]} ·{" "}
-              <Link to="/datasets/threads/thread" params={{ dataset, thread, at }}>
-                open the message
-              </Link>
-            </p>
-          </li>
-        ))}
-      </Items>
+      <Items title="Served only by the profile">{Object.values(linesOf(dataset, recall, true)).flat()}</Items>
+      <Items title="Facts served, and their state now">{matched.facts}</Items>
+      <Items title="Notes served">{matched.notes}</Items>
+      <Items title="Quotes served">{matched.quotes}</Items>
       <Items title="Episodes served">
         {episodes.map(({ episodeId, summary }) => (
           <li key={episodeId} className="px-4 py-2">

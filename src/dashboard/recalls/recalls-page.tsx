@@ -38,6 +38,7 @@ export function RecallsPage(): ReactNode {
     },
     { header: "Facts", cell: ({ factCount }) => factCount, isRight: true, isExtra: true },
     { header: "Quotes", cell: ({ quoteCount }) => quoteCount, isRight: true, isExtra: true },
+    { header: "Note passages", cell: ({ noteCount }) => noteCount, isRight: true, isExtra: true },
     { header: "Tokens", cell: ({ tokenCount }) => showNumber(tokenCount), isRight: true, isExtra: true },
     { header: "Took", cell: ({ ms }) => showMs(ms), isRight: true, isExtra: true },
     { header: "Asked", cell: ({ createdAt }) => <Ago time={createdAt} />, isRight: true },

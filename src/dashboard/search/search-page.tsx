@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { SEARCH_KINDS, type SearchHit, type SearchKind } from "@/contract/inspect/search";
 import { trpc } from "../data/trpc";
 import { useDataset, usePlace } from "../data/url-state";
+import { nameOf } from "../notes/note-parts";
 import { Card } from "../ui/card";
 import { Highlighted } from "../ui/code";
 import { showDay } from "../ui/format";
@@ -76,12 +77,43 @@ function Hits({ kind, q }: Props): ReactNode {
   );
 }
 
+function NoteHits({ q }: { q: string }): ReactNode {
+  const input = { dataset: useDataset(), q, brief: true, cursor: usePlace("notes")[0], limit: HITS_PER_PAGE };
+  const [, open] = usePlace("note");
+  return (
+    <Card title="Notes" isFlush className="overflow-hidden">
+      <Loaded query={trpc.listNotes.useQuery(input)}>
+        {({ notes, nextCursor }) => (
+          <>
+            <ul className="flex-1 divide-y">
+              {notes.map((note) => (
+                <li key={note.noteId}>
+                  <button type="button" className={HIT} onClick={() => open(note.noteId)}>
+                    <span className="wrap-anywhere line-clamp-3">
+                      <Highlighted text={note.text} phrases={q.split(/\s+/)} />
+                    </span>
+                    <span className="wrap-anywhere text-muted-foreground text-xs">
+                      {nameOf(note)} · {showDay(note.updatedAt)}
+                    </span>
+                  </button>
+                </li>
+              ))}
+              {notes.length === 0 && <li className="px-4 py-3 text-muted-foreground">None has all of these words.</li>}
+            </ul>
+            <Pager name="notes" next={nextCursor} />
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
 export function SearchPage(): ReactNode {
   const q = usePlace("search")[0]?.trim();
   if (!q) {
     return (
       <Empty icon={Search} title="Search this dataset">
-        The box above looks through its facts, messages, episodes and checkpoints.
+        The box above looks through its facts, notes, messages, episodes and checkpoints.
       </Empty>
     );
   }
@@ -90,6 +122,7 @@ export function SearchPage(): ReactNode {
       {SEARCH_KINDS.map((kind) => (
         <Hits key={kind} kind={kind} q={q} />
       ))}
+      <NoteHits q={q} />
     </div>
   );
 }

@@ -66,7 +66,7 @@ function ForgetCard({ dataset }: { dataset: string }): ReactNode {
   }
   return (
     <Card title="Forget" className="border-danger/40">
-      <Muted>Deletes every message, fact, episode and logged recall of this dataset, and its name.</Muted>
+      <Muted>Deletes every message, fact, note, episode and logged recall of this dataset, and its name.</Muted>
       <Toolbar>
         <Ask
           button={

@@ -15,7 +15,7 @@ import { messageOf, refusalOf } from "../data/trpc";
 import { Notice } from "./badge";
 import { Button } from "./button";
 import { cn } from "./cn";
-import { Checkbox, type Choices, Input, Select } from "./inputs";
+import { Checkbox, type Choices, Input, Select, Textarea } from "./inputs";
 
 export interface FormProps<Values extends FieldValues> {
   values: Values;
@@ -92,14 +92,16 @@ export function useField(name: string): FieldParts {
 }
 
 interface FieldProps
-  extends Pick<ComponentProps<"input">, "type" | "required" | "placeholder" | "autoComplete" | "step"> {
+  extends Pick<ComponentProps<"input">, "type" | "required" | "placeholder" | "autoComplete" | "step" | "multiple"> {
   name: string;
   label: string;
   hint?: ReactNode;
   choices?: Choices;
+  /** Makes it a box for several lines. */
+  rows?: number;
 }
 
-export function Field({ name, label, hint, choices, ...input }: FieldProps): ReactNode {
+export function Field({ name, label, hint, choices, rows, ...input }: FieldProps): ReactNode {
   const { control, noteId, error } = useField(name);
   const isCheckbox = input.type === "checkbox";
   return (
@@ -110,7 +112,9 @@ export function Field({ name, label, hint, choices, ...input }: FieldProps): Rea
           {label}
         </label>
       </div>
-      {choices ? <Select choices={choices} {...control} /> : !isCheckbox && <Input {...input} {...control} />}
+      {choices && <Select choices={choices} {...control} />}
+      {rows && <Textarea rows={rows} required={input.required} className="font-mono text-xs leading-5" {...control} />}
+      {!choices && !rows && !isCheckbox && <Input {...input} {...control} />}
       <div id={noteId} className={cn("empty:hidden", isCheckbox && "pl-6")}>
         {error || (hint && <p className="text-muted-foreground text-xs">{hint}</p>)}
       </div>

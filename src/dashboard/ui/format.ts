@@ -39,6 +39,14 @@ export function showMs(ms: number): string {
   return `${ms < 10 ? ms.toFixed(1) : Math.round(ms)} ms`;
 }
 
+/** The names in a field that takes several, with commas between them. */
+export function listIn(typed: string): string[] {
+  return typed
+    .split(",")
+    .map((name) => name.trim())
+    .filter(Boolean);
+}
+
 /** Ids begin with their time, so it is their end that tells them apart. */
 export function shortId(id: string): string {
   return id.slice(-8);

@@ -1,4 +1,4 @@
-import { and, eq, isNotNull } from "drizzle-orm";
+import { and, eq, isNotNull, sql } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import type { RecallRef, ServedRecall } from "@/contract/inspect/recalls";
 import type { Queryable } from "@/db/database";
@@ -18,14 +18,15 @@ import { isKeptIn, toLoggedRecall } from "./list-recalls";
 async function servedFacts({ db, now }: Context, served: Served["facts"]): Promise<ServedRecall["facts"]> {
   const ids = served.map(({ id }) => id);
   const found = await loadFacts(db, ids, now());
-  const believed = await db
-    .select({ id: facts.id })
+  const rows = await db
+    .select({ id: facts.id, dataset: datasets.name, isBelieved: sql<boolean | null>`${isBelievedFact()}` })
     .from(facts)
-    .where(and(isAnyOf(facts.id, ids), isBelievedFact()));
-  const believedIds = new Set(believed.map(({ id }) => id));
+    .innerJoin(datasets, eq(datasets.id, facts.datasetId))
+    .where(isAnyOf(facts.id, ids));
+  const states = new Map(rows.map((row) => [row.id, row]));
   return served.flatMap(({ id, reason }) => {
-    const fact = found.get(id);
-    return fact ? [{ fact, reason, isWithdrawn: !believedIds.has(id) }] : [];
+    const [fact, state] = [found.get(id), states.get(id)];
+    return fact && state ? [{ fact, dataset: state.dataset, reason, isWithdrawn: !state.isBelieved }] : [];
   });
 }
 

@@ -1,0 +1,5 @@
+import { NotesPage } from "@/dashboard/notes/notes-page";
+
+export const metadata = { title: "Notes" };
+
+export default NotesPage;
