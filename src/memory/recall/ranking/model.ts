@@ -1,6 +1,6 @@
 import type { Network, RankingModel } from "@/memory/core/ranking-model";
 import { SIGNAL_NAMES } from "./signals";
-import fitted from "./weights.json";
+import fitted from "./weights.json" with { type: "json" };
 
 export const FITTED_MODEL: RankingModel = fitted;
 
