@@ -329,6 +329,14 @@ describe("nothing is retired", () => {
     expect(await life.objects()).toHaveLength(holds ? 1 : 0);
   });
 
+  it.each(["ends", "replaces"])("that is an allergy, by a second one that both calls say %s it", async (how) => {
+    const life = await newLife("conflict");
+    await life.say("01-01", "I'm allergic to shellfish.", [["user | has allergy | shellfish"]]);
+    const second = ["user | has allergy | penicillin", { [how]: ["shellfish"] }];
+    await life.say("02-01", "Turns out I'm allergic to penicillin.", [second]);
+    expect((await life.objects()).sort()).toEqual(["penicillin", "shellfish"]);
+  });
+
   it("on the judge's word alone, which is not even asked for", async () => {
     const life = await knowing("conflict");
     await life.say("02-01", "I like plums too.", [["user | likes | plums", { oneValue: true }]]);

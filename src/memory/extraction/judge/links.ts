@@ -96,6 +96,10 @@ function isEnding({ kind, validUntil, saidAt, ends }: Statement): boolean {
 
 function isPossible({ statement, draft, how, target }: ResolvedLink): boolean {
   if (how === "repeats") return true;
+  // A new allergy ends no other that its words do not name, whatever a model and its second opinion say.
+  const words = statement.sentences ?? "";
+  const addsAllergy = how !== "corrects" && !isEnding(statement) && traitsOf(words) & TRAIT.allergy;
+  if (addsAllergy && draft.slot === target.slot && !shareRoot(words, target.object)) return false;
   // "I lived in Paris until 2012" takes the place of no other home, and what happened does not end.
   if (how === "replaces" && isEnding(statement) && draft.objectKey !== target.objectKey) return false;
   if (target.kind === "event" && how === "replaces" && target.validAt <= statement.saidAt) {
