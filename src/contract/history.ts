@@ -88,6 +88,7 @@ export const finishTurnInput = threadRef.extend({
   digest: digest.describe("Your own hash of the history with these messages, for the next `startTurn`."),
   deletedTexts: z
     .array(z.string())
+    .max(limits.batchItems)
     .optional()
     .describe("What `startTurn` returned. The reply's sentences that echo them are withheld."),
 });
