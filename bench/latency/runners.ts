@@ -15,13 +15,20 @@ export function timedRecall(soda: Soda, dataset: string, query: string): Promise
   return postJson(`${soda.url}/v1/memory/recall`, { dataset, query }, soda.apiKey);
 }
 
+/** An empty block is a right answer to some queries, but may be a quick one, so their number is printed. */
 export function sodaRunner(name: string, soda: Soda, dataset: string): Runner {
+  const blocks = { all: 0, empty: 0 };
   const recall = async (query: string): Promise<void> => {
     const { context, degraded } = await timedRecall(soda, dataset, query);
-    if (context === "") throw new Error(`${name} recalled nothing.`);
+    blocks.all += 1;
+    if (context === "") blocks.empty += 1;
     if (degraded.length > 0) console.error(`${name} was timed on a degraded answer: ${degraded}.`);
   };
-  return { name, pid: soda.pid, recall, stop: soda.stop };
+  const stop = (): Promise<void> => {
+    console.error(`${name}: ${blocks.empty} of ${blocks.all} blocks were empty.`);
+    return soda.stop();
+  };
+  return { name, pid: soda.pid, recall, stop };
 }
 
 /** A peer's clock stops when its list arrives. Packing that into a block is not charged to it. */
