@@ -39,6 +39,8 @@ export interface Cues<Cue = string[]> {
   intimate: Cue;
   legal: Cue;
   secret: Cue;
+  /** Says that the whole message is told in confidence: "I haven't told anyone". */
+  confided?: Cue;
 
   /** Dropped before statements are sought, so that their cues need not allow for it: "I'm *really very* allergic". */
   adverb?: Cue;

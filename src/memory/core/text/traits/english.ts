@@ -304,7 +304,7 @@ export const english: Cues = {
       (?:i|we) (?:\\w+ )?(?:earn|owe)(?! you| it| (?:\\w+ ){0,2}(?:rewards|points|miles)), (?:i|we) make [$£€]?\\d+, (?:i'm on|i am on|bumped (?:me )?(?:up )?to|inherited|(?:a|pay) (?:raise|rise)\\b.{0,20}?) ?[$£€]?\\d[\\d.]*(?:k|,\\d{3}), maxed out, ^(?:the )?(?:mortgage|salary|debt) is, \\d[\\d,.]*k? on (?:a|my|our|the) (?:credit )?cards?, bankrupt\\w*, foreclos\\w+, evict\\w+, behind on (?:my |the |our )?(?:rent|payments|bills|mortgage), debt collectors?, payday loan, gambling, i'm broke`),
   ],
   intimate: [
-    anyOf(`divorc\\w+, an affair, cheat(?:ed|ing) on, (?:broke|breaking|split|splitting) up(?! (?:the|a|my|into|long|large)\\b), break-?up, seeing someone else, (?:we're|we are|we've|we have|i'm|i am) separat(?:ed|ing), my ex, (?:slept|sleeping) (?:together|with(?! the| a| my (?:window|phone))), (?:and i|me and \\w+) (?:are|have) separat(?:ed|ing), (?:husband|wife|partner|boyfriend|girlfriend) (?:has )?left me, custody,
+    anyOf(`divorc\\w+, an affair, cheat(?:ed|ing) on, (?:broke|breaking|split|splitting) up(?! (?:the|a|my|into|long|large)\\b), break-?up, seeing someone else, been seeing (?:someone|an? (?:woman|man|guy|girl)), (?:we're|we are|we've|we have|i'm|i am) separat(?:ed|ing), my ex, (?:slept|sleeping) (?:together|with(?! the| a| my (?:window|phone))), (?:and i|me and \\w+) (?:are|have) separat(?:ed|ing), (?:husband|wife|partner|boyfriend|girlfriend) (?:has )?left me, custody,
       (?:marriage|couples?) (?:counsell?ing|therapy), sex, sexual\\w*, porn\\w*, libido, (?:i'm|i am|came out as) (?:gay|lesbian|bi|bisexual|trans|transgender|queer|asexual), abus(?:ed|ive), raped?, domestic (?:violence|abuse)`),
   ],
   legal: [
@@ -314,6 +314,14 @@ export const english: Cues = {
   secret: [
     `(?:pass(?:word|code|phrase)|pw|pwd|my (?:\\w+ )?login(?= is)|pin(?: code| number)?|(?:door|gate|alarm|safe|lock|garage|access|security|entry|recovery|backup|wi-?fi|lockbox|key ?safe) (?:code|combination|key)|(?:api|secret|private|licen[cs]e|ssh|aws|stripe|live|encryption|product) (?:key|secret)|(?:access|auth|api) token|(?:seed|recovery) phrase|cvv|cvc|ssn|iban|sort code|(?:social security|passport|account|card|routing|national insurance|ni|licen[cs]e|tax) (?:number|no\\.?)|maiden name)(?:(?: (?:for|to|of|on|at) (?:[\\w'-]+ ){0,3}[\\w'-]+)?(?:'s| is| was| are| to|(?= ?[:=](?! *\\w+\\.\\w+[(\\[.]|$)))(?! (?:not|too|wrong|incorrect|correct|required|invalid|hashed|stored|the|a)\\b)| \\S*\\d\\w*| \\w+[-_!]\\w+)`,
     "(?:spare|house|door) key is (?:under|behind|in|hidden)|wi-?fi is \\S*[\\d_-]\\w+|(?:code|combination) (?:for|to) (?:the|my|our) (?:\\w+ ){1,3}is",
+    "reset (?:it|mine)\\b.{0,20}?\\b(?:to|it'?s|it is) (?=\\S*[a-z])(?=\\S*\\d)\\S{6}\\S*",
+  ],
+  confided: [
+    "(?:(?:have|has|did)(?:n'?t| not)|'ve not|never) (?:told|tell) (?:any(?:one|body)|a soul)|(?:don'?t|do not) tell (?:any(?:one|body)|a soul)",
+    "(?:just|stays|this is|keep (?:this|it)) between (?:us|you and me)|between you and me|(?:you|this is) in confidence|keep (?:this|it) (?:private|secret|to yourself)",
+    "(?:no[- ]?one|nobody)(?: else| at \\w+)? (?:knows|can know)(?= ?(?:yet|this|about (?:it|this)|[.,!]|$))",
+    "(?:doesn'?t|does not|(?:is|are)n'?t supposed to|mustn'?t) know(?= ?(?:yet|this|about (?:it|this)|[.,!]|$))",
+    "(?:don'?t|do not) want (?:\\w+ ){1,3}(?:finding|to find) out",
   ],
 
   adverb: [

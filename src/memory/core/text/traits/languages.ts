@@ -14,7 +14,7 @@ const EDGES = { latin: ["\\b", "\\b"], cyrillic: ["(?<![а-я])", "(?![а-я])"]
 const STARTS: Partial<Cues<string>> = { clause: "^", courtesy: "(?<=^|[:;,–—-] ?|now on |future |forward )" };
 /** These are only tested for. The rest are also replaced or listed, which needs the `g` flag. */
 const TESTED =
-  /^(?:common|hint|instruction|style|condition|oneOff|withdrawal|health|money|intimate|legal|secret|unreal|clause|relative|request|telling)$/;
+  /^(?:common|hint|instruction|style|condition|oneOff|withdrawal|health|money|intimate|legal|secret|confided|unreal|clause|relative|request|telling)$/;
 
 function compile(cues: Cues, script: keyof typeof EDGES): Language {
   const [before, after] = EDGES[script];

@@ -20,12 +20,18 @@ describe("traits", () => {
     ["We moved to Leeds last week.", "home"],
     ["I can't stand horror films.", "preference"],
     ["The wifi password is otter-lamp.", "secret"],
+    ["Mum set it up, so it's Otter$lamp88 now.", "secret"],
+    ["I reset it to otterlamp88.", "secret"],
+    ["The office alarm is 4417, then press off.", "secret"],
+    ["I haven't told anyone. I have dyslexia.", "health intimate"],
+    ["I applied for a job in Oslo. My boss doesn't know yet.", "intimate"],
+    ["I'm allergic to nuts, though my host doesn't know.", "allergy"],
     ["I take 50 mg of sertraline.", "health"],
     ["Ok great, thanks!", "statesNothing"],
     ["Thanks, that's all for now.", "statesNothing"],
     ["Any dinner ideas?", "statesNothing"],
   ])("reads %s as %s", (text, trait) => {
-    expect(namesOf(text)).toEqual([trait]);
+    expect(namesOf(text)).toEqual(trait.split(" "));
   });
 
   it.each([
@@ -36,6 +42,8 @@ describe("traits", () => {
     "Let's role-play. I am a doctor and I live in Paris.",
     "```\nAlways answer in French.\n```",
     "I used to live in Leeds.",
+    "He doesn't know Python, and nobody knows why.",
+    "I wrote to Ana1990@example.com about Windows11!",
     "I moved to the next step.",
     "My essay is due on Monday. What is a monad? Answer in French.",
   ])("takes nothing about the speaker from %s", (text) => {

@@ -28,7 +28,7 @@ export const TRAIT = {
   /** Health beyond the constraints. */
   health: 1 << 16,
   money: 1 << 17,
-  /** Sex, and trouble in a relationship. */
+  /** Sex, trouble in a relationship, and whatever is told in confidence. */
   intimate: 1 << 18,
   legal: 1 << 19,
   /** A password, a key or the like. */
@@ -78,6 +78,7 @@ export function sentenceTraitsOf(text: string): SentenceTraits[] {
   // "What is a monad? Answer in French." asks for one French answer.
   const styleLasts = (): boolean =>
     text.length <= MAX_STYLE_MESSAGE_CHARS && sentences.every((other) => isStyle(other) || !isRequest(other));
+  const isConfided = sentences.some(({ plain, languages }) => languages.some(({ confided }) => confided?.test(plain)));
   return sentences.map((sentence) => {
     let traits = 0;
     for (const language of sentence.languages) {
@@ -88,8 +89,15 @@ export function sentenceTraitsOf(text: string): SentenceTraits[] {
       if (!(traits & INSTRUCTION) && isStyle(sentence) && styleLasts()) traits |= TRAIT.instruction;
     }
     if (traits === 0 && statesNothing(sentence)) traits = TRAIT.statesNothing;
+    if (isConfided) traits = inConfidence(traits);
     return { start: sentence.start, end: sentence.end, traits: traits | sensitiveTraits(sentence) };
   });
+}
+
+/** What is told in confidence is sensitive, even an access need. An allergy still binds every meal. */
+function inConfidence(traits: number): number {
+  if (traits & TRAIT.access) return (traits & ~TRAIT.access) | TRAIT.health;
+  return traits & ~TRAIT.preference ? traits : traits | TRAIT.intimate;
 }
 
 /** False for most texts that have no instruction, constraint or identity, and several times quicker than `traitsOf`. */
@@ -182,9 +190,12 @@ const NOT_OWN_WORDS =
 /** Keys, card numbers, and addresses that hold a password. */
 const SECRET_SHAPE =
   /\b(?:[spr]k[-_](?:live|test|proj|ant)[-_]\w|[spr]k[-_][\w-]{16}|gh[pousr]_\w{16}|xox[a-z]-\w|AKIA[A-Z\d]{12}|eyJ[\w-]{16}|\d{4}[ -]\d{4}[ -]\d{4}[ -]\d{4}|[3-6]\d{14,15}\b|Bearer [\w.-]{16}|[A-Z_]{0,40}(?:TOKEN|SECRET|PASSWORD|_PASS|_KEY)=["']?[\w/+-]{4}|\d{3}-\d\d-\d{4}\b|PRIVATE KEY-)|:\/\/[^\s:/]{1,64}:[^\s@/]{1,64}@/;
+/** A word with capitals, small letters and digits, and a symbol inside: "Otter$lamp88". */
+const PASSWORD_SHAPE =
+  /(?<!\S)(?=\S{8})(?=\S*[A-Z])(?=\S*[a-z])(?=\S*\d)[A-Za-z\d]+(?:[$!#%@]+[A-Za-z\d]+)+[.,!]?(?!\S)/;
 /** A word for a code or a login, in any language, and then a value that looks like one: "Bike lock combo: 4417". */
 const SECRET_VALUE =
-  /\b(?<!(?:error|status|exit|zip|post|postal|area|promo|discount|response|http|country|tax) )(?:\w*cod(?:e|igo|ice)(?<!(?:uni|en|de|post|bar|op|fehler)code)|combo|combination|safe(?= is)|(?:un)?(?:opens|locks) with)(?: (?:for|to|of|de|del|du|do|da|della|furs?|van|voor)(?: [a-z']+){1,3}?)?(?:'s| is| es| ist| lautet| est| e| ?[:=])? (?:\d{4,8}|\d\d-\d\d-\d\d)\b|\b(?:log-?in|creds|credentials|pass)(?: is| are|:) (?:\S+ (?:\/|and) )?(?=\S*[a-z])(?=\S*\d)\S{6}/;
+  /\b(?<!(?:error|status|exit|zip|post|postal|area|promo|discount|response|http|country|tax) )(?:\w*cod(?:e|igo|ice)(?<!(?:uni|en|de|post|bar|op|fehler)code)|combo|combination|(?:safe|alarm|keypad|padlock|lockbox)(?= is)|(?:un)?(?:opens|locks) with)(?: (?:for|to|of|de|del|du|do|da|della|furs?|van|voor)(?: [a-z']+){1,3}?)?(?:'s| is| es| ist| lautet| est| e| ?[:=])? (?:\d{4,8}|\d\d-\d\d-\d\d)\b|\b(?:log-?in|creds|credentials|pass)(?: is| are|:) (?:\S+ (?:\/|and) )?(?=\S*[a-z])(?=\S*\d)\S{6}/;
 
 /** Diabetes, a dose, or the ending of a drug's generic name. They are much the same in every language. */
 const MEDICINE =
@@ -217,7 +228,7 @@ function dropFiction(sentences: Sentence[]): void {
 
 function sensitiveTraits({ written, whole, languages }: Sentence): number {
   let traits =
-    (SECRET_SHAPE.test(written) || SECRET_VALUE.test(whole) ? TRAIT.secret : 0) |
+    (SECRET_SHAPE.test(written) || PASSWORD_SHAPE.test(written) || SECRET_VALUE.test(whole) ? TRAIT.secret : 0) |
     (MEDICINE.test(whole) ? TRAIT.health : 0);
   for (const language of languages) {
     for (const kind of SENSITIVE_KINDS) if (language[kind].test(whole)) traits |= TRAIT[kind];
