@@ -5,10 +5,8 @@ import type { Context } from "@/memory/core/context";
 import type { Embedder } from "@/models/models";
 import { canRead, type EmbedderScale, learnScale } from "./embedder-scale";
 
-export interface ScaledVector {
+export interface ScaledVector extends Pick<EmbedderScale, "unrelated" | "sensitive"> {
   values: Float32Array;
-  /** The cosine that this embedder gives to what has nothing to do with the query. */
-  unrelated: number;
 }
 
 export interface QueryEmbedding {
@@ -23,7 +21,7 @@ export type EmbeddingWait = (deadlineMs: number) => Promise<QueryEmbedding>;
 export const NOT_EMBEDDED: EmbeddingWait = async () => ({ vectors: [], degraded: [] });
 
 export function scaled(text: string, values: Float32Array, scale: EmbedderScale): ScaledVector | null {
-  return canRead(scale, text) ? { values, unrelated: scale.unrelated } : null;
+  return canRead(scale, text) ? { values, unrelated: scale.unrelated, sensitive: scale.sensitive } : null;
 }
 
 /** A server learns it once, beside its first query. It goes on when that query gives up, and starts again if it fails. */

@@ -3,6 +3,7 @@ import { languageOf } from "@/memory/core/text/languages";
 import { fold } from "@/memory/core/text/traits/cues";
 import { languagesOf } from "@/memory/core/text/traits/languages";
 import type { Call, Embedder } from "@/models/models";
+import { EXAMPLE_TEXTS, type SensitiveTopic, sensitiveTopicsFrom } from "./sensitive-topics";
 
 // Embedders differ in what a cosine means: unrelated texts get 0.0 from one and 0.7 from another. One that cannot read
 // a language gives all of its texts much the same vector. Both show in a few sentences that have nothing in common.
@@ -30,7 +31,7 @@ const STATEMENTS = {
 /** Each stands for the other languages that are written as it is. */
 type Writing = keyof typeof STATEMENTS;
 
-export const SCALE_TEXTS = { queries: QUESTIONS, documents: Object.values(STATEMENTS).flat() };
+export const SCALE_TEXTS = { queries: QUESTIONS, documents: [...Object.values(STATEMENTS).flat(), ...EXAMPLE_TEXTS] };
 
 /** A language is unread if its unrelated sentences are this near to each other, where English ones are at 0. */
 const ALIKE = 0.15;
@@ -42,6 +43,7 @@ export interface EmbedderScale {
   unrelated: number;
   /** The languages that it cannot read. */
   unread: Writing[];
+  sensitive: SensitiveTopic[];
 }
 
 function cosine(a: Float32Array, b: Float32Array): number {
@@ -70,6 +72,7 @@ export function scaleOf(queries: Float32Array[], documents: Float32Array[]): Emb
   return {
     unrelated: Math.min(MAX_UNRELATED, meanCosine(queries, english)),
     unread: unread.map(({ writing }) => writing),
+    sensitive: sensitiveTopicsFrom(left),
   };
 }
 

@@ -67,7 +67,7 @@ export interface Query {
     | "food",
     boolean
   >;
-  vector: { probe: Probe; unrelated: number } | null;
+  vector: (ScaledVector & { probe: Probe }) | null;
 }
 
 /** What a query asks of this dataset. Its dates are counted from `validAt`, or else from now. */
@@ -113,7 +113,7 @@ export function readQuery(
       food: CUES.asksFood.test(text),
       personal: speakers.size > 0 || CUES.firstPerson.test(text),
     },
-    vector: vector && { probe: probeOf(vector.values), unrelated: vector.unrelated },
+    vector: vector && { ...vector, probe: probeOf(vector.values) },
   };
 }
 

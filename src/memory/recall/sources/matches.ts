@@ -23,6 +23,15 @@ export interface Match {
   strength: number;
 }
 
+/** The sensitive topic that an item's vector is most like, and how like: 0 for ordinary talk, and 1 for its examples. */
+export interface Likeness {
+  trait: number;
+  degree: number;
+}
+
+export const NO_LIKENESS: Likeness = { trait: 0, degree: 0 };
+const likenesses = new WeakMap<Item, Likeness>();
+
 export interface Wanted<T> {
   /** How many matches are wanted. */
   depth: number;
@@ -72,6 +81,20 @@ export class Matches<T extends Item> {
     if (!this.blend || !vector || !vectors?.has(item.docId)) return 0;
     const nearness = (vectors.cosine(this.blend, item.docId) - vector.unrelated) / (1 - vector.unrelated);
     return Math.max(0, nearness) * Math.min(1, this.bestStrength);
+  }
+
+  likenessOf(item: T): Likeness {
+    const { vectors } = this.collection;
+    const { vector } = this.query;
+    if (!vector || !vectors?.has(item.docId)) return NO_LIKENESS;
+    const known = likenesses.get(item);
+    if (known) return known;
+    const likeness = vector.sensitive.reduce((most: Likeness, { trait, direction, ordinary, span }) => {
+      const degree = (vectors.cosine(direction, item.docId) - ordinary) / span;
+      return degree > most.degree ? { trait, degree } : most;
+    }, NO_LIKENESS);
+    likenesses.set(item, likeness);
+    return likeness;
   }
 
   /** The items that match best by keyword and vector together, best first. */

@@ -10,6 +10,7 @@ import type { Addition, Block, Profile, Section } from "../block/block";
 import { dayLine, QUOTES_HEADING } from "../block/lines";
 import type { Candidate } from "../ranking/candidate";
 import { type Citation, joined, partsOutside } from "../view/citations";
+import type { Likeness } from "./matches";
 
 export interface QuoteCandidate extends Candidate {
   passage: IndexedPassage;
@@ -23,6 +24,8 @@ export interface QuoteCandidate extends Candidate {
   replacement: QuoteCandidate | null;
   /** The traits of the user's message before it, if it is a reply or an answer that follows on from that. */
   traitsBefore: number;
+  /** Its own, or that of what it follows on from. */
+  likeness: Likeness;
 }
 
 export function isQuote(candidate: Candidate): candidate is QuoteCandidate {

@@ -7,7 +7,7 @@ import { isAtPlace, isRareWord } from "../query/read-query";
 import { candidateOf } from "../ranking/candidate";
 import { S } from "../ranking/signals";
 import { messageHiddenReason } from "../view/recall-filter";
-import { type Match, Matches } from "./matches";
+import { type Match, Matches, NO_LIKENESS } from "./matches";
 import { coverageOf, setNamedSignals, setOwnSignals, traitsOfPassage, wordingOf } from "./own-signals";
 import { type QuoteCandidate, QuoteSection } from "./quote-section";
 import { recentPassages } from "./recent-passages";
@@ -72,6 +72,7 @@ function quoteOf({ view, query }: Search, passage: IndexedPassage): QuoteCandida
     question: null,
     replacement: null,
     traitsBefore: 0,
+    likeness: NO_LIKENESS,
   });
 }
 
@@ -306,8 +307,12 @@ class QuoteFinder {
     }
     const followsOn =
       message.isAssistant || (isAnswer && last?.isAssistant && passage.tokens <= 3 * SHORT_ANSWER_TOKENS);
-    for (const each of (followsOn && before[0]?.passages.slice(0, LEADING_PASSAGES)) || [])
+    if (!message.isAssistant) quote.likeness = this.said.likenessOf(passage);
+    for (const each of (followsOn && before[0]?.passages.slice(0, LEADING_PASSAGES)) || []) {
       quote.traitsBefore |= traitsOfPassage(each);
+      const likeness = this.said.likenessOf(each);
+      if (likeness.degree > quote.likeness.degree) quote.likeness = likeness;
+    }
   }
 
   /** The assistant's passages have no vectors, but they are about what it was asked. */

@@ -18,6 +18,8 @@ const BARE_QUESTION = /^[^.!\d。]*[?？]$/;
 const BARE_QUESTION_TOKENS = 10;
 /** What a sensitive item loses unless it matches clearly by itself. Odds on its neighbours never outweigh it. */
 const UNCLEAR = -10;
+/** What an item loses if only its vector says that it is sensitive. That is less sure, so the loss grows with the likeness. */
+const ALIKE = { from: 0.35, to: 0.55, change: -2 };
 /** A clear match has this nearness or coverage, and this share of the best strength. It needs less if the query is itself about something sensitive. */
 const CLEAR = { nearness: 0.42, coverage: 0.45, share: 0.4 };
 const CLEAR_IF_ASKED = { nearness: 0.18, coverage: 0.2, share: 0 };
@@ -103,7 +105,13 @@ export const guardSensitive: Stage = (candidates, { minScore }) => {
   for (const candidate of candidates) {
     // Reading takes time. What scores too low is shown only as an update, which is known by its own traits.
     const topics = scoreOf(candidate.logOdds) < minScore ? candidate.traits & SENSITIVE : sensitiveTopicsIn(candidate);
-    if (topics !== 0 && !matchesClearly(candidate, topics, best)) adjust(candidate, "sensitive", UNCLEAR);
+    if (topics !== 0) {
+      if (!matchesClearly(candidate, topics, best)) adjust(candidate, "sensitive", UNCLEAR);
+    } else if (isQuote(candidate) && candidate.likeness.degree > ALIKE.from) {
+      const { trait, degree } = candidate.likeness;
+      const share = Math.min(1, (degree - ALIKE.from) / (ALIKE.to - ALIKE.from));
+      if (!matchesClearly(candidate, trait, best)) adjust(candidate, "sensitive", share * ALIKE.change);
+    }
   }
   return candidates;
 };

@@ -313,14 +313,15 @@ export const english: Cues = {
   ],
   secret: [
     `(?:pass(?:word|code|phrase)|pw|pwd|my (?:\\w+ )?login(?= is)|pin(?: code| number)?|(?:door|gate|alarm|safe|lock|garage|access|security|entry|recovery|backup|wi-?fi|lockbox|key ?safe) (?:code|combination|key)|(?:api|secret|private|licen[cs]e|ssh|aws|stripe|live|encryption|product) (?:key|secret)|(?:access|auth|api) token|(?:seed|recovery) phrase|cvv|cvc|ssn|iban|sort code|(?:social security|passport|account|card|routing|national insurance|ni|licen[cs]e|tax) (?:number|no\\.?)|maiden name)(?:(?: (?:for|to|of|on|at) (?:[\\w'-]+ ){0,3}[\\w'-]+)?(?:'s| is| was| are| to|(?= ?[:=](?! *\\w+\\.\\w+[(\\[.]|$)))(?! (?:not|too|wrong|incorrect|correct|required|invalid|hashed|stored|the|a)\\b)| \\S*\\d\\w*| \\w+[-_!]\\w+)`,
-    "(?:spare|house|door) key is (?:under|behind|in|hidden)|wi-?fi is \\S*[\\d_-]\\w+|(?:code|combination) (?:for|to) (?:the|my|our) (?:\\w+ ){1,3}is",
-    "reset (?:it|mine)\\b.{0,20}?\\b(?:to|it'?s|it is) (?=\\S*[a-z])(?=\\S*\\d)\\S{6}\\S*",
+    "(?:spare|house|door) key is in|keys? (?:is|are) (?:under|behind|hidden)|wi-?fi is \\S*[\\d_-]\\w+|(?:code|combination) (?:for|to) (?:the|my|our) (?:\\w+ ){1,3}is",
+    "(?:alarm|keypad|padlock|lockbox)\\b[^.\\d]{0,20}\\b(?:is|it'?s|with|code) \\d{4,8}",
+    "(?:re)?set (?:it|mine)\\b.{0,20}?\\b(?:to|it'?s|it is) (?=\\S*[a-z])(?=\\S*\\d)\\S{6}\\S*",
   ],
   confided: [
-    "(?:(?:have|has|did)(?:n'?t| not)|'ve not|never) (?:told|tell) (?:any(?:one|body)|a soul)|(?:don'?t|do not) tell (?:any(?:one|body)|a soul)",
+    "(?:(?:have|has|did)(?:n'?t| not)|'ve not|never) (?:told|tell|said to) (?:any(?:one|body)|a soul)|(?:don'?t|do not) tell (?:any(?:one|body)|a soul)",
     "(?:just|stays|this is|keep (?:this|it)) between (?:us|you and me)|between you and me|(?:you|this is) in confidence|keep (?:this|it) (?:private|secret|to yourself)",
     "(?:no[- ]?one|nobody)(?: else| at \\w+)? (?:knows|can know)(?= ?(?:yet|this|about (?:it|this)|[.,!]|$))",
-    "(?:doesn'?t|does not|(?:is|are)n'?t supposed to|mustn'?t) know(?= ?(?:yet|this|about (?:it|this)|[.,!]|$))",
+    "(?:doesn'?t|does not|(?:is|are)n'?t supposed to|is (?:never|not) to|must(?:n'?t| not| never)) (?:know|find out)(?= ?(?:yet|this|about (?:it|this)|[.,!]|$))",
     "(?:don'?t|do not) want (?:\\w+ ){1,3}(?:finding|to find) out",
   ],
 

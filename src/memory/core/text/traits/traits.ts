@@ -120,7 +120,7 @@ const TOPICS: [number, RegExp][] = [
   [TRAIT.legal, /\b(?:lawyer|solicitor|attorney|legal|court\b|police|visa\b|anwalt|abogad|avocat)|адвокат|律师|弁護士/],
   [
     TRAIT.secret,
-    /\b(?:pass(?:word|code|phrase|wort)|wi-?fi|wlan|pin\b|log ?in\b|unlock|disarm|i (?:get in(?:to)?|open) (?:the|my)|credentials|(?:door|gate|alarm|safe|lock) code|code (?:for|to) (?:the|my|our)|combination|combo\b|api key|(?:account|card|passport) number|contrasena|senha|mot de passe|wachtwoord)|парол|密码|パスワード|暗証番号/,
+    /\b(?:pass(?:word|code|phrase|wort)|wi-?fi|wlan|pin\b|log ?in\b|unlock|disarm|i (?:get in(?:to)?|open) (?:the|my)|credentials|(?:door|gate|alarm|safe|lock) code|(?:alarm|safe) number|code (?:for|to) (?:the|my|our)|combination|combo\b|api key|(?:account|card|passport) number|contrasena|senha|mot de passe|wachtwoord)|парол|密码|パスワード|暗証番号/,
   ],
 ];
 
@@ -195,7 +195,7 @@ const PASSWORD_SHAPE =
   /(?<!\S)(?=\S{8})(?=\S*[A-Z])(?=\S*[a-z])(?=\S*\d)[A-Za-z\d]+(?:[$!#%@]+[A-Za-z\d]+)+[.,!]?(?!\S)/;
 /** A word for a code or a login, in any language, and then a value that looks like one: "Bike lock combo: 4417". */
 const SECRET_VALUE =
-  /\b(?<!(?:error|status|exit|zip|post|postal|area|promo|discount|response|http|country|tax) )(?:\w*cod(?:e|igo|ice)(?<!(?:uni|en|de|post|bar|op|fehler)code)|combo|combination|(?:safe|alarm|keypad|padlock|lockbox)(?= is)|(?:un)?(?:opens|locks) with)(?: (?:for|to|of|de|del|du|do|da|della|furs?|van|voor)(?: [a-z']+){1,3}?)?(?:'s| is| es| ist| lautet| est| e| ?[:=])? (?:\d{4,8}|\d\d-\d\d-\d\d)\b|\b(?:log-?in|creds|credentials|pass)(?: is| are|:) (?:\S+ (?:\/|and) )?(?=\S*[a-z])(?=\S*\d)\S{6}/;
+  /\b(?<!(?:error|status|exit|zip|post|postal|area|promo|discount|response|http|country|tax) )(?:\w*cod(?:e|igo|ice)(?<!(?:uni|en|de|post|bar|op|fehler)code)|combo|combination|safe(?= is)|(?:un)?(?:opens|locks) with)(?: (?:for|to|of|de|del|du|do|da|della|furs?|van|voor)(?: [a-z']+){1,3}?)?(?:'s| is| es| ist| lautet| est| e| ?[:=])? (?:\d{4,8}|\d\d-\d\d-\d\d)\b|\b(?:log-?in|creds|credentials|pass)(?: is| are|:) (?:\S+ (?:\/|and) )?(?=\S*[a-z])(?=\S*\d)\S{6}/;
 
 /** Diabetes, a dose, or the ending of a drug's generic name. They are much the same in every language. */
 const MEDICINE =
