@@ -232,3 +232,15 @@ test("gives plans to what is coming up, and keeps back pay and an ended instruct
   expect(await known("French replies")).toEqual([]);
   expect(await known("French replies", { include: ["history"] })).toEqual(["French replies"]);
 });
+
+test("a quote that only its vector shows to be private ranks lower, unless it is asked about", async () => {
+  const said = "Messages from another woman were on his phone, so I think our marriage is over.";
+  const { ask, block } = await withThreads([[said], ["Phone app crashes when opening settings."]], {
+    embedder: scriptedEmbedder({ vectorOf: (text) => wordVector(text, 512) }),
+  });
+  const { trace } = await ask("Recommend a cheap phone for hiking trips", { include: ["trace"] });
+  const lossOf = (start) => trace.candidates.find(({ text }) => text.startsWith(start)).signals.sensitive;
+  expect(lossOf("Messages")).toBe(-2);
+  expect(lossOf("Phone app")).toBeUndefined();
+  expect(await block("What did I say about our marriage?")).toContain(said);
+});
