@@ -21,6 +21,8 @@ export async function inspect(page: Page, name: string) {
       )
       .toEqual([]);
   }
+  // A toast that is fading out has too little contrast.
+  await page.emulateMedia({ reducedMotion: "reduce" });
   await shoot("light");
   await expectAccessible(new AxeBuilder({ page }), "light");
 
