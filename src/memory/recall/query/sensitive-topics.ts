@@ -3,7 +3,7 @@ import { type Probe, probeOf } from "@/memory/index/vector-index";
 
 // No list of words tells that "he has been in the spare room since Easter" is private, but its vector does. Each topic
 // is the line from the mean of the ordinary examples to the mean of its own, and a text is placed along it: 0 at one
-// end, and 1 at the other. That holds for any embedder.
+// end, and 1 at the other. The cut-offs in `guardSensitive` were tuned with all-MiniLM-L6-v2 only.
 
 const SENSITIVE_EXAMPLES = {
   health: [
