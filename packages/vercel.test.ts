@@ -81,7 +81,7 @@ test("the build migrates and logs no secret, and the app serves with only the tr
     body: { jsonrpc: "2.0", id: 1, method: "tools/list" },
     headers: { accept: "application/json, text/event-stream" },
   };
-  expect((await request(url, "POST /mcp", listTools)).text).toContain('"remember"');
+  expect((await request(url, "POST /mcp?dataset=ada", listTools)).text).toContain('"remember"');
   for (const path of ["/sign-in", "/openapi.json", "/reference"])
     expect((await request(url, `GET ${path}`)).status).toBe(200);
 });

@@ -67,7 +67,7 @@ export function throughRest(access: Access): Call {
 export async function throughMcp(access: Access): Promise<Call> {
   const client = new Client({ name: "bench", version: "1" });
   const requestInit = { headers: headersFor(access, "") };
-  await client.connect(new StreamableHTTPClientTransport(new URL("/mcp", access.url), { requestInit }));
+  await client.connect(new StreamableHTTPClientTransport(new URL("/mcp?datasets=all", access.url), { requestInit }));
   return async (name, input) => {
     const { content, isError } = await client.callTool({ name, arguments: input });
     const text = content.map((part) => (part.type === "text" ? part.text : "")).join("");

@@ -172,8 +172,16 @@ test.each([{ query: "?dataset=ada" }, { key: { dataset: "ada" } }])("%j binds th
   expect((await app.api.listDatasets({})).datasets).toMatchObject([{ dataset: "ada", factCount: 1 }]);
 });
 
-test("with no dataset bound, each tool asks for one", async () => {
-  const { tools, call } = await connect(await newApp());
+test("no model is given every dataset unless the address asks for that", async () => {
+  const app = await newApp();
+  await expect(connect(app)).rejects.toThrow(/\?dataset=NAME.*\?datasets=all/);
+  await expect(connect(app, { query: "?datasets=ada" })).rejects.toThrow(/datasets/);
+  const { tools } = await connect(app, { query: "?datasets=all", key: { dataset: "ada" } });
+  expect(tools.filter(({ inputSchema }) => "dataset" in inputSchema.properties)).toEqual([]);
+});
+
+test("with ?datasets=all, each tool asks for one", async () => {
+  const { tools, call } = await connect(await newApp(), { query: "?datasets=all" });
   expect(tools.map(({ inputSchema }) => inputSchema.required.includes("dataset"))).toEqual(Array(6).fill(true));
   await call("remember", { ...livesIn("Ghent"), dataset: "bob" });
   expect((await call("recall", { dataset: "bob" })).context).toContain("Ghent");
@@ -193,7 +201,7 @@ test("no key, a misspelt address and an oversized body are refused", async () =>
     await request(url, "POST /mcp", { body }),
     await request(url, "POST /mcp?datset=ada", { token, body }),
     await request(url, "POST /mcp", { token, body: " ".repeat(5_000_000) }),
-    await request(url, "GET /mcp", { token }),
+    await request(url, "GET /mcp?dataset=ada", { token }),
   ];
   expect(replies.map(({ status }) => status)).toEqual([401, 400, 413, 405]);
 });
@@ -209,7 +217,7 @@ test("a recall counts once against the key's limit", async () => {
 test("a request with no body is told so", async () => {
   const { services, apiKey: token } = await newApp();
   const headers = { authorization: `Bearer ${token}`, accept: "application/json, text/event-stream" };
-  const reply = await fetch(`${await serveApi(services)}/mcp`, {
+  const reply = await fetch(`${await serveApi(services)}/mcp?dataset=ada`, {
     method: "POST",
     headers: { ...headers, "content-type": "application/json" },
   });

@@ -14,9 +14,10 @@ import { parseJson, readText } from "../http/read-body";
 import { wrongMethod } from "../http/rest";
 import { createMcpServer, type McpCaller } from "./create-mcp-server";
 
-/** Strict, since a misspelt `dataset` would leave the choice of one to the model. */
+/** Strict, since a misspelt `scope` would let the model into every scope. */
 const address = z.strictObject({
   dataset: datasetName.optional(),
+  datasets: z.literal("all").optional(),
   scope: scope.optional(),
   shared: recallOptions.shape.shared,
 });
@@ -32,9 +33,18 @@ async function callerOf(request: ApiRequest, ctx: HttpContext, body: unknown): P
   const { data, error } = address.safeParse({ ...Object.fromEntries(query), shared: named });
   const naming = data?.dataset ? data : toolCall.safeParse(body).data?.params.arguments;
   const access = await authorizeTransport(ctx, naming);
-  if (error)
-    throw new SodaError("invalid", `The address takes only ?dataset=, ?scope= and ?shared=. ${z.prettifyError(error)}`);
+  if (error) {
+    const options = "?dataset=, ?datasets=all, ?scope= and ?shared=";
+    throw new SodaError("invalid", `The address takes only ${options}. ${z.prettifyError(error)}`);
+  }
   const dataset = data.dataset ?? access.onlyDataset ?? undefined;
+  if (dataset === undefined && !data.datasets) {
+    throw new SodaError(
+      "invalid",
+      "Say whose memory this is: add ?dataset=NAME to the address, or use a key that is bound to a dataset. " +
+        "To let the model read and erase every dataset of the project, add ?datasets=all.",
+    );
+  }
   return { ctx, readOnly: access.readOnly, dataset, scope: data.scope, shared: data.shared ?? access.sharedDatasets };
 }
 
