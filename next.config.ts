@@ -28,6 +28,10 @@ const SERVER_PACKAGES = [
   "zod",
 ];
 
+// A function on Vercel has only the files that the build lists, and the database's root certificate must be one.
+const query = new URLSearchParams(process.env.VERCEL && process.env.DATABASE_URL?.split("?")[1]);
+const certificates = query.getAll("sslrootcert");
+
 const config: NextConfig = {
   // The soda command keeps a folder per version of the sources, so that a build never changes under a running server.
   distDir: process.env.SODA_BUILD_DIR ?? ".next",
@@ -39,7 +43,7 @@ const config: NextConfig = {
   serverExternalPackages: pagesOnly ? [] : SERVER_PACKAGES,
   // Soda resizes no image, and this keeps the libraries for that out of a tarball.
   images: { unoptimized: true },
-  outputFileTracingIncludes: { "/**": ["./drizzle/*.sql", "./drizzle/meta/_journal.json"] },
+  outputFileTracingIncludes: { "/**": ["./drizzle/*.sql", "./drizzle/meta/_journal.json", ...certificates] },
   env: { SODA_VERCEL_BUILD: process.env.VERCEL ?? "", SODA_BASE_PATH: basePath, SODA_PAGES_ONLY: pagesOnly ? "1" : "" },
   // `npm run typecheck` checks types. Next.js would write each build's folder into a config that extends none.
   typescript: { ignoreBuildErrors: true, tsconfigPath: "tsconfig.next.json" },

@@ -1,5 +1,5 @@
 import postgres from "postgres";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { readPostgresUrl } from "./postgres-url";
 
 /** What the driver makes of it. It connects to nothing until it has a query. */
@@ -11,18 +11,38 @@ test.each([
   ["[::1]/soda", false],
   ["/soda?host=/var/run/postgresql", false],
   ["postgres/soda", "prefer"],
-  ["db.example.com/soda", "require"],
-  ["127.example.com/soda", "require"],
-  ["10.0.0.5/soda", "require"],
-  ["[2001:db8::1]:5432/soda", "require"],
-  ["localhost,db.example.com/soda", "require"],
-  ["localhost/soda?host=db.example.com", "require"],
+  ["db.example.com/soda", "verify-full"],
+  ["127.example.com/soda", "verify-full"],
+  ["10.0.0.5/soda", "verify-full"],
+  ["[2001:db8::1]:5432/soda", "verify-full"],
+  ["localhost,db.example.com/soda", "verify-full"],
+  ["localhost/soda?host=db.example.com", "verify-full"],
+  ["db.example.com/soda?sslmode=require", "verify-full"],
+  ["db.example.com/soda?ssl=require", "verify-full"],
+  ["postgres/soda?sslmode=require", "require"],
+  ["localhost/soda?sslmode=require", "require"],
+  ["db.example.com/soda?sslmode=require&uselibpqcompat=true", "require"],
+  ["db.example.com/soda?sslmode=require&sslaccept=accept_invalid_certs", "require"],
   ["db.example.com/soda?sslmode=disable", false],
   ["db.example.com/soda?sslmode=verify-full", "verify-full"],
   ["db.example.com/soda?sslmode=no-verify", "require"],
   ["db.example.com/soda?sslaccept=strict", "verify-full"],
 ])("%s has TLS: %s", (address, ssl) => {
   expect(optionsOf(`postgres://soda:p%2Fw@${address}`).ssl).toBe(ssl);
+});
+
+test.each([
+  ["require", "verify-full"],
+  ["no-verify", "require"],
+  ["disable", false],
+])("PGSSLMODE=%s counts as the URL's own option does", (mode, ssl) => {
+  vi.stubEnv("PGSSLMODE", mode);
+  onTestFinished(() => vi.unstubAllEnvs());
+  expect(optionsOf("postgres://db.example.com/soda").ssl).toBe(ssl);
+});
+
+test("with a root certificate, the host's name is checked too", () => {
+  expect(Object.keys(optionsOf("postgres://db.example.com/soda?sslrootcert=package.json").ssl)).toEqual(["ca"]);
 });
 
 test("takes what Supabase, Prisma and Neon hand out, and sends Postgres only its own settings", () => {

@@ -32,10 +32,22 @@ function isThisMachine(host: string): boolean {
   return /^(\/|::1$|(.+\.)?localhost$)/i.test(host) || (isIPv4(host) && /^(127\.|0\.0\.0\.0)/.test(host));
 }
 
-/** A name with no dot, such as a service in a compose file, never leaves its own network, and seldom has a certificate. */
-function defaultSslMode(hosts: string[]): string {
-  if (hosts.every(isThisMachine)) return "disable";
-  return hosts.every((host) => isThisMachine(host) || !/[.:]/.test(host)) ? "prefer" : "require";
+/**
+ * The driver's `sslmode`, in which `require` checks no certificate. Hosts put `require` in the URLs that they hand out,
+ * so it is not taken for a wish to skip the check. That takes `no-verify`, or Prisma's or node-postgres's word for it.
+ */
+function sslModeFor(hosts: string[], query: URLSearchParams): string {
+  const asked = query.get("sslmode") || query.get("ssl") || process.env.PGSSLMODE || process.env.PGSSL;
+  if (query.get("sslaccept") === "strict") return "verify-full";
+  if (asked === "no-verify") return "require";
+  if (asked && asked !== "require") return asked;
+  // A name with no dot, such as a service in a compose file, never leaves its own network, and seldom has a certificate.
+  if (hosts.every((host) => isThisMachine(host) || !/[.:]/.test(host))) {
+    if (asked || query.has("sslrootcert") || query.has("sslcert")) return "require";
+    return hosts.every(isThisMachine) ? "disable" : "prefer";
+  }
+  const skipsCheck = query.get("sslaccept") === "accept_invalid_certs" || query.get("uselibpqcompat") === "true";
+  return skipsCheck ? "require" : "verify-full";
 }
 
 function driverOptions(url: string): postgres.ParsedOptions {
@@ -47,7 +59,7 @@ function driverOptions(url: string): postgres.ParsedOptions {
   }
 }
 
-/** A URL as a host hands it out, made into one that postgres.js takes, and that is encrypted unless it says otherwise. */
+/** A URL as a host hands it out, made into one that postgres.js takes, and whose TLS is checked unless it says otherwise. */
 export function readPostgresUrl(given: string): PostgresAddress {
   const [base = "", ...rest] = given.split("?");
   const query = new URLSearchParams(rest.join("?"));
@@ -63,12 +75,7 @@ export function readPostgresUrl(given: string): PostgresAddress {
   const limit = query.get("connection_limit");
   if (limit && !query.has("max")) query.set("max", limit);
   if (!query.has("idle_timeout")) query.set("idle_timeout", IDLE_TIMEOUT);
-  if (query.get("sslmode") === "no-verify") query.set("sslmode", "require");
-  if (query.get("sslaccept") === "strict") query.set("sslmode", "verify-full");
+  query.set("sslmode", sslModeFor(driverOptions(`${base}?${query}`).host, query));
   for (const name of OTHER_CLIENTS) query.delete(name);
-
-  const { host, ssl } = driverOptions(`${base}?${query}`);
-  const isChosen = ssl || query.has("sslmode") || query.has("ssl") || process.env.PGSSLMODE;
-  if (!isChosen) query.set("sslmode", defaultSslMode(host));
   return { url: `${base}?${query}`, isPooled };
 }

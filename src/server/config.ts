@@ -94,6 +94,8 @@ export const variables = z.object({
 export interface Config extends z.output<typeof variables> {
   /** The host has no lasting disk, and runs nothing between requests. */
   serverless: boolean;
+  /** A preview on Vercel that was not told to migrate. By default it gets production's variables, and so its database. */
+  mayShareDatabase: boolean;
 }
 
 function missingVariables(config: Config): string[] {
@@ -122,7 +124,12 @@ export function readConfig(env: Record<string, string | undefined>): Config {
       parsed.error.issues.map(({ path, message }) => `${String(path[0])} is not valid. ${message}`).join("\n"),
     );
   }
-  const config = { ...parsed.data, serverless: SERVERLESS_SIGNS.some((sign) => env[sign]) };
+  const isToldToMigrate = Boolean(env.MIGRATE_ON_START) && parsed.data.MIGRATE_ON_START;
+  const config = {
+    ...parsed.data,
+    serverless: SERVERLESS_SIGNS.some((sign) => env[sign]),
+    mayShareDatabase: env.VERCEL_ENV === "preview" && !isToldToMigrate,
+  };
   const missing = [...missingVariables(config), ...missingForSignOn(config)];
   if (missing.length > 0) throw bootError(missing.join("\n"));
   return config;

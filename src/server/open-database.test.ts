@@ -1,12 +1,19 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { TLSSocket } from "node:tls";
 import { fileURLToPath } from "node:url";
 import { sql } from "drizzle-orm";
 import postgres from "postgres";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { rowsOf } from "@/db/database";
+import { migrate, storedVersion } from "@/db/migrate";
 import { openPostgres } from "@/db/postgres";
 import { apiKeys } from "@/db/schema/projects";
+import { MIGRATIONS } from "@/testing/repository";
 import { createScratchDatabase } from "@/testing/test-database";
 import { readConfig } from "./config";
 import { installFrom } from "./first-boot";
@@ -49,6 +56,48 @@ test("a Postgres with no TLS is refused where TLS is needed, with both cures", a
   onTestFinished(() => void server.close());
   const DATABASE_URL = `postgres://soda@127.0.0.1:${server.address().port}/soda?sslmode=require`;
   await expect(openDatabase(readConfig({ DATABASE_URL }))).rejects.toThrow(/Turn TLS on.*sslmode=disable/);
+});
+
+test("a certificate that fails its check is named, and each way out gets past it", async () => {
+  const options = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=elsewhere -keyout -";
+  const pem = execFileSync("openssl", options.split(" "), { stdio: "pipe" });
+  const folder = mkdtempSync(join(tmpdir(), "soda-"));
+  const root = join(folder, "root.crt");
+  writeFileSync(root, pem);
+  const refusal = Buffer.from("E\0\0\0\x1cSFATAL\0C28P01\0MReached\0\0");
+  const server = createServer((socket) =>
+    socket
+      .on("error", () => {})
+      .once("data", () => {
+        socket.write("S");
+        const secure = new TLSSocket(socket, { isServer: true, key: pem, cert: pem });
+        secure.on("error", () => {}).once("data", () => secure.end(refusal));
+      }),
+  );
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => {
+    server.close();
+    rmSync(folder, { recursive: true });
+  });
+  const open = (query) =>
+    openDatabase(readConfig({ DATABASE_URL: `postgres://soda@127.0.0.1:${server.address().port}/soda?${query}` }));
+  await expect(open("sslmode=verify-full")).rejects.toThrow(/self-signed.*sslrootcert=FILE.*sslmode=no-verify/);
+  await expect(open(`sslmode=verify-full&sslrootcert=${root}`)).rejects.toThrow(/does not match.*sslmode=verify-ca/);
+  await expect(open(`sslmode=verify-ca&sslrootcert=${root}`)).rejects.toThrow(/Reached/);
+  await expect(open("sslmode=no-verify")).rejects.toThrow(/Reached/);
+});
+
+test.skipIf(!POSTGRES)("a preview on Vercel sets up an empty database, and upgrades one only if told to", async () => {
+  const [used, empty] = [await createScratchDatabase(POSTGRES), await createScratchDatabase(POSTGRES)];
+  const { db, close } = await openPostgres(used.url);
+  onTestFinished(() => close().then(() => Promise.all([used.drop(), empty.drop()])));
+  await migrate(db, MIGRATIONS, 5);
+  const preview = async (env) => (await openDatabase(readConfig({ VERCEL_ENV: "preview", ...env }))).close();
+  await preview({ DATABASE_URL: empty.url });
+  await expect(preview({ DATABASE_URL: used.url })).rejects.toThrow(/preview.*production.*MIGRATE_ON_START=true/);
+  expect(await storedVersion(db, MIGRATIONS)).toBe(5);
+  await preview({ DATABASE_URL: used.url, MIGRATE_ON_START: "true" });
+  expect(await storedVersion(db, MIGRATIONS)).toBeGreaterThan(5);
 });
 
 async function isDirect() {

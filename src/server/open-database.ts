@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { sql } from "drizzle-orm";
 import { type Connection, type Database, rowsOf } from "@/db/database";
-import { migrate, needsMigrating } from "@/db/migrate";
+import { migrate, needsMigrating, storedVersion } from "@/db/migrate";
 import { errorCode, rootCause } from "@/db/outage";
 import { openPostgres } from "@/db/postgres";
 import { bootError } from "./boot-error";
@@ -32,7 +32,13 @@ const CURES: [code: RegExp, cure: string][] = [
     /^SSL_NOT_SUPPORTED$/,
     "Turn TLS on in Postgres, or add ?sslmode=disable to send memory over that network unencrypted.",
   ],
-  [/CERT|SIGNATURE/, "Name the host's root certificate with ?sslrootcert=FILE, or use ?sslmode=require."],
+  [/ALTNAME/, "Use the host's name that its certificate has, or add ?sslmode=verify-ca&sslrootcert=FILE."],
+  [/^CERT_(HAS_EXPIRED|NOT_YET_VALID)$/, "Renew Postgres's certificate, or correct this machine's clock."],
+  [
+    /CERT|SIGNATURE/,
+    "Soda checks Postgres's certificate, and some hosts, such as Supabase and Amazon RDS, sign their own. Download " +
+      "the host's root certificate and add ?sslrootcert=FILE, or add ?sslmode=no-verify to encrypt without the check.",
+  ],
   [/^28P01$/, "Check the user and the password, and URL-encode any symbols in the password."],
   [/^28000$/, "Check the user, and that Postgres lets it in from this address."],
   [/^3D000$/, "Create that database, or correct its name."],
@@ -79,10 +85,16 @@ export function migrationsFolder(): string {
   return join(/* turbopackIgnore: true */ packageRoot(), "drizzle");
 }
 
-async function bringUpToDate(db: Database, mayMigrate: boolean): Promise<void> {
+async function bringUpToDate(db: Database, config: Config): Promise<void> {
   const folder = migrationsFolder();
   if (!(await needsMigrating(db, folder))) return;
-  if (!mayMigrate) {
+  if (config.mayShareDatabase && (await storedVersion(db, folder)) > 0) {
+    throw bootError(
+      "This preview has migrations to run, on a database that production may be using, so it changed nothing. " +
+        "Give previews a DATABASE_URL of their own, and then set MIGRATE_ON_START=true for them.",
+    );
+  }
+  if (!config.MIGRATE_ON_START) {
     throw bootError("The database has migrations to run, and MIGRATE_ON_START is false. Run `soda migrate` first.");
   }
   await migrate(db, folder).catch((error: unknown) => {
@@ -110,5 +122,5 @@ export async function openUnmigrated({ DATABASE_URL, DATA_DIR }: Config): Promis
 }
 
 export async function openDatabase(config: Config): Promise<Connection> {
-  return checked(await openUnmigrated(config), (db) => bringUpToDate(db, config.MIGRATE_ON_START));
+  return checked(await openUnmigrated(config), (db) => bringUpToDate(db, config));
 }
