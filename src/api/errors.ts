@@ -1,7 +1,7 @@
 import type { TRPCError } from "@trpc/server";
 import type { Logger } from "pino";
 import { type ErrorBody, type ErrorCode, type Issue, isSodaError, SodaError } from "@/contract/errors";
-import { safeCut } from "@/contract/text";
+import { truncate } from "@/contract/text";
 import { describeError } from "@/db/describe-error";
 import { DISK_FULL, isDeadlock, isDiskFullError, isOutage } from "@/db/outage";
 
@@ -19,7 +19,7 @@ const TRPC_REFUSALS: Partial<Record<TRPCError["code"], ErrorCode>> = {
 };
 
 function shorten(text: string): string {
-  return text.length > MAX_MESSAGE_CHARS ? `${text.slice(0, safeCut(text, MAX_MESSAGE_CHARS))}…` : text;
+  return text.length > MAX_MESSAGE_CHARS ? `${truncate(text, MAX_MESSAGE_CHARS)}…` : text;
 }
 
 export function invalidInput(all: Issue[]): SodaError {

@@ -32,6 +32,9 @@ const vector = customType<{ data: Float32Array; driverData: string }>({
 /** What `embeddingModel` holds while a row has no vector. */
 export const NOT_EMBEDDED = "";
 
+/** Set these on a row whose text changes, so that it is embedded again. */
+export const NO_VECTOR = { embedding: null, embeddingModel: NOT_EMBEDDED };
+
 /** Every vector names its model, and is compared only with vectors of the same one. */
 export const embedded = () => ({
   embedding: vector(),

@@ -1,6 +1,7 @@
 import { getTableColumns, type Placeholder, type SQL, sql } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
+import { chunksOf } from "@/contract/chunks";
 import type { Queryable } from "./database";
 
 /** Like `inArray`, but in one parameter, so that any number of values fits. */
@@ -51,11 +52,11 @@ export function insertRecords(table: PgTable, records: Placeholder, beside: SQL,
     from ${beside}, json_populate_recordset(null::${table}, ${records}::text::json) given`;
 }
 
-/** About as many as the embedded database writes in a twentieth of a second. */
-const ROWS_PER_PART = 250;
+/** A long write goes in parts of this many rows, which take the embedded database about 50 ms. Other requests run in between. */
+export const ROWS_PER_PART = 250;
 const ROWS_PER_INSERT = 1000;
 
-/** Calls `write` with a condition for each few of the rows that `which` picks now. `key` tells those rows apart. */
+/** Splits the rows that `which` picks into parts, by their unique `key`, and calls `write` with a condition for each. */
 export async function inParts(
   db: Queryable,
   key: PgColumn,
@@ -67,9 +68,7 @@ export async function inParts(
     .from(key.table)
     .where(which);
   const keys = found?.keys?.split(",") ?? [];
-  for (let first = 0; first < keys.length; first += ROWS_PER_PART) {
-    await write(isAnyOf(key, keys.slice(first, first + ROWS_PER_PART)));
-  }
+  for (const part of chunksOf(keys, ROWS_PER_PART)) await write(isAnyOf(key, part));
 }
 
 /**
@@ -82,18 +81,14 @@ export async function insertMany<Table extends PgTable>(
   rows: Table["$inferInsert"][],
   { skipConflicts = false } = {},
 ): Promise<void> {
-  if (rows.length > ROWS_PER_INSERT) {
-    for (let from = 0; from < rows.length; from += ROWS_PER_INSERT) {
-      await insertMany(db, table, rows.slice(from, from + ROWS_PER_INSERT), { skipConflicts });
-    }
-    return;
-  }
   const [first] = rows;
   if (!first) return;
   const columns = columnsOf(table).filter(({ key }) => key in first);
   const names = namesOf(columns);
-  await db.execute(sql`
-    insert into ${table} (${names})
-    select ${names} from json_populate_recordset(null::${table}, ${toRecords(table, rows, columns)}::text::json)
-    ${skipConflicts ? sql`on conflict do nothing` : sql``}`);
+  for (const part of chunksOf(rows, ROWS_PER_INSERT)) {
+    await db.execute(sql`
+      insert into ${table} (${names})
+      select ${names} from json_populate_recordset(null::${table}, ${toRecords(table, part, columns)}::text::json)
+      ${skipConflicts ? sql`on conflict do nothing` : sql``}`);
+  }
 }

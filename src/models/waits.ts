@@ -1,8 +1,13 @@
 import { type ErrorDetails, isSodaError, SodaError } from "@/contract/errors";
 
+/** How long the error asks its caller to wait before trying again, if it does. */
+export function retryAfterOf(error: unknown): number | undefined {
+  return isSodaError(error) ? error.details.retryAfterMs : undefined;
+}
+
 /** Whether an error says only that the model cannot be asked yet. */
 export function isWait(error: unknown): error is SodaError {
-  return isSodaError(error) && error.details.retryAfterMs !== undefined;
+  return retryAfterOf(error) !== undefined;
 }
 
 /** Whether it is a wait for a local model. Its loader logs that once, so callers do not. */

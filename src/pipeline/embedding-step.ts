@@ -1,7 +1,7 @@
-import { isSodaError } from "@/contract/errors";
 import { describeError } from "@/db/describe-error";
 import type { Services } from "@/memory/core/context";
 import { embedBacklog } from "@/memory/index/embeddings/embed-backlog";
+import { retryAfterOf } from "@/models/waits";
 import { type Outcome, STOP } from "./job";
 
 const PAUSE_MS = 30_000;
@@ -33,7 +33,7 @@ export async function runEmbeddingStep(services: Services): Promise<Outcome> {
     pause.error = undefined;
     return more ? { kind: "continue", step: "embed" } : STOP;
   } catch (error) {
-    const waitMs = isSodaError(error) ? error.details.retryAfterMs : undefined;
+    const waitMs = retryAfterOf(error);
     if (waitMs === undefined) log.warn({ error: describeError(error) }, "Embedding failed, and will be tried again.");
     pause.error = waitMs === undefined ? describeError(error) : undefined;
     pause.from = time;

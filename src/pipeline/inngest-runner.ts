@@ -1,6 +1,7 @@
 import { Inngest, type InngestFunction } from "inngest";
 import { serve } from "inngest/edge";
 import { withBasePath } from "@/contract/base-path";
+import { chunksOf } from "@/contract/chunks";
 import { MINUTE_MS } from "@/contract/time";
 import { describeError } from "@/db/describe-error";
 import type { Wake } from "@/memory/core/context";
@@ -46,9 +47,7 @@ export function createInngestRunner(base: RunnerServices, options: InngestOption
 
   async function send(events: ReturnType<typeof eventOf>[]): Promise<void> {
     try {
-      for (let from = 0; from < events.length; from += EVENTS_PER_REQUEST) {
-        await client.send(events.slice(from, from + EVENTS_PER_REQUEST));
-      }
+      for (const some of chunksOf(events, EVENTS_PER_REQUEST)) await client.send(some);
     } catch (error) {
       base.log.warn({ error: describeError(error) }, "Inngest took no event. The sweep will find the work.");
     }

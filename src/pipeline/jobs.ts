@@ -20,6 +20,22 @@ import { type Job, STOP, sleepUntil } from "./job";
 const ALL = "all";
 const SWEEP_LIMIT = 1000;
 
+/** A job that fills in what a dataset's rows lack, a little at a time. `fillSome` says whether there may be more. */
+function backfill(
+  name: string,
+  step: string,
+  due: Job["due"],
+  fillSome: (services: Services, datasetId: string) => Promise<boolean>,
+): Job {
+  return {
+    name,
+    firstStep: step,
+    concurrency: 1,
+    due,
+    step: async (services, datasetId) => ((await fillSome(services, datasetId)) ? { kind: "continue", step } : STOP),
+  };
+}
+
 /** All background work. Both runners run and sweep every entry, and a `Wake` of the same name starts one at once. */
 export const jobs: Job[] = [
   {
@@ -61,24 +77,8 @@ export const jobs: Job[] = [
     due: async (services) => ((await hasEmbeddingBacklog(services)) ? [{ id: ALL }] : []),
     step: runEmbeddingStep,
   },
-  {
-    name: "replies",
-    firstStep: "quote",
-    concurrency: 1,
-    due: datasetsWithUnquotedReplies,
-    async step(services, datasetId) {
-      return (await quoteStoredReplies(services, datasetId)) ? { kind: "continue", step: "quote" } : STOP;
-    },
-  },
-  {
-    name: "keywords",
-    firstStep: "fill",
-    concurrency: 1,
-    due: datasetsWithoutWords,
-    async step(services, datasetId) {
-      return (await fillSearchColumns(services, datasetId)) ? { kind: "continue", step: "fill" } : STOP;
-    },
-  },
+  backfill("replies", "quote", datasetsWithUnquotedReplies, quoteStoredReplies),
+  backfill("keywords", "fill", datasetsWithoutWords, fillSearchColumns),
   {
     name: "daily",
     firstStep: "shrink",

@@ -1,13 +1,12 @@
 import { sql } from "drizzle-orm";
 import type { EntityType } from "@/contract/facts";
 import { type Database, rowsOf } from "@/db/database";
-import type { Context, Services } from "@/memory/core/context";
+import { type Context, projectContext, type Services } from "@/memory/core/context";
 import { findOrCreateDataset } from "@/memory/core/find-dataset";
 import { erase } from "@/memory/erasure/apply-plan";
 import { planOf, withMessages } from "@/memory/erasure/plan";
 import { type Lesson, learn } from "@/memory/extraction/judge/learn";
 import type { ExtractedStatement as Statement } from "@/memory/extraction/to-statements";
-import { fullAccess } from "@/projects/projects";
 import { type ScriptedModel, scriptedModel } from "./scripted-models";
 import { setUpTestApp, type TestApp, type TestOptions } from "./test-app";
 
@@ -35,7 +34,7 @@ export function setUpFactsApp(): (options?: TestOptions) => Promise<FactsApp> {
   return async (options) => {
     const app = await createApp(options);
     const { api, services } = app;
-    const ctx = { ...services, access: await fullAccess(services.db, app.projectId) };
+    const ctx = await projectContext(services, app.projectId);
     const { id: datasetId } = await findOrCreateDataset(ctx, dataset);
     const lesson = { datasetId, settings: ctx.access.settings, episodeId: null, model: judgeBy(() => "neither") };
     return {

@@ -1,6 +1,7 @@
 import type { CheckPlan, Finding } from "@/contract/doctor";
 import { defaultSettings } from "@/contract/settings/settings";
 import { extractSample } from "@/memory/extraction/extract";
+import { cosine } from "@/memory/index/vector-index";
 import type { Call, Models } from "@/models/models";
 import { isNotLoaded } from "@/models/waits";
 
@@ -45,10 +46,8 @@ async function embeds({ embedder }: Models, call: Call): Promise<Finding> {
   if (!embedder) {
     return { status: "warning", message: "None is set, so recall finds by keyword only. Set EMBEDDING_MODEL." };
   }
-  const [first = [], ...others] = await embedder.embed(SAMPLE_TEXTS, "document", call);
-  const [alike = 0, unlike = 0] = others.map((other) =>
-    other.reduce((sum, value, at) => sum + value * (first[at] ?? 0), 0),
-  );
+  const [first = new Float32Array(), ...others] = await embedder.embed(SAMPLE_TEXTS, "document", call);
+  const [alike = 0, unlike = 0] = others.map((other) => cosine(first, other));
   if (alike > unlike) return { status: "ok", message: `${embedder.name} gave vectors of ${first.length} dimensions.` };
   const message = `${embedder.name} answers, but its vectors do not tell like sentences from unlike ones. Check that EMBEDDING_MODEL names an embedding model.`;
   return { status: "problem", message };

@@ -20,7 +20,7 @@ import { deleteFacts } from "@/memory/erasure/delete-facts";
 import { factCondition, typedCondition } from "@/memory/facts/read/fact-filter";
 import { readFactRows, timesOf } from "@/memory/facts/read/list-facts";
 import { withSources } from "@/memory/facts/read/load-facts";
-import { holds, isBelieved, presentView, standsForFact, type View } from "@/memory/facts/visibility";
+import { holds, isBelieved, isOwnFact, presentView, standsForFact, type View } from "@/memory/facts/visibility";
 
 const position = z.tuple([z.iso.datetime(), id]);
 
@@ -32,8 +32,8 @@ function standsForRetracted(): SQL | undefined {
     .select({ id: other.id })
     .from(other)
     .where(and(eq(other.factId, spans.factId), or(isNull(other.replacedAt), isLater)));
-  const isOwn = [facts.editedInto, facts.mergedInto, facts.deletedAt].map(isNull);
-  return and(isNotNull(spans.replacedAt), ...isOwn, notExists(later));
+
+  return and(isNotNull(spans.replacedAt), isOwnFact, notExists(later));
 }
 
 /** A condition on `spans` joined with `facts`, which holds for one span of each fact that is found. */

@@ -3,7 +3,7 @@ import { SodaError } from "@/contract/errors";
 import type { ExplainedRecall, ItemRefs, ItemTexts, RecallRef } from "@/contract/inspect/recalls";
 import { spokenText } from "@/contract/messages/spoken-text";
 import { type RecallInput, recallInput } from "@/contract/recall";
-import { safeCut } from "@/contract/text";
+import { truncate } from "@/contract/text";
 import { isAnyOf } from "@/db/many";
 import { checkpoints } from "@/db/schema/checkpoints";
 import { datasets } from "@/db/schema/datasets";
@@ -85,5 +85,5 @@ export async function readItems(ctx: Context, { ids }: ItemRefs): Promise<ItemTe
     ...ofMessages.map(({ id, body }) => ({ id, text: spokenText(body) })),
     ...ofNotes,
   ];
-  return Object.fromEntries(items.map(({ id, text }) => [id, text.slice(0, safeCut(text, CHARS_SHOWN))]));
+  return Object.fromEntries(items.map(({ id, text }) => [id, truncate(text, CHARS_SHOWN)]));
 }

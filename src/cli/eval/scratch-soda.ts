@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { eq } from "drizzle-orm";
 import { pino } from "pino";
@@ -20,6 +19,7 @@ import { runEpisodeStep } from "@/pipeline/episode-step";
 import { createApiKey } from "@/projects/api-keys";
 import { createProject } from "@/projects/projects";
 import type { Caller } from "@/server/boot";
+import { migrationsFolder } from "@/server/open-database";
 import { packageRoot } from "@/server/package-root";
 import type { Message } from "./case";
 import { fixedText, type RecordedModel, type ReplySources, recordedModel } from "./replies";
@@ -144,7 +144,7 @@ async function createKey(db: Database, now: Date): Promise<string> {
 /** The real router, pipeline steps and models, on a database in memory. */
 export async function openScratchSoda(env: ModelVariables, sources: Omit<ReplySources, "live">): Promise<ScratchSoda> {
   const { db, close: closeDatabase } = await openEmbedded();
-  await migrate(db, join(packageRoot(), "drizzle"));
+  await migrate(db, migrationsFolder());
   const models = await createModels({
     env,
     db,

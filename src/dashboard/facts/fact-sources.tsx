@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { FactHistory } from "@/contract/fact-reads";
-import { safeCut } from "@/contract/text";
+import { truncate } from "@/contract/text";
 import { trpc } from "../data/trpc";
 import { MessageView } from "../threads/message-view";
 import { Muted } from "../ui/card";
@@ -80,10 +80,7 @@ export function FactSources({
       ))}
       {distinct.length > MOST_SHOWN && <Muted>And {showCount(distinct.length - MOST_SHOWN, "earlier time")}.</Muted>}
       {!tellings.some(({ messageId }) => messageId) && (
-        <Link
-          to="/datasets/search"
-          params={{ dataset, search: fact.object.slice(0, safeCut(fact.object, SEARCH_CHARS)) }}
-        >
+        <Link to="/datasets/search" params={{ dataset, search: truncate(fact.object, SEARCH_CHARS) }}>
           Search the messages for its words
         </Link>
       )}

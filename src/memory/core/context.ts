@@ -5,6 +5,7 @@ import type { Connection, Database } from "@/db/database";
 import type { Models } from "@/models/models";
 import type { Access, DatasetState } from "@/projects/access";
 import type { AuditTrail } from "@/projects/audit/audit-trail";
+import { fullAccess } from "@/projects/projects";
 import type { Telemetry } from "@/telemetry/telemetry";
 import type { RankingModel } from "./ranking-model";
 import type { RecallLog } from "./recall-entry";
@@ -63,4 +64,9 @@ export interface Context extends Services {
   access: Access;
   /** The dataset that the request names, if the key check found it. */
   namedDataset?: DatasetState | null;
+}
+
+/** The context of work that no API key asked for, such as a background job. It reaches the whole project. */
+export async function projectContext(services: Services, projectId: string): Promise<Context> {
+  return { ...services, access: await fullAccess(services.db, projectId) };
 }

@@ -1,6 +1,8 @@
 // What a change tells webhooks. The rows are written here, in the change's transaction, and `src/webhooks` sends them.
+
 import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
 import { sql } from "drizzle-orm";
+import { chunksOf } from "@/contract/chunks";
 import type { WebhookEventType } from "@/contract/webhooks";
 import { newId } from "@/db/columns";
 import { rowsOf, type Transaction } from "@/db/database";
@@ -46,10 +48,10 @@ function factChanges(events: ChangeEvent[]): { factIds: string[]; deletedFactIds
   const changes = events.filter((event) => event.type === "facts.changed");
   const deleted = new Set(changes.flatMap((event) => (event.deleted ? [...event.factIds] : [])));
   const all = [...new Set(changes.flatMap((event) => [...event.factIds]))];
-  return Array.from({ length: Math.ceil(all.length / IDS_PER_EVENT) }, (_, part) => {
-    const ids = all.slice(part * IDS_PER_EVENT, (part + 1) * IDS_PER_EVENT);
-    return { factIds: ids.filter((id) => !deleted.has(id)), deletedFactIds: ids.filter((id) => deleted.has(id)) };
-  });
+  return chunksOf(all, IDS_PER_EVENT).map((ids) => ({
+    factIds: ids.filter((id) => !deleted.has(id)),
+    deletedFactIds: ids.filter((id) => deleted.has(id)),
+  }));
 }
 
 /** Queues a change's events for the endpoints that take them, in one statement. Returns whom to wake after the commit. */

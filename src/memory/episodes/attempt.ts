@@ -1,5 +1,5 @@
 import type { EpisodeStep, StepRun } from "@/contract/episodes";
-import { isSodaError, SodaError } from "@/contract/errors";
+import { SodaError } from "@/contract/errors";
 import type { Settings } from "@/contract/settings/settings";
 import { MINUTE_MS } from "@/contract/time";
 import type { Queryable } from "@/db/database";
@@ -10,7 +10,7 @@ import type { Change } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { type Lease, leaseEnd } from "@/memory/core/lease";
 import type { Call, LanguageModel, Purpose } from "@/models/models";
-import { obstacleIn } from "@/models/waits";
+import { obstacleIn, retryAfterOf } from "@/models/waits";
 import { type EpisodeRow, type EpisodeUpdate, stamp, wakeNextEpisode } from "./queue";
 
 const KEPT_RUNS = 30;
@@ -108,7 +108,7 @@ export async function failStep(change: Change, attempt: Attempt, cause: unknown)
     };
     return endAttempt(change, attempt, obstacle, { status: "pending", error, ...waits });
   }
-  const waitMs = isSodaError(cause) ? cause.details.retryAfterMs : undefined;
+  const waitMs = retryAfterOf(cause);
   if (waitMs !== undefined) {
     // The dataset's other episodes would meet the same limit, so they wait too.
     const dueAt = later(change.at, Math.max(waitMs, SHORTEST_WAIT_MS));

@@ -2,11 +2,10 @@ import { and, eq } from "drizzle-orm";
 import type { EpisodeStep, StepRun } from "@/contract/episodes";
 import { episodes } from "@/db/schema/episodes";
 import type { Change } from "@/memory/core/change-dataset";
-import type { Services } from "@/memory/core/context";
+import { projectContext, type Services } from "@/memory/core/context";
 import { Lease, type LeasedTable } from "@/memory/core/lease";
 import { findThread } from "@/memory/log/find-thread";
 import type { LanguageModel, Usage } from "@/models/models";
-import { fullAccess } from "@/projects/projects";
 import { type Attempt, type ClaimedEpisode, withRun } from "./attempt";
 import { episodeColumns } from "./find-episode";
 import { type EpisodeRow, runnable, stamp, wakeNextEpisode } from "./queue";
@@ -76,7 +75,7 @@ export async function withAttempt(
   run: (attempt: Attempt) => Promise<void>,
 ): Promise<void> {
   const began = performance.now();
-  const ctx = { ...services, access: await fullAccess(services.db, projectId) };
+  const ctx = await projectContext(services, projectId);
   const { settings } = await findThread(ctx, episode.threadId);
   const abandon = new AbortController();
   const used: Usage[] = [];

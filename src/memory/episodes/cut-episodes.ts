@@ -7,15 +7,15 @@ import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Services } from "@/memory/core/context";
 import { memorable } from "@/memory/log/live-messages";
 import { findWaitingThread } from "./due-threads";
-import { queuedAt, wakeNextEpisode } from "./queue";
-import { extentOf, windowsOf } from "./windows";
+import { wakeNextEpisode } from "./queue";
+import { addEpisodes, windowsOf } from "./windows";
 
 /** A step holds an episode's messages in memory, inline images included. */
 const EPISODE_BYTES = 8 * 1024 * 1024;
 /** Messages read at once. It is above the highest `maxMessages`, so every page completes an episode. */
 const PAGE = 5000;
 
-export interface Cut {
+interface CutOptions {
   threadId: string;
   maxMessages: number;
   /** Whether a last, short window becomes an episode too, or goes on waiting. */
@@ -23,7 +23,7 @@ export interface Cut {
 }
 
 /** Turns a thread's waiting messages into pending episodes, reading no message's text. Returns how many it made. */
-export async function cutEpisodes(change: Change, { threadId, maxMessages, all }: Cut): Promise<number> {
+export async function cutEpisodes(change: Change, { threadId, maxMessages, all }: CutOptions): Promise<number> {
   const { tx } = change;
   const [schedule] = await tx
     .select({ covered: schedules.coveredSequence, scope: threads.scope })
@@ -32,7 +32,6 @@ export async function cutEpisodes(change: Change, { threadId, maxMessages, all }
     .where(eq(schedules.threadId, threadId));
   if (!schedule) return 0;
 
-  const shared = { datasetId: change.datasetId, threadId, scope: schedule.scope, tokenCount: 0, createdAt: change.at };
   let coveredSequence = schedule.covered;
   let waiting = 0;
   let made = 0;
@@ -51,10 +50,9 @@ export async function cutEpisodes(change: Change, { threadId, maxMessages, all }
     const windows = windowsOf(page, { maxItems: maxMessages, maxSize: EPISODE_BYTES, sizeOf: ({ bytes }) => bytes });
     const leavesShortWindow = (more || !all) && windows.at(-1)?.length !== maxMessages;
     waiting = leavesShortWindow ? (windows.pop()?.length ?? 0) : 0;
-    const rows = windows.map((window) => ({ ...shared, ...extentOf(window), ...queuedAt(change, "summarise") }));
-    if (rows.length > 0) await tx.insert(episodes).values(rows);
-    coveredSequence = rows.at(-1)?.toSequence ?? coveredSequence;
-    made += rows.length;
+    await addEpisodes(change, { threadId, scope: schedule.scope }, windows);
+    coveredSequence = windows.at(-1)?.at(-1)?.sequence ?? coveredSequence;
+    made += windows.length;
   }
   await tx.update(schedules).set({ coveredSequence, waiting, joined: false }).where(eq(schedules.threadId, threadId));
   if (made > 0) await wakeNextEpisode(change);
@@ -78,24 +76,20 @@ export async function noteUnextracted({ tx }: Change, episodeIds: string[]): Pro
 
 /** Makes those episodes again, from the messages that they still have. */
 export async function recutUnextracted(change: Change, threadId: string): Promise<void> {
-  const { tx, datasetId, at } = change;
+  const { tx } = change;
   const [schedule] = await tx
     .select({ ranges: schedules.unextracted, scope: threads.scope })
     .from(schedules)
     .innerJoin(threads, eq(threads.id, schedules.threadId))
     .where(eq(schedules.threadId, threadId));
   if (!schedule?.ranges.length) return;
-  const shared = { datasetId, threadId, scope: schedule.scope, tokenCount: 0, createdAt: at };
+
   for (const { fromSequence, toSequence } of schedule.ranges) {
     const left = await tx
       .select({ sequence: messages.sequence, createdAt: messages.createdAt })
       .from(messages)
       .where(and(memorable(threadId), between(messages.sequence, fromSequence, toSequence)));
-    if (left.length === 0) continue;
-    await tx
-      .insert(episodes)
-      .values({ ...shared, ...extentOf(left), ...queuedAt(change, "summarise") })
-      .onConflictDoNothing();
+    if (left.length > 0) await addEpisodes(change, { threadId, scope: schedule.scope }, [left]);
   }
   await tx.update(schedules).set({ unextracted: [] }).where(eq(schedules.threadId, threadId));
 }

@@ -1,10 +1,11 @@
-import { and, between, eq, inArray, isNotNull, ne } from "drizzle-orm";
-import { NOT_EMBEDDED } from "@/db/columns";
+import { and, eq, inArray, isNotNull, ne } from "drizzle-orm";
+import { NO_VECTOR } from "@/db/columns";
 import { isAnyOf } from "@/db/many";
 import { episodes } from "@/db/schema/episodes";
 import { messages } from "@/db/schema/threads";
 import type { Change } from "@/memory/core/change-dataset";
 import { queuedAt, stamp, wakeNextEpisode } from "./queue";
+import { isInEpisode } from "./windows";
 
 /**
  * Blanks the summaries that covered these messages, and queues them to be written again from what is left. Call it
@@ -16,13 +17,7 @@ export async function rebuildSummaries(change: Change, messageIds: string[]): Pr
   const covering = change.tx
     .select({ id: episodes.id })
     .from(messages)
-    .innerJoin(
-      episodes,
-      and(
-        eq(episodes.threadId, messages.threadId),
-        between(messages.sequence, episodes.fromSequence, episodes.toSequence),
-      ),
-    )
+    .innerJoin(episodes, isInEpisode)
     .where(isAnyOf(messages.id, messageIds));
   await change.tx
     .update(episodes)
@@ -30,8 +25,7 @@ export async function rebuildSummaries(change: Change, messageIds: string[]): Pr
       ...queuedAt(change, "summarise"),
       summary: null,
       keyLearnings: [],
-      embedding: null,
-      embeddingModel: NOT_EMBEDDED,
+      ...NO_VECTOR,
       resumeAt: null,
     })
     .where(and(eq(episodes.datasetId, change.datasetId), inArray(episodes.id, covering)));

@@ -1,3 +1,9 @@
+import { and, between, eq } from "drizzle-orm";
+import { episodes } from "@/db/schema/episodes";
+import { messages } from "@/db/schema/threads";
+import type { Change } from "@/memory/core/change-dataset";
+import { queuedAt } from "./queue";
+
 export interface WindowBounds<Item> {
   maxItems: number;
   maxSize: number;
@@ -39,4 +45,22 @@ export function extentOf(window: { sequence: number; createdAt: Date }[]): {
     startedAt: new Date(Math.min(...times)),
     endedAt: new Date(Math.max(...times)),
   };
+}
+
+/** A condition on `messages` and `episodes` together: the message is one of the episode's. */
+export const isInEpisode = and(
+  eq(episodes.threadId, messages.threadId),
+  between(messages.sequence, episodes.fromSequence, episodes.toSequence),
+);
+
+/** Makes an episode of each window of a thread's messages, to be summarised. The caller wakes the pipeline. */
+export async function addEpisodes(
+  change: Change,
+  { threadId, scope, createdAt = change.at }: { threadId: string; scope: string; createdAt?: Date },
+  windows: { sequence: number; createdAt: Date }[][],
+): Promise<void> {
+  if (windows.length === 0) return;
+  const shared = { datasetId: change.datasetId, threadId, scope, createdAt, tokenCount: 0 };
+  const rows = windows.map((window) => ({ ...shared, ...extentOf(window), ...queuedAt(change, "summarise") }));
+  await change.tx.insert(episodes).values(rows).onConflictDoNothing();
 }

@@ -15,10 +15,10 @@ import { receipts } from "@/db/schema/receipts";
 import { restores } from "@/db/schema/restores";
 import { schedules } from "@/db/schema/schedules";
 import { messages, threads } from "@/db/schema/threads";
-import { subquery } from "@/db/subquery";
 import { type Change, changeDataset, lockForErasure } from "@/memory/core/change-dataset";
 import type { Services } from "@/memory/core/context";
 import { dropIndex } from "@/memory/index/index-cache";
+import { threadIdsOf } from "@/memory/log/live-messages";
 import { keepReceipts } from "@/memory/log/receipts";
 import { evictMessages } from "@/memory/log/transcript";
 import { rewritePassages } from "@/memory/passages/index-passages";
@@ -97,10 +97,11 @@ export async function eraseDataset(tx: Transaction, datasetId: string): Promise<
 /** Deletes the bulk of a dataset's rows ahead of its own, whose cascade would be one statement of many seconds. */
 async function emptyDataset({ tx, datasetId, inParts }: Change): Promise<void> {
   await lockForErasure(tx, datasetId);
-  const itsThreads = subquery.select({ id: threads.id }).from(threads).where(eq(threads.datasetId, datasetId));
+
   // What points to a row goes before it.
   for (const table of [passages, notePassages, facts, entities, recalls, messages, threads]) {
-    const which = "datasetId" in table ? eq(table.datasetId, datasetId) : inArray(table.threadId, itsThreads);
+    const which =
+      "datasetId" in table ? eq(table.datasetId, datasetId) : inArray(table.threadId, threadIdsOf(datasetId));
     await inParts(table.id, which, (part) => tx.delete(table).where(part));
   }
 }

@@ -7,6 +7,7 @@ import { notes, noteVersions } from "@/db/schema/notes";
 import { messages, threads } from "@/db/schema/threads";
 import { subquery } from "@/db/subquery";
 import type { Context } from "@/memory/core/context";
+import { isLatestVersion } from "@/memory/notes/read-notes";
 import { erase } from "./apply-plan";
 import { idsOf, messagesWhere, planOf, withTellings } from "./plan";
 
@@ -41,7 +42,7 @@ export async function deleteMatching(
       db
         .select({ id: notes.id, scope: noteVersions.scope, metadata: noteVersions.metadata })
         .from(notes)
-        .innerJoin(noteVersions, and(eq(noteVersions.noteId, notes.id), eq(noteVersions.number, notes.latest)))
+        .innerJoin(noteVersions, isLatestVersion)
         .where(eq(notes.datasetId, datasetId)),
     );
     const episodeIds = idsOf(

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { and, eq, gt, gte, isNotNull, type SQL, sql } from "drizzle-orm";
+import { chunksOf } from "@/contract/chunks";
 import { groupBy } from "@/contract/group-by";
 import { spokenText } from "@/contract/messages/spoken-text";
 import type { Queryable } from "@/db/database";
@@ -57,8 +58,8 @@ export async function findEchoes(db: Queryable, datasetId: string, which: SQL | 
     .from(passages)
     .where(and(ofDataset, eq(role, "assistant"), gte(saidAt, first.at)))
     .orderBy(threadId);
-  for (let from = 0; from < later.length; from += THREADS_PER_READ) {
-    const threadIds = later.slice(from, from + THREADS_PER_READ).map((thread) => thread.threadId);
+  for (const some of chunksOf(later, THREADS_PER_READ)) {
+    const threadIds = some.map((thread) => thread.threadId);
     const rows = await db
       .select({ messageId, threadId, sequence, role, saidAt, start, text })
       .from(passages)

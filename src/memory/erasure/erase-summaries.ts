@@ -1,6 +1,6 @@
-import { and, between, eq, gt, inArray, isNotNull, isNull, notExists, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, isNotNull, isNull, notExists, type SQL, sql } from "drizzle-orm";
 import { groupBy } from "@/contract/group-by";
-import { NOT_EMBEDDED } from "@/db/columns";
+import { NO_VECTOR } from "@/db/columns";
 import { isAnyOf } from "@/db/many";
 import { episodes } from "@/db/schema/episodes";
 import { tellings } from "@/db/schema/facts";
@@ -11,13 +11,12 @@ import type { Change } from "@/memory/core/change-dataset";
 import { noteUnextracted } from "@/memory/episodes/cut-episodes";
 import { wakeNextEpisode } from "@/memory/episodes/queue";
 import { discardExtractions, rebuildSummaries } from "@/memory/episodes/rebuild-summaries";
+import { isInEpisode } from "@/memory/episodes/windows";
 import { markUnlinked } from "@/memory/facts/correct/withdraw";
 import { memorable } from "@/memory/log/live-messages";
 import { afterMessagesRemoved, type Removed } from "@/memory/working/after-removal";
 import type { MentionFinder } from "./mention-finder";
 import { idsOf, messageIdsOf, messagesWhere, type Plan } from "./plan";
-
-const isCovered = between(messages.sequence, episodes.fromSequence, episodes.toSequence);
 
 /** Deletes the plan's episodes, and has every other summary that may hold its words written again. */
 export async function eraseSummaries(change: Change, plan: Plan): Promise<void> {
@@ -56,12 +55,12 @@ async function blankSummaries({ tx, datasetId, version }: Change, find: MentionF
   if (ids.length === 0) return [];
   await tx
     .update(episodes)
-    .set({ summary: null, keyLearnings: [], embedding: null, embeddingModel: NOT_EMBEDDED, version })
+    .set({ summary: null, keyLearnings: [], ...NO_VECTOR, version })
     .where(isAnyOf(episodes.id, ids));
   const covered = await tx
     .selectDistinctOn([episodes.id], { id: messages.id })
     .from(episodes)
-    .innerJoin(messages, and(eq(messages.threadId, episodes.threadId), isCovered))
+    .innerJoin(messages, isInEpisode)
     .where(isAnyOf(episodes.id, ids));
   return idsOf(covered);
 }
@@ -70,16 +69,11 @@ async function blankSummaries({ tx, datasetId, version }: Change, find: MentionF
 export async function settleThreads(change: Change, plan: Plan): Promise<void> {
   const withheldIds = messageIdsOf(plan.sentences);
   const shortened = withheldIds.length > 0 ? await messagesWhere(change.tx, isAnyOf(messages.id, withheldIds)) : [];
-  for (const { threadId, sequence, isHuman } of plan.kind === "delete" && plan.threadIds.length === 0
-    ? plan.messages
-    : []) {
+  const deletesMessages = plan.kind === "delete" && plan.threadIds.length === 0;
+  for (const { threadId, sequence } of plan.messages.filter(({ isHuman }) => deletesMessages && isHuman)) {
     const deletedHumanSequence = sql`greatest(${threads.deletedHumanSequence}, ${sequence})`;
     // Without its digest the app sends all of its history next, which shows whether that still holds the message.
-    if (isHuman)
-      await change.tx
-        .update(threads)
-        .set({ deletedHumanSequence, historyDigest: null })
-        .where(eq(threads.id, threadId));
+    await change.tx.update(threads).set({ deletedHumanSequence, historyDigest: null }).where(eq(threads.id, threadId));
   }
   for (const [threadId, changed] of groupBy([...plan.messages, ...shortened], (message) => message.threadId)) {
     if (!plan.threadIds.includes(threadId)) await settleThread(change, threadId, changed);
@@ -91,7 +85,7 @@ export async function settleThread(change: Change, threadId: string, changed: Re
   const covered = subquery
     .select({ id: messages.id })
     .from(messages)
-    .where(and(memorable(threadId), isCovered));
+    .where(and(memorable(threadId), isInEpisode));
   // These have neither a summary nor a message left to write one from.
   await deleteEpisodes(change, and(eq(episodes.threadId, threadId), isNull(episodes.summary), notExists(covered)));
   const isWaiting = and(memorable(threadId), gt(messages.sequence, schedules.coveredSequence));

@@ -8,6 +8,7 @@ import { type MessageRow, messages } from "@/db/schema/threads";
 import type { Stretch } from "@/memory/core/text/sentences";
 import { type FactRow, factColumns, type TellingRow } from "@/memory/facts/rows";
 import { quotedStretch } from "@/memory/facts/statement";
+import { liveUntil } from "@/memory/log/live-messages";
 import { WHOLE_MESSAGE } from "@/memory/log/remembered-text";
 import type { MentionFinder } from "./mention-finder";
 
@@ -133,7 +134,7 @@ async function repliesTo(db: Queryable, messageIds: string[]): Promise<string[]>
     .where(ne(messages.role, "system"))
     .orderBy(threadId, sequence);
   type Row = (typeof later)[number];
-  const liveUntil = (row: Row): number => Number(row.leftAt ?? row.retiredAt ?? Infinity);
+
   const comesAfter = (row: Row, earlier: Row): boolean =>
     row.follows !== null
       ? earlier.sequence <= row.follows

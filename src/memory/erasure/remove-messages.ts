@@ -19,7 +19,7 @@ import { subquery } from "@/db/subquery";
 import type { Change } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { findEpisode } from "@/memory/episodes/find-episode";
-import { findThread } from "@/memory/log/find-thread";
+import { findThread, threadWasDeleted } from "@/memory/log/find-thread";
 import { applyPlan, erase } from "./apply-plan";
 import { findEchoes } from "./echoes";
 import { idsOf, type MessageStretch, messagesWhere, type Plan, planOf, withMessages, withTellings } from "./plan";
@@ -36,9 +36,8 @@ async function eraseInThread(
   // Every later reply is searched, so that is done ahead of the lock.
   const echoes = deleted ? await findEchoes(ctx.db, datasetId, and(eq(messages.threadId, threadId), deleted)) : [];
   return erase(ctx, { datasetId, dryRun }, async (db) => {
-    if ((await db.$count(threads, and(eq(threads.id, threadId), eq(threads.datasetId, datasetId)))) === 0) {
-      throw new SodaError("not_found", "The thread was deleted while this was under way.");
-    }
+    const isThere = await db.$count(threads, and(eq(threads.id, threadId), eq(threads.datasetId, datasetId)));
+    if (!isThere) threadWasDeleted();
     return makePlan(db, datasetId, await stillStored(db, echoes));
   });
 }

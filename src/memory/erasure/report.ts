@@ -1,16 +1,18 @@
-import { and, eq, inArray, isNull, type SQL } from "drizzle-orm";
+import { and, eq, inArray, type SQL } from "drizzle-orm";
+import { chunksOf } from "@/contract/chunks";
 import { type Erased, type ErasedExcerpt, REPORT_LIMITS } from "@/contract/erasure";
 import { piecesOf } from "@/contract/messages/pieces";
 import { spokenText } from "@/contract/messages/spoken-text";
-import { safeCut } from "@/contract/text";
+import { truncate } from "@/contract/text";
 import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { episodes } from "@/db/schema/episodes";
 import { facts } from "@/db/schema/facts";
 import { notes } from "@/db/schema/notes";
 import { messages, threads } from "@/db/schema/threads";
-import { subquery } from "@/db/subquery";
 import type { FactRow } from "@/memory/facts/rows";
+import { isOwnFact } from "@/memory/facts/visibility";
+import { threadIdsOf } from "@/memory/log/live-messages";
 import { loadWithheld, WHOLE_MESSAGE } from "@/memory/log/remembered-text";
 import { idsOf, type MessageStretch, messageIdsOf, type Plan } from "./plan";
 
@@ -58,12 +60,8 @@ export async function reportOf(db: Queryable, plan: Plan): Promise<Report> {
 }
 
 async function reportOfDataset(db: Queryable, datasetId: string): Promise<Report> {
-  const ofDataset = eq(threads.datasetId, datasetId);
-  const isSaid = inArray(messages.threadId, subquery.select({ id: threads.id }).from(threads).where(ofDataset));
-  const isFact = and(
-    eq(facts.datasetId, datasetId),
-    ...[facts.deletedAt, facts.mergedInto, facts.editedInto].map(isNull),
-  );
+  const isSaid = inArray(messages.threadId, threadIdsOf(datasetId));
+  const isFact = and(eq(facts.datasetId, datasetId), isOwnFact);
   const { id: factId, subject, predicate, object } = facts;
   const { items } = REPORT_LIMITS;
   const said = await db
@@ -74,7 +72,7 @@ async function reportOfDataset(db: Queryable, datasetId: string): Promise<Report
     .limit(items);
   return {
     counts: {
-      threads: await db.$count(threads, ofDataset),
+      threads: await db.$count(threads, eq(threads.datasetId, datasetId)),
       episodes: await db.$count(episodes, eq(episodes.datasetId, datasetId)),
       facts: await db.$count(facts, isFact),
       notes: await db.$count(notes, eq(notes.datasetId, datasetId)),
@@ -104,8 +102,7 @@ function whole({ id }: { id: string }): MessageStretch {
 
 async function excerptsOf(db: Queryable, stretches: MessageStretch[]): Promise<ErasedExcerpt[]> {
   const excerpts: ErasedExcerpt[] = [];
-  for (let first = 0; first < Math.min(stretches.length, REPORT_LIMITS.items); first += BODIES_PER_READ) {
-    const page = stretches.slice(first, first + BODIES_PER_READ);
+  for (const page of chunksOf(stretches.slice(0, REPORT_LIMITS.items), BODIES_PER_READ)) {
     const rows = await db
       .select({ id: messages.id, threadId: messages.threadId, role: messages.role, body: messages.body })
       .from(messages)
@@ -116,7 +113,7 @@ async function excerptsOf(db: Queryable, stretches: MessageStretch[]): Promise<E
       // Nothing is spoken in a tool's call or result.
       const text = (spokenText(row.body) || (piecesOf(row.body)[0]?.text ?? "")).slice(start, end);
       const { threadId, role } = row;
-      excerpts.push({ threadId, messageId, role, text: text.slice(0, safeCut(text, REPORT_LIMITS.chars)) });
+      excerpts.push({ threadId, messageId, role, text: truncate(text, REPORT_LIMITS.chars) });
     }
   }
   return excerpts;

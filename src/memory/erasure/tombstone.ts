@@ -1,6 +1,6 @@
 import { and, eq, gt, isNotNull, isNull, lte, notExists, or, sql } from "drizzle-orm";
 import { groupBy } from "@/contract/group-by";
-import { NOT_EMBEDDED, newId } from "@/db/columns";
+import { NO_VECTOR, newId } from "@/db/columns";
 import { insertMany, isAnyOf } from "@/db/many";
 import { entities, facts, spans, tellings, verdicts } from "@/db/schema/facts";
 import { subquery } from "@/db/subquery";
@@ -32,8 +32,7 @@ const NO_WORDS = {
   mergedInto: null,
   editedInto: null,
   consolidated: true,
-  embedding: null,
-  embeddingModel: NOT_EMBEDDED,
+  ...NO_VECTOR,
 } satisfies Partial<typeof facts.$inferInsert>;
 
 const NO_SOURCE = { messageId: null, episodeId: null, quote: null, quoteStart: null, text: null };

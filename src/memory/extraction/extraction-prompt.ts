@@ -1,6 +1,6 @@
 import { ENTITY_TYPES } from "@/contract/facts";
 import type { Settings } from "@/contract/settings/settings";
-import { oneLine, safeCut } from "@/contract/text";
+import { oneLine, safeCut, truncate } from "@/contract/text";
 import { formatDate } from "@/memory/facts/dates";
 import type { Line } from "@/memory/log/transcript";
 import type { LanguageModel, Prompt } from "@/models/models";
@@ -107,7 +107,7 @@ export function describeDates({ kind, span }: Pick<KnownFact, "kind" | "span">, 
 
 /** It starts with its number and stays on one line, so stored text cannot pass for another fact or a heading. */
 function knownLine(fact: KnownFact, number: number, at: Date): string {
-  const object = fact.object.slice(0, safeCut(fact.object, OBJECT_CHARS));
+  const object = truncate(fact.object, OBJECT_CHARS);
   return oneLine(`${number}. ${fact.subject} | ${fact.predicate} | ${object} (${describeDates(fact, at)})`);
 }
 

@@ -3,7 +3,7 @@ import { toSql } from "pgvector";
 import type { FactKind } from "@/contract/facts";
 import { groupBy } from "@/contract/group-by";
 import { visibleScopes } from "@/contract/scope";
-import { safeCut } from "@/contract/text";
+import { truncate } from "@/contract/text";
 import { type Queryable, rowsOf } from "@/db/database";
 import { describeError } from "@/db/describe-error";
 import { isAnyOf } from "@/db/many";
@@ -118,7 +118,7 @@ async function nearFacts(attempt: Attempt, visible: SQL | undefined, texts: stri
   const longest = texts.toSorted((a, b) => b.length - a.length).slice(0, MOST_PROBES);
   const vectors = await embedOrSkip(
     attempt,
-    longest.map((text) => text.slice(0, safeCut(text, PROBE_CHARS))),
+    longest.map((text) => truncate(text, PROBE_CHARS)),
   );
   if (vectors.length === 0) return new Map();
   const rows = await rowsOf<{ id: string; cosine: number }>(

@@ -1,11 +1,10 @@
 import { z } from "zod";
-import { oneLine, safeCut } from "@/contract/text";
-import { NOT_EMBEDDED } from "@/db/columns";
-import { episodes } from "@/db/schema/episodes";
+import { oneLine, truncate } from "@/contract/text";
+import { NO_VECTOR } from "@/db/columns";
 import { changeDataset } from "@/memory/core/change-dataset";
 import { type Attempt, commitStep, updateOwn } from "@/memory/episodes/attempt";
-import { type EpisodeUpdate, queuedAt } from "@/memory/episodes/queue";
-import { extentOf, windowsOf } from "@/memory/episodes/windows";
+import type { EpisodeUpdate } from "@/memory/episodes/queue";
+import { addEpisodes, extentOf, windowsOf } from "@/memory/episodes/windows";
 import { isSpoken, type Line, loadTranscript } from "@/memory/log/transcript";
 import type { Prompt } from "@/models/models";
 import { estimateTokens } from "@/models/tokens";
@@ -71,8 +70,7 @@ export async function summarise(attempt: Attempt): Promise<void> {
   const update: EpisodeUpdate = {
     // With nothing left to read, a summary that no deletion blanked is all that remains of its messages.
     ...written,
-    embedding: null,
-    embeddingModel: NOT_EMBEDDED,
+    ...NO_VECTOR,
     messageCount: transcript.length,
     tokenCount: (resumeAt ? episode.tokenCount : 0) + partTokens,
     resumeAt: next,
@@ -96,17 +94,15 @@ async function fitToBudget(attempt: Attempt, transcript: Line[], tokens: number)
     sizeOf: (line) => (isSpoken(line) ? lineTokens(line) : 0),
   });
   if (!first || rest.length === 0) return transcript;
-  const { datasetId, threadId, scope, createdAt } = episode;
-  await changeDataset(ctx, datasetId, async (change) => {
+  await changeDataset(ctx, episode.datasetId, async (change) => {
     await updateOwn(change.tx, attempt, extentOf(first));
-    const shared = { datasetId, threadId, scope, createdAt, tokenCount: 0, ...queuedAt(change, "summarise") };
-    await change.tx.insert(episodes).values(rest.map((window) => ({ ...shared, ...extentOf(window) })));
+    await addEpisodes(change, episode, rest);
   });
   return first;
 }
 
 function bounded({ summary, keyLearnings }: Summary): Summary {
-  const clip = (text: string, chars: number): string => oneLine(text.slice(0, safeCut(text, chars)));
+  const clip = (text: string, chars: number): string => oneLine(truncate(text, chars));
   const learnings = keyLearnings.map((learning) => clip(learning, LEARNING_CHARS)).filter(Boolean);
   return { summary: clip(summary, SUMMARY_CHARS), keyLearnings: learnings.slice(0, MOST_LEARNINGS) };
 }

@@ -1,4 +1,4 @@
-import { safeCut } from "@/contract/text";
+import { truncate } from "@/contract/text";
 import type { Position } from "@/db/schema/episodes";
 import { sentencesOf } from "@/memory/core/text/sentences";
 import { isSpoken, type Line } from "@/memory/log/transcript";
@@ -49,7 +49,7 @@ function fittingLength(line: Line, tokens: number): number {
     if (cost <= tokens) break;
     length = Math.floor((length * tokens * 0.95) / cost);
   }
-  const text = line.text.slice(0, safeCut(line.text, Math.max(length, SHORTEST_STRETCH)));
+  const text = truncate(line.text, Math.max(length, SHORTEST_STRETCH));
   const breaks = [sentencesOf(text).at(-1)?.start ?? 0, text.lastIndexOf(" ") + 1];
   return breaks.find((offset) => offset > text.length / 2) ?? text.length;
 }

@@ -1,6 +1,6 @@
 import { type EntityType, USER } from "@/contract/facts";
 import { limits } from "@/contract/limits";
-import { oneLine, safeCut } from "@/contract/text";
+import { oneLine, safeCut, truncate } from "@/contract/text";
 import { wordsOf } from "@/memory/core/text/keywords";
 import { overlaps, type Stretch, sentencesOf } from "@/memory/core/text/sentences";
 import { shareRoot } from "@/memory/facts/claims/guards";
@@ -259,7 +259,7 @@ function toStatement(
 
 /** A repeat in passing must not take the place of a fuller sentence. */
 function sentenceOf(fact: ExtractedFact, line: Line, linked: Linked): string | undefined {
-  const text = oneLine(fact.text.slice(0, safeCut(fact.text, MOST_TEXT_CHARS)));
+  const text = oneLine(truncate(fact.text, MOST_TEXT_CHARS));
   const addsNothing = linked.some(({ how, target }) => how === "repeats" && (target.text?.length ?? 0) >= text.length);
   return text === "" || addsNothing || copiesExample(text, line.text) ? undefined : text;
 }

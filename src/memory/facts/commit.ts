@@ -47,7 +47,7 @@ export interface Extracted {
 /** Stores a batch of statements as tellings, and recomputes the timelines that they touch. */
 export async function commit(change: Change, batch: Drafts, extracted?: Extracted): Promise<Committed> {
   const { tx } = change;
-  const factIds = new Map(batch.drafts.flatMap((draft) => draft.items.map((item) => [item, factIdOf(draft)] as const)));
+  const factIds = factIdsOf(batch);
   const told = batch.drafts.flatMap((draft) =>
     draft.items.map((statement) => tellingOf(change, draft, notAhead(change, statement), extracted)),
   );
@@ -111,6 +111,11 @@ async function storeLabels(
         as given(id uuid, pinned boolean, "oneValue" boolean, sensitive boolean, "inProfile" boolean, metadata text)`,
     )
     .where(sql`${facts.id} = given.id`);
+}
+
+/** The fact that each statement of a batch tells. */
+export function factIdsOf({ drafts }: Drafts): Map<Statement, string> {
+  return new Map(drafts.flatMap((draft) => draft.items.map((item) => [item, factIdOf(draft)] as const)));
 }
 
 export function factIdOf(draft: Pick<Draft, "id" | "mergedInto">): string {

@@ -50,6 +50,9 @@ export function isBelieved({ asOf }: Pick<View, "asOf">, span: SpanColumns = spa
   return inForce(asOf, span.recordedAt, span.replacedAt);
 }
 
+/** Holds for the facts that were neither deleted, nor merged or edited into another. */
+export const isOwnFact = and(isNull(facts.deletedAt), isNull(facts.mergedInto), isNull(facts.editedInto));
+
 /** Holds for the facts that are now believed to hold at any time, past or future. */
 export function isBelievedFact(): SQL {
   const current = and(eq(spans.factId, facts.id), isNull(spans.replacedAt));

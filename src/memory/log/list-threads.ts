@@ -44,7 +44,7 @@ export async function listThreads(ctx: Context, input: ListThreadsInput): Promis
     dataset && eq(threads.datasetId, dataset.id),
     key ? eq(threads.key, key) : undefined,
     isWithinScope(threads.scope, scope),
-    hasTags(tags),
+    hasTags(threads.tags, tags),
     saidBetween(input),
     ...typedWords(input.q).map(isNamedWith),
   );

@@ -1,7 +1,8 @@
-import { and, eq, isNull, ne, type Placeholder, type SQL } from "drizzle-orm";
+import { and, eq, isNull, ne, type Placeholder, type SQL, type SQLWrapper } from "drizzle-orm";
 import type { NewMessage } from "@/contract/messages/message";
 import { isItem, isRecord, type MessageBody, partsOf } from "@/contract/messages/pieces";
-import { messages } from "@/db/schema/threads";
+import { messages, threads } from "@/db/schema/threads";
+import { subquery } from "@/db/subquery";
 
 /** The messages that are in a thread's conversation now, and that meet any further conditions. */
 export function liveMessages(threadId: string | Placeholder, ...conditions: (SQL | undefined)[]): SQL | undefined {
@@ -33,4 +34,14 @@ function hasItemId(message: NewMessage): boolean {
 export function bodyOf(message: NewMessage): MessageBody {
   const isOwn = (field: string): boolean => OWN_FIELDS.has(field) && !(field === "id" && hasItemId(message));
   return Object.fromEntries(Object.entries(message).filter(([field]) => !isOwn(field)));
+}
+
+/** When a message left the conversation, in epoch milliseconds. Infinity if it is still there. */
+export function liveUntil({ leftAt, retiredAt }: { leftAt: Date | null; retiredAt: Date | null }): number {
+  return (leftAt ?? retiredAt)?.getTime() ?? Infinity;
+}
+
+/** A subquery for the ids of a dataset's threads. */
+export function threadIdsOf(datasetId: string): SQLWrapper {
+  return subquery.select({ id: threads.id }).from(threads).where(eq(threads.datasetId, datasetId));
 }

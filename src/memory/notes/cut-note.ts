@@ -1,5 +1,5 @@
 import type { NoteContent, NoteData } from "@/contract/notes";
-import { oneLine, safeCut, storableText } from "@/contract/text";
+import { oneLine, safeCut, storableText, truncate } from "@/contract/text";
 import { type Stretch, sentencesOf } from "@/memory/core/text/sentences";
 import { blocksOf, type MarkdownBlock } from "@/memory/core/text/split-markdown";
 
@@ -46,8 +46,8 @@ function sizeOf(text: string): number {
 }
 
 function shortened(text: string): string {
-  const line = oneLine(text.slice(0, safeCut(text, 4 * HEADING_CHARS)));
-  return line.length <= HEADING_CHARS ? line : `${line.slice(0, safeCut(line, HEADING_CHARS))}…`;
+  const line = oneLine(truncate(text, 4 * HEADING_CHARS));
+  return line.length <= HEADING_CHARS ? line : `${truncate(line, HEADING_CHARS)}…`;
 }
 
 function passage(path: string[], text: string): NotePassage {

@@ -4,7 +4,7 @@ import { SodaError } from "@/contract/errors";
 import { id as uuid } from "@/contract/fields";
 import { EXCERPT_CHARS, type NoteContent, type PutNoteInput, type PutNoteResult } from "@/contract/notes";
 import { ROOT_SCOPE } from "@/contract/scope";
-import { safeCut, storableText } from "@/contract/text";
+import { storableText, truncate } from "@/contract/text";
 import { newId } from "@/db/columns";
 import { insertMany, isAnyOf } from "@/db/many";
 import { notePassages, notes, noteVersions } from "@/db/schema/notes";
@@ -138,7 +138,7 @@ export async function writeNote(
       noteId,
       number: note.latest,
       chars: text.length,
-      excerpt: storableText(text.slice(0, safeCut(text, EXCERPT_CHARS))),
+      excerpt: storableText(truncate(text, EXCERPT_CHARS)),
       passages: await storePassages(change, note, title, cuts ?? (await cutAndCount(fields.content, note.key))),
       recordedAt,
       version,

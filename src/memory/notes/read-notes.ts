@@ -25,6 +25,7 @@ import { datasets } from "@/db/schema/datasets";
 import { notes, noteVersions } from "@/db/schema/notes";
 import type { Context } from "@/memory/core/context";
 import { countRows, readCursor, toPage } from "@/memory/core/cursor";
+import { hasTags, typedWords } from "@/memory/core/filters";
 import { findDataset, findSharedDatasets } from "@/memory/core/find-dataset";
 
 export type NoteRow = typeof notes.$inferSelect;
@@ -65,7 +66,8 @@ async function namedNote(ctx: Context, { dataset: name, key }: NoteRef): Promise
   return note;
 }
 
-const isLatest = eq(noteVersions.number, notes.latest);
+/** Joins a note to its latest version. */
+export const isLatestVersion = and(eq(noteVersions.noteId, notes.id), eq(noteVersions.number, notes.latest));
 const { content: _content, passages: _passages, ...outline } = getTableColumns(noteVersions);
 
 /** Versions without their content, which may be megabytes. */
@@ -113,7 +115,7 @@ export async function getNote(ctx: Context, input: GetNoteInput): Promise<Note> 
 export async function getNoteById(ctx: Context, noteId: string): Promise<Note> {
   const { projectId, onlyDataset, sharedDatasets } = ctx.access;
   const isReadable = onlyDataset === null ? undefined : isAnyOf(datasets.name, [onlyDataset, ...sharedDatasets]);
-  const which = and(eq(notes.id, noteId), isLatest, eq(datasets.projectId, projectId), isReadable);
+  const which = and(eq(notes.id, noteId), isLatestVersion, eq(datasets.projectId, projectId), isReadable);
   const [note] = await withContent(ctx.db, await outlines(ctx.db, which));
   if (!note) throw noSuchNote(noteId);
   return note;
@@ -154,12 +156,12 @@ export async function listNotes(ctx: Context, input: ListNotesInput): Promise<No
   if (!dataset) return { notes: [], total: 0, nextCursor: null };
   let matches = and(
     eq(notes.datasetId, dataset.id),
-    isLatest,
+    isLatestVersion,
     prefix ? sql`starts_with(${notes.key}, ${prefix})` : undefined,
-    tags?.length ? sql`${noteVersions.tags} @> ${JSON.stringify(tags)}::text::jsonb` : undefined,
+    hasTags(noteVersions.tags, tags),
     scope ? isAnyOf(noteVersions.scope, visibleScopes(scope)) : undefined,
     pinned === undefined ? undefined : eq(noteVersions.pinned, pinned),
-    ...Array.from(new Set(q?.match(/\S+/g)), holdsWord),
+    ...typedWords(q).map(holdsWord),
   );
   if (input.where) {
     const passes = whereMatcher(input.where);

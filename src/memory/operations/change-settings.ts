@@ -1,11 +1,10 @@
 import type { ProjectSettings, SettingsPatch } from "@/contract/admin";
 import type { Settings } from "@/contract/settings/settings";
-import type { Services } from "@/memory/core/context";
+import { projectContext, type Services } from "@/memory/core/context";
 import { stopSkippingThreads } from "@/memory/episodes/due-threads";
 import { resumeCappedEpisodes } from "@/memory/episodes/requeue-episodes";
 import { applyMinConfidence } from "@/memory/facts/timeline/recompute-timeline";
 import { checkCompaction } from "@/memory/working/check-compaction";
-import { fullAccess } from "@/projects/projects";
 import { updateSettings } from "@/projects/settings";
 import { maskProjectSecrets } from "./secrets/mask-stored-secrets";
 
@@ -21,7 +20,7 @@ export function storeSettings({ db, models }: Services, patch: SettingsPatch): P
 
 /** Brings what is stored into line with settings that have just changed. */
 export async function applySettings(services: Services, patch: SettingsPatch): Promise<void> {
-  const ctx = { ...services, access: await fullAccess(services.db, patch.projectId) };
+  const ctx = await projectContext(services, patch.projectId);
   if (touches(patch, "episodic")) await stopSkippingThreads(services.db, patch.projectId);
   if (touches(patch, "quotas")) await resumeCappedEpisodes(ctx);
   if (touches(patch, "privacy") && ctx.access.settings.privacy.maskSecrets)

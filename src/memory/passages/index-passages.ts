@@ -5,7 +5,7 @@ import { speakerOf } from "@/contract/messages/spoken-text";
 import { defaultSettings, resolveSettings, type Settings } from "@/contract/settings/settings";
 import { oneLine } from "@/contract/text";
 import { newId } from "@/db/columns";
-import { insertMany, isAnyOf } from "@/db/many";
+import { insertMany, isAnyOf, ROWS_PER_PART } from "@/db/many";
 import { datasets } from "@/db/schema/datasets";
 import { passages } from "@/db/schema/passages";
 import { projects } from "@/db/schema/projects";
@@ -13,7 +13,7 @@ import { type MessageRow, messages, threads } from "@/db/schema/threads";
 import type { Change } from "@/memory/core/change-dataset";
 import type { Wake } from "@/memory/core/context";
 import { type SearchedPassage, searchColumnsOf } from "@/memory/core/text/search-columns";
-import { type Stretch, trimmed } from "@/memory/core/text/sentences";
+import { outside, type Stretch, trimmed } from "@/memory/core/text/sentences";
 import { type MarkdownPassage, splitMarkdown } from "@/memory/core/text/split-markdown";
 import { splitPassages } from "@/memory/core/text/split-passages";
 import type { FoundThread } from "@/memory/log/find-thread";
@@ -26,24 +26,12 @@ type Thread = Pick<FoundThread["thread"], "id" | "scope">;
 
 /** A message with more passages would hold up its write, so a background job works out their search columns. */
 const MOST_READ_AT_ONCE = 200;
-const PASSAGES_PER_INSERT = 250;
+
 const NOT_READ = { words: null, sketch: null, traits: null, profileCues: null, replaces: null };
 
 function isQuotable({ memory, role }: MessageRow, { semantic }: Settings): boolean {
   if (memory !== "semantic") return false;
   return role === "assistant" ? semantic.quoteAssistant : semantic.extractRoles.some((quoted) => quoted === role);
-}
-
-/** What is left of a stretch on each side of those that are hidden. */
-function outside(stretch: Stretch, hidden: Stretch[]): Stretch[] {
-  const left: Stretch[] = [];
-  let { start } = stretch;
-  for (const gap of hidden.toSorted((a, b) => a.start - b.start)) {
-    if (gap.start >= stretch.end) break;
-    if (gap.start > start) left.push({ start, end: gap.start });
-    start = Math.max(start, gap.end);
-  }
-  return start < stretch.end ? [...left, { start, end: stretch.end }] : left;
 }
 
 /** The whole text is cut first, so that withholding a sentence changes no passage but its own. */
@@ -113,7 +101,7 @@ export async function indexPassages(change: Change, rows: Iterable<PassageRow>):
   for (const row of rows) {
     // Cutting a long message has taken a while by itself.
     if (part.length === 0) await nextTurn();
-    if (part.push(row) === PASSAGES_PER_INSERT) await store();
+    if (part.push(row) === ROWS_PER_PART) await store();
   }
   await store();
 }

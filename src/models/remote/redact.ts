@@ -1,4 +1,4 @@
-import { oneLine, safeCut, storableText } from "@/contract/text";
+import { oneLine, storableText, truncate } from "@/contract/text";
 
 const REASON_CHARS = 400;
 const WORD = /[\p{L}\p{M}\p{N}_]+/gu;
@@ -37,7 +37,7 @@ function unescaped(text: string): string {
 export function redact(reason: string, sent: string[]): string {
   const secret = unescaped(sent.join(" ")).toLowerCase();
   const secretWords = ` ${secret.match(WORD)?.join(" ")} `;
-  const text = oneLine(storableText(unescaped(reason.slice(0, safeCut(reason, REASON_CHARS)))));
+  const text = oneLine(storableText(unescaped(truncate(reason, REASON_CHARS))));
   const words = text.match(WORD)?.map((word) => word.toLowerCase()) ?? [];
   const hidden = words.map(
     (word) => !COMMON.has(word) && secretWords.includes(SHORT_PIECE.test(word) ? ` ${word} ` : word),

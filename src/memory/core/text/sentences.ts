@@ -35,6 +35,18 @@ export function trimmed(text: string, { start, end }: Stretch): Stretch {
   return { start: from, end: from + part.trim().length };
 }
 
+/** What is left of a stretch on each side of those that are hidden. */
+export function outside(stretch: Stretch, hidden: Stretch[]): Stretch[] {
+  const left: Stretch[] = [];
+  let { start } = stretch;
+  for (const gap of hidden.toSorted((a, b) => a.start - b.start)) {
+    if (gap.start >= stretch.end) break;
+    if (gap.start > start) left.push({ start, end: gap.start });
+    start = Math.max(start, gap.end);
+  }
+  return start < stretch.end ? [...left, { start, end: stretch.end }] : left;
+}
+
 export function overlaps(a: Stretch, b: Stretch): boolean {
   return a.start < b.end && b.start < a.end;
 }

@@ -12,7 +12,7 @@ import { findCandidates, storedVectors } from "./find-candidates";
 import { judge, type Ruling } from "./judge";
 import { only } from "./nominate";
 
-export interface Consolidation extends Pick<Call, "abortSignal" | "onUsage"> {
+export interface Consolidation extends Pick<Call, "abortSignal"> {
   datasetId: string;
   model: LanguageModel;
 }
@@ -24,7 +24,7 @@ const FACTS_PER_STEP = 50;
  * merges each into the older wording with its sources. Safe to run twice. Call it again while `more`.
  */
 export async function consolidateFacts(ctx: Context, step: Consolidation): Promise<{ merged: number; more: boolean }> {
-  const { datasetId, model, abortSignal, onUsage } = step;
+  const { datasetId, model, abortSignal } = step;
   const { projectId, settings } = ctx.access;
   const unseen = await ctx.db
     .select()
@@ -38,7 +38,7 @@ export async function consolidateFacts(ctx: Context, step: Consolidation): Promi
   const nominations = await findCandidates(ctx.db, { datasetId, batch, settings, vectors: storedVectors(ctx, batch) });
   const possible = only(nominations, (fact, other) => mayBeDuplicates(fact, other.fact, other.cosine, settings));
   const keepsSecrets = !settings.privacy.maskSecrets;
-  const call: Call = { projectId, datasetId, purpose: "judge", keepsSecrets, abortSignal, onUsage };
+  const call: Call = { projectId, datasetId, purpose: "judge", keepsSecrets, abortSignal };
   const rulings = await judge(possible, { model, settings, call });
 
   return changeDataset(ctx, datasetId, async (change) => {

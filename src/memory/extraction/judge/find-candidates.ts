@@ -1,4 +1,4 @@
-import { and, desc, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, type SQL, sql } from "drizzle-orm";
 import type { Settings } from "@/contract/settings/settings";
 import { type Queryable, rowsOf } from "@/db/database";
 import { describeError } from "@/db/describe-error";
@@ -7,6 +7,8 @@ import { facts } from "@/db/schema/facts";
 import type { Context, Services } from "@/memory/core/context";
 import { factText, type Wording } from "@/memory/facts/claims/wording";
 import { factColumns } from "@/memory/facts/rows";
+import { isOwnFact } from "@/memory/facts/visibility";
+import { cosine } from "@/memory/index/vector-index";
 import type { Call } from "@/models/models";
 import { isNotLoaded } from "@/models/waits";
 import { MOST_CLOSE, NEAREST_FEW, type Nomination, type Nominee, nominate } from "./nominate";
@@ -33,20 +35,18 @@ export async function findCandidates(db: Queryable, search: CandidateSearch): Pr
   const keys = (key: "subjectKey" | "scope" | "objectKey" | "slot"): Set<string> =>
     new Set(batch.map((fact) => fact[key]));
   const inBatch = new Map(batch.map((fact) => [fact.id, vectors?.of(fact)]));
-  const standing = and(
+  const comparable = and(
     eq(facts.datasetId, search.datasetId),
-    isNull(facts.deletedAt),
-    isNull(facts.mergedInto),
-    isNull(facts.editedInto),
+    isOwnFact,
     sql`not ${isAnyOf(facts.id, inBatch.keys())}`,
   );
 
-  const near = vectors ? await nearestByVector(db, standing, batch, vectors) : [];
+  const near = vectors ? await nearestByVector(db, comparable, batch, vectors) : [];
   const nearIds = near.map((row) => row.otherId);
   const known = await db
     .select(factColumns)
     .from(facts)
-    .where(and(standing, isAnyOf(facts.subjectKey, keys("subjectKey")), isAnyOf(facts.scope, keys("scope"))))
+    .where(and(comparable, isAnyOf(facts.subjectKey, keys("subjectKey")), isAnyOf(facts.scope, keys("scope"))))
     .orderBy(
       desc(sql`(${isAnyOf(facts.id, nearIds)} or ${isAnyOf(facts.objectKey, keys("objectKey"))})`),
       desc(sql`(${isAnyOf(facts.slot, keys("slot"))} and not ${facts.exclusive})`),
@@ -56,14 +56,16 @@ export async function findCandidates(db: Queryable, search: CandidateSearch): Pr
 
   const cosines = new Map(batch.map((fact) => [fact.id, new Map<string, number>()]));
   for (const { id, otherId, cosine } of near) cosines.get(id)?.set(otherId, cosine);
-  const cosineOf = (fact: Nominee, other: Nominee): number =>
-    cosines.get(fact.id)?.get(other.id) ?? dot(inBatch.get(fact.id), inBatch.get(other.id));
+  function cosineOf(fact: Nominee, other: Nominee): number {
+    const [a, b] = [inBatch.get(fact.id), inBatch.get(other.id)];
+    return cosines.get(fact.id)?.get(other.id) ?? (a && b ? cosine(a, b) : 0);
+  }
   return nominate(batch, known, cosineOf, settings);
 }
 
 function nearestByVector(
   db: Queryable,
-  standing: SQL | undefined,
+  comparable: SQL | undefined,
   batch: Nominee[],
   vectors: Vectors,
 ): Promise<{ id: string; otherId: string; cosine: number }[]> {
@@ -78,15 +80,11 @@ function nearestByVector(
         as probe(id uuid, subject text, scope text, vector halfvec)
       cross join lateral (
         select ${facts.id}, 1 - (${facts.embedding} <=> probe.vector) as cosine from ${facts}
-        where ${standing} and ${facts.subjectKey} = probe.subject and ${facts.scope} = probe.scope
+        where ${comparable} and ${facts.subjectKey} = probe.subject and ${facts.scope} = probe.scope
           and ${facts.embeddingModel} = ${vectors.model} and ${facts.embedding} is not null
         order by cosine desc limit ${MOST_CLOSE + NEAREST_FEW}
       ) near`,
   );
-}
-
-function dot(a: Float32Array | undefined, b: Float32Array | undefined): number {
-  return a && b ? a.reduce((sum, value, index) => sum + value * (b[index] ?? 0), 0) : 0;
 }
 
 const DEADLINE_MS = 20_000;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Settings } from "@/contract/settings/settings";
-import { safeCut } from "@/contract/text";
+import { truncate } from "@/contract/text";
 import { mayBeDuplicates } from "@/memory/facts/claims/guards";
 import { factText } from "@/memory/facts/claims/wording";
 import type { Call, LanguageModel, Prompt } from "@/models/models";
@@ -26,21 +26,17 @@ const judgeReply = z.object({
 
 const LONGEST_TEXT = 400;
 
-function shortened(text: string): string {
-  return text.slice(0, safeCut(text, LONGEST_TEXT));
-}
-
 /** Statements, and each one's candidates, are numbered from 1. */
 function judgePrompt(nominations: Nomination[], settings: Settings): Prompt {
   const statements = nominations.map(({ fact, candidates }, index) => ({
     statement: index + 1,
-    claim: shortened(factText(fact)),
+    claim: truncate(factText(fact), LONGEST_TEXT),
     dates: fact.dates,
     said: fact.said,
-    words: fact.quote ? shortened(fact.quote) : undefined,
+    words: fact.quote ? truncate(fact.quote, LONGEST_TEXT) : undefined,
     candidates: candidates.map((candidate, place) => ({
       candidate: place + 1,
-      claim: shortened(factText(candidate.fact)),
+      claim: truncate(factText(candidate.fact), LONGEST_TEXT),
       dates: candidate.fact.dates,
       similar: candidate.cosine >= settings.semantic.factDedupThreshold || undefined,
     })),

@@ -12,7 +12,7 @@ import type { Context } from "@/memory/core/context";
 import { type Claim, type Draft, type Drafts, draftClaims, identityOf } from "@/memory/facts/claims/draft-claims";
 import { kinshipOf, mayBeDuplicates } from "@/memory/facts/claims/guards";
 import { isBare } from "@/memory/facts/claims/terms";
-import { type Committed, commit, factIdOf } from "@/memory/facts/commit";
+import { type Committed, commit, factIdOf, factIdsOf } from "@/memory/facts/commit";
 import { formatDate } from "@/memory/facts/dates";
 import type { Call, LanguageModel } from "@/models/models";
 import { describeDates } from "../extraction-prompt";
@@ -128,7 +128,7 @@ async function commitReview(
   ].filter((fact) => !dropped.has(identityOf(fact)));
   const judged = applyRulings(batch.drafts, counted, present);
 
-  const factIds = new Map(batch.drafts.flatMap((draft) => draft.items.map((item) => [item, factIdOf(draft)] as const)));
+  const factIds = factIdsOf(batch);
   const stillTold = accepted.filter(({ target }) => !target.statement || factIds.has(target.statement));
   const conflicts = [...(await conflictsFor(change.tx, stillTold, factIds)), ...judged];
   for (const draft of newDrafts(batch)) {

@@ -121,7 +121,7 @@ function wasTold({ episodeId, threadId, threadTags, since, until }: FactFilter, 
   const passes = and(
     episodeId ? eq(tellings.episodeId, episodeId) : undefined,
     threadId ? eq(messages.threadId, threadId) : undefined,
-    hasTags(threadTags),
+    hasTags(threads.tags, threadTags),
     since ? gte(tellings.saidAt, new Date(since)) : undefined,
     until ? lt(tellings.saidAt, new Date(until)) : undefined,
   );

@@ -1,7 +1,7 @@
 import { and, eq, exists, gte, isNull, lt, ne, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { defaultSettings } from "@/contract/settings/settings";
-import { NOT_EMBEDDED } from "@/db/columns";
+import { NO_VECTOR } from "@/db/columns";
 import { rowsOf } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { opaque, preparedStatement } from "@/db/prepared";
@@ -163,10 +163,9 @@ export async function storeText({ tx, wake }: Change, factId: string, text: stri
   const isLive = and(eq(facts.id, factId), isNull(facts.deletedAt));
   const [wording] = await tx.select({ subject, predicate, object }).from(facts).where(isLive);
   if (!wording) return;
-  const searched = { words: searchWords(wording, text), embedding: null, embeddingModel: NOT_EMBEDDED };
   await tx
     .update(facts)
-    .set({ text, ...searched })
+    .set({ text, words: searchWords(wording, text), ...NO_VECTOR })
     .where(isLive);
   wake({ kind: "embeddings" });
 }

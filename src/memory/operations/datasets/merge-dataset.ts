@@ -2,7 +2,7 @@ import { and, eq, exists, inArray, isNotNull, sql } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import type { MergeDatasetInput, MergedDataset } from "@/contract/history";
 import { limits } from "@/contract/limits";
-import { safeCut } from "@/contract/text";
+import { truncate } from "@/contract/text";
 import { rowsOf } from "@/db/database";
 import { instant } from "@/db/instant";
 import { datasets } from "@/db/schema/datasets";
@@ -127,7 +127,7 @@ async function renameTakenNotes({ tx, datasetId }: Change, sourceId: string): Pr
   const renamed: MergedDataset["renamedNotes"] = [];
   for (const { noteId, key: old } of all.filter((note) => note.datasetId === sourceId && staying.has(note.key))) {
     let key = old;
-    for (let copy = 2; taken.has(key); copy++) key = `${old.slice(0, safeCut(old, limits.keyChars - 10))} (${copy})`;
+    for (let copy = 2; taken.has(key); copy++) key = `${truncate(old, limits.keyChars - 10)} (${copy})`;
     taken.add(key);
     await tx.update(notes).set({ key }).where(eq(notes.id, noteId));
     renamed.push({ noteId, key });

@@ -1,4 +1,4 @@
-import { and, asc, between, desc, eq, isNotNull, isNull, lte, ne, notExists, type SQL, sql } from "drizzle-orm";
+import { and, asc, desc, eq, isNotNull, isNull, lte, ne, notExists, type SQL, sql } from "drizzle-orm";
 import { groupBy } from "@/contract/group-by";
 import type { MessageBody } from "@/contract/messages/pieces";
 import { spokenText } from "@/contract/messages/spoken-text";
@@ -11,13 +11,13 @@ import { type MessageRow, messages, threads } from "@/db/schema/threads";
 import { subquery } from "@/db/subquery";
 import type { Change } from "@/memory/core/change-dataset";
 import { wordsOf } from "@/memory/core/text/keywords";
-import { queuedAt, wakeNextEpisode } from "@/memory/episodes/queue";
+import { wakeNextEpisode } from "@/memory/episodes/queue";
 import { rebuildSummaries } from "@/memory/episodes/rebuild-summaries";
-import { extentOf } from "@/memory/episodes/windows";
+import { addEpisodes, isInEpisode } from "@/memory/episodes/windows";
 import { settleThread } from "@/memory/erasure/erase-summaries";
 import { recomputeTimeline } from "@/memory/facts/timeline/recompute-timeline";
 import type { ThreadRow } from "@/memory/log/find-thread";
-import { liveMessages } from "@/memory/log/live-messages";
+import { liveMessages, liveUntil } from "@/memory/log/live-messages";
 import { contentHashOf } from "@/memory/log/receipts";
 import { rewritePassages } from "@/memory/passages/index-passages";
 import { afterMessagesRemoved } from "@/memory/working/after-removal";
@@ -47,10 +47,6 @@ function readRows(db: Queryable, threadId: string, order: typeof asc, limit: num
     .where(eq(messages.threadId, threadId))
     .orderBy(order(sequence))
     .limit(limit);
-}
-
-function liveUntil({ leftAt, retiredAt }: Row): number {
-  return (leftAt ?? retiredAt)?.getTime() ?? Infinity;
 }
 
 /**
@@ -161,21 +157,18 @@ async function extractAgain(
   thread: ThreadRow,
   rows: { id: string; isHuman: boolean }[],
 ): Promise<void> {
-  const { tx, datasetId, at } = change;
+  const { tx } = change;
   const humanIds = rows.filter(({ isHuman }) => isHuman).map(({ id }) => id);
   if (humanIds.length === 0) return;
-  const covers = and(
-    eq(episodes.threadId, messages.threadId),
-    between(messages.sequence, episodes.fromSequence, episodes.toSequence),
-  );
+
   await tx
     .update(episodes)
     .set({ learnt: false, statements: null })
     .from(messages)
-    .where(and(covers, isAnyOf(messages.id, humanIds), isNull(episodes.summary)));
+    .where(and(isInEpisode, isAnyOf(messages.id, humanIds), isNull(episodes.summary)));
 
   const ids = rows.map(({ id }) => id);
-  const covering = subquery.select({ id: episodes.id }).from(episodes).where(covers);
+  const covering = subquery.select({ id: episodes.id }).from(episodes).where(isInEpisode);
   const passed = await tx
     .select({ sequence: messages.sequence, createdAt: messages.createdAt })
     .from(messages)
@@ -184,10 +177,7 @@ async function extractAgain(
     .orderBy(messages.sequence);
   // An episode is a range, so each holds only consecutive messages, and overlaps no other.
   const runs = groupBy(passed.entries(), ([index, { sequence }]) => sequence - index);
-  const shared = { datasetId, threadId: thread.id, scope: thread.scope, tokenCount: 0, createdAt: at };
-  for (const run of runs.values()) {
-    const extent = extentOf(run.map(([, message]) => message));
-    await tx.insert(episodes).values({ ...shared, ...extent, ...queuedAt(change, "summarise") });
-  }
+  const windows = [...runs.values()].map((run) => run.map(([, message]) => message));
+  await addEpisodes(change, { threadId: thread.id, scope: thread.scope }, windows);
   await wakeNextEpisode(change);
 }

@@ -18,7 +18,7 @@ import { datasetState, reachable } from "@/memory/core/find-dataset";
 import { readIndex } from "@/memory/index/index-cache";
 import { threadMetadataOf } from "@/memory/log/list-threads";
 import { loadWithheld, maskedText, rememberedText } from "@/memory/log/remembered-text";
-import { textOf } from "@/memory/notes/read-notes";
+import { isLatestVersion, textOf } from "@/memory/notes/read-notes";
 import { beginRecall, finishRecall } from "@/memory/recall/recall";
 import { recallFilterOf } from "@/memory/recall/view/recall-filter";
 import type { DatasetState } from "@/projects/access";
@@ -66,7 +66,7 @@ export async function loadWhole({ db, access }: Context, memories: Memory[]): Pr
     db
       .select({ id: notes.id, content: noteVersions.content })
       .from(notes)
-      .innerJoin(noteVersions, and(eq(noteVersions.noteId, notes.id), eq(noteVersions.number, notes.latest)))
+      .innerJoin(noteVersions, isLatestVersion)
       .where(isAnyOf(notes.id, idsOf("note"))),
     db
       .select({ id: messages.id, body: messages.body })

@@ -1,16 +1,14 @@
 import { eq, lte, sql } from "drizzle-orm";
-import { isSodaError } from "@/contract/errors";
 import { DAY_MS, MINUTE_MS } from "@/contract/time";
 import { describeError } from "@/db/describe-error";
 import { instant } from "@/db/instant";
 import { dailyPasses } from "@/db/schema/daily-passes";
 import { projects } from "@/db/schema/projects";
-import type { Context, Due, Services } from "@/memory/core/context";
+import { type Context, type Due, projectContext, type Services } from "@/memory/core/context";
 import { Lease, type LeasedTable } from "@/memory/core/lease";
 import { type MaintenanceTask, nextDataset } from "@/memory/core/maintenance-task";
-import { obstacleIn } from "@/models/waits";
+import { obstacleIn, retryAfterOf } from "@/models/waits";
 import { AuditTrail } from "@/projects/audit/audit-trail";
-import { fullAccess } from "@/projects/projects";
 import { expiries, maintenanceTasks } from "./maintenance-tasks";
 
 type Pass = typeof dailyPasses.$inferSelect;
@@ -76,7 +74,7 @@ async function advance(ctx: Context, pass: Pass, signal?: AbortSignal): Promise<
     ctx.log.warn({ datasetId, task: task.name, error: describeError(error) }, "A step of the daily pass failed.");
     // The cap may be this dataset's alone, and asking for the next costs no call.
     if (obstacleIn(error) === "capped") return { ...goOn, reached: datasetId };
-    const askedMs = isSodaError(error) ? error.details.retryAfterMs : undefined;
+    const askedMs = retryAfterOf(error);
     if (askedMs !== undefined && askedMs > LONGEST_WAIT_MS) return nextTask;
     const failures = pass.failures + 1;
     if (failures >= MOST_FAILURES) return { ...goOn, reached: datasetId };
@@ -94,7 +92,7 @@ export async function runDailyStep(services: Services, projectId: string, signal
   const at = now();
   const pass = await lease.take(db, at, lte(dailyPasses.dueAt, at));
   if (!pass) return false;
-  const ctx = { ...services, access: await fullAccess(db, projectId) };
+  const ctx = await projectContext(services, projectId);
   const progress = await lease.keepWhile(ctx, () => advance(ctx, pass, signal));
   await lease.release(db, progress);
   return progress.dueAt <= services.now();

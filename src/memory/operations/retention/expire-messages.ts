@@ -1,4 +1,4 @@
-import { and, between, eq, exists, inArray, isNotNull, lt, lte, not, notExists, or, type SQL } from "drizzle-orm";
+import { and, eq, exists, inArray, isNotNull, lt, lte, not, notExists, or, type SQL } from "drizzle-orm";
 import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import { schedules } from "@/db/schema/schedules";
@@ -6,6 +6,7 @@ import { messages, threads } from "@/db/schema/threads";
 import { subquery } from "@/db/subquery";
 import type { Context } from "@/memory/core/context";
 import { cutoffOf, type MaintenanceTask } from "@/memory/core/maintenance-task";
+import { isInEpisode } from "@/memory/episodes/windows";
 import { erase } from "@/memory/erasure/apply-plan";
 import { messagesWhere, planOf } from "@/memory/erasure/plan";
 
@@ -22,11 +23,11 @@ export function isExpiredMessage(ctx: Context): SQL | null {
     .select({ id: schedules.threadId })
     .from(schedules)
     .where(and(eq(schedules.threadId, messages.threadId), lte(messages.sequence, schedules.coveredSequence)));
-  const isCovered = between(messages.sequence, episodes.fromSequence, episodes.toSequence);
+
   const unfinished = subquery
     .select({ id: episodes.id })
     .from(episodes)
-    .where(and(eq(episodes.threadId, messages.threadId), isCovered, not(eq(episodes.status, "completed"))));
+    .where(and(isInEpisode, not(eq(episodes.status, "completed"))));
   const isSpent = or(
     lt(messages.recordedAt, cutoff),
     eq(messages.memory, "none"),

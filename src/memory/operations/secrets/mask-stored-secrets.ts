@@ -3,7 +3,7 @@ import { groupBy } from "@/contract/group-by";
 import { findSecrets, type Secret } from "@/contract/secrets/find-secrets";
 import { type Mask, replaceSecrets } from "@/contract/secrets/mask";
 import { defaultSettings, resolveSettings } from "@/contract/settings/settings";
-import { NOT_EMBEDDED } from "@/db/columns";
+import { NO_VECTOR } from "@/db/columns";
 import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { checkpointJobs, checkpoints } from "@/db/schema/checkpoints";
@@ -21,6 +21,7 @@ import type { Services } from "@/memory/core/context";
 import { queuedAt } from "@/memory/episodes/queue";
 import { discardExtractions } from "@/memory/episodes/rebuild-summaries";
 import { keysOf, searchWords } from "@/memory/facts/claims/wording";
+import { threadIdsOf } from "@/memory/log/live-messages";
 import { rewritePassages } from "@/memory/passages/index-passages";
 import { findStoredSecrets, type StoredSecrets } from "./find-stored-secrets";
 
@@ -31,7 +32,6 @@ const DATASETS_AT_ONCE = 200;
 const MESSAGES_AT_ONCE = 100;
 /** So many characters in a row that a secret also has are a copy of it. */
 const COPY_CHARS = 12;
-const UNEMBEDDED = { embedding: null, embeddingModel: NOT_EMBEDDED };
 
 /**
  * Finds secrets, and copies of the known ones. A message says "my API key is 8f3a61c0…", the fact that was made from it
@@ -116,7 +116,7 @@ async function maskFacts(change: Change, mask: Mask, maskQuote: Mask): Promise<v
         words: searchWords(wording, wording.text),
         ...(wording.subject !== words.subject && { subjectEntityId: null }),
         ...(wording.object !== words.object && { objectEntityId: null, objectType: null }),
-        ...UNEMBEDDED,
+        ...NO_VECTOR,
       })
       .where(eq(facts.id, id));
     changedIds.add(id);
@@ -156,7 +156,7 @@ async function maskEpisodes(change: Change, mask: Mask): Promise<void> {
     if (!changed) continue;
     await tx
       .update(episodes)
-      .set({ ...changed, ...UNEMBEDDED, version })
+      .set({ ...changed, ...NO_VECTOR, version })
       .where(eq(episodes.id, id));
   }
   // Steps under way have read the secrets.
@@ -168,7 +168,7 @@ async function maskEpisodes(change: Change, mask: Mask): Promise<void> {
 }
 
 async function maskCheckpoints({ tx, datasetId }: Change, mask: Mask): Promise<void> {
-  const ofDataset = subquery.select({ id: threads.id }).from(threads).where(eq(threads.datasetId, datasetId));
+  const ofDataset = threadIdsOf(datasetId);
   const { id, threadId, summary, previews, text } = checkpoints;
   const stored = await tx
     .select({ id, threadId, summary, previews, text })

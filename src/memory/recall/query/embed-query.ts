@@ -1,8 +1,8 @@
-import { isSodaError } from "@/contract/errors";
 import type { Degradation } from "@/contract/recall";
 import { describeError } from "@/db/describe-error";
 import type { Context } from "@/memory/core/context";
 import type { Embedder } from "@/models/models";
+import { isWait } from "@/models/waits";
 import { canRead, type EmbedderScale, learnScale } from "./embedder-scale";
 
 export interface ScaledVector extends Pick<EmbedderScale, "unrelated" | "sensitive"> {
@@ -50,7 +50,7 @@ export function embedQuery(ctx: Context, datasetId: string | null, texts: string
       degraded: [],
     }),
     (error): QueryEmbedding => {
-      const isExpected = abort.signal.aborted || (isSodaError(error) && error.details.retryAfterMs !== undefined);
+      const isExpected = abort.signal.aborted || isWait(error);
       if (!isExpected) ctx.log.warn({ error: describeError(error) }, "A query could not be embedded.");
       return { vectors: [], degraded: ["embedder_failed"] };
     },

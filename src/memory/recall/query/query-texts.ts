@@ -1,7 +1,7 @@
 import { type MessageBody, roleOf } from "@/contract/messages/pieces";
 import { isHuman, spokenText, withoutBase64 } from "@/contract/messages/spoken-text";
 import { type Mask, maskSecrets } from "@/contract/secrets/mask";
-import { safeCut, storableText } from "@/contract/text";
+import { safeCut, storableText, truncate } from "@/contract/text";
 import { RECENT_MESSAGES } from "@/memory/log/find-thread";
 
 const MAX_QUERY_CHARS = 2000;
@@ -16,7 +16,7 @@ function trimmedTo(maxChars: number, whole: string, mask: Mask): string {
   const text = mask(storableText(withoutBase64(whole))).trim();
   if (text.length <= maxChars) return text;
   const half = maxChars / 2;
-  return `${text.slice(0, safeCut(text, half))} ${text.slice(safeCut(text, text.length - half))}`;
+  return `${truncate(text, half)} ${text.slice(safeCut(text, text.length - half))}`;
 }
 
 /**

@@ -1,4 +1,4 @@
-import { clausesIn, overlaps, type Stretch, sentencesOf, trimmed } from "@/memory/core/text/sentences";
+import { clausesIn, outside, overlaps, type Stretch, sentencesOf, trimmed } from "@/memory/core/text/sentences";
 import { termsOf } from "@/memory/facts/claims/terms";
 import type { IndexedFact, Telling } from "@/memory/index/items";
 
@@ -48,15 +48,11 @@ export function readCited(text: string, cited: Stretch, fact: IndexedFact, hasQu
 
 /** What is left of a text, less any scrap with no word in it. */
 export function partsOutside(text: string, omitted: Stretch[]): Stretch[] {
-  if (omitted.length === 0) return [{ start: 0, end: text.length }];
-  const parts: Stretch[] = [];
-  let start = 0;
-  for (const gap of [...omitted.toSorted((a, b) => a.start - b.start), { start: text.length, end: text.length }]) {
-    const end = Math.min(gap.start, text.length);
-    if (end > start && /[\p{L}\p{N}]/u.test(text.slice(start, end))) parts.push(trimmed(text, { start, end }));
-    start = Math.max(start, gap.end);
-  }
-  return parts;
+  const whole = { start: 0, end: text.length };
+  if (omitted.length === 0) return [whole];
+  return outside(whole, omitted)
+    .filter(({ start, end }) => /[\p{L}\p{N}]/u.test(text.slice(start, end)))
+    .map((part) => trimmed(text, part));
 }
 
 export function joined(text: string, parts: Stretch[]): string {

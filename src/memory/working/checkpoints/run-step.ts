@@ -1,11 +1,10 @@
 import { eq, sql } from "drizzle-orm";
-import { isSodaError } from "@/contract/errors";
 import { checkpointJobs, type Draft } from "@/db/schema/checkpoints";
 import { datasets } from "@/db/schema/datasets";
 import { threads } from "@/db/schema/threads";
-import type { Context, Services } from "@/memory/core/context";
+import { type Context, projectContext, type Services } from "@/memory/core/context";
 import { type FoundThread, findThread } from "@/memory/log/find-thread";
-import { fullAccess } from "@/projects/projects";
+import { retryAfterOf } from "@/models/waits";
 import { isCompacted } from "../prompt/budget";
 import { layOut } from "../prompt/lay-out";
 import { clearFailure, commitDraft, currentWindow, newDraft, recordFailure } from "./draft";
@@ -26,7 +25,7 @@ async function contextOf(services: Services, threadId: string): Promise<Context 
     .from(threads)
     .innerJoin(datasets, eq(datasets.id, threads.datasetId))
     .where(eq(threads.id, threadId));
-  return owner && { ...services, access: await fullAccess(services.db, owner.projectId) };
+  return owner && projectContext(services, owner.projectId);
 }
 
 async function planDraft(ctx: Context, threadId: string): Promise<Draft | null> {
@@ -79,7 +78,7 @@ async function advance(
 
 async function retryLater(ctx: Context, job: CheckpointJob, error: unknown): Promise<CheckpointStep> {
   await recordFailure(ctx, job.threadId, error);
-  const askedWait = isSodaError(error) ? error.details.retryAfterMs : undefined;
+  const askedWait = retryAfterOf(error);
   if (askedWait !== undefined) return release(ctx, job, Math.max(1, askedWait));
   const wait = RETRY_MS[job.failures];
   return wait === undefined ? finish(ctx, job) : release(ctx, job, wait, { failures: job.failures + 1 });

@@ -2,7 +2,7 @@ import { ne } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import { withoutBase64 } from "@/contract/messages/spoken-text";
 import { maskFor } from "@/contract/secrets/mask";
-import { safeCut, storableText } from "@/contract/text";
+import { safeCut, storableText, truncate } from "@/contract/text";
 import type { Queryable } from "@/db/database";
 import type { Draft } from "@/db/schema/checkpoints";
 import { messages } from "@/db/schema/threads";
@@ -93,7 +93,7 @@ async function nextExcerpts(
       const text = whole.slice(Math.max(0, alreadyRead - end));
       end += whole.length;
       if (text === "") continue;
-      const line = (chars: number): string => JSON.stringify({ ...excerpt, text: text.slice(0, safeCut(text, chars)) });
+      const line = (chars: number): string => JSON.stringify({ ...excerpt, text: truncate(text, chars) });
       const fitting = longestFit(Math.min(text.length, left * CHARS_PER_TOKEN), left, (chars) => cost(line(chars)));
       const taken = safeCut(text, fitting);
       if (taken > 0) lines.push(line(taken));

@@ -1,6 +1,6 @@
 import { SodaError } from "@/contract/errors";
 import { type MessageBody, type Piece, piecesOf } from "@/contract/messages/pieces";
-import { safeCut } from "@/contract/text";
+import { safeCut, truncate } from "@/contract/text";
 
 /** `m12` is the text of message 12, `m12.2` that of its second piece, and `m12.json` the message as it was sent. */
 export interface Ref {
@@ -36,7 +36,7 @@ export function referredText(body: MessageBody, { part }: Ref): string | undefin
 /** At most `chars` of the text's own characters: its head and its tail. */
 export function headAndTail(text: string, chars: number): string {
   if (text.length <= chars) return text;
-  const head = text.slice(0, safeCut(text, Math.ceil(chars / 2)));
+  const head = truncate(text, Math.ceil(chars / 2));
   const tailStart = text.length - Math.floor(chars / 2);
   return `${head} … ${text.slice(safeCut(text, tailStart) === tailStart ? tailStart : tailStart + 1)}`;
 }
