@@ -1,6 +1,7 @@
 import { refusalIn } from "@/api/errors";
 import { createApiHandler } from "@/api/handler";
 import type { ApiHandler } from "@/api/http/exchange";
+import type { FetchHandler } from "@/api/http/fetch-bridge";
 import { type AppRouter, appRouter } from "@/api/router";
 import { Caches } from "@/db/caches";
 import type { Connection } from "@/db/database";
@@ -11,6 +12,7 @@ import { maskStoredSecrets } from "@/memory/operations/secrets/mask-stored-secre
 import { createRecallLog } from "@/memory/recall/log/create-recall-log";
 import { createModels, type RunningModels } from "@/models/create-models";
 import { resumeEmbedding } from "@/pipeline/embedding-step";
+import type { Runner } from "@/pipeline/runner";
 import type { FirstAccess } from "@/projects/install";
 import { dailyCaps } from "@/projects/usage/daily-caps";
 import { createUsageRecorder } from "@/projects/usage/usage-recorder";
@@ -20,7 +22,6 @@ import { createLog } from "./create-log";
 import { installFrom } from "./first-boot";
 import { openDatabase } from "./open-database";
 import { packageRoot } from "./package-root";
-import { startRunner } from "./start-runner";
 import { startTelemetry } from "./start-telemetry";
 
 export type Caller = ReturnType<AppRouter["createCaller"]>;
@@ -44,6 +45,23 @@ export interface Server {
 /** Next.js logs the whole of an error that a page throws, and a query's error lists its parameters. */
 function hideQuery({ error }: { error: unknown }): void {
   if (!refusalIn(error)) throw new Error(describeError(error));
+}
+
+/** Inngest if its keys are set, else the in-process runner. Only the one in use is loaded. */
+async function startRunner(
+  config: Config,
+  base: Omit<Services, "wake">,
+  keepAlive: (work: Promise<unknown>) => void,
+): Promise<{ runner: Runner; inngest: FetchHandler | null }> {
+  const { INNGEST_EVENT_KEY: eventKey, INNGEST_SIGNING_KEY: signingKey } = config;
+  if (!eventKey || !signingKey) {
+    const { startInProcessRunner } = await import("@/pipeline/in-process-runner");
+    return { runner: startInProcessRunner(base), inngest: null };
+  }
+  const { createInngestRunner } = await import("@/pipeline/inngest-runner");
+  const urls = { baseUrl: config.INNGEST_BASE_URL, serveOrigin: config.INNGEST_SERVE_ORIGIN };
+  const runner = createInngestRunner(base, { eventKey, signingKey, ...urls, keepAlive });
+  return { runner, inngest: (request) => runner.handle(request) };
 }
 
 async function wire(config: Config, connection: Connection): Promise<Server> {

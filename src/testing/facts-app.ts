@@ -5,7 +5,7 @@ import { type Context, projectContext, type Services } from "@/memory/core/conte
 import { findOrCreateDataset } from "@/memory/core/find-dataset";
 import { erase } from "@/memory/erasure/apply-plan";
 import { planOf, withMessages } from "@/memory/erasure/plan";
-import { type Lesson, learn } from "@/memory/extraction/judge/learn";
+import { type LearnOptions, learn } from "@/memory/extraction/judge/learn";
 import type { ExtractedStatement as Statement } from "@/memory/extraction/to-statements";
 import { type ScriptedModel, scriptedModel } from "./scripted-models";
 import { setUpTestApp, type TestApp, type TestOptions } from "./test-app";
@@ -22,7 +22,7 @@ export interface FactsApp extends TestApp {
   datasetId: string;
   add(...facts: NewFact[]): ReturnType<Api["addFacts"]>;
   /** Learns statements as an extraction does. Without a model, the judge finds no pair related. */
-  learn(statements: Statement[], options?: Partial<Lesson>): ReturnType<typeof learn>;
+  learn(statements: Statement[], options?: Partial<LearnOptions>): ReturnType<typeof learn>;
   /** The objects of the listed facts, sorted. */
   objects(options?: ListOptions): Promise<string[]>;
   /** Starts a thread whose messages go user, assistant, user and so on. Gives their ids. */

@@ -15,13 +15,13 @@ import { findDataset, findSharedDatasets, reachable } from "@/memory/core/find-d
 import { tripleText } from "@/memory/facts/claims/wording";
 import { findThread, recentMessagesAt } from "@/memory/log/find-thread";
 import { getRecall } from "@/memory/recall/log/get-recall";
-import { beginRecall, finishRecall, type Setting, settingOf } from "@/memory/recall/recall";
+import { beginRecall, finishRecall, type Surroundings, surroundingsIn } from "@/memory/recall/recall";
 import { lastPromptOptions } from "@/memory/working/prepare";
 
 const CHARS_SHOWN = 300;
 
 /** A thread's part in a recall, with its tail as it was at that time. */
-async function settingAt(ctx: Context, threadId: string, at: Date): Promise<Setting> {
+async function surroundingsAt(ctx: Context, threadId: string, at: Date): Promise<Surroundings> {
   const found = await findThread(ctx, threadId);
   const [[said], [covered]] = await Promise.all([
     ctx.db
@@ -34,7 +34,7 @@ async function settingAt(ctx: Context, threadId: string, at: Date): Promise<Sett
       .where(and(eq(checkpoints.threadId, threadId), lte(checkpoints.createdAt, at))),
   ]);
   const thread = { ...found.thread, lastSequence: said?.last ?? 0, compactedSequence: covered?.last ?? 0 };
-  return settingOf({ ...found, thread }, lastPromptOptions(found).messageLimit);
+  return surroundingsIn({ ...found, thread }, lastPromptOptions(found).messageLimit);
 }
 
 /** The log holds only what was served. So the recall is run again, unlogged, on what was known at its time. */
@@ -52,9 +52,9 @@ export async function explainRecall(ctx: Context, ref: RecallRef): Promise<Expla
   });
   const read = { dataset: await findDataset(ctx, ref.dataset), shared: await findSharedDatasets(ctx, input.shared) };
   const recent = threadId ? await recentMessagesAt(ctx.db, threadId, at) : [];
-  const setting = threadId ? await settingAt(ctx, threadId, at) : { settings: ctx.access.settings };
+  const surroundings = threadId ? await surroundingsAt(ctx, threadId, at) : { settings: ctx.access.settings };
   const unlogged = { ...ctx, recallLog: undefined };
-  return finishRecall(unlogged, beginRecall(unlogged, read, input, recent), setting);
+  return finishRecall(unlogged, beginRecall(unlogged, read, input, recent), surroundings);
 }
 
 /** What the items say that a trace gives only by id. */

@@ -1,6 +1,5 @@
 import { appliedRetention, applyRetentionInput, previewRetentionInput, retentionPreview } from "@/contract/retention";
-import { applyRetention } from "@/memory/operations/retention/maintenance-tasks";
-import { previewRetention } from "@/memory/operations/retention/preview-retention";
+import { applyRetention, previewRetention } from "@/memory/operations/retention/apply-retention";
 import { readProcedure, writeProcedure } from "../trpc";
 
 const path = "/v1/memory/retention";

@@ -89,7 +89,8 @@ export async function recutUnextracted(change: Change, threadId: string): Promis
       .select({ sequence: messages.sequence, createdAt: messages.createdAt })
       .from(messages)
       .where(and(memorable(threadId), between(messages.sequence, fromSequence, toSequence)));
-    if (left.length > 0) await addEpisodes(change, { threadId, scope: schedule.scope }, [left]);
+    if (left.length > 0)
+      await addEpisodes(change, { threadId, scope: schedule.scope }, [left], { skipConflicts: true });
   }
   await tx.update(schedules).set({ unextracted: [] }).where(eq(schedules.threadId, threadId));
 }

@@ -58,9 +58,11 @@ export async function addEpisodes(
   change: Change,
   { threadId, scope, createdAt = change.at }: { threadId: string; scope: string; createdAt?: Date },
   windows: { sequence: number; createdAt: Date }[][],
+  { skipConflicts = false } = {},
 ): Promise<void> {
   if (windows.length === 0) return;
   const shared = { datasetId: change.datasetId, threadId, scope, createdAt, tokenCount: 0 };
   const rows = windows.map((window) => ({ ...shared, ...extentOf(window), ...queuedAt(change, "summarise") }));
-  await change.tx.insert(episodes).values(rows).onConflictDoNothing();
+  const insert = change.tx.insert(episodes).values(rows);
+  await (skipConflicts ? insert.onConflictDoNothing() : insert);
 }

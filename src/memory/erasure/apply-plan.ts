@@ -24,11 +24,11 @@ import { evictMessages } from "@/memory/log/transcript";
 import { rewritePassages } from "@/memory/passages/index-passages";
 import { idsIn } from "@/projects/audit/audit-trail";
 import { moveUsage } from "@/projects/usage/add-usage";
+import { eraseFacts } from "./erase-facts";
 import { eraseQueries } from "./erase-queries";
 import { eraseSummaries, settleThreads } from "./erase-summaries";
 import { idsOf, messageIdsOf, type Plan } from "./plan";
 import { reportOf } from "./report";
-import { eraseFacts } from "./tombstone";
 
 /** A place that keeps what users said, or something made from it. */
 interface Store {

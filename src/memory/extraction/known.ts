@@ -170,7 +170,7 @@ export async function knownEntities(attempt: Attempt, text: string): Promise<Kno
 async function nearEntityIds(attempt: Attempt, text: string): Promise<Set<string>> {
   const { ctx, episode, settings } = attempt;
   const { embedder } = ctx.models;
-  const vectors = await embedOrSkip(attempt, namesIn(text));
+  const vectors = await embedOrSkip(attempt, capitalisedPhrases(text));
   if (!embedder || vectors.length === 0) return new Set();
 
   // The limit also keeps Postgres from measuring a vector of another model, which may differ in size.
@@ -196,7 +196,7 @@ async function nearEntityIds(attempt: Attempt, text: string): Promise<Set<string
 }
 
 /** Runs of capitalised words. Those inside a sentence come first, as any word may open one. */
-function namesIn(text: string): string[] {
+function capitalisedPhrases(text: string): string[] {
   const matches = Array.from(text.matchAll(CAPITALISED));
   const inSentence = matches.filter(({ index }) => /[\p{L},] $/u.test(text.slice(Math.max(index - 2, 0), index)));
   return [...new Set([...inSentence, ...matches].map(([phrase]) => phrase))].slice(0, MOST_PHRASES);

@@ -104,6 +104,18 @@ export async function findThread(ctx: Context, threadId: string, wanted: Wanted 
   return found;
 }
 
+/** The same, and if the request names a dataset, only in that one. */
+export async function findThreadIn(
+  ctx: Context,
+  dataset: string | undefined,
+  threadId: string,
+  wanted: Wanted,
+): Promise<FoundThread> {
+  const found = await findThread(ctx, threadId, wanted);
+  if (dataset === undefined || found.dataset.name === dataset) return found;
+  throw new SodaError("not_found", `No thread ${threadId} in this dataset. Check the id and the dataset's name.`);
+}
+
 export function findThreadByKey(
   ctx: Context,
   where: { datasetId: string; key: string },

@@ -17,15 +17,15 @@ import { cutNote, type NotePassage } from "./cut-note";
 import { passageLines } from "./note-lines";
 import { checkVersion, findNote, type NoteRow, textOf } from "./read-notes";
 
-type Cut = NotePassage & { tokens: number; words: string };
+type CountedPassage = NotePassage & { tokens: number; words: string };
 type VersionRow = typeof noteVersions.$inferSelect;
 type Fields = Pick<VersionRow, "content" | "title" | "tags" | "metadata" | "scope" | "pinned">;
 
 /** How many passages are counted before other requests get a turn. */
 const PASSAGES_PER_TURN = 100;
 
-async function cutAndCount(content: NoteContent, key: string): Promise<Cut[]> {
-  const cuts: Cut[] = [];
+async function cutAndCount(content: NoteContent, key: string): Promise<CountedPassage[]> {
+  const cuts: CountedPassage[] = [];
   for (const passage of cutNote(content, key)) {
     const count = cuts.push({
       ...passage,
@@ -57,7 +57,7 @@ function fieldsOf(input: PutNoteInput, before: Partial<Fields> = {}): Fields {
 }
 
 /** Gives the numbers of the cuts' rows, adding only those that no version of the note has had. */
-async function storePassages(change: Change, note: NoteRow, title: string, cuts: Cut[]): Promise<number[]> {
+async function storePassages(change: Change, note: NoteRow, title: string, cuts: CountedPassage[]): Promise<number[]> {
   const { tx, datasetId, version } = change;
   const { id, number, heading, text, isCurrent } = notePassages;
   const ofNote = eq(notePassages.noteId, note.id);
@@ -94,7 +94,7 @@ async function storePassages(change: Change, note: NoteRow, title: string, cuts:
 
 interface WriteOptions {
   /** Its passages, if they were cut ahead of the lock. */
-  cuts?: Cut[] | null;
+  cuts?: CountedPassage[] | null;
   /** The id that a new note takes. */
   noteId?: string;
   /** An earlier date for a new note. */

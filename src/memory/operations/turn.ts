@@ -4,9 +4,9 @@ import type { Recall, StartedTurn, StartTurnInput, TakenTurn, TurnInput } from "
 import type { Prepared } from "@/contract/working-memory";
 import type { Context } from "@/memory/core/context";
 import { findSharedDatasets } from "@/memory/core/find-dataset";
-import { type FoundThread, findThread, type Wanted } from "@/memory/log/find-thread";
+import { type FoundThread, findThread, findThreadIn, type Wanted } from "@/memory/log/find-thread";
 import { bodyOf } from "@/memory/log/live-messages";
-import { type Begun, beginRecall, findThreadIn, finishRecall, settingOf } from "@/memory/recall/recall";
+import { type BegunRecall, beginRecall, finishRecall, surroundingsIn } from "@/memory/recall/recall";
 import { keepPromptOptions, preparePrompt } from "@/memory/working/prepare";
 import { budgetOf, isCompacted } from "@/memory/working/prompt/budget";
 import { type History, type Synced, syncHistory } from "./history/sync-history";
@@ -67,12 +67,12 @@ async function repeatsWithheld(
 }
 
 /** Prepares and recalls for a thread that has just been written to. Together they keep within its budget. */
-async function readTurn(ctx: Context, found: FoundThread, input: TurnInput, begun: Begun): Promise<TakenTurn> {
+async function readTurn(ctx: Context, found: FoundThread, input: TurnInput, begun: BegunRecall): Promise<TakenTurn> {
   const { messageLimit, modelContextWindow } = input;
   const threadId = found.thread.id;
 
   async function recallWithin(tokenCap: number): Promise<Recall> {
-    return finishRecall(ctx, begun, { ...settingOf(found, messageLimit), tokenCap });
+    return finishRecall(ctx, begun, { ...surroundingsIn(found, messageLimit), tokenCap });
   }
   async function prepareBeside(reservedTokens: number): Promise<Prepared> {
     return (await preparePrompt(ctx, found, { messageLimit, modelContextWindow, reservedTokens })).prepared;
@@ -96,7 +96,7 @@ async function write<Result extends Written>(
   ctx: Context,
   input: TurnInput,
   store: (before: FoundThread) => Promise<Result>,
-): Promise<Result & { begun: Begun }> {
+): Promise<Result & { begun: BegunRecall }> {
   // First, so that a refusal stores nothing.
   const shared = await findSharedDatasets(ctx, input.shared);
   const sent = queryIn(input);
@@ -156,6 +156,6 @@ export async function startTurn(ctx: Context, input: StartTurnInput): Promise<St
     deletedIndexes = [],
     begun,
   } = await write(ctx, history, (before) => storeHistory(ctx, before, history));
-  const recalled = await finishRecall(loggingIfAsked(ctx, input), begun, settingOf(found, input.messageLimit));
+  const recalled = await finishRecall(loggingIfAsked(ctx, input), begun, surroundingsIn(found, input.messageLimit));
   return { threadId: found.thread.id, position, deletedTexts, deletedIndexes, recalled };
 }

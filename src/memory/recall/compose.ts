@@ -83,7 +83,7 @@ export interface Composition extends Found {
 }
 
 /** The default budget gives way to counts that ask for more than it can hold. */
-export function budgetOf({ options, settings: { semantic }, tokenCap = Infinity }: Request): number {
+export function blockBudget({ options, settings: { semantic }, tokenCap = Infinity }: Request): number {
   if (!semantic.enabled) return 0;
   const isDefault = semantic.tokensInContext === defaultSettings.semantic.tokensInContext;
   const counts = SOURCES.map((source) => source.limit(options, semantic)).filter(Number.isFinite);
@@ -107,7 +107,7 @@ export function findCandidates(index: DatasetIndex, request: Request): Found {
   const query = readQuery(index, alone, filter);
   const former = CUES.asksFormer.test(alone.text) ? [{ from: -Infinity, until: filter.now }] : [];
   const view = new View(index, filter, [...query.periods, ...former]);
-  const budget = budgetOf(request);
+  const budget = blockBudget(request);
   const hidden = options.include?.includes("trace") ? new Map() : null;
   const search = {
     view,
@@ -142,7 +142,7 @@ export async function compose(found: Found, request: Request, stopwatch: Stopwat
   candidates = candidates.concat(found.newest.filter(({ id }) => !matched.has(id)));
   stopwatch.lap("rank");
 
-  const block = new Block(found.profile, budgetOf(request));
+  const block = new Block(found.profile, blockBudget(request));
   for (const source of SOURCES.toReversed()) {
     block.sections.set(source.kind, source.section(block, source.limit(options, settings.semantic)));
   }

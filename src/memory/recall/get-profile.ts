@@ -2,7 +2,7 @@ import type { GetProfileInput, UserProfile } from "@/contract/profile";
 import type { Context } from "@/memory/core/context";
 import { findDataset } from "@/memory/core/find-dataset";
 import { readProfile } from "./profile/read-profile";
-import { readIndexOrSample } from "./search-dataset";
+import { readIndexOrSample } from "./read-index";
 import { recallFilterOf } from "./view/recall-filter";
 import { View } from "./view/view";
 

@@ -3,7 +3,7 @@ import type { Recall, RecallInput } from "@/contract/recall";
 import type { Context } from "@/memory/core/context";
 import { findDataset } from "@/memory/core/find-dataset";
 import { isLoaded, refreshIndex } from "@/memory/index/index-cache";
-import { type Answered, answerRecall, type Begun, beginRecall, finishRecall, logRecall, recall } from "./recall";
+import { type Answered, answerRecall, type BegunRecall, beginRecall, finishRecall, logRecall, recall } from "./recall";
 
 // A distant database takes as long to check a key as a recall takes to embed and rank. So a recall starts with what the
 // key's last check said, and nothing of it is sent or logged unless the new check says the same.
@@ -11,7 +11,7 @@ import { type Answered, answerRecall, type Begun, beginRecall, finishRecall, log
 export interface HeadStart {
   /** As the last check left it. */
   ctx: Context;
-  begun: Begun;
+  begun: BegunRecall;
   /** Null if it was not ranked. */
   answered: Promise<Answered | null>;
   /** Set once the new check is back, after which ranking gains nothing. */

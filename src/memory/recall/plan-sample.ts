@@ -4,7 +4,7 @@ import { TRAIT } from "@/memory/core/text/traits/traits";
 import { DatasetIndex } from "@/memory/index/dataset-index";
 import { readNewest } from "@/memory/index/sample/read-sample";
 import { MAX_SAMPLED_TERMS, type SampledTerm, type SampleRequest } from "@/memory/index/sample/sample-request";
-import { budgetOf, depthOf, minScoreOf, type Request } from "./compose";
+import { blockBudget, depthOf, minScoreOf, type Request } from "./compose";
 import { PROFILE_FACTS } from "./profile/fact-statements";
 import { periodsIn, type Query, readQuery } from "./query/read-query";
 import { GUESSABLE, recentCount, TOLD_WITHIN_MS } from "./sources/source";
@@ -21,11 +21,11 @@ const RECENT_REPLIES = 12;
 export function canSample(request: Request): boolean {
   const { tags, since, until, validAt, where, admits } = request.filter;
   const isNarrowed = tags.length > 0 || since > -Infinity || until < Infinity || validAt || where || admits;
-  return !isNarrowed && !request.options.include?.includes("episodes") && budgetOf(request) <= MAX_BUDGET;
+  return !isNarrowed && !request.options.include?.includes("episodes") && blockBudget(request) <= MAX_BUDGET;
 }
 
 /** The last message's first, and of each reading the rarest first. */
-function termsOf(queries: Query[]): SampledTerm[] {
+function sampledTerms(queries: Query[]): SampledTerm[] {
   const terms = new Map<string, SampledTerm>();
   for (const [reading, query] of queries.entries()) {
     for (const { term, stem, word, atLarge } of query.terms.toSorted((a, b) => a.atLarge - b.atLarge)) {
@@ -42,7 +42,7 @@ export async function planSample(db: Queryable, datasetId: string, request: Requ
   const [alone = { text: "", vector: null }, ...longer] = readings;
   const query = readQuery(known, alone, filter);
   const queries = [query, ...longer.map((reading) => readQuery(known, reading, filter, query))];
-  const depth = depthOf(budgetOf(request));
+  const depth = depthOf(blockBudget(request));
   const share = (kind: keyof typeof DEPTH_SHARE): number =>
     Math.ceil((depth * DEPTH_SHARE[kind]) / queries.length ** 0.5);
   const isOwn = filter.shared === null;
@@ -55,7 +55,7 @@ export async function planSample(db: Queryable, datasetId: string, request: Requ
   return {
     vectors: readings.map(({ vector }) => vector?.values ?? null),
     unrelated: readings.find(({ vector }) => vector)?.vector?.unrelated ?? 0,
-    terms: termsOf(queries),
+    terms: sampledTerms(queries),
     words: [...new Set(queries.flatMap(({ words }) => words))],
     periods: query.periods.length > 0 ? periodsIn(query.text, filter, await readNewest(db, datasetId, filter.now)) : [],
     toldWithinMs: TOLD_WITHIN_MS,

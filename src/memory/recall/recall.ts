@@ -1,5 +1,4 @@
 import { sql } from "drizzle-orm";
-import { SodaError } from "@/contract/errors";
 import type { MessageBody } from "@/contract/messages/pieces";
 import type { Recall, RecallInput } from "@/contract/recall";
 import { ROOT_SCOPE } from "@/contract/scope";
@@ -12,7 +11,7 @@ import { findDataset, findSharedDatasets } from "@/memory/core/find-dataset";
 import { pendingCount } from "@/memory/episodes/schedule";
 import { DatasetIndex } from "@/memory/index/dataset-index";
 import { refreshIndex } from "@/memory/index/index-cache";
-import { type FoundThread, findThread, type Wanted } from "@/memory/log/find-thread";
+import { type FoundThread, findThreadIn } from "@/memory/log/find-thread";
 import { threadMetadataOf } from "@/memory/log/list-threads";
 import type { DatasetState } from "@/projects/access";
 import { tailStart } from "../working/prompt/budget";
@@ -20,16 +19,16 @@ import { answer, type Read, read, readShared } from "./answer/answer";
 import type { Owner } from "./answer/rank-episodes";
 import { synthesise } from "./answer/synthesise";
 import type { Block } from "./block/block";
-import { budgetOf, type Request } from "./compose";
+import { blockBudget, type Request } from "./compose";
 import { loggedOptionsIn, servedIn } from "./log/served-in";
-import { type EmbeddingWait, embedQuery, NOT_EMBEDDED } from "./query/embed-query";
+import { type EmbeddingWait, embedQuery, NO_EMBEDDING } from "./query/embed-query";
 import { queryTexts } from "./query/query-texts";
-import { searchDataset } from "./search-dataset";
+import { readWithNewVectors } from "./read-index";
 import { Stopwatch } from "./stopwatch";
 import { type RecallFilter, recallFilterOf, sharedFilter, type Tail } from "./view/recall-filter";
 
 /** A recall whose query is already on its way to the embedder. */
-export interface Begun {
+export interface BegunRecall {
   /** Its id in the log, where a second try with less room replaces the first. */
   id: string;
   /** Null for a dataset that nothing was written to. */
@@ -47,8 +46,8 @@ export interface Begun {
   stopwatch: Stopwatch;
 }
 
-/** What a thread brings to a recall. */
-export interface Setting extends Pick<RecallFilter, "admits"> {
+/** What a recall takes from outside its request: from its thread, or else from the project. */
+export interface Surroundings extends Pick<RecallFilter, "admits"> {
   settings: Settings;
   scope?: string;
   tail?: Tail;
@@ -58,13 +57,13 @@ export interface Setting extends Pick<RecallFilter, "admits"> {
 /** @param recent The last messages of the conversation that the query belongs to. */
 export function beginRecall(
   ctx: Context,
-  { dataset, shared }: Pick<Begun, "dataset" | "shared">,
+  { dataset, shared }: Pick<BegunRecall, "dataset" | "shared">,
   input: RecallInput,
   recent?: MessageBody[],
-): Begun {
+): BegunRecall {
   const texts = queryTexts(input.query ?? "", recent, maskFor(ctx.access.settings, maskSecrets));
   const embeds = (dataset || shared.length > 0) && input.embedQuery !== false;
-  const embedding = embeds ? embedQuery(ctx, dataset?.id ?? null, texts) : NOT_EMBEDDED;
+  const embedding = embeds ? embedQuery(ctx, dataset?.id ?? null, texts) : NO_EMBEDDING;
   return {
     id: newId(),
     dataset,
@@ -86,21 +85,21 @@ const pendingQuery = preparedOnce(
   { readsOneDataset: true },
 );
 
-async function readDatasets(ctx: Context, begun: Begun, request: Request, owner: Owner): Promise<Read> {
+async function readDatasets(ctx: Context, begun: BegunRecall, request: Request, owner: Owner): Promise<Read> {
   const { dataset, shared } = begun;
   const readOwn = (index: DatasetIndex): Read => read(index, request, owner);
   // A turn that only stores asks for no block, and needs no index.
-  if (budgetOf(request) === 0 && !request.options.include?.includes("episodes")) {
+  if (blockBudget(request) === 0 && !request.options.include?.includes("episodes")) {
     const [counted] = dataset ? await pendingQuery(ctx.db).execute({ datasetId: dataset.id }) : [];
     return { ...readOwn(new DatasetIndex(null)), ...counted };
   }
   const until = begun.startedAt + request.settings.semantic.embedDeadlineMs;
   let found = dataset
-    ? await searchDataset(ctx, dataset, { request, until }, readOwn)
+    ? await readWithNewVectors(ctx, dataset, { request, until }, readOwn)
     : readOwn(new DatasetIndex(null));
   for (const other of shared) {
     const asked = { ...request, filter: sharedFilter(request.filter, other.name) };
-    found = await searchDataset(ctx, other, { request: asked, until }, (index) => readShared(index, asked, found));
+    found = await readWithNewVectors(ctx, other, { request: asked, until }, (index) => readShared(index, asked, found));
   }
   return found;
 }
@@ -110,21 +109,21 @@ export interface Answered {
   block: Block;
 }
 
-export async function finishRecall(ctx: Context, begun: Begun, setting: Setting): Promise<Recall> {
-  return logRecall(ctx, begun, setting, await answerRecall(ctx, begun, setting));
+export async function finishRecall(ctx: Context, begun: BegunRecall, surroundings: Surroundings): Promise<Recall> {
+  return logRecall(ctx, begun, surroundings, await answerRecall(ctx, begun, surroundings));
 }
 
-export async function answerRecall(ctx: Context, begun: Begun, setting: Setting): Promise<Answered> {
+export async function answerRecall(ctx: Context, begun: BegunRecall, surroundings: Surroundings): Promise<Answered> {
   const { dataset, input, texts, stopwatch } = begun;
-  const { settings, tail, tokenCap } = setting;
+  const { settings, tail, tokenCap } = surroundings;
   const [text = ""] = texts;
   const threadMetadata = dataset && input.where ? await threadMetadataOf(ctx.db, dataset.id) : undefined;
   stopwatch.lap("load");
   const { vectors, degraded } = await begun.embedding(settings.semantic.embedDeadlineMs);
 
   const filter = recallFilterOf(
-    { ...input, scope: input.scope ?? setting.scope },
-    { settings, now: ctx.now(), tail, threadMetadata, admits: setting.admits },
+    { ...input, scope: input.scope ?? surroundings.scope },
+    { settings, now: ctx.now(), tail, threadMetadata, admits: surroundings.admits },
   );
   stopwatch.lap("embed");
 
@@ -147,8 +146,8 @@ export async function answerRecall(ctx: Context, begun: Begun, setting: Setting)
 
 export function logRecall(
   ctx: Context,
-  begun: Begun,
-  { settings, tail }: Setting,
+  begun: BegunRecall,
+  { settings, tail }: Surroundings,
   { recalled, block }: Answered,
 ): Recall {
   const { dataset, shared, input, stopwatch } = begun;
@@ -171,18 +170,7 @@ export function logRecall(
   return recalled;
 }
 
-export async function findThreadIn(
-  ctx: Context,
-  dataset: string | undefined,
-  threadId: string,
-  wanted: Wanted,
-): Promise<FoundThread> {
-  const found = await findThread(ctx, threadId, wanted);
-  if (dataset === undefined || found.dataset.name === dataset) return found;
-  throw new SodaError("not_found", `No thread ${threadId} in this dataset. Check the id and the dataset's name.`);
-}
-
-export function settingOf(found: FoundThread, messageLimit: number): Setting {
+export function surroundingsIn(found: FoundThread, messageLimit: number): Surroundings {
   const { thread, settings } = found;
   const scope = thread.scope === ROOT_SCOPE ? undefined : thread.scope;
   return {
@@ -198,11 +186,11 @@ export async function recall(ctx: Context, input: RecallInput): Promise<Recall> 
   const dataset = await findDataset(ctx, input.dataset);
   const datasets = { dataset, shared: await findSharedDatasets(ctx, input.shared) };
 
-  async function begin(): Promise<[Begun, Setting]> {
+  async function begin(): Promise<[BegunRecall, Surroundings]> {
     if (threadId === undefined) return [beginRecall(ctx, datasets, input), { settings: ctx.access.settings }];
     const found = await findThreadIn(ctx, input.dataset, threadId, { recent: Boolean(query) });
-    return [beginRecall(ctx, datasets, input, found.recent), settingOf(found, messageLimit)];
+    return [beginRecall(ctx, datasets, input, found.recent), surroundingsIn(found, messageLimit)];
   }
-  const [[begun, setting]] = await Promise.all([begin(), dataset && refreshIndex(ctx, dataset)]);
-  return finishRecall(ctx, begun, setting);
+  const [[begun, surroundings]] = await Promise.all([begin(), dataset && refreshIndex(ctx, dataset)]);
+  return finishRecall(ctx, begun, surroundings);
 }

@@ -10,7 +10,7 @@ import { isBelievedFact } from "@/memory/facts/visibility";
 import type { Call, LanguageModel } from "@/models/models";
 import { findCandidates, storedVectors } from "./find-candidates";
 import { judge, type Ruling } from "./judge";
-import { only } from "./nominate";
+import { filterCandidates } from "./nominate";
 
 export interface Consolidation extends Pick<Call, "abortSignal"> {
   datasetId: string;
@@ -36,7 +36,9 @@ export async function consolidateFacts(ctx: Context, step: Consolidation): Promi
 
   const batch = unseen.filter((fact) => fact.mergedInto === null && fact.editedInto === null);
   const nominations = await findCandidates(ctx.db, { datasetId, batch, settings, vectors: storedVectors(ctx, batch) });
-  const possible = only(nominations, (fact, other) => mayBeDuplicates(fact, other.fact, other.cosine, settings));
+  const possible = filterCandidates(nominations, (fact, other) =>
+    mayBeDuplicates(fact, other.fact, other.cosine, settings),
+  );
   const keepsSecrets = !settings.privacy.maskSecrets;
   const call: Call = { projectId, datasetId, purpose: "judge", keepsSecrets, abortSignal };
   const rulings = await judge(possible, { model, settings, call });

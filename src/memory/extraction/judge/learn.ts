@@ -22,10 +22,10 @@ import { applyRulings } from "./apply-rulings";
 import { embedClaims, findCandidates, type Vectors } from "./find-candidates";
 import { judge, type Ruling } from "./judge";
 import { conflictsFor, needsSecondOpinion, type ResolvedLink, resolveLinks, withEndings } from "./links";
-import { type Candidate, type Nomination, type Nominee, only } from "./nominate";
+import { type Candidate, filterCandidates, type Nomination, type Nominee } from "./nominate";
 import { stillRemembered } from "./still-remembered";
 
-export interface Lesson extends Pick<Call, "abortSignal" | "onUsage"> {
+export interface LearnOptions extends Pick<Call, "abortSignal" | "onUsage"> {
   datasetId: string;
   settings: Settings;
   statements: ExtractedStatement[];
@@ -55,16 +55,16 @@ const MOST_ROUNDS = 5;
  * Turns extracted statements into facts. The judge is called only if it has a job. No model runs under the lock, so
  * the commit checks whether facts that changed meanwhile bring new candidates, and only those are judged again.
  */
-export async function learn(ctx: Context, lesson: Lesson): Promise<Committed> {
-  const { datasetId, settings, model, abortSignal, onUsage } = lesson;
+export async function learn(ctx: Context, options: LearnOptions): Promise<Committed> {
+  const { datasetId, settings, model, abortSignal, onUsage } = options;
   const call: Call = { projectId: ctx.access.projectId, datasetId, purpose: "judge", abortSignal, onUsage };
   const judged = new Set<string>();
   const rulings: Ruling[] = [];
 
   let version = await factsVersion(ctx.db, datasetId);
-  const drafted = await draftBatch(ctx.db, lesson);
+  const drafted = await draftBatch(ctx.db, options);
   const vectors = await embedClaims(ctx, newDrafts(drafted), call);
-  let review = await reviewOf(ctx.db, lesson, drafted, vectors, ctx.now());
+  let review = await reviewOf(ctx.db, options, drafted, vectors, ctx.now());
   let unjudged = [...review.doubts, ...review.near];
 
   for (let round = 1; round <= MOST_ROUNDS; round++) {
@@ -73,17 +73,17 @@ export async function learn(ctx: Context, lesson: Lesson): Promise<Committed> {
 
     const committed = await changeDataset(ctx, datasetId, async (change) => {
       const latest = await factsVersion(change.tx, datasetId);
-      const batch = await draftBatch(change.tx, lesson, latest === version ? review.batch : undefined);
+      const batch = await draftBatch(change.tx, options, latest === version ? review.batch : undefined);
       if (batch !== review.batch) {
         version = latest;
-        review = await reviewOf(change.tx, lesson, batch, vectors, change.at);
+        review = await reviewOf(change.tx, options, batch, vectors, change.at);
         const isOpen = (fact: Nominee, other: Candidate): boolean =>
           !judged.has(pairKey(fact, other.fact)) && (other.close || round <= THOROUGH_ROUNDS);
-        unjudged = only([...review.doubts, ...review.near], isOpen);
+        unjudged = filterCandidates([...review.doubts, ...review.near], isOpen);
         if (unjudged.length > 0) return null;
       }
-      await lesson.onCommit?.(change);
-      return commitReview(change, lesson, review, rulings, vectors);
+      await options.onCommit?.(change);
+      return commitReview(change, options, review, rulings, vectors);
     });
     if (committed) return committed;
   }
@@ -94,7 +94,7 @@ export async function learn(ctx: Context, lesson: Lesson): Promise<Committed> {
 
 async function commitReview(
   change: Change,
-  { episodeId, settings }: Lesson,
+  { episodeId, settings }: LearnOptions,
   { batch: reviewed, links, near }: Review,
   rulings: Ruling[],
   vectors: Vectors | null,
@@ -144,7 +144,7 @@ async function factsVersion(db: Queryable, datasetId: string): Promise<number | 
 }
 
 /** `earlier` is a batch drafted against the same facts. It is returned if it still has the right statements. */
-async function draftBatch(db: Queryable, { datasetId, statements }: Lesson, earlier?: Batch): Promise<Batch> {
+async function draftBatch(db: Queryable, { datasetId, statements }: LearnOptions, earlier?: Batch): Promise<Batch> {
   const remembered = await stillRemembered(db, datasetId, statements);
   if (earlier?.drafts.flatMap((draft) => draft.items).length === remembered.length) return earlier;
   return draftClaims(db, datasetId, remembered);
@@ -173,12 +173,12 @@ function nomineeOf(draft: Draft<ExtractedStatement>, statement = draft.items[0])
 
 async function reviewOf(
   db: Queryable,
-  lesson: Lesson,
+  options: LearnOptions,
   batch: Batch,
   vectors: Vectors | null,
   now: Date,
 ): Promise<Review> {
-  const { datasetId, settings } = lesson;
+  const { datasetId, settings } = options;
   const links = await resolveLinks(db, batch, now);
   // A statement does not retire a fact that was told after it, in this batch or before: "I am back in Graz" holds.
   const retiring = links.filter(({ how, statement, target }) => {
@@ -206,7 +206,7 @@ async function reviewOf(
   const linked = new Set(links.flatMap(({ draft, target }) => [draft.id + target.id, target.id + draft.id]));
   const retired = new Set(retiring.map(({ target }) => target.id));
 
-  const near = only(nominations, (fact, other) => {
+  const near = filterCandidates(nominations, (fact, other) => {
     const { id } = other.fact;
     if (linked.has(fact.id + id) || retired.has(id) || other.fact.occasion !== "") return false;
     const statements = drafts.get(fact.id)?.items ?? [];

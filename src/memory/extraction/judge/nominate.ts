@@ -79,7 +79,10 @@ export function nominate(
 }
 
 /** Narrows nominations to some of their pairs. */
-export function only(nominations: Nomination[], keep: (fact: Nominee, other: Candidate) => boolean): Nomination[] {
+export function filterCandidates(
+  nominations: Nomination[],
+  keep: (fact: Nominee, other: Candidate) => boolean,
+): Nomination[] {
   return nominations
     .map(({ fact, candidates }) => ({ fact, candidates: candidates.filter((other) => keep(fact, other)) }))
     .filter(({ candidates }) => candidates.length > 0);

@@ -11,8 +11,8 @@ export async function storeClaims(change: Change, batch: Drafts<Claimed>): Promi
   const written = batch.drafts.filter((draft) => draft.state !== "stored");
   if (written.length === 0 && batch.entities.length === 0) return;
 
-  const standing = written.filter((draft) => draft.mergedInto === null);
-  const named = new Set(standing.flatMap((draft) => [draft.subjectEntityId, draft.objectEntityId]));
+  const kept = written.filter((draft) => draft.mergedInto === null);
+  const named = new Set(kept.flatMap((draft) => [draft.subjectEntityId, draft.objectEntityId]));
   const unused = new Set<string | null>(
     batch.entities.filter(({ id, mergedInto }) => !mergedInto && !named.has(id)).map(({ id }) => id),
   );
@@ -37,7 +37,7 @@ export async function storeClaims(change: Change, batch: Drafts<Claimed>): Promi
     }));
   await insertMany(tx, facts, rows);
 
-  for (const draft of standing.filter(({ state }) => state === "relinked")) {
+  for (const draft of kept.filter(({ state }) => state === "relinked")) {
     const { id, subjectEntityId, objectEntityId, objectType, mergedInto } = draft;
     await tx
       .update(facts)

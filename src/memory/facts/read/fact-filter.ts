@@ -110,9 +110,9 @@ async function mentions(db: Queryable, datasetId: string, nameOrId: string): Pro
     .select({ id: entities.id, mergedInto: entities.mergedInto })
     .from(entities)
     .where(and(eq(entities.datasetId, datasetId), isNamed));
-  const standing = named.map((entity) => entity.mergedInto ?? entity.id);
-  const aliases = await db.select({ id: entities.id }).from(entities).where(isAnyOf(entities.mergedInto, standing));
-  const ids = [...standing, ...aliases.map((alias) => alias.id)];
+  const canonicalIds = named.map((entity) => entity.mergedInto ?? entity.id);
+  const aliases = await db.select({ id: entities.id }).from(entities).where(isAnyOf(entities.mergedInto, canonicalIds));
+  const ids = [...canonicalIds, ...aliases.map((alias) => alias.id)];
   return or(isAnyOf(facts.subjectEntityId, ids), isAnyOf(facts.objectEntityId, ids), eq(facts.objectKey, key));
 }
 

@@ -2,7 +2,7 @@ import { endOf, isPlan, startOf } from "./said-order";
 import type { Rival, TimelineBuilder } from "./timeline-builder";
 import type { Cut, Interval, Span, Telling } from "./types";
 
-type Stretch = Pick<Span, "from" | "until" | "cut">;
+type TimeRange = Pick<Span, "from" | "until" | "cut">;
 
 /** Lays a telling over all that was said before it. Only a firm fact takes time from others, or yields to a plan. */
 export function applyTelling(builder: TimelineBuilder, telling: Telling, isFirm: (factId: string) => boolean): void {
@@ -20,10 +20,10 @@ export function applyTelling(builder: TimelineBuilder, telling: Telling, isFirm:
     return;
   }
   const additive = builder.isAdditive(telling);
-  for (const stretch of stretchesOf(builder, telling, isFirm)) {
-    const rivals = firm ? builder.rivals(telling, stretch.from, stretch.until) : [];
-    for (const rival of rivals) supersede(builder, rival, telling, stretch);
-    join(builder, telling, stretch, additive);
+  for (const range of rangesOf(builder, telling, isFirm)) {
+    const rivals = firm ? builder.rivals(telling, range.from, range.until) : [];
+    for (const rival of rivals) supersede(builder, rival, telling, range);
+    join(builder, telling, range, additive);
   }
 }
 
@@ -57,7 +57,7 @@ function applyEnd(builder: TimelineBuilder, telling: Telling, firm: boolean): vo
 }
 
 /** The time that a telling claims. Saying how things stand, with no word of a change, leaves plans in place. */
-function stretchesOf(builder: TimelineBuilder, telling: Telling, isFirm: (factId: string) => boolean): Stretch[] {
+function rangesOf(builder: TimelineBuilder, telling: Telling, isFirm: (factId: string) => boolean): TimeRange[] {
   const { factId, saidAt } = telling;
   const whole = { from: startOf(telling), until: endOf(telling), cut: null };
   if (telling.ends || telling.validUntil !== null) return [whole];
@@ -71,40 +71,40 @@ function stretchesOf(builder: TimelineBuilder, telling: Telling, isFirm: (factId
   return changesPresent ? [whole] : around(ahead, whole.from);
 }
 
-function around(plans: Rival[], start: number): Stretch[] {
-  const stretches: Stretch[] = [];
+function around(plans: Rival[], start: number): TimeRange[] {
+  const ranges: TimeRange[] = [];
   let from = start;
   for (const { interval, reason } of plans.toSorted((a, b) => a.interval.from - b.interval.from)) {
     const cut = { by: interval.factId, reason, at: interval.from };
-    if (from < interval.from) stretches.push({ from, until: interval.from, cut });
+    if (from < interval.from) ranges.push({ from, until: interval.from, cut });
     from = Math.max(from, interval.until);
   }
-  return from === Infinity ? stretches : [...stretches, { from, until: Infinity, cut: null }];
+  return from === Infinity ? ranges : [...ranges, { from, until: Infinity, cut: null }];
 }
 
 function supersede(
   builder: TimelineBuilder,
   { interval, reason }: Rival,
   by: Telling,
-  taken: Omit<Stretch, "cut">,
+  taken: Omit<TimeRange, "cut">,
 ): void {
   const cut: Cut = { by: by.factId, reason, at: Math.max(taken.from, by.saidAt) };
   if (!builder.erase(interval, { ...taken, cut })) builder.displace(interval, by, cut);
 }
 
-/** Adds a stretch to its fact, as one interval with those that it touches. */
-function join(builder: TimelineBuilder, telling: Telling, stretch: Stretch, additive: boolean): void {
+/** Adds a range to its fact, as one interval with those that it touches. */
+function join(builder: TimelineBuilder, telling: Telling, range: TimeRange, additive: boolean): void {
   const { factId, saidAt, utcOffset, ends } = telling;
   const kind = telling.kind ?? "state";
-  const joined: Interval = { ...stretch, factId, kind, saidAt, utcOffset, ends, additive, begun: stretch.from };
-  for (const interval of builder.track(factId).overlapping(stretch.from - 1, stretch.until + 1)) {
+  const joined: Interval = { ...range, factId, kind, saidAt, utcOffset, ends, additive, begun: range.from };
+  for (const interval of builder.track(factId).overlapping(range.from - 1, range.until + 1)) {
     builder.remove(interval);
     if (interval.from <= joined.from) Object.assign(joined, { from: interval.from, utcOffset: interval.utcOffset });
     if (interval.until >= joined.until) Object.assign(joined, { until: interval.until, cut: interval.cut });
     joined.begun = Math.min(joined.begun, interval.begun);
     joined.ends ||= interval.ends;
     // Telling a plan again once its day has come confirms it, and a plan to go on as before leaves a state a state.
-    const confirms = interval.kind === "plan" && stretch.from <= saidAt;
+    const confirms = interval.kind === "plan" && range.from <= saidAt;
     if (telling.kind === null ? !confirms : telling.kind === "plan") joined.kind = interval.kind;
   }
   builder.add(joined);

@@ -34,8 +34,8 @@ export function computeTimeline(evidence: Evidence): Map<string, FactTimeline> {
     .filter((telling) => telling.confidence >= minConfidence || !isFirm(telling.factId))
     .sort(bySaidOrder);
   const byFact = groupBy(counted, (telling) => telling.factId);
-  const standing = new Set([...byFact.values()].flatMap(standingTellings));
-  const tellings = counted.filter((telling) => standing.has(telling));
+  const unvoided = new Set([...byFact.values()].flatMap(unvoidedTellings));
+  const tellings = counted.filter((telling) => unvoided.has(telling));
   // A plan with no day never takes effect.
   const undated = new Set(tellings.filter(isUndatedPlan).map((telling) => telling.factId));
   const claims = evidence.claims.map((claim) => (undated.has(claim.id) ? { ...claim, oneValueSlot: null } : claim));
@@ -70,13 +70,13 @@ function isUndatedPlan({ kind, validAtPrecision }: Telling): boolean {
 }
 
 /** One fact's tellings, less those that later words voided. A plan that is told as an event has become that event. */
-function standingTellings(told: Telling[]): Telling[] {
+function unvoidedTellings(told: Telling[]): Telling[] {
   const voiding = told.filter(({ voids }) => voids !== null);
   const isVoided = (telling: Telling): boolean =>
     voiding.some((later) => precedes(telling, later) && (later.voids === "corrected" || isPlan(telling)));
-  const standing = told.filter((telling) => telling.voids === null && !isVoided(telling));
-  const events = standing.filter(({ kind }) => kind === "event");
-  return events.length > 0 ? events : standing;
+  const unvoided = told.filter((telling) => telling.voids === null && !isVoided(telling));
+  const events = unvoided.filter(({ kind }) => kind === "event");
+  return events.length > 0 ? events : unvoided;
 }
 
 /** All that is left of a fact that never held: where it would have begun, and why it did not. */

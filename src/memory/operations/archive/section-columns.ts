@@ -16,7 +16,7 @@ const SHAPE_OF_TYPE: Record<string, z.ZodType> = {
   PgTimestamp: time.transform((iso) => new Date(iso)),
 };
 
-export function namesIn(list = ""): string[] {
+export function columnNames(list = ""): string[] {
   return list.match(/\w+/g) ?? [];
 }
 
@@ -28,7 +28,7 @@ export function archivedColumns({
   shapes = {},
   added = {},
 }: Section): Record<string, PgColumn> {
-  const archived = new Set([...namesIn(plain), ...Object.keys({ ...links, ...shapes, ...added })]);
+  const archived = new Set([...columnNames(plain), ...Object.keys({ ...links, ...shapes, ...added })]);
   return Object.fromEntries(Object.entries(getTableColumns(table)).filter(([key]) => archived.has(key)));
 }
 

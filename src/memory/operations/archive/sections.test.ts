@@ -3,7 +3,7 @@ import { getTableColumns, getTableName, is } from "drizzle-orm";
 import { getTableConfig, PgTable } from "drizzle-orm/pg-core";
 import { expect, it } from "vitest";
 import { datasets } from "@/db/schema/datasets";
-import { archivedColumns, namesIn } from "./section-columns";
+import { archivedColumns, columnNames } from "./section-columns";
 import { DERIVED_TABLES, LOCAL_COLUMNS, sections } from "./sections";
 
 const files = readdirSync(new URL("../../../db/schema", import.meta.url)).filter((file) => !file.includes(".test."));
@@ -23,10 +23,10 @@ it("archives every table that a dataset owns, or declares it derived", () => {
 it.each(sections)("archives every column of a $kind, or declares it derived", (section) => {
   const { table, plain, links = {}, shapes = {}, added = {}, derived } = section;
   const named = [
-    ...namesIn(plain),
+    ...columnNames(plain),
     ...Object.keys(links),
     ...Object.keys({ ...shapes, ...added }),
-    ...namesIn(derived),
+    ...columnNames(derived),
   ];
   const columns = Object.keys(getTableColumns(table)).filter((key) => !LOCAL_COLUMNS.includes(key));
   expect(named.sort()).toEqual(columns.sort());

@@ -7,7 +7,7 @@ import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import type { Change } from "@/memory/core/change-dataset";
 import { wakeNextEpisode } from "@/memory/episodes/queue";
-import { scrubTombstones } from "@/memory/erasure/tombstone";
+import { scrubTombstones } from "@/memory/erasure/erase-facts";
 import { recomputeTimeline } from "@/memory/facts/timeline/recompute-timeline";
 import { maskRestoredSecrets } from "../secrets/mask-stored-secrets";
 import { type Batch, readArchive, refusal } from "./read-archive";

@@ -37,7 +37,7 @@ const SHARED = 0.7;
 /** Another time zone, or day and month the other way round, moves a time by a multiple of this. */
 const ZONE_STEP_MS = 15 * MINUTE_MS;
 
-export function namesIn({ messages }: SentThread, key: string): (ReceiptNames | null)[] {
+export function receiptNamesOf({ messages }: SentThread, key: string): (ReceiptNames | null)[] {
   return messages.map((message) =>
     message.id
       ? namesById({ id: key, key }, { ...message, id: message.id, contentHash: contentHashOf(bodyOf(message)) })

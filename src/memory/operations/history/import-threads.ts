@@ -19,7 +19,7 @@ import { reachedTrigger } from "@/memory/working/prompt/budget";
 import { appendInChange, numberRows, totalsWith } from "../threads/add-messages";
 import { emptyThread } from "../threads/create-thread";
 import { leaveMessages } from "./branches";
-import { type Comparison, compareImport, namesIn, type SentThread } from "./compare-import";
+import { type Comparison, compareImport, receiptNamesOf, type SentThread } from "./compare-import";
 
 type Facts = ImportThreadsInput["facts"];
 
@@ -92,7 +92,7 @@ async function loadKnown(change: Change, sent: SentThread[]): Promise<Known> {
     .select()
     .from(threads)
     .where(and(eq(threads.datasetId, change.datasetId), mayBeIt));
-  const named = sent.map((thread) => ({ thread, names: namesIn(thread, thread.key) }));
+  const named = sent.map((thread) => ({ thread, names: receiptNamesOf(thread, thread.key) }));
   const all = named.flatMap(({ names }) => names.filter((name) => name !== null));
   const receiptOf = receiptFinder(await findReceipts(change, all));
   return {
@@ -104,7 +104,7 @@ async function loadKnown(change: Change, sent: SentThread[]): Promise<Known> {
 /** Picks the thread that is this conversation, or else the first key that is free. */
 async function findTarget(change: Change, sent: SentThread, known: Known): Promise<Comparison & { key: string }> {
   async function under(key: string): Promise<Comparison & { key: string }> {
-    const names = key === sent.key ? [] : namesIn(sent, key);
+    const names = key === sent.key ? [] : receiptNamesOf(sent, key);
     const found = await findReceipts(
       change,
       names.filter((name) => name !== null),

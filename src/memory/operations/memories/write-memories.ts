@@ -61,8 +61,8 @@ const RETRY_MS = 60 * MINUTE_MS;
  * each time. One that was deleted has no twin, and is known by its place among the user's other messages.
  */
 function findRepeated(stored: Message[], sent: NewMessage[]): (Message | undefined)[] {
-  const wordsOf = (message: NewMessage): string => `${roleOf(message)} ${spokenText(message)}`;
-  const [tail, head] = [stored.map(wordsOf), sent.map(wordsOf)];
+  const lineOf = (message: NewMessage): string => `${roleOf(message)} ${spokenText(message)}`;
+  const [tail, head] = [stored.map(lineOf), sent.map(lineOf)];
   const end = (stored.at(-1)?.sequenceNumber ?? 0) + 1;
   const bySequence = new Map(stored.map((message) => [message.sequenceNumber, message]));
   for (let start = Math.max(1, end - sent.length); start < end; start++) {

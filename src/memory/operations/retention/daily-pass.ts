@@ -9,7 +9,8 @@ import { Lease, type LeasedTable } from "@/memory/core/lease";
 import { type MaintenanceTask, nextDataset } from "@/memory/core/maintenance-task";
 import { obstacleIn, retryAfterOf } from "@/models/waits";
 import { AuditTrail } from "@/projects/audit/audit-trail";
-import { expiries, maintenanceTasks } from "./maintenance-tasks";
+import { expiries } from "./apply-retention";
+import { maintenanceTasks } from "./maintenance-tasks";
 
 type Pass = typeof dailyPasses.$inferSelect;
 type Progress = Pick<Pass, "chore" | "reached" | "failures" | "dueAt">;

@@ -17,11 +17,11 @@ export function isExpiredFact(ctx: Context): SQL | null {
   const cutoff = cutoffOf(ctx, ctx.access.settings.retention.supersededFactDays);
   if (!cutoff) return null;
   const isRecent = or(isNull(spans.invalidAt), gte(spans.invalidAt, cutoff));
-  const standing = subquery
+  const unexpired = subquery
     .select({ id: spans.id })
     .from(spans)
     .where(and(eq(spans.factId, facts.id), isNull(spans.replacedAt), isRecent));
-  return and(not(facts.pinned), isBelievedFact(), notExists(standing)) ?? null;
+  return and(not(facts.pinned), isBelievedFact(), notExists(unexpired)) ?? null;
 }
 
 /**

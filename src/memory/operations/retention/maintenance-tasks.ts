@@ -1,19 +1,16 @@
 import { and, eq, exists, isNull, lt, not, type SQL } from "drizzle-orm";
-import type { AppliedRetention } from "@/contract/retention";
 import { datasets } from "@/db/schema/datasets";
 import { facts } from "@/db/schema/facts";
 import { restores } from "@/db/schema/restores";
 import { subquery } from "@/db/subquery";
-import { unlessForgotten } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
-import { cutoffOf, type MaintenanceTask, nextDataset } from "@/memory/core/maintenance-task";
+import { cutoffOf, type MaintenanceTask } from "@/memory/core/maintenance-task";
 import { consolidateFacts } from "@/memory/extraction/judge/consolidate-facts";
 import { pruneRemovals } from "@/memory/index/prune-removals";
 import { expireRecalls } from "@/memory/recall/log/expire-recalls";
 import { expireDatasets } from "./expire-datasets";
 import { expireFacts } from "./expire-facts";
 import { expireMessages } from "./expire-messages";
-import { previewRetention } from "./preview-retention";
 
 /** How long the pieces of an archive wait for the rest. */
 const RESTORE_DAYS = 7;
@@ -58,28 +55,3 @@ export const maintenanceTasks: MaintenanceTask[] = [
   pruneRemovals,
   consolidate,
 ];
-
-const BUDGET_MS = 10_000;
-
-export const expiries = [
-  ["datasets", expireDatasets],
-  ["messages", expireMessages],
-  ["supersededFacts", expireFacts],
-] as const;
-
-/** Deletes what has outlived the project's periods, without waiting for the daily pass. */
-export async function applyRetention(ctx: Context, { dryRun }: { dryRun: boolean }): Promise<AppliedRetention> {
-  if (dryRun) return { deleted: (await previewRetention(ctx, {})).wouldDelete, more: false };
-  const deadline = performance.now() + BUDGET_MS;
-  const deleted = { messages: 0, supersededFacts: 0, datasets: 0 };
-  for (const [kind, task] of expiries) {
-    let datasetId = await nextDataset(ctx, task, null);
-    while (datasetId) {
-      const { count, more } = (await unlessForgotten(task.step(ctx, datasetId))) ?? { count: 0, more: false };
-      deleted[kind] += count;
-      if (performance.now() > deadline) return { deleted, more: true };
-      if (!more) datasetId = await nextDataset(ctx, task, datasetId);
-    }
-  }
-  return { deleted, more: false };
-}

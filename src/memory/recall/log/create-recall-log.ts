@@ -21,11 +21,8 @@ async function store(tx: Transaction, entries: RecallEntry[]): Promise<void> {
   // Two statements, since one that waited for this lock may give the row as it was before the wait. In order, or
   // two instances could each hold a dataset that an erasure waits for, and wait for the other's erasure.
   await tx.select({ id: datasets.id }).from(datasets).where(named).orderBy(datasets.id).for("key share");
-  const visibility = await tx
-    .select({ id: datasets.id, erasedVersion: datasets.erasedVersion })
-    .from(datasets)
-    .where(named);
-  const erasedVersions = new Map(visibility.map(({ id, erasedVersion }) => [id, erasedVersion]));
+  const found = await tx.select({ id: datasets.id, erasedVersion: datasets.erasedVersion }).from(datasets).where(named);
+  const erasedVersions = new Map(found.map(({ id, erasedVersion }) => [id, erasedVersion]));
   const rows = entries.flatMap(({ dataset, projectId: _, sharedIds: _shared, at, ...entry }) => {
     const erasedVersion = dataset && erasedVersions.get(dataset.id);
     if (!dataset || erasedVersion == null) return [];

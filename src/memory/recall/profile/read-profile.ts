@@ -6,13 +6,14 @@ import { formatDay, formatTime } from "@/contract/time";
 import type { Stretch } from "@/memory/core/text/sentences";
 import { CONSTRAINT, ENDED, IDENTITY, INSTRUCTION, TRAIT } from "@/memory/core/text/traits/traits";
 import { countedTellings, spanHolds } from "@/memory/facts/visibility";
+import { passageLines, pinnedNoteLine } from "@/memory/notes/note-lines";
 import { countTokens } from "@/models/tokens";
 import type { Profile } from "../block/block";
 import { factLine } from "../block/lines";
 import { messageHiddenReason } from "../view/recall-filter";
 import { View } from "../view/view";
+import { leadingPassages, pinnedNotes } from "../view/visible-notes";
 import { liveStatements } from "./live-statements";
-import { pinnedNoteLines } from "./pinned-notes";
 import { type FactStatement, passagesUnder, type SaidStatement, type Statement, TIMELESS } from "./statements";
 
 const HEADING = "# PROFILE of the user\n";
@@ -77,13 +78,38 @@ export function readProfile(asked: View, settings: Settings["semantic"], blockTo
         ...sentence,
         isWithdrawn: false,
       })),
-      ...hidden.flatMap(wordsOf).map((stretch) => ({ ...stretch, isWithdrawn: true })),
+      ...hidden.flatMap(statedAt).map((stretch) => ({ ...stretch, isWithdrawn: true })),
     ],
   };
 }
 
+type NoteLines = Pick<Profile, "text" | "tokens" | "lines" | "notePassageIds">;
+
+/** The pinned notes that fit whole in `room` tokens. The start of a longer one leads the block's notes. */
+function pinnedNoteLines(view: View, room: number): NoteLines {
+  const shown: NoteLines = { text: "", tokens: 0, lines: [], notePassageIds: [] };
+  for (const pinned of pinnedNotes(view)) {
+    const { note, version } = pinned;
+    const passages = version.passages.length > room ? [] : leadingPassages(pinned, Infinity);
+    const own = passages.reduce((sum, { tokens }) => sum + tokens, 0);
+    if (!passages[0] || shown.tokens + own > room) continue;
+    const title = pinnedNoteLine(passages[0].title);
+    const tokens = own + countTokens(title);
+    if (shown.tokens + tokens > room) continue;
+    shown.text += title + passages.map(passageLines).join("");
+    shown.tokens += tokens;
+    shown.notePassageIds.push(...passages.map(({ id }) => id));
+    shown.lines.push({
+      text: passages.map(({ heading, text }) => (heading ? `(${heading}) ${text}` : text)).join("\n"),
+      kind: "pin",
+      source: { factId: null, messageId: null, noteId: note.id, saidAt: formatTime(version.recordedAt) },
+    });
+  }
+  return shown;
+}
+
 /** Where the user said it. */
-function wordsOf(statement: Statement): (Stretch & { messageId: string })[] {
+function statedAt(statement: Statement): (Stretch & { messageId: string })[] {
   if ("message" in statement) return [{ messageId: statement.message.id, start: statement.start, end: statement.end }];
   return statement.fact.tellings.flatMap(({ messageId, quote, quoteStart: start }) =>
     messageId === null || quote === null || start === null ? [] : { messageId, start, end: start + quote.length },

@@ -18,7 +18,7 @@ export interface QueryEmbedding {
 /** Waits for an embedding that is under way, until `deadlineMs` after it began. */
 export type EmbeddingWait = (deadlineMs: number) => Promise<QueryEmbedding>;
 
-export const NOT_EMBEDDED: EmbeddingWait = async () => ({ vectors: [], degraded: [] });
+export const NO_EMBEDDING: EmbeddingWait = async () => ({ vectors: [], degraded: [] });
 
 export function scaled(text: string, values: Float32Array, scale: EmbedderScale): ScaledVector | null {
   return canRead(scale, text) ? { values, unrelated: scale.unrelated, sensitive: scale.sensitive } : null;
@@ -38,7 +38,7 @@ function knownScale({ caches, access }: Context, embedder: Embedder): Promise<Em
 /** Starts at once, so that the embedder works while the database does. Its failure is never recall's failure. */
 export function embedQuery(ctx: Context, datasetId: string | null, texts: string[]): EmbeddingWait {
   const { embedder } = ctx.models;
-  if (texts.length === 0) return NOT_EMBEDDED;
+  if (texts.length === 0) return NO_EMBEDDING;
   if (!embedder) return async () => ({ vectors: [], degraded: ["no_embedder"] });
 
   const startedAt = performance.now();

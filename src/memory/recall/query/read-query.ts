@@ -88,7 +88,7 @@ export function readQuery(
   const speakersOf = (word: TopicWord): Speaker[] =>
     [...index.passages.speakersByWord.get(nameIn(word))].filter(({ name }) => !ROLES.includes(name));
   const topic = chosen.filter((word) => speakersOf(word).length === 0);
-  const terms = termsOf(index, topic.length > 0 ? topic : chosen);
+  const terms = weightedTerms(index, topic.length > 0 ? topic : chosen);
   const speakers = new Set(chosen.flatMap(speakersOf).map(({ name }) => name));
   const [newest] = index.passages.timeline.newestFirst(-Infinity, filter.validAt?.(0) ?? filter.now);
   return {
@@ -101,7 +101,7 @@ export function readQuery(
     speakers,
     // A date in an earlier turn was not asked about.
     periods: alone?.periods ?? periodsIn(text, filter, newest),
-    place: alone ? alone.place : placeIn(text),
+    place: alone ? alone.place : listPlaceAsked(text),
     sensitiveTopics: sensitiveTopicsOf(text),
     asks: {
       when: CUES.asksWhen.test(text),
@@ -142,13 +142,13 @@ export function isAtPlace({ item, message }: IndexedPassage, { place }: Query): 
 }
 
 /** "Which did I buy first?" and "my second job" name no place in a list. */
-function placeIn(text: string): number | null {
+function listPlaceAsked(text: string): number | null {
   if (CUES.lastItem.test(text)) return Infinity;
   const place = listPlaceIn(text.replace(/\b(?:my|our|his|her) \w+/gi, ""));
   return place === 1 && CUES.firstPerson.test(text) && !CUES.asksAssistant.test(text) ? null : place;
 }
 
-function termsOf({ passages, facts, notes }: DatasetIndex, words: TopicWord[]): Term[] {
+function weightedTerms({ passages, facts, notes }: DatasetIndex, words: TopicWord[]): Term[] {
   const collections = [passages.all, passages.replies, facts.all, notes.current];
   const all = [...new Map(words.map((word) => [termOf(word.word), word]))].map(([term, { word, stem }]) => {
     const here = Math.max(...collections.map(({ keywords }) => keywords.shareWith(term, stem)));

@@ -50,7 +50,7 @@ function secretByName({ title, heading, text, tokens }: IndexedNotePassage): num
   return tokens <= BARE_VALUE_TOKENS ? traitsOf(`${heading || title}: ${text}`) & TRAIT.secret : 0;
 }
 
-function traitsOfPassage(passage: IndexedNotePassage): number {
+function traitsOfNotePassage(passage: IndexedNotePassage): number {
   const traits = passageTraits.get(passage) ?? traitsOf(passage.text) | secretByName(passage);
   passageTraits.set(passage, traits);
   return traits;
@@ -63,12 +63,12 @@ function isRemark({ view }: Search, version: NoteVersion): boolean {
 
 /** A policy's prices and a leaflet's illnesses are nobody's private matter, but a password in one is still a secret. */
 export function sensitiveTopicsOfNote({ traits, passage }: NoteCandidate): number {
-  return (traits & SENSITIVE) | (traitsOfPassage(passage) & TRAIT.secret);
+  return (traits & SENSITIVE) | (traitsOfNotePassage(passage) & TRAIT.secret);
 }
 
 function noteOf(search: Search, passage: IndexedNotePassage, version: NoteVersion): NoteCandidate {
   const { id, text, tokens, note } = passage;
-  const traits = isRemark(search, version) ? traitsOfPassage(passage) & ~TRAIT.statesNothing : 0;
+  const traits = isRemark(search, version) ? traitsOfNotePassage(passage) & ~TRAIT.statesNothing : 0;
   // Nobody said it, so nothing that is said later counts as its update.
   const description = { kind: "note" as const, id, text, tokens, speaker: id, saidAt: version.recordedAt, traits };
   const place = placeIn(version, passage) ?? 0;
@@ -105,7 +105,7 @@ function recentRemarks(search: Search): IndexedNotePassage[] {
   return remarks;
 }
 
-function comparePassages(a: IndexedNotePassage, b: IndexedNotePassage): number {
+function compareNotePassages(a: IndexedNotePassage, b: IndexedNotePassage): number {
   return compareNotes(a.note, b.note) || b.number - a.number;
 }
 
@@ -128,7 +128,7 @@ function findNotes(search: Search): NoteCandidate[] {
   const ofPast = view.filter.asOf < Infinity || view.filter.validAt ? new Matches(past, query) : null;
   const matchesOf = ({ id }: IndexedNotePassage): typeof ofCurrent => (ofPast && past.get(id) ? ofPast : ofCurrent);
   const strengthOf = (passage?: IndexedNotePassage): number => (passage ? matchesOf(passage).of(passage).strength : 0);
-  const wanted = { depth: Math.ceil(search.depth * DEPTH_SHARE), allows, compare: comparePassages };
+  const wanted = { depth: Math.ceil(search.depth * DEPTH_SHARE), allows, compare: compareNotePassages };
   const best = [...ofCurrent.best(wanted), ...(ofPast?.best(wanted) ?? [])];
   best.sort((a, b) => strengthOf(b) - strengthOf(a));
 

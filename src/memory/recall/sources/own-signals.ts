@@ -13,7 +13,7 @@ const PHRASE_GAP = 10;
 const SHORT_REPLY_TOKENS = 16;
 
 /** What a text is like, whatever the query. */
-interface Wording {
+interface TextCues {
   question: number;
   firstPerson: number;
   time: number;
@@ -21,21 +21,21 @@ interface Wording {
   change: number;
 }
 
-/** An item is replaced when its text changes, so its wording is read once. */
-const wordings = new WeakMap<object, Wording>();
+/** An item is replaced when its text changes, so its cues are read once. */
+const knownCues = new WeakMap<object, TextCues>();
 
-export function wordingOf(item: object, text: string): Wording {
-  const known = wordings.get(item);
+export function cuesOf(item: object, text: string): TextCues {
+  const known = knownCues.get(item);
   if (known) return known;
-  const wording = {
+  const cues = {
     question: +CUES.question.test(text),
     firstPerson: +CUES.firstPerson.test(text),
     time: +CUES.time.test(text),
     number: +CUES.number.test(text),
     change: +CUES.change.test(text),
   };
-  wordings.set(item, wording);
-  return wording;
+  knownCues.set(item, cues);
+  return cues;
 }
 
 /** The words that open a list, and a short question, state nothing. The rest is read only if it comes to be shown. */
@@ -92,16 +92,16 @@ export function setOwnSignals(candidate: Candidate, item: object, match: Match):
   }
   signals[S.phrase] = Math.log1p(phrasesIn(text, query, termMask));
 
-  const wording = wordingOf(item, text);
+  const cues = cuesOf(item, text);
   signals[S.length] = Math.log(Math.min(Math.max(candidate.tokens, 8), 80) / 25);
-  signals[S.question] = wording.question;
-  signals[S.firstPerson] = wording.firstPerson;
-  signals[S.time] = wording.time;
-  signals[S.number] = wording.number;
-  signals[S.change] = wording.change;
-  signals[S.timeAsked] = query.asks.when ? wording.time : 0;
+  signals[S.question] = cues.question;
+  signals[S.firstPerson] = cues.firstPerson;
+  signals[S.time] = cues.time;
+  signals[S.number] = cues.number;
+  signals[S.change] = cues.change;
+  signals[S.timeAsked] = query.asks.when ? cues.time : 0;
   signals[S.topicAsked] = query.sensitiveTopics & traits ? 1 : 0;
-  signals[S.amountAsked] = query.asks.amount ? wording.number : 0;
+  signals[S.amountAsked] = query.asks.amount ? cues.number : 0;
   const matching = Math.tanh(2 * match.strength);
   signals[S.conditionalInstruction] = traits & TRAIT.conditionalInstruction ? 1 : 0;
   signals[S.instruction] = traits & INSTRUCTION ? matching : 0;

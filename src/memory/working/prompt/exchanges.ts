@@ -29,7 +29,7 @@ export interface Exchange {
   hasLateResult: boolean;
 }
 
-interface Draft {
+interface OpenExchange {
   first: number;
   last: number;
   /** One message, or the items of one reply from the Responses API. */
@@ -67,7 +67,7 @@ function isReasoning(body: MessageBody | undefined): boolean {
 }
 
 /** The Responses API gives one reply as several items: reasoning, a message, calls. None may be parted from the next. */
-function continuesReply({ leads, answers, late }: Draft, body: MessageBody): boolean {
+function continuesReply({ leads, answers, late }: OpenExchange, body: MessageBody): boolean {
   const pair = [leads.at(-1) as MessageBody, body];
   return answers.length + late.length === 0 && pair.every((one) => roleOf(one) === "assistant") && pair.some(isItem);
 }
@@ -77,7 +77,7 @@ function geminiId({ source = {} }: ToolLink): unknown {
   return (source[toolField(source) ?? ""] as MessageBody | undefined)?.id;
 }
 
-function finish({ first, last, leads, answers, late, unanswered, isStray }: Draft, isOpen: boolean): Exchange {
+function finish({ first, last, leads, answers, late, unanswered, isStray }: OpenExchange, isOpen: boolean): Exchange {
   const placeholders = isOpen ? [] : [...unanswered].map((link) => resultMessage(link, NO_RESULT));
   const all = [...answers, ...late, ...placeholders];
   const isRepaired = all.length > answers.length && all.every((body) => body.role === "user");
@@ -102,12 +102,12 @@ function finish({ first, last, leads, answers, late, unanswered, isStray }: Draf
  * nearest earlier unanswered call of its id. A call that the conversation left behind gets a placeholder.
  */
 export function exchangesOf(messages: Shown[]): Exchange[] {
-  const drafts: Draft[] = [];
-  const waiting = new Map<string, { draft: Draft; link: ToolLink }[]>();
+  const drafts: OpenExchange[] = [];
+  const waiting = new Map<string, { draft: OpenExchange; link: ToolLink }[]>();
   /** The exchange whose results may follow in place. */
-  let open: Draft | undefined;
+  let open: OpenExchange | undefined;
 
-  function begin(sequence: number, lead: MessageBody, calls: ToolLink[], isStray = false): Draft {
+  function begin(sequence: number, lead: MessageBody, calls: ToolLink[], isStray = false): OpenExchange {
     let draft = drafts.at(-1);
     if (!draft || !continuesReply(draft, lead)) {
       draft = { first: sequence, last: sequence, leads: [], answers: [], late: [], unanswered: new Set(), isStray };
@@ -123,7 +123,7 @@ export function exchangesOf(messages: Shown[]): Exchange[] {
     return draft;
   }
 
-  function answer(sequence: number, result: ToolLink): Draft | undefined {
+  function answer(sequence: number, result: ToolLink): OpenExchange | undefined {
     const calls = waiting.get(result.id) ?? [];
     const id = geminiId(result);
     const named = id ? calls.findLastIndex(({ link }) => geminiId(link) === id) : -1;

@@ -62,7 +62,7 @@ function lackingVectors({ facts, notes, passages }: DatasetIndex, { readings, fi
  *
  * @param until How long they are waited for, by `performance.now()`.
  */
-export async function searchDataset<T>(
+export async function readWithNewVectors<T>(
   ctx: Context,
   dataset: DatasetState,
   { request, until }: { request: Request; until: number },

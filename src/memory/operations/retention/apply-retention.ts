@@ -1,14 +1,16 @@
 import { and, count, eq, not, type SQL, sql } from "drizzle-orm";
-import type { PreviewRetentionInput, RetentionPreview } from "@/contract/retention";
+import type { AppliedRetention, PreviewRetentionInput, RetentionPreview } from "@/contract/retention";
 import { resolveSettings } from "@/contract/settings/settings";
 import { datasets } from "@/db/schema/datasets";
 import { facts } from "@/db/schema/facts";
 import { messages, threads } from "@/db/schema/threads";
+import { unlessForgotten } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { reachable } from "@/memory/core/find-dataset";
-import { isIdleDataset } from "./expire-datasets";
-import { isExpiredFact } from "./expire-facts";
-import { isExpiredMessage } from "./expire-messages";
+import { nextDataset } from "@/memory/core/maintenance-task";
+import { expireDatasets, isIdleDataset } from "./expire-datasets";
+import { expireFacts, isExpiredFact } from "./expire-facts";
+import { expireMessages, isExpiredMessage } from "./expire-messages";
 
 const NAMES_SHOWN = 100;
 
@@ -59,4 +61,29 @@ export async function previewRetention(asked: Context, periods: PreviewRetention
     },
     idleDatasets: idle.map(({ name }) => name),
   };
+}
+
+const BUDGET_MS = 10_000;
+
+export const expiries = [
+  ["datasets", expireDatasets],
+  ["messages", expireMessages],
+  ["supersededFacts", expireFacts],
+] as const;
+
+/** Deletes what has outlived the project's periods, without waiting for the daily pass. */
+export async function applyRetention(ctx: Context, { dryRun }: { dryRun: boolean }): Promise<AppliedRetention> {
+  if (dryRun) return { deleted: (await previewRetention(ctx, {})).wouldDelete, more: false };
+  const deadline = performance.now() + BUDGET_MS;
+  const deleted = { messages: 0, supersededFacts: 0, datasets: 0 };
+  for (const [kind, task] of expiries) {
+    let datasetId = await nextDataset(ctx, task, null);
+    while (datasetId) {
+      const { count, more } = (await unlessForgotten(task.step(ctx, datasetId))) ?? { count: 0, more: false };
+      deleted[kind] += count;
+      if (performance.now() > deadline) return { deleted, more: true };
+      if (!more) datasetId = await nextDataset(ctx, task, datasetId);
+    }
+  }
+  return { deleted, more: false };
 }
