@@ -1,6 +1,8 @@
 import type { ModelMessage, SystemModelMessage } from "ai";
 import { isRecord, partsOf } from "@/contract/messages/pieces";
-import { toJson } from "./agent-memory-journal";
+import type { CallOptions } from "./connection";
+import { messageOf } from "./errors";
+import { countStored } from "./messages";
 import type { Message, Prepared } from "./types";
 
 /** AI SDK 6 passes the whole run in `messages`. Version 7 passes the last prompt there, and the run beside it. */
@@ -25,12 +27,12 @@ interface FinishEvent {
 export interface LoopHooks {
   /** Stores what is new in the run, and gives the step a prompt that is within budget. */
   prepareStep(options: StepOptions): Promise<StepPrompt>;
-  /** Stores the last step of the run. */
+  /** Stores the last step of the run. If Soda is down, it keeps trying until the client's timeout. */
   onFinish(event: FinishEvent): Promise<void>;
 }
 
 interface LoopThread {
-  append(messages: readonly object[]): Promise<void>;
+  append(messages: readonly object[], call?: CallOptions): Promise<void>;
   prepare(): Promise<Prepared>;
   /** The thread's last messages, newest first. */
   newest(count: number): Promise<Message[]>;
@@ -39,12 +41,7 @@ interface LoopThread {
 /** How many of a run's opening messages repeat the end of the thread, as when it resumes after a tool's approval. */
 async function countRepeated(thread: LoopThread, opening: ModelMessage[]): Promise<number> {
   if (!opening.some((message) => message.role === "assistant")) return 0;
-  const said = ({ role, content }: Record<string, unknown>): string => toJson([role, content]);
-  const stored = (await thread.newest(opening.length)).map(said);
-  const sent = opening.map(said);
-  const endsThread = (last: number): boolean =>
-    stored.slice(0, last + 1).every((text, back) => text === sent[last - back]);
-  return stored.length === 0 ? 0 : sent.findLastIndex((_, last) => endsThread(last)) + 1;
+  return countStored(opening, await thread.newest(opening.length));
 }
 
 /** Version 7 tags a file's address, and wants back the URL object that JSON made a string. */
@@ -70,10 +67,10 @@ export function loopHooks(thread: LoopThread): LoopHooks {
   let opening: ModelMessage[] = [];
   let stored = 0;
 
-  function storeNew(run: ModelMessage[]): Promise<void> {
+  function storeNew(run: ModelMessage[], call?: CallOptions): Promise<void> {
     const added = run.slice(stored);
     stored = run.length;
-    return thread.append(added);
+    return thread.append(added, call);
   }
 
   return {
@@ -89,11 +86,19 @@ export function loopHooks(thread: LoopThread): LoopHooks {
       return initialMessages ? withInstructions(prompt, initialInstructions) : { messages: prompt };
     },
 
-    onFinish(event) {
+    async onFinish(event) {
       const responses = event.responseMessages ?? event.response.messages;
       // The results of approved calls come ahead of the first step, and so were part of the opening.
       const firstReply = responses.findIndex((message) => message.role === "assistant");
-      return storeNew([...opening, ...(firstReply === -1 ? [] : responses.slice(firstReply))]);
+      const run = [...opening, ...(firstReply === -1 ? [] : responses.slice(firstReply))];
+      try {
+        // No later step will send these again.
+        await storeNew(run, { maxRetries: Infinity });
+      } catch (error) {
+        // The AI SDK hides what this function throws.
+        console.error(`Soda did not store the end of this run. ${messageOf(error)}`);
+        throw error;
+      }
     },
   };
 }

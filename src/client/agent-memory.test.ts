@@ -1,6 +1,7 @@
 import { generateText, simulateReadableStream, stepCountIs, streamText, tool } from "ai";
 import { MockLanguageModelV3 } from "ai/test";
-import { expect, test, vi } from "vitest";
+import * as ai7 from "ai-7";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { serveApi } from "@/testing/serve-api";
 import { setUpTestApp } from "@/testing/test-app";
@@ -135,6 +136,53 @@ test("sends a message again after an outage, once, and stores an image's bytes a
     memory.append([{ role: "user", content: [{ type: "image", image: Buffer.from("PNG") }] }]),
   ).rejects.toThrow();
   expect((await memory.prepare()).messages).toEqual([{ role: "user", content: [{ type: "image", image: "UE5H" }] }]);
+});
+
+test.each([
+  [6, generateText],
+  [7, ai7.generateText],
+])("the last reply outlasts a restart of Soda, with AI SDK %i", async (_version, generate) => {
+  const network = vi.fn(fetch);
+  const client = await connect({ fetch: network });
+  const memory = agentMemory({ client, dataset: "agent" });
+  const model = scriptedAgent(() => {
+    for (let tries = 0; tries < 3; tries++) network.mockRejectedValueOnce(new TypeError("fetch failed"));
+    return say("Done.");
+  });
+  await generate({ model, prompt: "Go.", ...hooks(memory) });
+  expect((await transcript(client, memory)).map(({ role }) => role)).toEqual(["user", "assistant"]);
+});
+
+test("a last reply that cannot be stored is reported, though the SDK hides the error", async () => {
+  const logged = vi.spyOn(console, "error").mockImplementation(() => {});
+  onTestFinished(() => logged.mockRestore());
+  const memory = agentMemory({ client: await connect(), dataset: "agent" });
+  await generateText({ model: scriptedAgent(() => say("long ".repeat(900_000))), prompt: "Go.", ...hooks(memory) });
+  expect(logged).toHaveBeenCalledExactlyOnceWith(expect.stringMatching(/did not store the end of this run.*4 MB/));
+});
+
+test("a refused message does not take an earlier unsent one with it", async () => {
+  const network = vi.fn(fetch);
+  const memory = agentMemory({ client: await connect({ fetch: network, maxRetries: 0 }), dataset: "agent" });
+  await memory.threadId();
+  network.mockRejectedValueOnce(new TypeError("fetch failed"));
+  await expect(memory.append([{ role: "user", content: "Keep me." }])).rejects.toThrow("No answer");
+  await expect(memory.append([{ role: "nobody", content: "Hi." }])).rejects.toThrow("role");
+  expect((await memory.prepare()).messages).toEqual([{ role: "user", content: "Keep me." }]);
+});
+
+test("a resent history is stored once, though the app has changed its form", async () => {
+  const client = await connect();
+  const memory = agentMemory({ client, dataset: "agent" });
+  const run = { model: scriptedAgent(() => say("OK")), ...hooks(memory) };
+  await generateText({ ...run, prompt: "One" });
+  const history = [
+    { role: "user", content: [say("One")] },
+    { role: "assistant", content: "OK" },
+    { role: "user", content: "Two" },
+  ];
+  await generateText({ ...run, messages: history });
+  expect(await transcript(client, memory)).toHaveLength(4);
 });
 
 test("gives other loops its tools as JSON Schema", async () => {

@@ -2,10 +2,11 @@ import type { Tool } from "ai";
 import { z } from "zod";
 import type { CompactionSettings } from "@/contract/settings/compaction";
 import { type Chunk, isReadBackTool, readBackTools, type ThreadHits } from "@/contract/working-memory";
-import { Journal } from "./agent-memory-journal";
 import { type LoopHooks, loopHooks } from "./agent-memory-loop";
 import { MemorySodaError } from "./errors";
+import { Journal } from "./journal";
 import { MemorySoda } from "./memory-soda";
+import { MESSAGES_PER_PAGE } from "./messages";
 import type { Prepared } from "./types";
 
 export interface AgentMemoryOptions extends Partial<Omit<CompactionSettings, "enabled">> {
@@ -44,9 +45,6 @@ export interface AgentMemory extends LoopHooks {
   prepare(options?: { reservedTokens?: number }): Promise<Prepared>;
   threadId(): Promise<string>;
 }
-
-/** The most that listMessages returns. */
-const PAGE = 100;
 
 /** Even at a token a character, a chunk this long leaves the prompt room to show it whole. */
 const CHUNK_CHARS_PER_BUDGET_TOKEN = 0.5;
@@ -103,10 +101,11 @@ export function agentMemory(options: AgentMemoryOptions): AgentMemory {
   const { readReference, searchThread } = readBackTools;
   return {
     ...loopHooks({
-      append,
+      append: (messages, call) => journal.append(messages, call),
       prepare,
       async newest(count) {
-        return (await client.listMessages(await threadId(), { order: "desc", limit: Math.min(count, PAGE) })).messages;
+        const limit = Math.min(count, MESSAGES_PER_PAGE);
+        return (await client.listMessages(await threadId(), { order: "desc", limit })).messages;
       },
     }),
     tools: {

@@ -2,8 +2,8 @@ import { groupBy } from "@/contract/group-by";
 import { type MessageBody, piecesOf, roleOf } from "@/contract/messages/pieces";
 import { isHuman, spokenText } from "@/contract/messages/spoken-text";
 import { type AgentMemoryOptions, agentMemory } from "./agent-memory";
-import { toJson } from "./agent-memory-journal";
 import { MemorySoda } from "./memory-soda";
+import { MESSAGES_PER_PAGE, toJson } from "./messages";
 import { isMemoryText, memoryText } from "./middleware/block";
 import type { Inputs, Message } from "./types";
 
@@ -48,9 +48,6 @@ export interface AgentSession {
   /** The tools by which the model reads back what was shortened: `session.tools.map(tool)`. */
   tools: SessionTool[];
 }
-
-/** The most that listMessages returns. */
-const PAGE = 100;
 
 /** What the block's wrapping and its message cost. */
 const WRAPPING_TOKENS = 30;
@@ -111,7 +108,7 @@ export function agentSession(options: AgentSessionOptions): AgentSession {
     await memory.append();
     const found: Message[] = [];
     for (let hasMore = true; hasMore && found.length < count; ) {
-      const range = { limit: Math.min(count - found.length, PAGE), before: found.at(-1)?.sequenceNumber };
+      const range = { limit: Math.min(count - found.length, MESSAGES_PER_PAGE), before: found.at(-1)?.sequenceNumber };
       const page = await client.listMessages(await memory.threadId(), { ...range, order: "desc" });
       found.push(...page.messages);
       hasMore = page.hasMore;
@@ -166,7 +163,7 @@ export function agentSession(options: AgentSessionOptions): AgentSession {
 
     async callModelInputFilter({ modelData }) {
       // A run that resumes after a tool's approval does not read the session.
-      known ??= (await newest(PAGE)).map(storedItem).map(keyOf);
+      known ??= (await newest(MESSAGES_PER_PAGE)).map(storedItem).map(keyOf);
       const added = modelData.input.slice(firstNew(modelData.input.map(keyOf), known));
       if (added.some(isHuman)) {
         [block, storedEarly] = [undefined, []];

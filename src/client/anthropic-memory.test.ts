@@ -3,7 +3,7 @@ import { generateText, stepCountIs } from "ai";
 import { expect, test } from "vitest";
 import { serveApi } from "@/testing/serve-api";
 import { setUpTestApp } from "@/testing/test-app";
-import { MemorySoda } from ".";
+import { MemorySoda, NetworkError } from ".";
 import { anthropicMemory, memoryTools } from "./ai";
 
 const newApp = setUpTestApp();
@@ -152,4 +152,35 @@ test("an edit that lands in the middle of a rename moves with the file", async (
   };
   await run("rename", { old_path: path, new_path: "/memories/done.md" });
   expect(await files()).toEqual({ "/memories/done.md": "old\nnew\n" });
+});
+
+/** Renames a directory of three files. From its second call on, `method` fails `times` times. */
+async function renameFailing(method, error, times) {
+  const { client, run, files } = await setUp();
+  for (const name of "123") await run("create", { path: `/memories/a/${name}`, file_text: name });
+  await run("insert", { path: "/memories/a/1", insert_line: 1, insert_text: "more" });
+  const working = client[method].bind(client);
+  let calls = 0;
+  client[method] = (...args) => (++calls > 1 && calls <= 1 + times ? Promise.reject(error) : working(...args));
+  const reply = await run("rename", { old_path: "/memories/a", new_path: "/memories/b" }).catch(String);
+  return { client, reply, paths: Object.keys(await files()).map((key) => key.replace("/memories/", "")) };
+}
+
+test("a rename that fails while copying leaves the directory as it was, versions included", async () => {
+  const { client, reply, paths } = await renameFailing("putNote", new Error("Full."), Infinity);
+  expect(paths).toEqual(["a/1", "a/2", "a/3"]);
+  expect(reply).toMatch(/memories.a is as it was.*Full/);
+  expect((await client.getNote(dataset, "/memories/a/1")).version).toBe(2);
+});
+
+test("a rename outlasts a short outage while it removes the old files", async () => {
+  const { reply, paths } = await renameFailing("deleteNote", new NetworkError("No answer."), 3);
+  expect(paths).toEqual(["b/1", "b/2", "b/3"]);
+  expect(reply).toMatch(/^Successfully/);
+});
+
+test("a rename that cannot remove the old files has the whole directory at the new path, and says so", async () => {
+  const { reply, paths } = await renameFailing("deleteNote", new Error("Refused."), Infinity);
+  expect(paths).toEqual(["a/2", "a/3", "b/1", "b/2", "b/3"]);
+  expect(reply).toMatch(/copied to .memories.b.*still at .memories.a.*Refused/);
 });

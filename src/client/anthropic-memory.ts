@@ -1,4 +1,4 @@
-import { ApiError, MemorySodaError } from "./errors";
+import { ApiError, isTransient, MemorySodaError, messageOf } from "./errors";
 import { MemorySoda } from "./memory-soda";
 import type { Note } from "./types";
 
@@ -63,11 +63,15 @@ function unlessRaced<T>(request: Promise<T>): Promise<T | null> {
   });
 }
 
+function backOff(tries: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, Math.random() * 20 * tries));
+}
+
 async function untilDone<T>(path: string, attempt: () => Promise<T | null>): Promise<T> {
   for (let tries = 1; tries <= MOST_TRIES; tries++) {
     const result = await attempt();
     if (result !== null) return result;
-    await new Promise((resolve) => setTimeout(resolve, Math.random() * 20 * tries));
+    await backOff(tries);
   }
   fail(`Error: Others keep changing ${path}, so it was left as it is. Try again`);
 }
@@ -209,31 +213,72 @@ async function remove(store: Store, path: string): Promise<string> {
   return `Successfully deleted ${path}`;
 }
 
-/** Copies, then deletes only the version that it copied. If the file changed meanwhile, it starts again. */
-function move(store: Store, from: string, to: string): Promise<unknown> {
-  const { client, dataset, call } = store;
-  const drop = ({ noteId, version }: Pick<Note, "noteId" | "version">): Promise<unknown> =>
-    unlessRaced(client.deleteNote(dataset, noteId, { ifVersion: version }, call));
-  return untilDone(from, async () => {
-    const file = (await fileAt(store, from)) ?? missing(from);
-    const { text, title, tags, metadata, scope, pinned } = file;
-    const note = { key: to, text, title, tags, metadata, scope, pinned, ifVersion: 0 };
-    const copy = await unlessRaced(client.putNote(dataset, note, call));
-    if (!copy) fail(`Error: The destination ${to} already exists`);
-    const moved = await drop(file);
-    if (!moved && !(await drop(copy)))
-      fail(`Error: ${from} and ${to} both changed during the rename, so both are kept`);
-    return moved;
+type Version = Pick<Note, "noteId" | "version">;
+
+/** A file at its old path, and its copy at the new one. */
+interface Copied {
+  file: Note;
+  copy: Version;
+  to: string;
+}
+
+/** Deletes a file unless it has changed or gone. It outlasts an abort or a short outage, so that a rename can end. */
+async function drop({ client, dataset }: Store, { noteId, version }: Version): Promise<boolean> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return Boolean(await unlessRaced(client.deleteNote(dataset, noteId, { ifVersion: version })));
+    } catch (error) {
+      if (!isTransient(error) || tries === MOST_TRIES) throw error;
+      await backOff(tries);
+    }
+  }
+}
+
+async function copyFile(store: Store, from: string, to: string): Promise<Copied> {
+  const file = (await fileAt(store, from)) ?? missing(from);
+  const { text, title, tags, metadata, scope, pinned } = file;
+  const note = { key: to, text, title, tags, metadata, scope, pinned, ifVersion: 0 };
+  // With no abort signal, since a copy that was made unseen could not be taken back.
+  const copy = await unlessRaced(store.client.putNote(store.dataset, note));
+  return copy ? { file, copy, to } : fail(`Error: The destination ${to} already exists`);
+}
+
+/** Copies all of the files, or else takes back the copies that it made. */
+async function copyFiles(store: Store, files: Note[], from: string, to: string): Promise<Copied[]> {
+  const copied: Copied[] = [];
+  try {
+    for (const { key } of files) copied.push(await copyFile(store, key, to + key.slice(from.length)));
+    return copied;
+  } catch (error) {
+    const failure = `Error: Nothing was renamed, and ${from} is as it was. ${messageOf(error)}`;
+    for (const { copy } of copied) await drop(store, copy).catch(() => fail(`${failure} Part of a copy is at ${to}`));
+    fail(failure);
+  }
+}
+
+/** Deletes only the version that was copied. If the file has changed since, it is copied again. */
+async function dropOriginal(store: Store, copied: Copied): Promise<void> {
+  const { file, to } = copied;
+  await untilDone(file.key, async () => {
+    if ((await drop(store, copied.file)) || !(await fileAt(store, copied.file.noteId))) return true;
+    if (!(await drop(store, copied.copy))) fail(`${file.key} and ${to} both changed, so both are kept`);
+    copied = await copyFile(store, file.key, to);
+    return null;
   });
 }
 
+/** No file is deleted until all are copied, so whatever fails, the directory is whole at one of its paths. */
 async function rename(store: Store, from: string, to: string): Promise<string> {
   if (from === ROOT) fail(`Error: The ${ROOT} directory itself cannot be renamed`);
   const files = await filesAt(store, from);
   if (files.length === 0) missing(from);
   if (to.startsWith(`${from}/`)) fail(`Error: ${from} cannot be moved into itself`);
   if (!(await isFree(store, to))) fail(`Error: The destination ${to} already exists`);
-  for (const { key } of files) await move(store, key, to + key.slice(from.length));
+  for (const copied of await copyFiles(store, files, from, to)) {
+    await dropOriginal(store, copied).catch((error) =>
+      fail(`Error: The files were copied to ${to}, but some are still at ${from}. ${messageOf(error)}`),
+    );
+  }
   return `Successfully renamed ${from} to ${to}`;
 }
 

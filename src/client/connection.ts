@@ -8,7 +8,7 @@ import {
 } from "@trpc/client";
 import type { AppRouter } from "@/api/router";
 import { type ErrorBody, type ErrorCode, errorStatus } from "@/contract/errors";
-import { ApiError, AuthError, MemorySodaError, NetworkError } from "./errors";
+import { ApiError, AuthError, isTransient, MemorySodaError, NetworkError } from "./errors";
 
 function refusal(status: number, body: ErrorBody): ApiError {
   return status === 401 || status === 403 ? new AuthError(status, body) : new ApiError(status, body);
@@ -51,6 +51,8 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** Replaces the client's `timeout` for this call. */
   timeoutMs?: number;
+  /** Replaces the client's `maxRetries` for this call. */
+  maxRetries?: number;
 }
 
 export interface DeleteOptions extends CallOptions {
@@ -61,14 +63,13 @@ export interface DeleteOptions extends CallOptions {
 type Send<T> = (options: { signal: AbortSignal; context?: { stream: true } }) => Promise<T>;
 
 const FIRST_WAIT_MS = 200;
-const RETRY_STATUSES = [429, 502, 503, 504];
 
 function fromEnvironment(name: string): string | undefined {
   return globalThis.process?.env?.[name] || undefined;
 }
 
 /** The server never sees a call's options, so a misspelt or misplaced `dryRun` there would really delete. */
-function refuseUnknown({ signal: _, timeoutMs: __, ...others }: CallOptions): void {
+function refuseUnknown({ signal: _, timeoutMs: __, maxRetries: ___, ...others }: CallOptions): void {
   const [name] = Object.entries(others).find(([, value]) => value !== undefined) ?? [];
   if (name === undefined) return;
   const error = `${name} is not valid in this method's last argument, so nothing was sent. Check its spelling and place.`;
@@ -77,9 +78,9 @@ function refuseUnknown({ signal: _, timeoutMs: __, ...others }: CallOptions): vo
 
 /** How long to wait before another try, or null if one cannot help. */
 function waitBeforeRetry(error: MemorySodaError, retries: number): number | null {
-  const backoff = FIRST_WAIT_MS * 2 ** retries * (0.5 + Math.random());
-  if (!(error instanceof ApiError)) return backoff;
-  return RETRY_STATUSES.includes(error.status) ? (error.body.retryAfterMs ?? backoff) : null;
+  if (!isTransient(error)) return null;
+  const asked = error instanceof ApiError ? error.body.retryAfterMs : undefined;
+  return asked ?? FIRST_WAIT_MS * 2 ** retries * (0.5 + Math.random());
 }
 
 function pause(ms: number, signal: AbortSignal): Promise<void> {
@@ -160,7 +161,7 @@ export class Connection {
 
   private async send<T>(send: Send<T>, call: CallOptions, isRepeatable: boolean): Promise<T> {
     refuseUnknown(call);
-    const timeoutMs = call.timeoutMs ?? this.timeout;
+    const { timeoutMs = this.timeout, maxRetries = this.maxRetries } = call;
     const deadline = Date.now() + timeoutMs;
     const limit = new AbortController();
     const timer = setTimeout(() => limit.abort(new DOMException("The call timed out.", "TimeoutError")), timeoutMs);
@@ -173,8 +174,7 @@ export class Connection {
           const error = toClientError(cause, this.baseUrl, signal);
           // A call that a rate limit refused has done nothing.
           const mayRepeat = isRepeatable || (error instanceof ApiError && error.status === 429);
-          const wait =
-            mayRepeat && retries < this.maxRetries && !signal.aborted ? waitBeforeRetry(error, retries) : null;
+          const wait = mayRepeat && retries < maxRetries && !signal.aborted ? waitBeforeRetry(error, retries) : null;
           if (wait === null || Date.now() + wait >= deadline) throw error;
           await pause(wait, signal);
         }

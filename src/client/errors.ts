@@ -34,3 +34,12 @@ export class AuthError extends ApiError {
 export class NetworkError extends MemorySodaError {
   override name = "NetworkError";
 }
+
+/** Whether the same call may work a little later. */
+export function isTransient(error: unknown): boolean {
+  return error instanceof NetworkError || (error instanceof ApiError && [429, 502, 503, 504].includes(error.status));
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

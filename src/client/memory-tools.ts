@@ -1,8 +1,9 @@
-import type { Tool } from "ai";
+import type { ModelMessage, Tool } from "ai";
 import type { z } from "zod";
 import { longTermTools } from "@/contract/long-term-tools";
 import type { Binding, LongTermTool, ToolProcedures } from "@/contract/tool-definition";
 import type { CallOptions } from "./connection";
+import { MemorySodaError } from "./errors";
 import { MemorySoda } from "./memory-soda";
 
 export interface MemoryToolsOptions extends Binding {
@@ -29,11 +30,38 @@ function proceduresOf(client: MemorySoda, call: CallOptions): ToolProcedures {
   };
 }
 
+/** What the AI SDK tells a tool of the call. */
+interface ToolCall {
+  toolCallId?: string;
+  messages?: ModelMessage[];
+  abortSignal?: AbortSignal;
+}
+
+/** Another tool's result, such as a web page, may be what told the model to erase. So the user must speak after it. */
+function refuseUnlessUserAsked({ toolCallId, messages = [] }: ToolCall): void {
+  const sinceUser = messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1);
+  const parts = sinceUser.flatMap(({ content }): Exclude<typeof content, string>[number][] =>
+    typeof content === "string" ? [] : content,
+  );
+  // The SDK runs a call that needed approval only once it has that.
+  if (parts.some((part) => part.type === "tool-approval-request" && part.toolCallId === toolCallId)) return;
+  const foreign = parts.flatMap((part) =>
+    part.type === "tool-result" && !(part.toolName in longTermTools) ? part.toolName : [],
+  );
+  if (foreign.length === 0) return;
+  throw new MemorySodaError(
+    `Nothing was erased, because you have read a result of ${foreign[0]} since the user last spoke. ` +
+      "Ask the user to confirm what is to be forgotten, and call this again after they answer.",
+  );
+}
+
 /** The MCP server's tools, for the AI SDK. They write to one dataset, which the model cannot change. */
 export function memoryTools({ dataset, scope, shared, client = new MemorySoda() }: MemoryToolsOptions): MemoryTools {
   const tools = Object.entries<LongTermTool<z.ZodObject, object>>(longTermTools).map(([name, tool]) => {
-    const execute = (input: Record<string, unknown>, options: { abortSignal?: AbortSignal }): Promise<object> =>
-      tool.run(proceduresOf(client, { signal: options.abortSignal }), { dataset, scope, shared }, input);
+    async function execute(input: Record<string, unknown>, call: ToolCall): Promise<object> {
+      if (tool.effect === "deletes") refuseUnlessUserAsked(call);
+      return tool.run(proceduresOf(client, { signal: call.abortSignal }), { dataset, scope, shared }, input);
+    }
     return [name, { description: tool.description, inputSchema: tool.input, execute }];
   });
   return Object.fromEntries(tools);

@@ -2,16 +2,26 @@ import { limits } from "@/contract/limits";
 import { messageGist } from "@/contract/messages/gist";
 import { isMedia, isRecord } from "@/contract/messages/pieces";
 import { spokenText } from "@/contract/messages/spoken-text";
-import { toJson } from "../agent-memory-journal";
+import type { MemorySoda } from "../memory-soda";
+import { bytesOf, countStored, inBatches, toBase64, toJson } from "../messages";
+import { withId } from "../thread-methods";
 import type { NewMessage } from "../types";
 import { withoutBlock } from "./block";
 import type { Prompt, Reply } from "./sdk-types";
 
 /** Leaves room for the messages' ids and the rest of the request. */
-const HISTORY_BYTES = limits.requestBytes - 128 * 1024;
+const REQUEST = { items: limits.batchItems, bytes: limits.requestBytes - 128 * 1024 };
+
+/** Leaves room in a request for the messages before the batch. */
+const HALF_REQUEST = { items: REQUEST.items / 2, bytes: REQUEST.bytes / 2 };
+
+/** How many stored messages are sent ahead of new ones. They show Soda the place, and recall reads them. */
+export const RECENT_MESSAGES = 8;
 
 /** A larger attachment is left out, so that a photo cannot keep the words beside it from being stored. */
 const ATTACHMENT_CHARS = 1024 * 1024;
+
+export const NO_BLOCK = { maxTokens: 0, query: "", embedQuery: false };
 
 export interface StoredMessage {
   role: string;
@@ -27,7 +37,7 @@ export function conversationIn(prompt: Prompt): StoredMessage[] {
 export async function digestOf(conversation: StoredMessage[]): Promise<string> {
   const gists = toJson(conversation.map((message) => messageGist({ ...message })));
   const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(gists));
-  return btoa(String.fromCharCode(...new Uint8Array(hash)));
+  return toBase64(new Uint8Array(hash));
 }
 
 interface Deleted {
@@ -81,22 +91,39 @@ export function replyMessage({ content, usage }: Reply, model: string): (StoredM
   return { role: "assistant", content: parts, model, tokens: { input, output, total } };
 }
 
-function storableJson(message: StoredMessage): string {
-  const content = message.content.filter((part) => !isMedia(part) || toJson(part).length <= ATTACHMENT_CHARS);
-  return toJson({ ...message, content });
+/** The messages as plain JSON, less any that no request can hold. The last is kept, so that its refusal is reported. */
+export function storable(conversation: StoredMessage[]): NewMessage[] {
+  return conversation
+    .map((message): NewMessage => {
+      const content = message.content.filter((part) => !isMedia(part) || toJson(part).length <= ATTACHMENT_CHARS);
+      return JSON.parse(toJson({ ...message, content }));
+    })
+    .filter((message, index, all) => index === all.length - 1 || bytesOf(message) <= REQUEST.bytes);
 }
 
-/** As much of the conversation's end as one request holds, and at least its last message. */
-export function lastThatFit(conversation: StoredMessage[]): NewMessage[] {
-  const newestFirst: NewMessage[] = [];
-  let bytes = 0;
-  for (const message of conversation.slice(-limits.batchItems).reverse()) {
-    const json = storableJson(message);
-    bytes += new TextEncoder().encode(json).length;
-    if (newestFirst.length > 0 && bytes > HISTORY_BYTES) break;
-    newestFirst.push(JSON.parse(json));
-  }
+export function inRequests(messages: NewMessage[]): NewMessage[][] {
+  return inBatches(messages, REQUEST);
+}
+
+/** As many of the last messages as one request holds. */
+export function lastThatFit(messages: NewMessage[]): NewMessage[] {
+  const [newestFirst = []] = inRequests(messages.slice(-REQUEST.items).reverse());
   return newestFirst.reverse();
+}
+
+/** Brings a thread that is empty, or has fallen behind, up to the end of a history that one request cannot hold. */
+export async function catchUp(client: MemorySoda, threadId: string, history: NewMessage[]): Promise<void> {
+  const { messages: newest } = await client.listMessages(threadId, { order: "desc", limit: RECENT_MESSAGES });
+  let stored = countStored(history, newest);
+  // The thread ends on another branch, as after an edit. Soda finds that place from the history's end.
+  if (stored === 0 && newest.length > 0) return;
+  // The ids place each request after the one before, even where the conversation repeats itself.
+  const withIds = history.map(withId);
+  for (const { length } of inBatches(withIds.slice(stored), HALF_REQUEST)) {
+    const messages = lastThatFit(withIds.slice(Math.max(0, stored - RECENT_MESSAGES), stored + length));
+    await client.turn({ threadId, messages, history: true, ...NO_BLOCK });
+    stored += length;
+  }
 }
 
 function partAsText(part: Record<string, unknown>): string | null {

@@ -1,12 +1,24 @@
 import type { LanguageModelMiddleware } from "ai";
 import { spokenText } from "@/contract/messages/spoken-text";
 import { oneLine } from "@/contract/text";
-import { toJson } from "../agent-memory-journal";
-import { ApiError, MemorySodaError, NetworkError } from "../errors";
+import { ApiError, MemorySodaError, messageOf, NetworkError } from "../errors";
 import { MemorySoda } from "../memory-soda";
+import { toJson } from "../messages";
 import type { Inputs, Outputs, Recall } from "../types";
 import { thinkingTagger, withBlock } from "./block";
-import { conversationIn, deletedIn, digestOf, lastThatFit, replyMessage, type StoredMessage } from "./history";
+import {
+  catchUp,
+  conversationIn,
+  deletedIn,
+  digestOf,
+  inRequests,
+  lastThatFit,
+  NO_BLOCK,
+  RECENT_MESSAGES,
+  replyMessage,
+  type StoredMessage,
+  storable,
+} from "./history";
 import type { Prompt, Reply, StreamPart } from "./sdk-types";
 import { watchReply } from "./watch-reply";
 
@@ -68,13 +80,8 @@ interface Turn {
   place: Promise<Place | null>;
 }
 
-/** How many messages up to the last reply are sent with a new one, which recall reads with them. */
-const RECENT_MESSAGES = 8;
-
-const NO_BLOCK = { maxTokens: 0, query: "", embedQuery: false };
-
 function warn(error: unknown): void {
-  console.warn(`Soda's memory was skipped. ${error instanceof Error ? error.message : error}`);
+  console.warn(`Soda's memory was skipped. ${messageOf(error)}`);
 }
 
 /** The work goes on after the time is up. */
@@ -135,8 +142,13 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
     const replied = conversation.findLastIndex(({ role }) => role === "assistant") + 1;
     const digest = await digestOf(conversation.slice(0, replied));
 
-    function send(from: number): Promise<Outputs["startTurn"]> {
-      const messages = lastThatFit(conversation.slice(from));
+    async function send(from: number): Promise<Outputs["startTurn"]> {
+      const all = storable(conversation.slice(from));
+      const messages = lastThatFit(all);
+      if (from === 0 && messages.length < all.length) {
+        const threadId = named || (await client.createThread({ dataset, scope, key: threadKey })).threadId;
+        await catchUp(client, threadId, all.slice(0, -1));
+      }
       const history = { messages, digest, partial: from > 0, wholeHistory };
       return client.startTurn({ ...request, ...thread, ...history, messageLimit: conversation.length });
     }
@@ -169,9 +181,14 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
   async function finish(place: Place, conversation: StoredMessage[]): Promise<Place | null> {
     const { length, ...at } = place;
     try {
-      const [messages, digest] = [lastThatFit(conversation.slice(length)), await digestOf(conversation)];
-      const { position } = await client.finishTurn({ ...at, messages, digest });
-      return position === null ? null : { ...at, position, length: conversation.length };
+      const batches = inRequests(storable(conversation.slice(length)));
+      for (const messages of batches) {
+        const digest = messages === batches.at(-1) ? await digestOf(conversation) : undefined;
+        const { position } = await client.finishTurn({ ...at, messages, digest });
+        if (position === null) return null;
+        at.position = position;
+      }
+      return { ...at, length: conversation.length };
     } catch (error) {
       // The thread was deleted meanwhile, and its reply goes with it.
       if (error instanceof ApiError && error.status === 404) return null;
