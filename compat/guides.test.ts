@@ -44,10 +44,10 @@ async function setUp() {
 }
 
 test.each([
-  ["provider-sdks.md", "ts", 0],
-  ["provider-sdks.md", "ts", 1],
-  ["python.md", "python", 0],
-  ["langgraph.md", "python", 0],
+  ["other-sdks.md", "ts", 0],
+  ["other-sdks.md", "ts", 1],
+  ["other-sdks.md", "python", 0],
+  ["other-sdks.md", "python", 1],
 ])("%s: its %s sample %i keeps a conversation, and remembers it in the next", async (guide, language, index) => {
   const { api, env, requests } = await setUp();
   expect(await runSample(language, samplesOf(guide, language)[index], { env })).toBe("Noted.\n");
@@ -65,10 +65,12 @@ test.each([
   ]);
 });
 
-test("openai-agents.md: an agent calls a tool, is restarted, and goes on with its history and its memory", async () => {
+const agentSample = () => samplesOf("long-runs.md", "ts").find((code) => code.includes("@openai/agents"));
+
+test("long-runs.md: an agent calls a tool, is restarted, and goes on with its history and its memory", async () => {
   const { env, requests } = await setUp();
-  const [code] = samplesOf("openai-agents.md", "ts");
-  for (const [, ...args] of samplesOf("openai-agents.md", "sh")[0].matchAll(/agent\.ts (\w+) "(.*)"/g)) {
+  const code = agentSample();
+  for (const [, ...args] of samplesOf("long-runs.md", "sh")[0].matchAll(/agent\.ts (\w+) "(.*)"/g)) {
     expect(await runSample("ts", code, { env, args })).toBe("Noted.\n");
   }
   const [, , resumed, fresh] = requests.map(({ input }) => input);
@@ -88,6 +90,6 @@ test("openai-agents.md: an agent calls a tool, is restarted, and goes on with it
 
 // The other guides import none of this folder's packages, so `npm test` compiles them.
 test("the guides' TypeScript fits the types of its packages", async () => {
-  const guides = ["mem0.md", "openai-agents.md", "provider-sdks.md"];
-  expect(await checkTypes(guides.flatMap((guide) => samplesOf(guide, "ts")))).toBe("");
+  const samples = ["mem0.md", "other-sdks.md"].flatMap((guide) => samplesOf(guide, "ts"));
+  expect(await checkTypes([...samples, agentSample()])).toBe("");
 });

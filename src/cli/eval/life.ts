@@ -18,7 +18,7 @@ const pattern = z.string().transform((source, ctx) => {
   }
 });
 
-/** docs/reference/eval-format.md describes the format. */
+/** docs/guides/eval.md describes the format. */
 const label = z.strictObject({
   fact: z.string(),
   about: pattern.optional(),
