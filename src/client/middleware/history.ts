@@ -4,7 +4,6 @@ import { isMedia, isRecord } from "@/contract/messages/pieces";
 import { spokenText } from "@/contract/messages/spoken-text";
 import type { MemorySoda } from "../memory-soda";
 import { bytesOf, countStored, inBatches, toBase64, toJson } from "../messages";
-import { withId } from "../thread-methods";
 import type { NewMessage } from "../types";
 import { withoutBlock } from "./block";
 import type { Prompt, Reply } from "./sdk-types";
@@ -117,10 +116,8 @@ export async function catchUp(client: MemorySoda, threadId: string, history: New
   let stored = countStored(history, newest);
   // The thread ends on another branch, as after an edit. Soda finds that place from the history's end.
   if (stored === 0 && newest.length > 0) return;
-  // The ids place each request after the one before, even where the conversation repeats itself.
-  const withIds = history.map(withId);
-  for (const { length } of inBatches(withIds.slice(stored), HALF_REQUEST)) {
-    const messages = lastThatFit(withIds.slice(Math.max(0, stored - RECENT_MESSAGES), stored + length));
+  for (const { length } of inBatches(history.slice(stored), HALF_REQUEST)) {
+    const messages = lastThatFit(history.slice(Math.max(0, stored - RECENT_MESSAGES), stored + length));
     await client.turn({ threadId, messages, history: true, ...NO_BLOCK });
     stored += length;
   }

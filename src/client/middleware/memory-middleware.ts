@@ -4,7 +4,8 @@ import { oneLine } from "@/contract/text";
 import { ApiError, MemorySodaError, messageOf, NetworkError } from "../errors";
 import { MemorySoda } from "../memory-soda";
 import { toJson } from "../messages";
-import type { Inputs, Outputs, Recall } from "../types";
+import { withId } from "../thread-methods";
+import type { Inputs, NewMessage, Outputs, Recall } from "../types";
 import { thinkingTagger, withBlock } from "./block";
 import {
   catchUp,
@@ -142,21 +143,27 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
     const replied = conversation.findLastIndex(({ role }) => role === "assistant") + 1;
     const digest = await digestOf(conversation.slice(0, replied));
 
-    async function send(from: number): Promise<Outputs["startTurn"]> {
-      const all = storable(conversation.slice(from));
-      const messages = lastThatFit(all);
-      if (from === 0 && messages.length < all.length) {
-        const threadId = named || (await client.createThread({ dataset, scope, key: threadKey })).threadId;
-        await catchUp(client, threadId, all.slice(0, -1));
-      }
-      const history = { messages, digest, partial: from > 0, wholeHistory };
+    function send(messages: NewMessage[], partial: boolean): Promise<Outputs["startTurn"]> {
+      const history = { messages: lastThatFit(messages), digest, partial, wholeHistory };
       return client.startTurn({ ...request, ...thread, ...history, messageLimit: conversation.length });
     }
+    async function sendAll(): Promise<Outputs["startTurn"]> {
+      const all = storable(conversation);
+      if (lastThatFit(all).length === all.length) return send(all, false);
+      const threadId = named || (await client.createThread({ dataset, scope, key: threadKey })).threadId;
+      // The ids place each request after the one before, even where the conversation repeats itself.
+      const withIds = all.map(withId);
+      await catchUp(client, threadId, withIds.slice(0, -1));
+      return send(withIds, false);
+    }
+    function sendEnd(from: number): Promise<Outputs["startTurn"]> {
+      return send(storable(conversation.slice(from)), true).catch((error) =>
+        error instanceof ApiError && error.status === 409 ? sendAll() : Promise.reject(error),
+      );
+    }
     // Usually the thread ends with the last reply, and needs only what follows. If not, Soda asks for all.
-    const from = Math.max(0, replied - RECENT_MESSAGES);
-    const { threadId, position, recalled, ...started } = await send(from).catch((error) =>
-      from > 0 && error instanceof ApiError && error.status === 409 ? send(0) : Promise.reject(error),
-    );
+    const from = replied - RECENT_MESSAGES;
+    const { threadId, position, recalled, ...started } = await (from > 0 ? sendEnd(from) : sendAll());
     const deleted = deletedIn(conversation, started);
     return {
       recalled,
