@@ -1,6 +1,7 @@
-import { index, integer, pgTable, text } from "drizzle-orm/pg-core";
+import { index, integer, pgTable, text, uniqueIndex } from "drizzle-orm/pg-core";
 import { primaryId } from "../columns";
 import { datasetId } from "./datasets";
+import { projectId } from "./projects";
 
 /** A digest of something that the dataset once received, so that a file or a history sent again does not bring it back. */
 export const receipts = pgTable(
@@ -15,4 +16,20 @@ export const receipts = pgTable(
     sequence: integer(),
   },
   (table) => [index().on(table.datasetId, table.digest)],
+);
+
+/** How long each thread of a forgotten dataset was, so that its history stays out if it is sent again. Nothing here rests on its words. */
+export const forgottenThreads = pgTable(
+  "forgotten_threads",
+  {
+    id: primaryId(),
+    projectId: projectId(),
+    /** Of the dataset's name and the thread's key. */
+    digest: text().notNull(),
+    /** How many human messages it had. */
+    questions: integer().notNull(),
+    /** How often a history of just that length has been kept out since. */
+    retries: integer().notNull().default(0),
+  },
+  (table) => [uniqueIndex().on(table.projectId, table.digest)],
 );

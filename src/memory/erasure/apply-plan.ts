@@ -18,6 +18,7 @@ import { messages, threads } from "@/db/schema/threads";
 import { type Change, changeDataset, lockForErasure } from "@/memory/core/change-dataset";
 import type { Services } from "@/memory/core/context";
 import { dropIndex } from "@/memory/index/index-cache";
+import { keepForgottenThreads } from "@/memory/log/forgotten-threads";
 import { threadIdsOf } from "@/memory/log/live-messages";
 import { keepReceipts } from "@/memory/log/receipts";
 import { evictMessages } from "@/memory/log/transcript";
@@ -109,6 +110,7 @@ async function emptyDataset({ tx, datasetId, inParts }: Change): Promise<void> {
 /** Applies a plan, made under the change's lock, to every store. Nothing else removes what a user said. */
 export async function applyPlan(change: Change, plan: Plan): Promise<void> {
   if (plan.kind === "forget") {
+    if (plan.isRequested) await keepForgottenThreads(change);
     await emptyDataset(change);
     const name = await eraseDataset(change.tx, plan.datasetId);
     if (name !== undefined) change.emit({ type: "dataset.forgotten", name });

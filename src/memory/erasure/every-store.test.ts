@@ -24,6 +24,7 @@ const NO_USER_WORDS = [
     "audit_entries",
     "installation",
     "daily_passes",
+    "forgotten_threads",
     "model_usage",
     "recall_times",
   ],

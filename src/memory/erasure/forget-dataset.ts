@@ -16,7 +16,7 @@ export async function forgetDataset(ctx: Context, { dataset, dryRun }: ForgetDat
     datasetId &&
     erase(ctx, { datasetId, dryRun }, async (db) => {
       named = await db.$count(entities, and(eq(entities.datasetId, datasetId), isNull(entities.mergedInto)));
-      return planOf("forget", datasetId);
+      return { ...planOf("forget", datasetId), isRequested: true };
     });
   // Of two calls at once, the second finds no row and counts nothing.
   const erased = (forgetting && (await unlessForgotten(forgetting))) || nothingErased(dryRun);

@@ -27,6 +27,8 @@ export interface Plan {
    * - `forget` takes the whole dataset, so its plan lists nothing.
    */
   kind: "delete" | "retire" | "expire" | "forget";
+  /** Of a whole dataset: whether someone asked for it to go. One that only fell idle may be sent again. */
+  isRequested?: boolean;
   datasetId: string;
   threadIds: string[];
   episodeIds: string[];

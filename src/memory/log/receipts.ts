@@ -29,7 +29,7 @@ export const BEFORE_THREAD = 0;
 
 const DIGEST_BYTES = 12;
 
-function digestOf(...parts: unknown[]): string {
+export function digestOf(...parts: unknown[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest().toString("base64url", 0, DIGEST_BYTES);
 }
 
@@ -77,13 +77,15 @@ export function hasDigest(datasetId: SQL, digests: SQL): SQL {
     where ${receipts.datasetId} = ${datasetId} and ${receipts.digest} = any(${digests}))`;
 }
 
-export async function findReceipts({ tx, datasetId }: Change, names: ReceiptNames[]): Promise<Receipt[]> {
-  if (names.length === 0) return [];
+export function selectReceipts({ tx, datasetId }: Change, names: ReceiptNames[]) {
   return tx
     .select({ id: receipts.id, digest: receipts.digest, sequence: receipts.sequence })
     .from(receipts)
-    .where(and(eq(receipts.datasetId, datasetId), isAnyOf(receipts.digest, digestsOf(names))))
-    .orderBy(receipts.sequence);
+    .where(and(eq(receipts.datasetId, datasetId), isAnyOf(receipts.digest, digestsOf(names))));
+}
+
+export async function findReceipts(change: Change, names: ReceiptNames[]): Promise<Receipt[]> {
+  return names.length === 0 ? [] : selectReceipts(change, names).orderBy(receipts.sequence);
 }
 
 /** Gives a function that finds a receipt among these by either of its names. */

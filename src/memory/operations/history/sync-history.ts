@@ -9,17 +9,20 @@ import { formatTime } from "@/contract/time";
 import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { preparedOnce } from "@/db/prepared";
+import { forgottenThreads } from "@/db/schema/receipts";
 import { messages, threads } from "@/db/schema/threads";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { retireMessages } from "@/memory/erasure/remove-messages";
 import { currentThread, type FoundThread, findThread, type ThreadRow } from "@/memory/log/find-thread";
+import { countRetry, forgottenDigest, isForgottenThread } from "@/memory/log/forgotten-threads";
 import { LINED_UP, notedHistory } from "@/memory/log/history-digest";
 import { bodyOf, liveMessages } from "@/memory/log/live-messages";
-import { BEFORE_THREAD, contentHashOf, findReceipts, historyPlace, namesInHistory } from "@/memory/log/receipts";
+import { BEFORE_THREAD, contentHashOf, historyPlace, namesInHistory, selectReceipts } from "@/memory/log/receipts";
 import { appendIf, appendInChange, withholdAgain } from "../threads/add-messages";
 import { alignHistory, ROOT, type Sent } from "./align-history";
 import { type BranchMessage, isRewording, leaveMessages, loadBranches, restoreMessages } from "./branches";
+import { forgottenStart } from "./forgotten-history";
 
 export interface History extends HistoryOptions {
   messages: NewMessage[];
@@ -51,14 +54,34 @@ interface Deleted {
   contentHash: string | null;
 }
 
-async function loadDeleted(change: Change, thread: ThreadRow, sent: SentMessage[]): Promise<Deleted[]> {
+/** What the history may hold that was erased: single messages, and a start from before its dataset was forgotten. */
+async function findErased(
+  change: Change,
+  { thread, dataset }: FoundThread,
+  sent: SentMessage[],
+  stored: BranchMessage[],
+): Promise<{ deleted: Deleted[]; forgotten: SentMessage[] }> {
   const names = sent.map(({ contentHash }) => ({ contentHash, ...namesInHistory(thread, contentHash) }));
   const hashes = new Map(names.map(({ digest, contentHash }) => [digest, contentHash]));
   const place = historyPlace(thread);
-  return (await findReceipts(change, names)).map(({ digest, sequence }) => ({
-    sequence: sequence ?? BEFORE_THREAD,
-    contentHash: digest === place ? null : (hashes.get(digest) ?? null),
-  }));
+  const ofThread = forgottenDigest(dataset.name, place);
+  // Read with the receipts, to save a round trip.
+  const found = await selectReceipts(change, names).unionAll(
+    change.tx
+      .select({ id: forgottenThreads.id, digest: forgottenThreads.digest, sequence: forgottenThreads.questions })
+      .from(forgottenThreads)
+      .where(isForgottenThread(change.datasetId, ofThread)),
+  );
+  const deleted = found
+    .filter(({ digest }) => digest !== ofThread)
+    .map(({ digest, sequence }) => ({
+      sequence: sequence ?? BEFORE_THREAD,
+      contentHash: digest === place ? null : (hashes.get(digest) ?? null),
+    }));
+  const questions = found.find(({ digest }) => digest === ofThread)?.sequence;
+  if (!questions) return { deleted, forgotten: [] };
+  const { length, mayBeRetry } = forgottenStart(sent, stored, questions);
+  return { deleted, forgotten: mayBeRetry && (await countRetry(change, ofThread)) ? sent : sent.slice(0, length) };
 }
 
 function markDeleted(sent: SentMessage[], deleted: Deleted[]): void {
@@ -185,10 +208,11 @@ async function alignAndAppend(change: Change, target: FoundThread, input: Histor
     const body = bodyOf(message);
     return { message, id: message.id ?? null, contentHash: contentHashOf(body), isHuman: isHuman(body) };
   });
-  const spoken = history.filter(({ message }) => roleOf(message) !== "system");
+  const conversation = history.filter(({ message }) => roleOf(message) !== "system");
   const system = history.filter(({ message }) => roleOf(message) === "system");
-  const stored = await loadBranches(change.tx, thread.id, spoken.length);
-  const deleted = await loadDeleted(change, thread, spoken);
+  const stored = await loadBranches(change.tx, thread.id, conversation.length);
+  const { deleted, forgotten } = await findErased(change, target, conversation, stored);
+  const spoken = conversation.slice(forgotten.length);
   markDeleted(spoken, deleted);
 
   const live = stored.filter(({ isLive }) => isLive);
@@ -201,7 +225,7 @@ async function alignAndAppend(change: Change, target: FoundThread, input: Histor
   const follows = after ?? live.at(-1)?.sequence ?? ROOT;
   const lacking = spoken.slice(newFrom);
   const fresh = withoutDeleted(lacking, deleted, follows);
-  const endsDeleted = lacking.at(-1) !== fresh.at(-1);
+  const endsDeleted = lacking.at(-1) !== fresh.at(-1) || (forgotten.length > 0 && spoken.length === 0);
 
   const returns = stored.some(({ sequence, isLive }) => sequence === after && !isLive);
   const switches = after !== null && (fresh.length > 0 || returns || (input.regenerate && !endsDeleted));
@@ -213,8 +237,8 @@ async function alignAndAppend(change: Change, target: FoundThread, input: Histor
     const original = originals?.get(sent);
     return original ? { createdAt: formatTime(original.createdAt, original.utcOffset), ...sent.message } : sent.message;
   });
-  const deletedTexts = spoken
-    .filter((sent) => sent.isHuman && sent.maybeDeleted && !added.has(sent))
+  const deletedTexts = [...forgotten, ...spoken.filter((sent) => sent.maybeDeleted && !added.has(sent))]
+    .filter(({ isHuman }) => isHuman)
     .map(({ message }) => spokenText(bodyOf(message)));
   const { found, messages: rows } = await appendInChange(change, target, dated, { follows, deletedTexts });
   const copies = sending.flatMap((sent, index) => {
