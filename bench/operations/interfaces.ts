@@ -1,5 +1,6 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { createTRPCUntypedClient, httpBatchStreamLink, httpLink } from "@trpc/client";
+import { ROUTES } from "@/api/mem0/serve-mem0";
 import { procedures } from "@/api/procedure-list";
 import { PROJECT_HEADER } from "@/contract/headers";
 
@@ -18,7 +19,14 @@ export interface Access {
 
 const byName = new Map(procedures.map((procedure) => [procedure.name, procedure]));
 
-export const hasRoute = (name: string): boolean => byName.get(name)?.rest !== undefined;
+const routes = new Map<string, { method: string; path: string } | undefined>([
+  ...procedures.map(({ name, rest }) => [name, rest] as const),
+  ...ROUTES.map(([method, path, name]) => [`mem0.${name}`, { method, path }] as const),
+]);
+
+/** Mem0's procedures are served over REST alone. */
+export const hasTrpc = (name: string): boolean => byName.has(name);
+export const hasRoute = (name: string): boolean => routes.get(name) !== undefined;
 
 function headersFor(access: Access, name: string, token?: string): Record<string, string> {
   if (!name.startsWith("admin.")) return { authorization: `Bearer ${access.apiKey}` };
@@ -42,14 +50,13 @@ export function throughTrpc(access: Access): Call {
 
 export function throughRest(access: Access): Call {
   return async (name, input = {}, token) => {
-    const { rest, output } = byName.get(name) ?? {};
-    const { method = "", path = "" } = rest ?? {};
+    const { method = "", path = "" } = routes.get(name) ?? {};
     const url = new URL(
       path.replace(/\{(\w+)\}/g, (_, field) => encodeURIComponent(String(input[field]))),
       access.url,
     );
     const fields = Object.entries(input).filter(([field]) => !path.includes(`{${field}}`));
-    const hasBody = method !== "GET" && method !== "DELETE";
+    const hasBody = method !== "GET" && (method !== "DELETE" || name === "mem0.batchDelete");
     if (!hasBody) url.search = String(new URLSearchParams(fields as string[][]));
     const headers = { ...headersFor(access, name, token), "content-type": "application/json" };
     const response = await fetch(url, {
@@ -58,7 +65,7 @@ export function throughRest(access: Access): Call {
       body: hasBody ? JSON.stringify(Object.fromEntries(fields)) : null,
     });
     if (!response.ok) throw new Error(`${name} answered ${response.status}: ${await response.text()}`);
-    if (output) return response.json();
+    if (!hasTrpc(name) || byName.get(name)?.output) return response.json();
     return (await response.text()).split("\n").flatMap((line) => (line ? [JSON.parse(line)] : []));
   };
 }

@@ -7,8 +7,12 @@ export const CHAT_LINE = "Say hello.";
 export const FAILING_LINE = "This will not be understood.";
 const VERBS = ["likes", "owns", "has read", "has visited", "collects", "avoids", "recommends"];
 
-const random = randomNumbers();
+let random = randomNumbers();
 let made = 0;
+
+export function seedText(seed: number): void {
+  random = randomNumbers(seed);
+}
 
 /** A name that nothing else has. */
 export const newName = (kind: string): string => `${kind}${++made}`;
@@ -18,6 +22,9 @@ export const newQuery = (): string => newLine().slice(0, 60);
 export function several<T>(count: number, make: (n: number) => T): T[] {
   return Array.from({ length: count }, (_, n) => make(n));
 }
+
+/** A short Markdown page. */
+export const newPage = (): string => `# ${newQuery()}\n\n${several(3, newLine).join("\n\n")}\n`;
 
 export function newMessages(count: number): { role: string; content: string }[] {
   return several(count, (n) => ({ role: n % 2 === 0 ? "user" : "assistant", content: newLine() }));

@@ -1,38 +1,57 @@
 // Every procedure through every interface, and every command, on small and large data. See docs/measurements/timings.md.
 import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
+import { mem0Router } from "@/api/mem0/router";
 import { procedures } from "@/api/procedure-list";
+import { proceduresOf } from "@/api/trpc";
+import { program } from "@/cli/commands";
+import { longTermTools } from "@/contract/long-term-tools";
 import { startModelServer } from "@/testing/model-server";
-import { listOf } from "../harness/options";
+import { startWebhookReceiver } from "@/testing/webhook-receiver";
+import { countOf, listOf } from "../harness/options";
 import { printTable } from "../harness/table";
 import { formatMs } from "../latency/timing";
-import { timeCommands } from "./commands";
-import { scriptedReply } from "./invent";
-import { memoryOperations } from "./memory-operations";
-import type { Operation } from "./operation";
-import { operatorOperations } from "./operator-operations";
-import { headerFor, type Measured, rowFor } from "./report";
+import { COMMANDS, type Command, labelOf, timeCommands } from "./commands";
+import { scriptedReply, seedText } from "./invent";
+import { mem0Operations } from "./mem0-operations";
+import { memoryReads, memoryWrites } from "./memory-operations";
+import { operatorErasures, operatorOperations } from "./operator-operations";
+import { isPastBound, printResults, type Results, rowFor } from "./report";
 import { openSite } from "./site";
-import { timeOperation } from "./time-operation";
+import { AT_LENGTH, BRIEFLY, runsOnce, timeOperation } from "./time-operation";
 
 const { values: flags } = parseArgs({
   options: {
     postgres: { type: "string" },
     databases: { type: "string" },
     scale: { type: "string", default: "100" },
+    seed: { type: "string", default: "1" },
     only: { type: "string", default: "" },
   },
 });
 const usual = flags.postgres ? "Postgres,Embedded" : "Embedded";
 const databases = listOf("databases", flags.databases ?? usual, usual.split(","));
+const [scale, seed] = [countOf("scale", flags.scale), countOf("seed", flags.seed)];
 const only = new RegExp(flags.only);
 
-const all = [...operatorOperations, ...memoryOperations];
-const untimed = procedures.filter(({ name }) => !all.some(({ procedure }) => procedure === name));
-if (untimed.length > 0) throw new Error(`Add an operation for ${untimed.map(({ name }) => name).join(", ")}.`);
+// Reads come first, while the small dataset is still small.
+const all = [...operatorOperations, ...memoryReads, ...mem0Operations, ...operatorErasures, ...memoryWrites];
+const covered = new Set([
+  ...all.flatMap(({ procedure, tool }) => [procedure, `the tool ${tool}`]),
+  ...COMMANDS.map(({ line }) => `soda ${line.split(" ")[0]}`),
+]);
+const untimed = [
+  ...procedures.map(({ name }) => name),
+  ...proceduresOf(mem0Router).map(([name]) => name),
+  ...Object.keys(longTermTools).map((name) => `the tool ${name}`),
+  ...program.commands.map((command) => `soda ${command.name()}`),
+].filter((name) => !covered.has(name));
+if (untimed.length > 0) throw new Error(`Nothing in bench/operations times ${untimed.join(", ")}.`);
 
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
+seedText(seed);
 const model = await startModelServer({ reply: scriptedReply });
+const receiver = await startWebhookReceiver();
 const models = {
   ...model.openaiEnv,
   MODEL: "openai:scripted",
@@ -40,35 +59,66 @@ const models = {
   EMBEDDING_MODEL: "openai:scripted",
 };
 
-const chosen = all.filter(({ procedure }) => only.test(procedure));
-const measured = new Map<Operation, Measured[]>(chosen.map((operation) => [operation, []]));
-const commands: Map<string, number>[][] = [];
+const results: Results = all.filter(({ procedure }) => only.test(procedure)).map((operation) => [operation, []]);
+const commands = COMMANDS.filter((command) => only.test(labelOf(command)));
+const commandTimes: Map<Command, number>[][] = [];
+const progress = (text: string): void => console.error(`${process.uptime().toFixed(0).padStart(4)} s  ${text}`);
+
 for (const database of databases) {
   const postgres = database === "Postgres" ? String(flags.postgres) : null;
-  const small = await openSite(1, postgres, models);
-  const large = await openSite(Number(flags.scale), postgres, models);
-  console.error(`${database} is loaded.`);
-  for (const [operation, onEach] of measured) {
-    const times = { small: await timeOperation(small, operation), large: await timeOperation(large, operation) };
-    onEach.push(times);
-    console.error(rowFor(operation, [times]).join("\t"));
+  const [small, large] = await Promise.all([
+    openSite(1, postgres, models, receiver.url),
+    openSite(scale, postgres, models, receiver.url),
+  ]);
+  try {
+    progress(`${database} is loaded.`);
+    for (const [operation, onEach] of results) {
+      let times = await timeOperation({ small, large }, operation, operation.isMain ? AT_LENGTH : BRIEFLY);
+      // A few calls are enough to find a suspect, but not to accuse it.
+      if (isPastBound(operation, times) && !operation.isMain && !runsOnce(operation))
+        times = await timeOperation({ small, large }, operation, AT_LENGTH);
+      onEach.push(times);
+      progress(rowFor(operation, [times]).join("\t"));
+    }
+    const onData = commands.filter(({ needs }) => needs !== "nothing");
+    const isFirst = commandTimes.length === 0;
+    commandTimes.push([
+      await timeCommands(small, isFirst ? commands : onData, seed),
+      await timeCommands(large, onData, seed),
+    ]);
+    progress("The commands are timed.");
+  } finally {
+    await Promise.all([small.server.stop(), large.server.stop()]);
   }
-  if (only.test("commands")) commands.push([await timeCommands(small), await timeCommands(large)]);
-  await Promise.all([small.server.stop(), large.server.stop()]);
 }
-await model.close();
+await Promise.all([model.close(), receiver.close()]);
 
-console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, load average ${loadavg()[0]}.`);
-printTable(
-  `Median time through tRPC, small → ${flags.scale} times larger, and each other interface's time over tRPC's`,
-  headerFor(databases),
-  [...measured].map(([operation, onEach]) => rowFor(operation, onEach)),
+printResults("All operations", databases, results);
+
+const past = results.filter(([operation, onEach]) => onEach.some((times) => isPastBound(operation, times)));
+const timedProcedures = new Set(results.map(([{ procedure }]) => procedure));
+console.log(`
+Summary
+
+${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, load average ${loadavg()[0]}, seed ${seed}, ${process.uptime().toFixed(0)} s in all.
+It timed ${results.length} operations of ${timedProcedures.size} procedures, and ${commands.length} command lines. Operations past a bound: ${past.length}.
+Times are medians through tRPC, small → ${scale} times larger. REST and MCP are ratios to tRPC. Mem0's API has only REST.`);
+printResults(
+  "The main calls",
+  databases,
+  results.filter(([{ isMain }]) => isMain),
 );
+printResults("Past a bound", databases, past);
 printTable(
-  "Commands",
+  "Commands, each run once. One that reads no data has one time",
   ["Command", ...databases.map((name) => `${name} ms`)],
-  [...(commands[0]?.[0]?.keys() ?? [])].map((label) => [
-    `soda ${label}`,
-    ...commands.map((sizes) => sizes.map((times) => formatMs(Number(times.get(label)))).join(" → ")),
+  commands.map((command) => [
+    `\`${labelOf(command)}\``,
+    ...commandTimes.map((sizes) =>
+      sizes
+        .flatMap((times) => times.get(command) ?? [])
+        .map(formatMs)
+        .join(" → "),
+    ),
   ]),
 );

@@ -1,21 +1,19 @@
 import { sendArchive } from "@/client/send-archive";
 import type { Input } from "./interfaces";
-import { FAILING_LINE, newFacts, newLine, newMessages, newName, newQuery, several } from "./invent";
-import { calling, type Operation } from "./operation";
+import { FAILING_LINE, newFacts, newLine, newMessages, newName, newPage, newQuery, several } from "./invent";
+import { calling, MAIN, type Operation, SEARCH, WHOLE } from "./operation";
 import { DATASET as dataset, type Site, UNIT } from "./site";
 
-const SEARCH = { growth: "search" } as const;
-const WHOLE = { growth: "whole" } as const;
 const BATCH = { ...WHOLE, variant: "10 or 1,000 at once" };
 
 const inDataset = (): Input => ({ dataset });
 const inThread = ({ threadId }: Site): Input => ({ threadId });
 
-async function firstOf(site: Site, procedure: string, list: string, input: Input): Promise<Input> {
+export async function firstOf(site: Site, procedure: string, list: string, input: Input): Promise<Input> {
   return (await site.trpc(procedure, { ...input, limit: 1 }))[list][0];
 }
 
-async function addedFact(site: Site, fields: Input = {}): Promise<Input> {
+export async function addedFact(site: Site, fields: Input = {}): Promise<Input> {
   const { facts } = await site.trpc("addFacts", { dataset, facts: [{ ...newFacts(1)[0], ...fields }] });
   return { dataset, factId: facts[0].factId };
 }
@@ -60,18 +58,36 @@ async function lastMessage({ trpc, threadId }: Site): Promise<Input> {
 }
 
 async function aNote(site: Site): Promise<Input> {
-  const { key } = await site.trpc("putNote", { dataset, text: newQuery() });
+  return { dataset, key: (await firstOf(site, "listNotes", "notes", { dataset })).key };
+}
+
+async function addedNote(site: Site): Promise<Input> {
+  const { key } = await site.trpc("putNote", { dataset, text: newPage() });
   return { dataset, key };
+}
+
+/** A chat of one's own for each call, as the middleware sends it: the whole history, with one new message. */
+async function nextTurn({ trpc }: Site): Promise<Input> {
+  const { threadId } = await trpc("createThread", { dataset });
+  const messages = newMessages(UNIT.threadMessages + 1);
+  await trpc("addMessages", { threadId, messages: messages.slice(0, -1) });
+  return { threadId, messages };
+}
+
+async function startedTurn(site: Site): Promise<Input> {
+  const { threadId, position } = await site.trpc("startTurn", await nextTurn(site));
+  return { threadId, position, messages: [{ role: "assistant", content: newLine() }] };
 }
 
 const reads: Operation[] = [
   calling("health"),
-  calling("recall", () => ({ dataset, query: newQuery(), include: ["raw"] }), { ...SEARCH, tool: "recall" }),
+  calling("recall", () => ({ dataset, query: newQuery(), include: ["raw"] }), { ...MAIN, ...SEARCH, tool: "recall" }),
+  calling("getProfile", inDataset, SEARCH),
   calling("searchEpisodes", () => ({ dataset, q: newQuery() }), SEARCH),
   calling("getThread", inThread),
   calling("getThreadStats", inThread),
   calling("listMessages", inThread),
-  calling("prepare", (site) => ({ ...inThread(site), modelContextWindow: 4000 })),
+  calling("prepare", (site) => ({ ...inThread(site), modelContextWindow: 4000 }), MAIN),
   calling("searchThread", (site) => ({ ...inThread(site), q: "said nowhere" }), WHOLE),
   calling("readReference", async (site) => {
     const { hits } = await site.trpc("searchThread", { ...inThread(site), q: "a" });
@@ -82,18 +98,17 @@ const reads: Operation[] = [
   calling("listDatasets", () => ({ limit: 5 })),
   calling("listEpisodes", () => ({ dataset, limit: 5 })),
   calling("getEpisode", anEpisode),
-  calling("listFacts", inDataset),
+  calling("listFacts", inDataset, MAIN),
   calling("listFacts", () => ({ dataset, q: "said nowhere" }), { ...SEARCH, variant: "by words" }),
   calling("getFactHistory", async (site) => ({
     dataset,
     factId: (await firstOf(site, "listFacts", "facts", { dataset })).factId,
   })),
-  calling("putNote", () => ({ dataset, text: newQuery() })),
-  calling("getNote", aNote),
+  calling("getNote", aNote, { ...MAIN, tool: "read_note" }),
   calling("getNoteById", async (site) => ({ noteId: (await aNote(site)).key })),
   calling("listNoteVersions", aNote),
   calling("listNotes", () => ({ dataset, limit: 5 })),
-  calling("deleteNote", aNote),
+  calling("listNotes", () => ({ dataset, q: "said nowhere" }), { ...SEARCH, variant: "by words", tool: "list_notes" }),
   calling("listEntities", inDataset, WHOLE),
   calling("browseEntities", () => ({ dataset, limit: 20 })),
   calling("listEntityFacts", anEntity),
@@ -103,12 +118,13 @@ const reads: Operation[] = [
   calling("getDatasetUsage", inDataset, SEARCH),
   calling("listUsage", () => ({}), SEARCH),
   calling("exportDataset", inDataset, WHOLE),
-  calling("archiveDataset", () => ({ dataset, asText: true }), WHOLE),
+  calling("archiveDataset", () => ({ dataset, asText: true }), { ...MAIN, ...WHOLE }),
 ];
 
 /** Each round of these three leaves what one round of the next needs. */
 const wholeCopies: Operation[] = [
   {
+    ...MAIN,
     ...WHOLE,
     procedure: "restoreArchive",
     async ready(site) {
@@ -128,13 +144,20 @@ const wholeCopies: Operation[] = [
     },
     WHOLE,
   ),
-  calling("forgetDataset", ({ copies }) => ({ dataset: copies.shift() }), WHOLE),
+  calling("forgetDataset", ({ copies }) => ({ dataset: copies.shift() }), { ...MAIN, ...WHOLE }),
 ];
 
 const writes: Operation[] = [
   calling("updateThread", (site) => ({ ...inThread(site), metadata: { note: newName("note") } })),
-  calling("addMessage", (site) => ({ ...inThread(site), role: "user", content: newLine() })),
-  calling("turn", (site) => ({ ...inThread(site), messages: newMessages(1), modelContextWindow: 4000 }), SEARCH),
+  calling("addMessage", (site) => ({ ...inThread(site), role: "user", content: newLine() }), MAIN),
+  calling("turn", (site) => ({ ...inThread(site), messages: newMessages(1), modelContextWindow: 4000 }), {
+    ...MAIN,
+    ...SEARCH,
+  }),
+  calling("startTurn", nextTurn, SEARCH),
+  calling("finishTurn", startedTurn),
+  calling("putNote", () => ({ dataset, text: newPage() }), { ...MAIN, tool: "save_note" }),
+  calling("deleteNote", addedNote),
   calling("compact", async (site) => {
     await site.trpc("addMessages", { ...inThread(site), messages: newMessages(UNIT.threadMessages) });
     return inThread(site);
@@ -146,6 +169,7 @@ const writes: Operation[] = [
   })),
   calling("createThread", inDataset),
   calling("addFacts", () => ({ dataset, facts: [{ predicate: "likes", object: newName("item") }] }), {
+    ...MAIN,
     ...SEARCH,
     tool: "remember",
   }),
@@ -158,7 +182,7 @@ const writes: Operation[] = [
     entityId: await newEntityId(site),
     intoEntityId: await newEntityId(site),
   })),
-  calling("deleteFact", addedFact, SEARCH),
+  calling("deleteFact", addedFact, { ...MAIN, ...SEARCH }),
   calling("deleteFacts", async (site) => ({ dataset, factIds: [(await addedFact(site)).factId] }), {
     ...SEARCH,
     tool: "forget",
@@ -193,4 +217,5 @@ const batchWrites: Operation[] = [
   ),
 ];
 
-export const memoryOperations: Operation[] = [...reads, ...wholeCopies, ...writes, ...batchWrites];
+export const memoryReads: Operation[] = [...reads, ...wholeCopies];
+export const memoryWrites: Operation[] = [...writes, ...batchWrites];

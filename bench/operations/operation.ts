@@ -11,11 +11,17 @@ export interface Operation {
   growth: Growth;
   /** The MCP tool that does the same with the same input. */
   tool?: string;
+  /** Whether most apps call it, which gives it a row in the summary. */
+  isMain?: boolean;
   /** Does what is not timed, and gives what is. */
   ready(site: Site): Promise<(call: Call, name: string) => Promise<unknown>>;
 }
 
-type Details = Partial<Pick<Operation, "variant" | "growth" | "tool">>;
+type Details = Partial<Pick<Operation, "variant" | "growth" | "tool" | "isMain">>;
+
+export const MAIN = { isMain: true } as const;
+export const SEARCH = { growth: "search" } as const;
+export const WHOLE = { growth: "whole" } as const;
 
 /** An operation that is one call, with an input made anew for each. */
 export function calling(

@@ -2,12 +2,21 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type LaunchedServer, launchServer } from "@/testing/launch-server";
 import { batches } from "../harness/batches";
 import { type Access, type Call, throughMcp, throughRest, throughTrpc } from "./interfaces";
-import { newFacts, newMessages, newName, newQuery, several } from "./invent";
+import { newFacts, newMessages, newName, newPage, newQuery, several } from "./invent";
 
 export const DATASET = "main";
 export const PASSWORD = "a benchmark's password";
 /** What a site of scale 1 holds. */
-export const UNIT = { longThread: 100, threads: 5, threadMessages: 20, facts: 100, datasets: 5, recalls: 5 };
+export const UNIT = {
+  longThread: 100,
+  threads: 5,
+  threadMessages: 20,
+  facts: 100,
+  notes: 5,
+  datasets: 5,
+  recalls: 5,
+  deliveries: 5,
+};
 
 export type Env = Record<string, string | undefined>;
 
@@ -25,6 +34,9 @@ export interface Site extends Access {
   threadId: string;
   /** Copies of the dataset, which one operation makes for the next to use up. */
   copies: string[];
+  /** In a project of its own, so that it is sent nothing by the other operations. */
+  webhook: { projectId: string; webhookId: string };
+  receiverUrl: string;
 }
 
 /** Waits until every episode is done and everything is embedded, so that one operation's work is not timed with the next. */
@@ -33,7 +45,7 @@ export async function untilIdle({ trpc }: Site): Promise<void> {
     const { episodes } = await trpc("admin.getPipeline");
     if (episodes.pending + episodes.processing === 0 && (await trpc("getEmbeddingProgress", {})).remaining === 0)
       return;
-    await sleep(100);
+    await sleep(20);
   }
 }
 
@@ -48,6 +60,8 @@ async function fill(site: Site): Promise<void> {
   for (const threads of batches(several(UNIT.threads * scale, newThread), 50)) {
     await trpc("importThreads", { dataset, threads });
   }
+  for (const text of several(UNIT.notes * scale, newPage)) await trpc("putNote", { dataset, text });
+  for (let sent = 0; sent < UNIT.deliveries * scale; sent++) await trpc("admin.testWebhook", site.webhook);
   for (const name of several(UNIT.datasets * scale, () => newName("user")))
     await trpc("createThread", { dataset: name });
   await trpc("endThread", { threadId, wait: true, timeoutMs: 300_000 });
@@ -55,8 +69,19 @@ async function fill(site: Site): Promise<void> {
   for (const query of several(UNIT.recalls * scale, newQuery)) await trpc("recall", { dataset, query });
 }
 
-export async function openSite(scale: number, postgres: string | null, models: Env): Promise<Site> {
-  const server = await launchServer({ postgres, env: { ...models, ADMIN_PASSWORD: PASSWORD } });
+export async function addedWebhook(trpc: Call, url: string): Promise<Site["webhook"]> {
+  const projectId = (await trpc("admin.createProject", { name: newName("Project") })).id;
+  return { projectId, webhookId: (await trpc("admin.createWebhook", { projectId, url })).id };
+}
+
+export async function openSite(
+  scale: number,
+  postgres: string | null,
+  models: Env,
+  receiverUrl: string,
+): Promise<Site> {
+  const env = { ...models, ADMIN_PASSWORD: PASSWORD, WEBHOOK_ALLOWED_NETWORKS: "127.0.0.1/32" };
+  const server = await launchServer({ postgres, env });
   process.once("exit", () => server.kill());
   const access: Access = { url: server.url, apiKey: server.apiKey, operatorToken: "", projectId: "" };
   const trpc = throughTrpc(access);
@@ -73,6 +98,8 @@ export async function openSite(scale: number, postgres: string | null, models: E
     env: { ...models, ...server.database },
     threadId,
     copies: [],
+    webhook: await addedWebhook(trpc, receiverUrl),
+    receiverUrl,
   };
   await fill(site);
   return site;

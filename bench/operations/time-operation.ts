@@ -1,35 +1,48 @@
 import { percentile, timed } from "../latency/timing";
-import { hasRoute } from "./interfaces";
+import { hasRoute, hasTrpc } from "./interfaces";
 import type { Operation } from "./operation";
 import { type Site, untilIdle } from "./site";
 
 export type Way = "trpc" | "rest" | "mcp";
 /** Median milliseconds. */
 export type Times = Partial<Record<Way, number>>;
+/** An operation's times on one database. */
+export type Measured = { small: Times; large: Times };
+export type Sites = Record<keyof Measured, Site>;
 
-/** An operation gets as many rounds as fit in the time, within these bounds. */
-const ROUNDS = { least: 3, most: 40, ms: 500 };
-/** Those that copy the whole dataset take turns in step, and are long enough to need no warming up. */
-const ONE_ROUND = ["restoreArchive", "mergeDataset", "forgetDataset"];
+/** An operation gets as many rounds as fit in the time, up to the most. */
+export const BRIEFLY = { rounds: 7, ms: 200 };
+export const AT_LENGTH = { rounds: 30, ms: 1000 };
+/** These copy or read the whole dataset, which takes long enough to need no warming up. Some take turns in step. */
+const ONE_ROUND = ["exportDataset", "archiveDataset", "restoreArchive", "mergeDataset", "forgetDataset"];
 
-/** The interfaces take turns, in an order that flips each round. The first round only warms up. */
-export async function timeOperation(site: Site, operation: Operation): Promise<Times> {
-  const { procedure, tool } = operation;
-  const ways: Way[] = ["trpc", ...(hasRoute(procedure) ? ["rest" as const] : []), ...(tool ? ["mcp" as const] : [])];
-  const samples = new Map(ways.map((way) => [way, [] as number[]]));
+export const runsOnce = ({ procedure }: Operation): boolean => ONE_ROUND.includes(procedure);
+
+function waysOf({ procedure, tool }: Operation): Way[] {
+  const serves = { trpc: hasTrpc(procedure), rest: hasRoute(procedure), mcp: tool !== undefined };
+  return (["trpc", "rest", "mcp"] as const).filter((way) => serves[way]);
+}
+
+/** The sizes and the interfaces take turns, in an order that flips each round. The first round only warms up. */
+export async function timeOperation(sites: Sites, operation: Operation, most: typeof BRIEFLY): Promise<Measured> {
+  const series = (["small", "large"] as const).flatMap((size) =>
+    waysOf(operation).map((way) => ({ size, way, samples: [] as number[] })),
+  );
   async function round(): Promise<void> {
-    for (const way of ways.reverse()) {
-      const run = await operation.ready(site);
-      samples.get(way)?.push(await timed(() => run(site[way], way === "mcp" ? String(tool) : procedure)));
+    for (const { size, way, samples } of series.reverse()) {
+      const run = await operation.ready(sites[size]);
+      const name = way === "mcp" ? String(operation.tool) : operation.procedure;
+      samples.push(await timed(() => run(sites[size][way], name)));
     }
   }
-  await untilIdle(site);
+  await Promise.all(Object.values(sites).map(untilIdle));
   await round();
-  if (!ONE_ROUND.includes(procedure)) {
-    for (const times of samples.values()) times.length = 0;
-    const deadline = performance.now() + ROUNDS.ms;
-    for (let done = 0; done < ROUNDS.least || (done < ROUNDS.most && performance.now() < deadline); done++)
-      await round();
+  if (!runsOnce(operation)) {
+    for (const { samples } of series) samples.length = 0;
+    const deadline = performance.now() + most.ms;
+    for (let done = 0; done < most.rounds && performance.now() < deadline; done++) await round();
   }
-  return Object.fromEntries([...samples].map(([way, times]) => [way, percentile(times, 50)]));
+  const measured: Measured = { small: {}, large: {} };
+  for (const { size, way, samples } of series) measured[size][way] = percentile(samples, 50);
+  return measured;
 }
