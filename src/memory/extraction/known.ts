@@ -76,13 +76,14 @@ export async function knownFacts(attempt: Attempt, texts: string[], at: Date): P
   const visible = and(eq(facts.datasetId, episode.datasetId), isAnyOf(facts.scope, visibleScopes(episode.scope)));
   const most = Math.min(USUAL_FACTS + texts.length, MOST_FACTS);
   const said = new Set(texts.flatMap(termsOf));
-  const newest = await loadKnownFacts(ctx.db, visible, ctx.now());
-  const isCrowded = newest.filter((fact) => isOpenAt(fact, at)).length > most || newest.length === FACTS_COMPARED;
+  const some = ctx.db.select({ id: facts.id }).from(facts).where(visible).limit(FACTS_COMPARED);
+  const fit = (await ctx.db.$count(some.as("some"))) < FACTS_COMPARED;
+  const all = fit ? await loadKnownFacts(ctx.db, visible, ctx.now()) : null;
+  const isCrowded = !all || all.filter((fact) => isOpenAt(fact, at)).length > most;
   const cosines = isCrowded ? await nearFacts(attempt, visible, texts) : new Map<string, number>();
   const terms = sql.param([...said].slice(0, MOST_TERMS));
   const isNear = or(isAnyOf(facts.id, cosines.keys()), sql`string_to_array(${facts.words}, ' ') && ${terms}::text[]`);
-  const pool =
-    newest.length < FACTS_COMPARED ? newest : await loadKnownFacts(ctx.db, visible, ctx.now(), [sql`${isNear} desc`]);
+  const pool = all ?? (await loadKnownFacts(ctx.db, visible, ctx.now(), [sql`${isNear} desc`]));
 
   const shareSaid = (text: string): number => {
     const own = termsOf(text);
@@ -121,15 +122,21 @@ async function nearFacts(attempt: Attempt, visible: SQL | undefined, texts: stri
     longest.map((text) => truncate(text, PROBE_CHARS)),
   );
   if (vectors.length === 0) return new Map();
+  const cosines = vectors.map((vector) => sql`-(embedding <#> ${toSql(Array.from(vector))}::halfvec)`);
+  // A long vector is stored apart from its row. `subvector` and `offset 0` have it fetched once, and not for each message.
   const rows = await rowsOf<{ id: string; cosine: number }>(
     attempt.ctx.db,
-    sql`select near.id, max(near.cosine) as cosine
-      from unnest(${sql.param(vectors.map((vector) => `[${vector}]`))}::text[]) as probe(vector)
+    sql`with measured as materialized (
+        select id, array[${sql.join(cosines, sql`, `)}] as cosines
+        from (
+          select ${facts.id}, subvector(${facts.embedding}, 1, ${vectors[0]?.length}::int) as embedding from ${facts}
+          where ${visible} and ${facts.embeddingModel} = ${attempt.ctx.models.embedder?.name}
+            and ${facts.embedding} is not null
+          offset 0) fetched)
+      select near.id, max(near.cosine) as cosine
+      from generate_series(1, ${vectors.length}::int) probe
       cross join lateral (
-        select ${facts.id}, 1 - (${facts.embedding} <=> probe.vector::halfvec) as cosine from ${facts}
-        where ${visible} and ${facts.embeddingModel} = ${attempt.ctx.models.embedder?.name}
-          and ${facts.embedding} is not null
-        order by cosine desc limit ${NEAREST_TO_PROBE}
+        select id, cosines[probe] as cosine from measured order by cosine desc limit ${NEAREST_TO_PROBE}
       ) near group by near.id`,
   );
   return new Map(rows.map(({ id, cosine }) => [id, cosine]));
