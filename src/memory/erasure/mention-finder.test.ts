@@ -1,5 +1,7 @@
+import { decode } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
 import { mentionFinder } from "./mention-finder";
+import { mayHaveStem, wordsIn } from "./word-forms";
 
 // The predicate, the object, the sentences that mention it, and those that do not.
 test.each([
@@ -145,6 +147,16 @@ test("the words that stated a fact show how its object is written and shortened"
   expect(found(hobby, ["I own two guitars."])).toEqual(["I own two guitars."]);
   const car = { predicate: "拥有", object: "本田思域", quotes: ["我买了一辆思域。"] };
   expect(found(car, ["思域很省油。", "这个区域很大。"])).toEqual(["思域很省油。"]);
+});
+
+test("the quick test passes a word of any script for each of its stems, and fails unrelated text", () => {
+  const vocabulary = Array.from({ length: 10_000 }, (_, n) => decode([n * 19]));
+  const odd = "went|children|two|dying|happy|sensibility|1.234.567|C++|ΟΔΟΣ.Α|™Apple|Straße|l’Italie|Павел|ｶﾞｷﾞ|🍕";
+  const missed = [...vocabulary, ...odd.split("|")].filter((text) =>
+    wordsIn(text).some(({ stems }) => stems.some((stem) => !mayHaveStem([stem])(text))),
+  );
+  expect(missed).toEqual([]);
+  expect(mayHaveStem(["happi", "go"])("A sad day at sea.")).toBe(false);
 });
 
 function found(fact, sentences: string[]): string[] {

@@ -12,6 +12,7 @@ import {
   isRareWord,
   type KnownRuns,
   mayBeVerb,
+  mayHaveStem,
   type Word,
   wordsIn,
 } from "./word-forms";
@@ -240,7 +241,9 @@ export function mentionFinder(sought: Sought[]): MentionFinder | null {
   }
   if (byStem.size === 0) return null;
   const known: KnownRuns = new Map();
+  const mayMention = mayHaveStem([...byStem.keys()]);
   function isMention(written: string): boolean {
+    if (!mayMention(written)) return false;
     const sentence = wordsIn(written, known);
     const near = new Set<Target>();
     for (const { stems } of sentence) {

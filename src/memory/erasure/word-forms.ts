@@ -1,5 +1,6 @@
-import { wordsOf } from "@/memory/core/text/keywords";
-import { termsOf } from "@/memory/facts/claims/terms";
+import { groupBy } from "@/contract/group-by";
+import { foldWord, wordsOf } from "@/memory/core/text/keywords";
+import { IRREGULAR_WORDS, termsOf } from "@/memory/facts/claims/terms";
 import { tokenRank } from "@/models/tokens";
 
 /** A word in its sentence, with what tells a name from an everyday word. */
@@ -111,6 +112,30 @@ export function wordsIn(sentence: string, known: KnownRuns = new Map()): Word[] 
     }
   }
   return words;
+}
+
+const IRREGULAR_BY_TERM = groupBy(IRREGULAR_WORDS, (word) => termsOf(word)[0]);
+/** What stemming may have put at a stem's end: "happy" gives "happi", "dying" gives "die", and "Praha" gives "prak". */
+const REWRITTEN_END = /(?<=^[dlt])ie$|[eiklyклнц]$/;
+/** A pattern of more is no quicker than reading the words. */
+const MOST_STEMS = 200;
+
+/**
+ * A quick test, which every text passes that has a word with one of these stems. Few others do, so it spares a search
+ * from reading the words of most sentences. For "happi" and "go" it looks for "happ", "go" and "went".
+ */
+export function mayHaveStem(stems: string[]): (text: string) => boolean {
+  if (stems.length > MOST_STEMS) return () => true;
+  const patterns = stems.flatMap((stem) => {
+    const [opening = ""] = stem.replace(/^[~=]/, "").split(/['+#]/);
+    const written = opening
+      .replace(REWRITTEN_END, "")
+      .replace(/\d(?=\d)/g, "$&[,.]?")
+      .replace(/[σς]/g, "[σς]");
+    return [written, ...(IRREGULAR_BY_TERM.get(stem) ?? [])];
+  });
+  const pattern = new RegExp([...new Set(patterns)].join("|"));
+  return (text) => pattern.test(foldWord(text));
 }
 
 export function isFormOf(word: Word, other: Word): boolean {

@@ -12,7 +12,7 @@ wake woke woken|wear wore worn|win won|write wrote written
 child children|foot feet|man men|mouse mice|person people|tooth teeth|wife wives|woman women`;
 
 /** People ask "what did I buy?" and tell "I bought". */
-const BASE_FORMS: ReadonlyMap<string, string> = new Map(
+export const BASE_FORMS: ReadonlyMap<string, string> = new Map(
   LINES.split(/[|\n]/).flatMap((line) => {
     const [base = "", ...forms] = line.split(" ");
     return forms.map((form): [string, string] => [form, base]);

@@ -1,4 +1,4 @@
-import { termOf, wordsOf } from "@/memory/core/text/keywords";
+import { BASE_FORMS, termOf, wordsOf } from "@/memory/core/text/keywords";
 
 const NUMBER_WORDS = (
   "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen " +
@@ -6,6 +6,8 @@ const NUMBER_WORDS = (
 ).split(" ");
 const ORDINAL_WORDS = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth".split(" ");
 const DIGITS = new Map([NUMBER_WORDS, ORDINAL_WORDS].flatMap((words) => words.map((word, n) => [word, `${n}`])));
+/** The words whose terms are spelt otherwise than they are, such as "went" and "two". */
+export const IRREGULAR_WORDS = [...BASE_FORMS.keys(), ...DIGITS.keys()];
 const NUMBER = /\p{N}+|[零一二两三四五六七八九十百千万]/gu;
 const NEGATION = /^(?:no|not|never|cannot|without|nicht|kein\p{L}*|pas|nunca|nao|не|нет|不|没)$|n't$/u;
 
