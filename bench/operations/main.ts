@@ -64,14 +64,15 @@ const commands = COMMANDS.filter((command) => only.test(labelOf(command)));
 const commandTimes: Map<Command, number>[][] = [];
 const progress = (text: string): void => console.error(`${process.uptime().toFixed(0).padStart(4)} s  ${text}`);
 
-for (const database of databases) {
-  const postgres = database === "Postgres" ? String(flags.postgres) : null;
-  const [small, large] = await Promise.all([
-    openSite(1, postgres, models, receiver.url),
-    openSite(scale, postgres, models, receiver.url),
-  ]);
-  try {
-    progress(`${database} is loaded.`);
+const pairs = await Promise.all(
+  databases.map((database) => {
+    const postgres = database === "Postgres" ? String(flags.postgres) : null;
+    return Promise.all([openSite(1, postgres, models, receiver.url), openSite(scale, postgres, models, receiver.url)]);
+  }),
+);
+progress("The data is loaded.");
+try {
+  for (const [small, large] of pairs) {
     for (const [operation, onEach] of results) {
       let times = await timeOperation({ small, large }, operation, operation.isMain ? AT_LENGTH : BRIEFLY);
       // A few calls are enough to find a suspect, but not to accuse it.
@@ -87,9 +88,9 @@ for (const database of databases) {
       await timeCommands(large, onData, seed),
     ]);
     progress("The commands are timed.");
-  } finally {
-    await Promise.all([small.server.stop(), large.server.stop()]);
   }
+} finally {
+  await Promise.all(pairs.flat().map(({ server }) => server.stop()));
 }
 await Promise.all([model.close(), receiver.close()]);
 

@@ -212,6 +212,7 @@ const batchWrites: Operation[] = [
     ({ scale }) => ({
       dataset: newName("user"),
       threads: several(scale, () => ({ key: newName("chat"), messages: newMessages(10) })),
+      more: true,
     }),
     BATCH,
   ),

@@ -52,7 +52,6 @@ export async function untilIdle({ trpc }: Site): Promise<void> {
 async function fill(site: Site): Promise<void> {
   const { trpc, scale, threadId } = site;
   const dataset = DATASET;
-  for (const facts of batches(newFacts(UNIT.facts * scale), 1000)) await trpc("addFacts", { dataset, facts });
   for (const messages of batches(newMessages(UNIT.longThread * scale), 1000)) {
     await trpc("addMessages", { threadId, messages });
   }
@@ -65,6 +64,9 @@ async function fill(site: Site): Promise<void> {
   for (const name of several(UNIT.datasets * scale, () => newName("user")))
     await trpc("createThread", { dataset: name });
   await trpc("endThread", { threadId, wait: true, timeoutMs: 300_000 });
+  await untilIdle(site);
+  // After the episodes, each of which would otherwise be compared with them all.
+  for (const facts of batches(newFacts(UNIT.facts * scale), 1000)) await trpc("addFacts", { dataset, facts });
   await untilIdle(site);
   for (const query of several(UNIT.recalls * scale, newQuery)) await trpc("recall", { dataset, query });
 }
