@@ -50,7 +50,7 @@ function isBuilt(root: string, distDir: string): boolean {
   return existsSync(join(root, distDir, READY));
 }
 
-/** Builders take turns. A start that finds its build only reads, so it needs no leave to write. */
+/** Locks the builds folder. If the build exists, a shared lock is enough, and that works in a read-only folder. */
 function takeTurn(root: string, distDir: string): number {
   const lock = join(root, BUILDS, "lock");
   if (isBuilt(root, distDir)) {

@@ -18,9 +18,11 @@ export interface Job {
   firstStep: string;
   /** The most steps that run at once. */
   concurrency: number;
-  /** Whether it is also woken by mere activity, which a runner may gather up. */
+  /**
+   * Whether it also gets wake-ups that are not due now, such as one for each new message, which a runner may debounce.
+   */
   debounced?: boolean;
-  /** Whether activity only puts its work off, so that a run which is already waiting can stand for any later one. */
+  /** Whether activity only postpones its work. If so, a run that is already waiting makes any later one needless. */
   waitsForQuiet?: boolean;
   /** For the sweep: what has work due now. */
   due(services: Services, limit: number): Promise<Due[]>;

@@ -107,14 +107,16 @@ export const jobs: Job[] = [
 export interface Task {
   job: string;
   id: string;
-  /** Whose turn it takes: its dataset's, or its own where a dataset has one task at a time. */
+  /**
+   * Runners give each group a turn. It is the dataset's id, or the task's own where a dataset has only one at a time.
+   */
   group: string;
   dueNow: boolean;
   /** The span that its steps join. */
   traceparent?: string;
 }
 
-/** Work that is gathered up, or put off until a thread is quiet, belongs to no one request's trace. */
+/** Debounced work may serve many requests, so only work that is due now joins its request's trace. */
 export function taskOf(wake: Wake): Task {
   const task = workOf(wake);
   return task.dueNow && wake.traceparent ? { ...task, traceparent: wake.traceparent } : task;

@@ -6,7 +6,7 @@ const GATHER_MS = 20;
 export interface Lane {
   /** Queues a step for `id`, or one more if a step is running. */
   run(id: string, group?: string): void;
-  /** The same shortly, unless `id` has a timer already. That one's step will find what changed. */
+  /** Queues a step after a short delay. If `id` has a timer already, that one's step will find what changed. */
   runSoon(id: string, group?: string): void;
   /** Whether a step for `id` is running, or is about to. */
   isBusy(id: string): boolean;
@@ -14,7 +14,10 @@ export interface Lane {
   close(): Promise<void>;
 }
 
-/** One job's queue. Groups take turns, a step at a time, and so do the ids of a group. So much work holds up no other. */
+/**
+ * One job's queue. Groups take turns a step at a time, as do the ids within a group, so one large backlog delays no
+ * other.
+ */
 export function createLane(concurrency: number, step: (id: string) => Promise<Outcome>): Lane {
   const queued = new Map<string, Set<string>>();
   const running = new Map<string, Promise<void>>();

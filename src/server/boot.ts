@@ -114,7 +114,7 @@ async function wire(config: Config, connection: Connection): Promise<Server> {
     hostChecks,
   };
   services = wired;
-  // Last, so that no failure of the boot can lose what is shown only once.
+  // Installing comes last. It makes a password and a key that are shown only once, which a later failure would lose.
   const installed = recomputeStaleTimelines(wired).then(() => installFrom(config, core.db));
   const { authSecret: keptSecret, firstAccess } = await installed.catch(async (error: unknown) => {
     await stopWork();

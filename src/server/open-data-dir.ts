@@ -50,8 +50,9 @@ function exitOnPanic(cause: string): never {
 }
 
 /**
- * Made aside and then moved, so that a first boot that is killed leaves no half of a database. Another process makes it,
- * since that takes over 100 MB which are never given back. That one may outlive a killed boot, so each draft has its own name.
+ * Makes the database in a draft folder and then renames that, so a killed first boot leaves no half-made database. A
+ * child process does it, because it takes over 100 MB that are never freed. The child may outlive a killed boot, so
+ * each draft has its own name.
  */
 async function createDatabase(folder: string): Promise<void> {
   const dataDir = dirname(folder);
@@ -60,7 +61,7 @@ async function createDatabase(folder: string): Promise<void> {
   }
   const draft = join(dataDir, `${DRAFT}-${crypto.randomUUID()}`);
   const { file, execArgv } = workerEntry(packageRoot(), "src/server/create-database-worker.ts");
-  // It ends before optimised WebAssembly would pay for its compiling.
+  // The child is too short-lived to gain from optimising its WebAssembly.
   await promisify(execFile)(process.execPath, [...execArgv, "--liftoff-only", file, draft], {
     cwd: packageRoot(),
   }).catch(({ stdout, signal, code }: ExecException) => {

@@ -5,7 +5,7 @@ import type { Context } from "@/memory/core/context";
 import { embedderCheck, languageCheck } from "./check-models";
 import { runCheck } from "./run-check";
 
-/** A page has no option for a longer wait, so it allows more than the command does. */
+/** Longer than `soda doctor`'s default, because the dashboard has no `--timeout`. */
 const TIMEOUT_MS = 25_000;
 
 /** A write makes several round trips, so from here on users feel them. */

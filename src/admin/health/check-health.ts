@@ -39,7 +39,7 @@ async function findStuck(services: Services): Promise<StuckParts> {
   return services.models.language() ? [...threads, ...(await stuckEpisodes(services, since))] : threads;
 }
 
-/** Anyone may ask, so the pipeline is looked at no more often than this. */
+/** `/health` needs no key, so its answer is cached for this long. */
 const FRESH_MS = 10_000;
 
 export function recentlyStuck(services: Services): Promise<StuckParts> {

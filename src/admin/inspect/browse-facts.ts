@@ -61,8 +61,8 @@ async function matching(
 }
 
 /**
- * Facts as they are now, the latest to begin first. `listFacts` will not do for a person: so that a program meets each
- * fact once, its later pages show them as they were when the first was read.
+ * Facts as they are now, the latest to begin first. The dashboard cannot use `listFacts`, whose later pages show facts
+ * as they were when the first page was read.
  */
 export async function browseFacts(ctx: Context, input: BrowseFactsInput): Promise<ListedFacts> {
   const { db } = ctx;

@@ -15,19 +15,25 @@ import { type ChangeEvent, queueEvents, type Subscriber, subscribers } from "./e
 export interface Change {
   tx: Transaction;
   datasetId: string;
-  /** Goes on every row that recall must see again. */
+  /** The dataset's new version. Write it to each row that changes, so that recall's index reads that row again. */
   version: number;
   /** When the change is recorded. Within a dataset, only `correctClock` ever sets it back. */
   at: Date;
   /** Wakes the pipeline once the change has committed. */
   wake(wake: Wake): void;
-  /** Writes to any number of rows. The embedded database takes them in parts, since nothing else runs during a statement. */
+  /**
+   * Calls `write` on the rows that `which` picks: once on Postgres, and a part at a time on the embedded database,
+   * where one long statement would block every other request. `key` must be unique.
+   */
   inParts(key: PgColumn, which: SQL, write: (part: SQL) => Promise<unknown>): Promise<void>;
   /** Tells the project's webhooks, if the change commits. */
   emit(event: ChangeEvent): void;
 }
 
-/** The dataset went while a write waited for its lock. If it was merged, its threads are in another now. */
+/**
+ * The dataset was forgotten or merged while a write waited for its lock. After a merge, its threads are in the other
+ * one.
+ */
 export class DatasetGone extends SodaError {
   constructor() {
     super("not_found", "The dataset was forgotten, or merged into another, while this was under way.");
@@ -53,8 +59,9 @@ export function changeDataset<T>(
 }
 
 /**
- * Postgres locks a row's versions one by one for a foreign key's check, so on a row as busy as a dataset's that check
- * and an erasure can each get one version and wait for the other. No order of locks prevents it, and it is rare.
+ * Runs a transaction again, once, if it deadlocks. A foreign key's check locks the successive versions of a row one by
+ * one. A dataset's row changes so often that such a check and an erasure can each hold one version and wait for the
+ * other. That is rare, and no order of locks prevents it.
  */
 function despiteDeadlock<T>(transaction: () => Promise<T>): Promise<T> {
   return transaction().catch((error: unknown) => (isDeadlock(error) ? transaction() : Promise.reject(error)));
@@ -116,9 +123,11 @@ const lockDataset = preparedStatement<Locked & { name: string; subscribers: Subs
 );
 
 /**
- * A change in one round trip, during which the lock waits for no network. `run` gets the parameters of `LOCK_DATASET`.
- * All that its statement writes must depend on that part's row, so that the lock is taken first. It reads the other
- * tables as they were before it waited for the lock.
+ * A change made by a single statement, so that the lock is never held across a round trip. `run` gets the parameters of
+ * `LOCK_DATASET`, which its statement must open with.
+ *
+ * Every write in the statement must select from that part's row, which makes Postgres take the lock first. Beware that
+ * the statement still sees the other tables as they were before it waited for the lock.
  */
 export function changeInOneStatement<Row extends Locked>(
   services: Services,

@@ -20,13 +20,13 @@ export type Wake = { /** The span that caused it. */ traceparent?: string } & (
   | { kind: "embeddings"; dueNow?: boolean }
 );
 
-/** A thing that has work due. Where one dataset can have many, it is named, so that datasets take turns. */
+/** Something that has work due. If a dataset can have many such, `datasetId` lets the runner give datasets turns. */
 export interface Due {
   id: string;
   datasetId?: string;
 }
 
-/** What a server wires once. Tests wire their own. */
+/** What every operation depends on. The server makes them once as it boots, and tests make their own. */
 export interface Services {
   db: Database;
   caches: Caches;
@@ -56,6 +56,7 @@ export interface Services {
   /** For the dashboard's checkup: what only the server knows how to reach. */
   hostChecks?: CheckPlan[];
   isDiskFull?(): Promise<boolean>;
+  /** Lets the embedded database serve other datasets' reads during a long transaction: see `SharingPGlite`. */
   confine?: Connection["confine"];
 }
 

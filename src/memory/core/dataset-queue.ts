@@ -4,7 +4,7 @@ import type { Services } from "./context";
 
 /** One write holds the dataset's lock, and the next already waits for it in Postgres. */
 const WRITERS_AT_ONCE = 2;
-/** Of the ten connections that a server has. */
+/** A snapshot holds its connection for long, and the pool has only ten. */
 const SNAPSHOTS_AT_ONCE = 2;
 
 /**
@@ -12,7 +12,7 @@ const SNAPSHOTS_AT_ONCE = 2;
  * dataset that is busy, as during a merge, leave the pool to the other datasets.
  */
 export async function inDatasetQueue<T>(services: Services, datasetId: string, write: () => Promise<T>): Promise<T> {
-  // It has its connection already, and those ahead of it may be waiting for that.
+  // A caller inside a transaction must not queue: the writers ahead of it may be waiting for its connection.
   if (isTransaction(services.db)) return write();
   const queues = services.caches.get("writers by dataset", () => new Map<string, Queue>());
   const queue = queues.get(datasetId) ?? { limit: pLimit(services.isEmbedded ? 1 : WRITERS_AT_ONCE), size: 0 };

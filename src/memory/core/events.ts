@@ -79,7 +79,8 @@ export async function queueEvents(
       })),
   );
   if (rows.length === 0) return [];
-  // The join leaves out an endpoint that is being deleted, which would otherwise fail the change or deadlock with it.
+  // `skip locked` leaves out an endpoint that is being deleted, which would otherwise fail the change or deadlock with
+  // it.
   const queued = await rowsOf<{ webhook_id: string }>(
     tx,
     sql`insert into webhook_deliveries (id, webhook_id, dataset_id, encrypted_name, type, data, due_at, created_at)

@@ -18,7 +18,10 @@ export interface LeasedTable<Table extends PgTable> {
   key: PgColumn;
   /** Names the lease that holds the row. */
   holder: Field<Table>;
-  /** A lease moves these times to its own end, so the work of a process that died falls due again. */
+  /**
+   * The columns that say when the row is next due. A lease sets them to its own end, so if its process dies, the work
+   * falls due again.
+   */
   expiries: Field<Table>[];
 }
 

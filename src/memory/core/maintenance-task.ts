@@ -13,7 +13,7 @@ export interface MaintenanceTask {
   step(ctx: Context, datasetId: string, signal?: AbortSignal): Promise<{ count: number; more: boolean }>;
 }
 
-/** What happened before this has outlived the period. Null if there is no period. */
+/** The time `days` ago, before which things have expired. Null if `days` is. */
 export function cutoffOf(ctx: Context, days: number | null): Date | null {
   return days === null ? null : new Date(ctx.now().getTime() - days * DAY_MS);
 }

@@ -18,7 +18,7 @@ const STEPS: LeasedTable<typeof episodes> = {
 };
 
 const DIED = "The process stopped answering during this step.";
-/** A step that outlives this many processes in a row may be what kills them. */
+/** If this many processes in a row die during a step, the step may be the cause, and the episode fails. */
 const MOST_DEATHS = 10;
 
 /** Takes the episode's next step, if it is due and no other episode of the dataset is running. */
@@ -55,7 +55,7 @@ export async function claimStep(change: Change, episodeId: string): Promise<Clai
   return { ...row, ...claim, step: row.step, lease };
 }
 
-/** The run that left its attempt on the row, and let the lease run out. */
+/** The record of a run whose process died, which shows as an attempt with an expired lease. */
 function death(row: EpisodeRow, step: EpisodeStep): StepRun {
   const unknown = { durationMs: 0, model: null, inputTokens: 0, outputTokens: 0 };
   return { step, outcome: "interrupted", startedAt: row.updatedAt.toISOString(), error: DIED, ...unknown };

@@ -59,7 +59,10 @@ export async function cutEpisodes(change: Change, { threadId, maxMessages, all }
   return made;
 }
 
-/** Call it before deleting episodes. Their messages enter no other, unless their facts are still to be extracted. */
+/**
+ * Call it before deleting episodes. It notes the ranges of those whose facts were not extracted yet, for
+ * `recutUnextracted`. The messages of a deleted episode otherwise never enter another.
+ */
 export async function noteUnextracted({ tx }: Change, episodeIds: string[]): Promise<void> {
   const { threadId, fromSequence, toSequence } = episodes;
   const unfinished = await tx

@@ -60,7 +60,7 @@ export async function findWaitingThread(db: Queryable, threadId: string): Promis
   return waiting ?? null;
 }
 
-/** The waiting threads that the sweep does not skip, from `from` to the end of a `where`. */
+/** The `from` and `where` clauses for the waiting threads that the sweep does not skip. */
 function unskipped(now: Date): SQL {
   return sql`from ${schedules}
     join ${threads} on ${threads.id} = ${schedules.threadId}
@@ -73,8 +73,8 @@ function unskipped(now: Date): SQL {
 const dueAt = sql`case when ${full} then ${schedules.idleSince} else ${idleAt} end`;
 
 /**
- * Notes when each thread that is not yet due will be, so that sweeps cost what has changed and not what waits. It waits
- * for no lock, and the project's keeps it from noting a time by settings that are being replaced.
+ * Sets `skippedUntil` on the threads that are not due yet, so that later sweeps need not look at them. It skips locked
+ * rows. The shared lock on the project keeps it from using settings that are being replaced.
  */
 async function skipUntilDue(db: Queryable, now: Date): Promise<void> {
   await db.execute(sql`
@@ -87,7 +87,9 @@ async function skipUntilDue(db: Queryable, now: Date): Promise<void> {
     where noted.thread_id = early.thread_id`);
 }
 
-/** Has the next sweep look at all the project's waiting threads. A locked row's writer does that for it. */
+/**
+ * Makes the next sweep look at all the project's waiting threads. It skips a locked row, whose writer resets it anyway.
+ */
 export async function stopSkippingThreads(db: Queryable, projectId: string): Promise<void> {
   await db.execute(sql`
     update schedules set skipped_until = default where thread_id in (

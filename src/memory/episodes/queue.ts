@@ -12,12 +12,14 @@ export type EpisodeUpdate = Partial<typeof episodes.$inferInsert>;
 /** How the latest run of one of an episode's steps ended. */
 export const lastOutcome = sql<StepRun["outcome"]>`${episodes.steps} -> -1 ->> 'outcome'`;
 
-/** Goes on every change to an episode. */
+/** The columns to set with every change to an episode. */
 export function stamp(change: Change): { version: number; updatedAt: Date } {
   return { version: change.version, updatedAt: change.at };
 }
 
-/** An episode that waits for `step`, with all its retries. A run that is under way loses its right to commit. */
+/**
+ * The columns that queue an episode at `step`, with its retries reset. A run that is under way can no longer commit.
+ */
 export function queuedAt(change: Change, step: EpisodeStep) {
   return {
     status: "pending",

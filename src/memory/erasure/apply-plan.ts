@@ -34,7 +34,10 @@ import { reportOf } from "./report";
 /** A place that keeps what users said, or something made from it. */
 interface Store {
   tables: PgTable[];
-  /** Runs in the plan's transaction. A whole dataset needs none, since every row hangs on it. */
+  /**
+   * Runs in the plan's transaction. Forgetting a dataset skips it, since deleting the dataset's row cascades to every
+   * store.
+   */
   erase?(change: Change, plan: Plan): Promise<void>;
   /** Frees what this process holds in memory, once the transaction has committed. */
   evict?(services: Services, plan: Plan): void;
@@ -86,11 +89,11 @@ export const STORES: Record<string, Store> = {
 /** Deletes a dataset whose lock the transaction holds, and every row that hangs on it. Returns its name. */
 export async function eraseDataset(tx: Transaction, datasetId: string): Promise<string | undefined> {
   await lockForErasure(tx, datasetId);
-  // The project has still spent it, and its daily cap must go on counting it.
+  // Its usage moves to the project, whose daily cap must go on counting it.
   await moveUsage(tx, datasetId, null);
   const [erased] = await tx.delete(datasets).where(eq(datasets.id, datasetId)).returning();
   if (!erased) return undefined;
-  // They hold its name, and would open whatever takes that name next.
+  // API keys bound to the dataset go too, or they would give access to the next dataset of that name.
   await tx.delete(apiKeys).where(and(eq(apiKeys.projectId, erased.projectId), eq(apiKeys.dataset, erased.name)));
   return erased.name;
 }

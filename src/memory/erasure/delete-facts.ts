@@ -42,7 +42,8 @@ export async function deleteFacts(ctx: Context, input: DeleteFactsInput): Promis
   const { dryRun, withSources } = input;
   const datasetId = (await findDataset(ctx, input.dataset))?.id;
   if (!datasetId) return { deleted: 0, erased: nothingErased(dryRun) };
-  // Every message is searched, so that is done ahead of the lock, under which only the newest are left.
+  // Searching every message is slow, so it is done before taking the lock. Under the lock, only newer messages are
+  // searched.
   const searched = await searchMessages(
     ctx.db,
     datasetId,
@@ -82,7 +83,10 @@ async function selection(db: Queryable, datasetId: string, { factIds, filter }: 
   return and(await factCondition(db, datasetId, filter), inScope) ?? sql`false`;
 }
 
-/** Whoever holds the id that a fact had before an edit means the fact, and not only its old words. */
+/**
+ * Adds the facts that these were edited or merged into. A caller with an id from before an edit means the fact as it is
+ * now.
+ */
 async function withLaterWordings(db: Queryable, datasetId: string, factIds: string[]): Promise<Set<string>> {
   const found = new Set(factIds);
   for (let ids = factIds; ids.length > 0; ) {

@@ -14,7 +14,7 @@ import { type KnownRuns, type Word, wordsIn } from "./word-forms";
 //
 // In another thread the assistant may have come upon the word by itself, so there it must follow a word such as "your".
 
-/** Places in the tokenizer's vocabulary. "Cancer" comes after the first, and "gout" after the second. */
+/** Ranks in the tokenizer's vocabulary. "Cancer" is rarer than the first, and "gout" than the second. */
 const UNCOMMON_RANK = 10_000;
 const RARE_RANK = 50_000;
 const ABOUT_THE_USER =

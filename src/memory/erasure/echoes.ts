@@ -20,7 +20,10 @@ const SHORTEST_COPY = 12;
 /** How far back a prompt is taken to reach. */
 const PROMPT_MESSAGES = 1000;
 
-/** The calls on the side, as for a title, that quote a message which is being deleted. They have left the conversation. */
+/**
+ * Finds the messages that quote a deleted one and have left the conversation, such as an app's request for a chat's
+ * title.
+ */
 async function copiesOf(db: Queryable, threadId: string, said: string[]): Promise<string[]> {
   const left = await db
     .select({ id: messages.id, body: messages.body })

@@ -44,7 +44,7 @@ export async function eraseFacts(change: Change, plan: Plan): Promise<void> {
   if (plan.kind === "expire") return markUnlinked(change, isAnyOf(tellings.messageId, messageIds));
   const told = [...idsOf(plan.facts), ...plan.tellings.map(({ factId }) => factId)];
   await dropAliasesIn(change, messageIds);
-  // What the erased words ended stays ended, so those tellings keep their fact and their dates.
+  // A telling that ended a fact keeps its dates and loses only its words, so that the fact stays ended.
   const endings = plan.tellings.filter(
     ({ voids, ends, validUntil }) => voids !== null || (ends && validUntil !== null),
   );
@@ -54,7 +54,7 @@ export async function eraseFacts(change: Change, plan: Plan): Promise<void> {
       .update(tellings)
       .set(NO_SOURCE)
       .where(isAnyOf(tellings.id, idsOf(endings)));
-  if (stating.length > 0) await thinOut(change, stating);
+  if (stating.length > 0) await moveToShadows(change, stating);
   if (plan.facts.length > 0) await tombstone(change, plan.facts);
   change.emit({ type: "facts.changed", factIds: idsOf(plan.facts), deleted: true });
   const touched = [...told, ...(await clearQuotes(change, plan))];
@@ -77,7 +77,10 @@ async function dropAliasesIn({ tx, datasetId }: Change, messageIds: string[]): P
       and not exists (select from ${facts} where ${entities.id} in (${facts.subjectEntityId}, ${facts.objectEntityId}))`);
 }
 
-/** The timeline renews the sentence only of a fact that is still believed. A retracted one would keep what just went. */
+/**
+ * Clears a fact's `text` if the telling that it came from is gone. `recomputeTimeline` does that only for facts that
+ * are still believed, so a retracted one would keep the erased sentence.
+ */
 async function clearUntoldTexts(change: Change, factIds: string[]): Promise<void> {
   const told = subquery
     .select({ id: tellings.id })
@@ -168,8 +171,11 @@ async function dropUnnamedEntities({ tx }: Change, tombstoned: FactRow[]): Promi
   await tx.delete(entities).where(isAnyOf(entities.mergedInto, droppedIds));
 }
 
-/** Moves the erased tellings of facts that stay to tombstones of their own, which the facts do not conflict with. */
-async function thinOut(change: Change, erased: TellingRow[]): Promise<void> {
+/**
+ * For a fact that loses some of its tellings but not all. The erased ones move to a new tombstone, its "shadow", so
+ * that what they superseded stays closed. A verdict says that the fact and its shadow do not conflict.
+ */
+async function moveToShadows(change: Change, erased: TellingRow[]): Promise<void> {
   const { tx, at, version } = change;
   const keptIds = new Set(erased.map(({ factId }) => factId));
   const kept = await tx.select(factColumns).from(facts).where(isAnyOf(facts.id, keptIds));
@@ -200,7 +206,7 @@ function bareWordings({ tx }: Change, factIds: Iterable<string>): Promise<FactRo
     .where(and(isAnyOf(facts.mergedInto, factIds), isNull(facts.deletedAt), notExists(told)));
 }
 
-/** A fact was not known before the first of its remaining tellings. */
+/** Moves each fact's `recordedAt` up to its first remaining telling, so that `asOf` does not reveal the erased ones. */
 async function forgetEarlyBeliefs({ tx }: Change, factIds: string[]): Promise<void> {
   const firstTold = sql`(select min(${tellings.recordedAt}) from ${tellings} where ${tellings.factId} = ${facts.id})`;
   await tx.update(facts).set({ recordedAt: firstTold }).where(isAnyOf(facts.id, factIds));

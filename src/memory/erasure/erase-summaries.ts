@@ -43,7 +43,10 @@ async function deleteEpisodes(change: Change, which: SQL | undefined): Promise<v
   if (deleted.length > 0) await wakeNextEpisode(change);
 }
 
-/** A summary may name what its messages only hint at, or outlive them. Returns a message of each, to rebuild it from. */
+/**
+ * Blanks the summaries that mention a deleted fact, which they may do even if none of their messages does. Returns one
+ * message id from each, for `rebuildSummaries`.
+ */
 async function blankSummaries({ tx, datasetId, version }: Change, find: MentionFinder): Promise<string[]> {
   const summaries = await tx
     .select({ id: episodes.id, summary: episodes.summary, keyLearnings: episodes.keyLearnings })
@@ -65,7 +68,7 @@ async function blankSummaries({ tx, datasetId, version }: Change, find: MentionF
   return idsOf(covered);
 }
 
-/** Settles each thread that stays, and that lost a message or a sentence. */
+/** Calls `settleThread` for each remaining thread that lost a message or a sentence. */
 export async function settleThreads(change: Change, plan: Plan): Promise<void> {
   const withheldIds = messageIdsOf(plan.sentences);
   const shortened = withheldIds.length > 0 ? await messagesWhere(change.tx, isAnyOf(messages.id, withheldIds)) : [];

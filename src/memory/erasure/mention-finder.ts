@@ -73,7 +73,7 @@ const INSTITUTION =
 const POSSESSIVE = /^(?:my|our|your|his|her|their)$/;
 const BEFORE_A_NOUN = /^(?:an?|some|one|two|three)$/;
 const BEFORE_A_NAME = /^(?:at|for)$/;
-/** Words that end a noun phrase, beyond those that say nothing. */
+/** Words that cannot be part of the same noun phrase as their neighbour, besides stop words. */
 const BESIDE_A_NOUN = /^(?:but|so|since|because|when|if|about|after|before|again|too|still|last|now|today|\w+ed)$/;
 const NEARBY_WORDS = 50;
 const PLACING = /^(?:at|в|во|из|у)$/;

@@ -38,7 +38,7 @@ export interface Plan {
   sentences: MessageStretch[];
   /** With their earlier wordings. */
   facts: FactRow[];
-  /** Those of facts that stay, because they have another source. */
+  /** The tellings to erase from facts that stay, because they have another source. */
   tellings: TellingRow[];
   /** Finds the deleted facts in text that no message accounts for, such as a summary or a logged query. */
   findMentions: MentionFinder | null;

@@ -25,7 +25,11 @@ import { findEchoes } from "./echoes";
 import { idsOf, type MessageStretch, messagesWhere, type Plan, planOf, withMessages, withTellings } from "./plan";
 import { stillStored } from "./search-messages";
 
-/** Makes a plan for a thread, which may have been deleted or merged away while the lock was awaited. */
+/**
+ * Erases by a plan for one thread, and checks under the lock that the thread is still there.
+ *
+ * @param deleted Picks the messages whose echoes in later replies are passed to `makePlan`.
+ */
 async function eraseInThread(
   ctx: Context,
   { threadId, dryRun }: DeleteThreadInput,

@@ -11,7 +11,7 @@ import { lineTokens } from "./render-lines";
 import { type Part, takePart } from "./take-part";
 import { type ExtractedStatement, toStatements } from "./to-statements";
 
-/** A reply about less than this is too long only because the model rambles. */
+/** If the reply to a smaller part is still cut off, the model is rambling, and splitting again will not help. */
 const SMALLEST_SPLIT_TOKENS = 160;
 
 /** The second step: statements from the raw messages, in one call. They wait on the episode's row for the judge. */

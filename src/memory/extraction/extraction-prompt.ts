@@ -73,7 +73,7 @@ function instructions({ semantic }: Settings): string {
   return paragraphs.filter(Boolean).join("\n\n");
 }
 
-/** Under a smaller budget than the instructions leave room for, calls still carry this much. */
+/** A call always has this many tokens for messages and context, even if the instructions fill the model's budget. */
 const LEAST_ROOM = 400;
 const HEADING_TOKENS = 30;
 const EXAMPLE_TOKENS = countTokens(EXAMPLES.map(({ input, reply }) => input + reply).join(""));

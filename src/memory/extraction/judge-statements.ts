@@ -14,8 +14,8 @@ import { learn } from "./judge/learn";
 import type { ExtractedStatement } from "./to-statements";
 
 /**
- * The judge's step for an episode that a merge brought here: its facts are stored, but have not met this dataset's.
- * Only conflicts count. Duplicates are the daily pass's.
+ * The judge's step for an episode that came in a merge. Its facts are stored already, but have not been compared with
+ * this dataset's. It looks only for conflicts, and leaves duplicates to the daily pass.
  */
 async function judgeMoved(attempt: Attempt): Promise<void> {
   const { ctx, episode, settings, model } = attempt;
@@ -53,7 +53,7 @@ type Parked = Omit<ExtractedStatement, DateField> & {
 function revive({ saidAt, validAt, validUntil, ...statement }: Parked): ExtractedStatement {
   return {
     ...statement,
-    // The first release kept a model's opinion of the predicate under this name.
+    // A statement that the first release queued has no `shownIds`, and holds `oneValue` under the name `exclusive`.
     ...(!statement.shownIds && { oneValue: statement.exclusive, exclusive: undefined }),
     saidAt: new Date(saidAt),
     validAt: validAt === null ? null : new Date(validAt),

@@ -40,7 +40,7 @@ export interface KnownEntity {
   aliases?: string[];
 }
 
-/** A stored fact, with the stretch that holds or else its latest. */
+/** A stored fact, with the span that holds or else its latest. */
 export interface KnownFact extends FactRow {
   kind: FactKind;
   span: SpanRow;

@@ -68,7 +68,7 @@ export async function summarise(attempt: Attempt): Promise<void> {
   const extracts = !episode.learnt && transcript.some((line) => line.citable && isSpoken(line));
   const afterSummary = extracts ? "extract" : null;
   const update: EpisodeUpdate = {
-    // With nothing left to read, a summary that no deletion blanked is all that remains of its messages.
+    // If no message is left to read, this is null and the old summary stays.
     ...written,
     ...NO_VECTOR,
     messageCount: transcript.length,

@@ -4,7 +4,7 @@ import { sentencesOf } from "@/memory/core/text/sentences";
 import { isSpoken, type Line } from "@/memory/log/transcript";
 import { lineTokens } from "./render-lines";
 
-/** No text is this sparse, which bounds how much of a huge message is measured for each part. */
+/** An upper bound, which spares counting the tokens of all of a huge message for each part. */
 const MOST_CHARS_PER_TOKEN = 16;
 /** A part takes at least this much, so that it makes headway under any budget. */
 const SHORTEST_STRETCH = 100;

@@ -16,15 +16,16 @@ import { recomputeTimeline } from "./timeline/recompute-timeline";
 import { type Conflict, pairOf, storeConflicts } from "./verdicts";
 
 /**
- * What a client with a fast clock says of the present is said now. Left in the future, it would be no current fact,
- * and would overrule what is told next. A plan keeps its date.
+ * Moves a statement from the near future to now, since its client's clock is fast. Otherwise it would not hold yet, and
+ * would overrule what is said next. A plan keeps its date.
  */
 function notAhead({ at, version }: Change, statement: Statement): Statement {
   const { saidAt, validAt, validUntil, source } = statement;
   const aheadMs = saidAt.getTime() - at.getTime();
   if (aheadMs <= 0 || aheadMs > MOST_SKEW_MS) return statement;
   const byNow = (time: Date | null): Date | null => (time && time > at && time <= saidAt ? at : time);
-  // Several may now share an instant. They follow the rest of their batch, in the order of their own times.
+  // Several statements may now have the same time. This keeps them in their original order, after the rest of the
+  // batch.
   const order = source ? undefined : { sequence: version, position: limits.batchItems + aheadMs };
   return { ...statement, saidAt: at, validAt: byNow(validAt), validUntil: byNow(validUntil), order };
 }
@@ -79,7 +80,10 @@ function namesakeConflicts(draft: Draft): Conflict[] {
 
 type Labels = Partial<Pick<FactRow, "pinned" | "oneValue" | "sensitive" | "inProfile" | "metadata">>;
 
-/** Labels have no history: the last write that gives one sets it. A model's only fill in what nobody has said. */
+/**
+ * Labels have no history: the last direct write that gives one sets it. Extraction's `sensitive` and `inProfile` only
+ * fill in a blank.
+ */
 async function storeLabels(
   { tx, version, emit }: Change,
   told: Map<Statement, string>,

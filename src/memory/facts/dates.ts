@@ -49,8 +49,8 @@ export function eventDates(start: Period | null, end: Period | null, saidAt: Dat
 }
 
 /**
- * When a plan takes effect. "Next year" is not 1 January, and "later this month" has not begun, so those wait for the
- * end of their period and end nothing early.
+ * When a plan takes effect. "Next year" does not mean 1 January, nor "later this month" the 1st. Such plans take effect
+ * at the end of their period, so that they end no other fact too early.
  */
 export function planStart(start: Period | null, saidAt: Date): Pick<Dates, "validAt" | "validAtPrecision"> {
   if (!start) return { validAt: null, validAtPrecision: "unknown" };
@@ -59,8 +59,9 @@ export function planStart(start: Period | null, saidAt: Date): Pick<Dates, "vali
 }
 
 /**
- * What tells a fact from others in the same words. Two visits to Lisbon are two facts, and so are two appointments. A
- * plan that takes over from a present value is the state that it will become, so its day can move.
+ * What distinguishes facts that have the same words: two visits to Lisbon are two facts, and so are two appointments.
+ * It is the date for an event or a plan, and blank for a state. A plan that will replace a present value, such as a
+ * move, counts as a state, so that a new date changes the plan and does not add another.
  *
  * @param date As it was given.
  */

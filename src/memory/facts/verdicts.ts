@@ -7,7 +7,10 @@ import { factColumns, type VerdictRow } from "./rows";
 
 export type Conflict = Omit<VerdictRow, "conflict" | "recordedAt">;
 
-/** A pair that has a verdict keeps it, so what a person restored stays restored. Only its `saidUntil` can rise. */
+/**
+ * Stores conflicts. An existing verdict is kept, so that a fact which a person restored stays restored, but its
+ * `saidUntil` can rise.
+ */
 export async function storeConflicts({ tx, at }: Change, conflicts: Conflict[]): Promise<void> {
   const rows = conflicts.map((conflict) => ({ ...conflict, conflict: true, recordedAt: at }));
   await insertMany(tx, verdicts, rows, { skipConflicts: true });

@@ -20,8 +20,9 @@ import { instant } from "@/db/instant";
 import { facts, spans, tellings } from "@/db/schema/facts";
 import { subquery } from "@/db/subquery";
 
-// Which facts a read sees, in time and in scope. Lists page in Postgres and recall reads memory, so the two tests of
-// time have a form for each, side by side. The rule of scopes has one form, which both call.
+// Which facts a read sees, in time and in scope. Lists filter in Postgres and recall filters in memory, so the rules of
+// time are written twice: `isBelieved` and `holds` in SQL, and `believedSpans` and `spanHolds` in TypeScript. Change
+// them together.
 
 /** From when a read looks at the timeline. */
 export interface View {

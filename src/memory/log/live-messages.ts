@@ -14,7 +14,10 @@ export function memorable(threadId: string): SQL | undefined {
   return and(eq(messages.threadId, threadId), ne(messages.memory, "none"), isNull(messages.retiredAt));
 }
 
-/** With those that Soda adds when it returns a message, so that a line of an export can be sent back as it is. */
+/**
+ * The fields of a message that are Soda's and not a provider's. The second line has those that Soda adds when it
+ * returns a message, so that an exported one can be sent back as it is.
+ */
 export const OWN_FIELDS = new Set([
   ...["id", "createdAt", "tokens", "model", "latencyMs", "metadata"],
   ...["messageId", "threadId", "sequenceNumber", "compactedAt", "retiredAt", "stillRemembered"],

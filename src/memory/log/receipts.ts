@@ -10,9 +10,11 @@ import { messages, threads } from "@/db/schema/threads";
 import type { Change } from "@/memory/core/change-dataset";
 
 /**
- * The two names under which something that was sent may have a receipt. The digest rests on its words, so whoever has
- * it can test a guess at them. The place does not, and is all that an archive holds: a restored receipt has its place
- * for a digest, and matches whatever is sent at that place.
+ * A receipt records that a message was deleted, or a fact imported, so that sending it again does not bring it back.
+ *
+ * It is found by one of two hashes. `digest` depends on the words, so its holder could test a guess at them. `place`
+ * depends only on an id or a time, and is all that an archive holds. A restored receipt therefore has its place as its
+ * digest, and matches whatever is sent at that place.
  */
 export interface ReceiptNames {
   digest: string;
@@ -21,7 +23,9 @@ export interface ReceiptNames {
 
 export type Receipt = Pick<typeof receipts.$inferSelect, "id" | "digest" | "sequence">;
 
-/** The key comes first, since it outlives a deleted thread, and a restore may change the id. */
+/**
+ * Receipts name a thread by its key if it has one, since a key can be reused after a deletion and survives a restore.
+ */
 type NamedThread = { id: string; key: string | null };
 
 /** The `sequence` of a message whose whole thread was deleted. It comes before all that a new thread holds. */
@@ -43,7 +47,7 @@ export function contentHashOf(body: MessageBody): string {
 /** The form of the ids that `soda import` makes from a message's words. */
 const MADE_FROM_WORDS = /^[\w-]{22}$/;
 
-/** A retry or an import knows a message by its id. Where that would give its words away, its time is its place. */
+/** For a message that has an id. If the id was made from the message's words, the place uses its time instead. */
 export function namesById(
   thread: NamedThread,
   { id, contentHash, createdAt }: { id: string; contentHash: string; createdAt?: Date | string | null },
@@ -58,7 +62,7 @@ export function historyPlace({ id, key }: NamedThread): string {
   return digestOf("history", key ?? id);
 }
 
-/** An app's history knows a message by its words. */
+/** For a message in an app's history, which has no id and is recognised by its words. */
 export function namesInHistory(thread: NamedThread, contentHash: string): ReceiptNames {
   return { digest: digestOf("likeness", thread.key ?? thread.id, contentHash), place: historyPlace(thread) };
 }

@@ -56,7 +56,9 @@ function fieldsOf(input: PutNoteInput, before: Partial<Fields> = {}): Fields {
   };
 }
 
-/** Gives the numbers of the cuts' rows, adding only those that no version of the note has had. */
+/**
+ * Stores a version's passages, and returns their numbers. One that an earlier version had is reused, with its vector.
+ */
 async function storePassages(change: Change, note: NoteRow, title: string, cuts: CountedPassage[]): Promise<number[]> {
   const { tx, datasetId, version } = change;
   const { id, number, heading, text, isCurrent } = notePassages;

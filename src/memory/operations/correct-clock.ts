@@ -29,7 +29,7 @@ const READING =
 /** Columns that hold a reading with a wait added: leases, retries and what the sweep skips. */
 const DEADLINE = /^(due_at|held_until|skipped_until)$/;
 
-/** Records that lie ahead over a longer stretch than this are a history, and it is this server's clock that is slow. */
+/** Future records that span more than this are taken for a real history, seen from a server whose clock is slow. */
 const LONGEST_FAST_SPELL_MS = 7 * DAY_MS;
 /** A machine that lost its time starts at 1970 or 2000, and the embedded database with it. */
 const EARLIEST_TRUSTED_YEAR = 2026;
@@ -64,7 +64,7 @@ function ownedBy({ owner }: TimeColumn, datasetId: string): SQL {
   return sql`${sql.identifier(owner)} = ${datasetId}`;
 }
 
-/** Records that lie ahead may be right, and this clock slow. Then moving them would destroy true dates. */
+/** Whether this server's clock is the right one. If it is slow instead, moving the records would destroy true dates. */
 async function isClockTrusted(db: Queryable, now: Date): Promise<boolean> {
   if (now.getUTCFullYear() < EARLIEST_TRUSTED_YEAR) return false;
   const [found] = await rowsOf<{ databaseMs: number; spellMs: number | null }>(
@@ -83,7 +83,8 @@ async function readingsAhead({ tx, datasetId }: Change, columns: TimeColumn[], n
     .filter(({ name }) => READING.test(name))
     .map((column) => {
       const name = sql.identifier(column.name);
-      // An app on the same machine had the same fast clock. A time far from the server's was meant.
+      // The app may give a message's time. It counts as a reading only if it is close to the server's, as from an app
+      // on the same machine.
       const isReading = sql`abs(extract(epoch from ${name} - recorded_at)) * 1000 <= ${MOST_SKEW_MS}`;
       return sql`select extract(epoch from ${name})::float8 * 1000 as ms from ${sql.raw(column.table)}
         where ${ownedBy(column, datasetId)} and ${name} > ${instant(now)}
@@ -93,7 +94,10 @@ async function readingsAhead({ tx, datasetId }: Change, columns: TimeColumn[], n
   return rows.map(({ ms }) => Math.round(ms));
 }
 
-/** False, with nothing moved, if they are a history. */
+/**
+ * Moves the dataset's future readings to now. Returns false, and moves nothing, if they span too long to be a clock's
+ * fault.
+ */
 async function moveReadings(change: Change, now: Date): Promise<boolean> {
   const { tx, datasetId } = change;
   const columns = await timeColumns(tx);
@@ -124,7 +128,7 @@ async function moveReadings(change: Change, now: Date): Promise<boolean> {
   }
   // Every instance's index of the dataset is then too far behind to catch up, and loads afresh.
   await tx.update(datasets).set({ prunedVersion: change.version }).where(eq(datasets.id, datasetId));
-  // What was said in 2031 came after a plan for late 2030, and no longer does.
+  // Moving a telling back can change its order against plans and other facts.
   const factIds = told.map(({ factId }) => factId);
   if (factIds.length > 0) await recomputeTimeline({ ...change, at: now }, factIds);
   return true;
@@ -144,7 +148,10 @@ export async function correctClock(services: Services, datasetId: string): Promi
   );
 }
 
-/** Times outside any dataset, and leases taken with no change to one, that lie further ahead than Soda ever sets them. */
+/**
+ * Resets the due and expiry times that `moveReadings` does not reach, if they lie further ahead than Soda ever sets
+ * them.
+ */
 async function limitWaits(db: Queryable, now: Date): Promise<void> {
   const beyond = (ms: number): Date => new Date(+now + ms + MOST_SKEW_MS);
   await db
@@ -165,7 +172,10 @@ async function limitWaits(db: Queryable, now: Date): Promise<void> {
     .where(gt(sessions.expiresAt, beyond(SESSION_MS)));
 }
 
-/** For the sweep. It reads every dataset's row, so it looks only at the start, when the clock went back, and now and then. */
+/**
+ * For the sweep. This scans every dataset, so it runs only at start-up, after the clock has gone back, and every ten
+ * minutes.
+ */
 export async function datasetsAhead({ db, caches, now }: Services, limit: number): Promise<Due[]> {
   const at = now();
   const last = caches.get("last look for a fast clock", () => ({ at: -Infinity }));

@@ -35,7 +35,10 @@ function lastAsked({ lastHuman }: FoundThread): Asked {
   return { query: lastHuman ? spokenText(lastHuman.body) : "", isWithheld: lastHuman?.isWithheld ?? false };
 }
 
-/** What the request itself asks. In a round of tool calls no human text is sent, and the task is the last that was. */
+/**
+ * The query that the request brings. Undefined in a round of tool calls, which falls back on the thread's last human
+ * message.
+ */
 function queryIn(input: TurnInput): string | undefined {
   const sent = input.messages.map(bodyOf).findLast(isHuman);
   return input.query ?? (sent && spokenText(sent));
@@ -86,7 +89,7 @@ async function readTurn(ctx: Context, found: FoundThread, input: TurnInput, begu
   const recalled = await recallWithin(Math.floor(budget * BLOCK_SHARE));
   const prepared = await prepareBeside(recalled.tokenCount);
   if (!prepared.overBudget || recalled.tokenCount === 0) return { threadId, prepared, recalled };
-  // What must stay word for word outranks the block.
+  // The messages that cannot be compacted leave too little room, so the block shrinks.
   const smaller = await recallWithin(Math.max(0, budget - prepared.tokenCount));
   return { threadId, prepared: await prepareBeside(smaller.tokenCount), recalled: smaller };
 }

@@ -21,9 +21,9 @@ export function datasetsWithUnquotedReplies({ db }: Services, limit: number): Pr
 type Outline = Pick<typeof messages.$inferSelect, "id" | "sequence" | "role" | "isHuman" | "recordedAt">;
 
 /**
- * The first format left a reply whole when what it answered was deleted, since nothing quoted it. So a reply is quoted
- * only if every message back to the last human one is still there, and that one has lost no words. Any reply from
- * before a fact's deletion may repeat the fact, whose words are no longer there to look for, so none of those is quoted.
+ * The replies that are safe to quote. Format 1 did not withhold a reply when what it answered was deleted. So a reply
+ * is quoted only if every message back to the last human one is still there, and that one has lost no words. A reply
+ * from before a fact's deletion might repeat the fact, which can no longer be checked, so it is never quoted.
  */
 function safeReplies(outline: Outline[], withheld: Map<string, unknown>, lastDeletion?: Date | null): string[] {
   let isSafe = true;

@@ -49,9 +49,9 @@ const STAGES: Stage[] = [
 
 /** The matches of each kind that ranking starts from, unless the block has room for more. */
 const MIN_DEPTH = 100;
-/** Fewer than any line but the shortest takes, so that there are matches to spare. */
+/** Nearly every line is longer, so searching one match for each of these leaves matches to spare. */
 const TOKENS_PER_MATCH = 10;
-/** Hardly any line is longer, with its date and its entities. */
+/** A long line, with its date and its entities. */
 const LONG_LINE_TOKENS = 60;
 
 export interface Request {
@@ -99,7 +99,7 @@ export function minScoreOf({ options, settings }: Request): number {
   return options.minScore ?? settings.semantic.minScore;
 }
 
-/** The only step that reads the index. It never waits, so the index stands still. */
+/** The only step that reads the index. It is synchronous, so the index cannot change under it. */
 export function findCandidates(index: DatasetIndex, request: Request): Found {
   const { readings, options, filter } = request;
   const settings = request.settings.semantic;

@@ -5,8 +5,8 @@ import { findDataset } from "@/memory/core/find-dataset";
 import { isLoaded, refreshIndex } from "@/memory/index/index-cache";
 import { type Answered, answerRecall, type BegunRecall, beginRecall, finishRecall, logRecall, recall } from "./recall";
 
-// A distant database takes as long to check a key as a recall takes to embed and rank. So a recall starts with what the
-// key's last check said, and nothing of it is sent or logged unless the new check says the same.
+// With a distant database, checking the API key takes as long as embedding and ranking. So a recall starts at once, on
+// the result of the key's previous check. Nothing is returned or logged unless the new check agrees with that.
 
 export interface HeadStart {
   /** As the last check left it. */
@@ -28,13 +28,16 @@ export function startAhead(ctx: Context, input: RecallInput): HeadStart | undefi
   const answered = begun
     .embedding(access.settings.semantic.embedDeadlineMs)
     .then(() => (start.isChecked || !isLoaded(ctx, dataset.id) ? null : answerRecall(ctx, begun, access)))
-    // If it matters, the second try fails too.
+    // Errors are dropped here: `recallFrom` then runs the recall normally, and throws if the error recurs.
     .catch(() => null);
   const start: HeadStart = { ctx, begun, answered, isChecked: false };
   return start;
 }
 
-/** Keeps as much of a head start as the key's check bears out. */
+/**
+ * Finishes a recall after the key's check. It reuses the head start's embedding and answer as far as they are still
+ * valid.
+ */
 export async function recallFrom(start: HeadStart | undefined, ctx: Context, input: RecallInput): Promise<Recall> {
   if (!start) return recall(ctx, input);
   start.isChecked = true;

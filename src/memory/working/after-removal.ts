@@ -33,7 +33,8 @@ export async function afterMessagesRemoved(change: Change, threadId: string, rem
   const mustRebuild = await dropCheckpoints(change, threadId, removed);
   const ofThread = eq(checkpoints.threadId, threadId);
   const [latest] = await tx.select().from(checkpoints).where(ofThread).orderBy(desc(checkpoints.toSequence)).limit(1);
-  // Unless the thread was rewound, a reply to the old prompt may still come, as when the model's own tool deleted this.
+  // If later messages remain, a reply to the old prompt may still be on its way, as when the model's own tool made this
+  // deletion. So the prompt counts as changed from the next message on.
   const first = removed.reduce((lowest, { sequence }) => Math.min(lowest, sequence), removed[0]?.sequence ?? 0);
   const laterMessages = sql`select from ${messages} where ${liveMessages(threadId, gt(messages.sequence, first))}`;
   await tx

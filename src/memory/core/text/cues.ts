@@ -27,7 +27,7 @@ export const CUES = {
     (?:pushed|put|brought) (?:\\w+ ){0,3}(?:back|forward|up|down), (?:up|down) to, stopped, quit, sold, fell through,
     correction, scratch that, i meant, new, jetzt, nicht mehr, inzwischen, ahora, ya no, maintenant, désormais, agora,
     adesso, теперь, больше не`),
-  /** It plainly does. */
+  /** It clearly replaces something said before. */
   replaces:
     anyWord(`no longer, any ?more, instead, sold, quit, stopped, left, gave up, got rid of, fell through, (?:is|are|\\p{L}+['’]s|called(?: it)?) off, died, passed away, broke up,
     (?:chang|mov|switch|replac|swapp|trad|postpon|reschedul|cancell?|upgrad|downgrad)ed, nicht mehr, verkauft, verschoben, abgesagt, ya no, al final, vendido, cambiado, больше не`),

@@ -33,7 +33,7 @@ export interface Language {
   stem: ((word: string) => string) | null;
 }
 
-/** @param more The lists were made from documents, so they lack many of the words that questions are made of. */
+/** @param more Question words to add to `listed`, which was compiled from documents and lacks many of them. */
 function language(code: Language["code"], stem: Language["stem"], listed: string[], more = ""): Language {
   return { code, stem, stopWords: new Set([...listed, ...more.split(/\s+/)].map(foldWord)) };
 }
@@ -55,7 +55,8 @@ const ENGLISH = language(
 /** Of two that fit a text equally, the earlier is taken. */
 const LANGUAGES: Language[] = [
   ENGLISH,
-  // The longer words of its list include "trabajo" and "cuenta".
+  // Only the short words of the published list are used. Its longer ones include "trabajo" and "cuenta", which carry
+  // meaning.
   language(
     "es",
     stemSpanish,

@@ -5,8 +5,8 @@ import { languageOf, topicWordsOf } from "./languages";
 import { CORRECTION, OUT_OF_ROLE, profileQuestionIn, profileTraitsOf, ROLE_PLAY } from "./traits/profile-cues";
 import { traitsOf } from "./traits/traits";
 
-// What is stored beside a text so that Postgres can search it, while a process has no index of its dataset. After a
-// change to the rules that these rest on, a migration that sets `words` to null has them worked out again.
+// The columns that let Postgres search a passage while this process has no index of its dataset. If you change how one
+// is computed, add a migration that sets `words` to null, and the `keywords` job computes them all again.
 
 /** The bits of `profileCues` above those of `TRAIT`. */
 export const PROFILE_CUE = {

@@ -2,10 +2,13 @@ import { tokenRank } from "@/models/tokens";
 import { termOf } from "./keywords";
 import { topicWordsOf } from "./languages";
 
-/** From this rank on, a word names a thing and not a kind of thing. */
+/** A word rarer than this usually names one thing ("Honda") and not a kind of thing ("car"). */
 const RARE_RANK = 10_000;
 
-/** About a word's rank by frequency, in any language. A script that leaves no spaces has its words without one. */
+/**
+ * A word's approximate rank by frequency, in any language, read from the tokenizer's vocabulary. There a word starts
+ * with a space, except in scripts that use none.
+ */
 export function rankOf(word: string): number {
   return Math.min(tokenRank(` ${word}`), /^[a-z]/.test(word) ? Infinity : tokenRank(word));
 }

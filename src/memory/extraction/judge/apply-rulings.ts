@@ -5,7 +5,7 @@ import { type Conflict, pairOf } from "@/memory/facts/verdicts";
 import type { Ruling } from "./judge";
 import type { Nominee } from "./nominate";
 
-/** For two values that cannot hold together, whenever either is told. */
+/** The `saidUntil` of two values that conflict whenever either is told. */
 const ALWAYS = new Date("9999-01-01T00:00:00Z");
 
 /**

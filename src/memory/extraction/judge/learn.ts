@@ -47,7 +47,10 @@ interface Review {
   doubts: Nomination[];
 }
 
-/** Past the first limit only close candidates are worth another call, so that a busy dataset cannot starve an episode. */
+/**
+ * Judging starts again if facts changed meanwhile. After `THOROUGH_ROUNDS` it asks only about close candidates, so that
+ * an episode in a busy dataset still finishes.
+ */
 const THOROUGH_ROUNDS = 2;
 const MOST_ROUNDS = 5;
 
@@ -222,8 +225,8 @@ async function reviewOf(
 }
 
 /**
- * Whether the judge has a job: a near fact that extraction was not shown, or one that it passed over although it reads
- * like a repeat, or is another value of a predicate that is said to have one.
+ * Whether to ask the judge about a candidate. It is asked if extraction was not shown that fact, or was shown it and
+ * said nothing although it looks like a repeat, or like a second value of a one-value predicate.
  */
 function needsJudge(
   { shownIds, oneValue, validAt, validUntil, saidAt }: ExtractedStatement,

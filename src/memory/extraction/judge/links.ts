@@ -111,7 +111,7 @@ function isPossible({ statement, draft, how, target }: ResolvedLink): boolean {
   return target.kind === "plan" || statement.kind !== "plan" || statement.occasion !== "unknown";
 }
 
-/** A careless call retires many facts at once. */
+/** A statement that retires more facts than this is suspect, so the judge checks each. */
 const MOST_UNCHECKED = 3;
 /** Words that add a value to those that are known. */
 const ALSO = /(?<!\p{L})(?:also|too|as well|auch|aussi|también|também|anche|ook|тоже|также)(?!\p{L})|也|も/iu;
@@ -170,8 +170,8 @@ function tellingFor(link: ResolvedLink): ExtractedStatement | null {
 }
 
 /**
- * The statements to commit, once it is known which links count. An ending is told of its target, in that fact's own
- * words, and one that the judge refused is not told at all.
+ * The statements to commit, once it is known which links count. A statement that ends a fact is replaced by a telling
+ * of that fact, in the fact's own words. If the judge refused the link, the statement is dropped.
  */
 export function withEndings(
   statements: ExtractedStatement[],

@@ -11,10 +11,12 @@ import type { Statement } from "../statement";
 import { EntityBook } from "./entity-book";
 import { keysOf, searchWords, type Wording } from "./wording";
 
+/** What a fact says, with its entities resolved and its keys computed, and with no dates or sources. */
 export type Claim = Wording &
   ReturnType<typeof keysOf> &
   Pick<FactRow, "scope" | "occasion" | "text" | "objectType" | "subjectEntityId" | "objectEntityId">;
 
+/** The same before that, as a statement gives it. */
 export type Claimed = Pick<Statement, "subject" | "predicate" | "object" | "scope" | "occasion" | "text">;
 
 /** One distinct claim of a batch, and the fact that it is or will be. */
@@ -24,7 +26,9 @@ export interface Draft<Item extends Claimed = Statement> extends Claim {
   state: "new" | "stored" | "relinked";
   mergedInto: string | null;
   items: Item[];
-  /** For a new fact, those in the same words that have an occasion if it has none, or none if it has one. */
+  /**
+   * For a new fact, those with the same words where exactly one of the two has an occasion: see `namesakeConflicts`.
+   */
   namesakes: Pick<FactRow, "id" | "occasion" | "mergedInto">[];
   embedding?: { vector: Float32Array; model: string };
 }
@@ -34,7 +38,7 @@ export interface Drafts<Item extends Claimed = Statement> {
   entities: EntityBook["added"];
 }
 
-/** Names a claim across transactions, in which a new fact's id would differ. */
+/** A key for a claim that stays the same when its batch is drafted again, unlike a new fact's id. */
 export function identityOf(claim: Pick<Claim, "slot" | "objectKey" | "scope" | "objectType" | "occasion">): string {
   return `${claim.objectType} ${claim.occasion} ${spellingOf(claim)}`;
 }

@@ -52,7 +52,7 @@ export class EntityBook {
     return entity && this.withAliases(entity, mention);
   }
 
-  /** An alias is an entity that is merged from the start. */
+  /** Stores each new alias as an entity that is already merged into this one. */
   private withAliases(entity: Known, { aliases = [] }: Mention): Known {
     for (const name of aliases) {
       const normal = normalName(name);
@@ -77,7 +77,7 @@ export class EntityBook {
     return only && others.length === 0 ? only : null;
   }
 
-  // Models take lockers 214 and 215 for one, as their names are nearly the same.
+  // A reference is ignored if the names differ in a number, because models take "locker 214" and "locker 215" for one.
   private referredTo({ entityId, name }: Mention): Known | null {
     const entity = this.byId.get(entityId ?? "");
     if (!entity) return null;

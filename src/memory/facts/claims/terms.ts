@@ -26,7 +26,7 @@ export function termsOf(text: string): string[] {
     .map((word) => DIGITS.get(word) ?? termOf(word));
 }
 
-/** Whether a predicate says nothing without its object, as "is" and "has" do. */
+/** Whether a predicate is as vague as "is" or "has", whose values have nothing to do with each other. */
 export function isBare(predicate: string): boolean {
   return termsOf(predicate).length === 0;
 }

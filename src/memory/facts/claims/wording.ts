@@ -17,6 +17,7 @@ export function keyOf(name: string): string {
   return hash(normalName(name));
 }
 
+/** A slot is one subject's predicate, such as `user lives in`. Its facts are its values. */
 export function slotOf(subjectKey: string, predicateKey: string): string {
   return hash(subjectKey + predicateKey);
 }
@@ -38,7 +39,7 @@ export function keysOf({ subject, predicate, object }: Wording): Keys {
   };
 }
 
-/** Few enough bits that a deleted fact cannot be told from them. */
+/** Orders tellings that are otherwise equal. It outlives a deletion, so it has too few bits to identify the fact. */
 export function tiebreakOf({ slot, objectKey }: Keys): number {
   return Buffer.from(hash(slot + objectKey), "base64url").readInt16BE();
 }

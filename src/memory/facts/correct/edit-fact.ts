@@ -97,7 +97,7 @@ function movedEvent(
   return { ...eventDates(start, givenPeriod(edit.validUntil, utcOffset), telling.saidAt), utcOffset };
 }
 
-/** The stretch that lists show: the one that holds, or else the latest. */
+/** The span that lists show: the one that holds, or else the latest. */
 function shownSpan(spans: Span[], now: Date): Span | undefined {
   return spans.find(({ from, until }) => from <= Number(now) && Number(now) < until) ?? spans.at(-1);
 }
@@ -109,8 +109,8 @@ function editedDates(edit: EditFactInput, shown: Span): { start: LocalTime | nul
 }
 
 /**
- * What was said later keeps its time, so an edit cannot stretch a fact into it. Stored all the same, the date would
- * change nothing now, and take effect unseen once the other fact was retracted.
+ * Refuses a date that would stretch a fact into the time of one that was said later. If it were stored, it would change
+ * nothing now, and then take effect unexpectedly once the other fact was retracted.
  */
 async function refuseIfOverruled(change: Change, factId: string, edit: EditFactInput, shown?: Span): Promise<void> {
   if (!shown || shown.kind === "event" || (edit.validAt === undefined && edit.validUntil === undefined)) return;
@@ -134,7 +134,10 @@ async function refuseIfOverruled(change: Change, factId: string, edit: EditFactI
   }
 }
 
-/** New dates go to the stretch that lists show, and leave the fact's others alone. */
+/**
+ * Gives a function that applies the edit's dates to a telling. Only the tellings of the span that lists show are
+ * changed.
+ */
 function redating(edit: EditFactInput, spans: Span[], now: Date): (telling: TellingRow) => TellingRow {
   const shown = shownSpan(spans, now);
   if (!shown || (edit.validAt === undefined && edit.validUntil === undefined)) return (telling) => telling;

@@ -31,7 +31,7 @@ export async function factCondition(
   );
 }
 
-/** Another name for an entity. Facts bear only the name that it kept. */
+/** Another name for an entity. Facts hold only the entity's main name. */
 interface Alias {
   name: string;
   entityId: string;

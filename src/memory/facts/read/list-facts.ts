@@ -65,7 +65,10 @@ export async function timesOf(ctx: Context, datasetId: string, { asOf }: { asOf?
   return { asOf: new Date(changedAt), now: new Date(Math.max(ctx.now().getTime(), changedAt)) };
 }
 
-/** The nearer values are read first: as an anti-join, this is quadratic whenever the planner has no statistics. */
+/**
+ * A condition that leaves out the facts which a nearer scope hides. They are found in memory, because an anti-join
+ * takes quadratic time whenever the planner has no statistics.
+ */
 async function hasNoNearerValue(ctx: Context, datasetId: string, scope: string, view: View): Promise<SQL> {
   const scopes = visibleScopes(scope);
   const { id, slot, objectKey, exclusive } = facts;

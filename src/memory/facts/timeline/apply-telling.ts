@@ -4,7 +4,10 @@ import type { Cut, Interval, Span, Telling } from "./types";
 
 type TimeRange = Pick<Span, "from" | "until" | "cut">;
 
-/** Lays a telling over all that was said before it. Only a firm fact takes time from others, or yields to a plan. */
+/**
+ * Applies a telling on top of all that was said before it. A fact is firm if its confidence reaches `minConfidence`.
+ * Only a firm fact takes time from others, or leaves room for a plan.
+ */
 export function applyTelling(builder: TimelineBuilder, telling: Telling, isFirm: (factId: string) => boolean): void {
   const firm = isFirm(telling.factId);
   if (telling.kind === "event") {
@@ -56,7 +59,10 @@ function applyEnd(builder: TimelineBuilder, telling: Telling, firm: boolean): vo
   if (!isUndated || !isKnown) builder.points.push(point);
 }
 
-/** The time that a telling claims. Saying how things stand, with no word of a change, leaves plans in place. */
+/**
+ * The time that a telling claims. "I work at Norvik" only says how things stand, so it stops where a planned new job
+ * begins.
+ */
 function rangesOf(builder: TimelineBuilder, telling: Telling, isFirm: (factId: string) => boolean): TimeRange[] {
   const { factId, saidAt } = telling;
   const whole = { from: startOf(telling), until: endOf(telling), cut: null };
@@ -71,6 +77,7 @@ function rangesOf(builder: TimelineBuilder, telling: Telling, isFirm: (factId: s
   return changesPresent ? [whole] : around(ahead, whole.from);
 }
 
+/** The time from `start` on that these plans leave free. */
 function around(plans: Rival[], start: number): TimeRange[] {
   const ranges: TimeRange[] = [];
   let from = start;
@@ -120,8 +127,9 @@ function reschedule(builder: TimelineBuilder, telling: Telling): boolean {
 }
 
 /**
- * An end date closes what was told of the same claim before. What was told after that date, or begins after it, may
- * be a return, and only an ending closes it. Says whether a plan was called off.
+ * Applies a telling's end date to its own fact's intervals. An interval that was told after that date, or that begins
+ * after it, may be a return to the same value, and is closed only if the telling says that it `ends`. Returns whether a
+ * plan was called off.
  */
 function closeOwn(builder: TimelineBuilder, telling: Telling): boolean {
   const end = endOf(telling);

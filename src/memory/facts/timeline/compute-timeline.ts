@@ -29,7 +29,8 @@ export function computeTimeline(evidence: Evidence): Map<string, FactTimeline> {
     confidences.set(factId, Math.max(confidence, confidences.get(factId) ?? 0));
   }
   const isFirm = (factId: string): boolean => (confidences.get(factId) ?? 0) >= minConfidence;
-  // A hesitant telling of a firm fact would revive it beside its successor, with the firm telling's confidence.
+  // A firm fact's low-confidence tellings are left out. One of them could otherwise bring the fact back beside its
+  // successor, at the fact's high confidence.
   const counted = evidence.tellings
     .filter((telling) => telling.confidence >= minConfidence || !isFirm(telling.factId))
     .sort(bySaidOrder);
@@ -94,7 +95,7 @@ function voidedSpan(told: Telling[], { verdicts }: Evidence): Span[] {
   return [{ factId, kind: kind ?? "state", from, until: from, utcOffset, cut: { by, reason, at: saidAt } }];
 }
 
-/** Each end of a span is known as well as the telling that put it there. */
+/** Each end of a span has the precision (day, month or year) of the telling that set it. */
 function withPrecision(span: Span, byFact: Map<string, Telling[]>): FactTimeline["spans"][number] {
   const own = byFact.get(span.factId) ?? [];
   const began = own.findLast((telling) => telling.voids === null && startOf(telling) === span.from);

@@ -134,7 +134,7 @@ async function withSlotMates(
   return { claims, partial: recent !== null };
 }
 
-/** A tombstone has no span to tell by, so it always may. */
+/** Picks the facts that held or were told since then. A tombstone has no spans to judge by, so it is always picked. */
 function mattersSince(since: Date): SQL | undefined {
   const reaches = and(isNull(spans.replacedAt), or(isNull(spans.validUntil), gte(spans.validUntil, since)));
   return or(

@@ -60,7 +60,7 @@ export async function recomputeTimeline(
   return recomputed;
 }
 
-/** A fact's timeline as drawn, which unlike its stored spans still names a deleted successor. */
+/** A fact's timeline, freshly computed. Unlike its stored spans, it still names a deleted successor. */
 export async function timelineOf(change: Change, factId: string): Promise<FactTimeline | undefined> {
   const { minConfidence } = await thresholds(change);
   return computeTimeline({ ...(await loadEvidence(change, [factId])), minConfidence }).get(factId);
@@ -108,8 +108,8 @@ async function crossingThreshold({ tx, datasetId }: Change, before: number, afte
 }
 
 /**
- * One subject's predicate holds one value at a time, in one scope, while a firm telling there says so. Returns the facts
- * for which that changed.
+ * Updates `facts.exclusive`. A slot has one value at a time, within a scope, for as long as a firm telling there says
+ * so. Returns the facts whose flag changed.
  */
 async function learnExclusivity(change: Change, factIds: Set<string>, minConfidence: number): Promise<string[]> {
   const { tx, datasetId, version } = change;
@@ -176,8 +176,11 @@ function earliestTimeIn(added: TellingRow[]): Date {
 }
 
 /**
- * Part of the evidence is enough if it alone draws the stored spans, and the added tellings are applied on top of
- * those: they are the last said, and make no hesitant fact firm. A plan may have been called off by what is left out.
+ * Whether partial evidence gives the same result as all of it. It does if:
+ *
+ * - without the added tellings, it reproduces the stored spans;
+ * - the added tellings are the last said, and make no low-confidence fact firm;
+ * - it holds no earlier plan, which something that was left out might have called off.
  */
 function suffices(evidence: StoredEvidence, added: TellingRow[], stored: StoredSpan[], minConfidence: number): boolean {
   const addedIds = new Set(added.map((telling) => telling.id));
@@ -204,7 +207,10 @@ export async function applyMinConfidence(ctx: Context): Promise<void> {
   for (const { id } of stale) await unlessForgotten(changeDataset(ctx, id, (change) => recomputeTimeline(change, [])));
 }
 
-/** Brings back the facts that another subject's `exclusive` retired in the first release. Start-up calls it. */
+/**
+ * Recomputes the timelines that are marked as stale. The migration from format 1 marks them, because there one
+ * subject's `exclusive` could retire another subject's facts. Start-up calls it.
+ */
 export async function recomputeStaleTimelines(services: Services): Promise<void> {
   const stale = await services.db.select({ id: datasets.id }).from(datasets).where(sql`${datasets.staleTimeline}`);
   for (const { id } of stale) {

@@ -15,7 +15,7 @@ export function endOf(telling: Telling): number {
 
 /**
  * Orders by when each was said, never by when it arrived: importing last year's chat must not overrule what the user
- * said today. Of things said in one breath, the one that starts later is the later word.
+ * said today. Within one message, the telling that starts later comes later. The rest only makes the order total.
  */
 export function bySaidOrder(a: Telling, b: Telling): number {
   return (

@@ -68,7 +68,7 @@ export class TimelineBuilder {
     );
   }
 
-  /** A telling that does not say whether it holds beside the slot's other values does as its fact did so far. */
+  /** Whether a telling holds beside its slot's other values. If it does not say, it inherits that from its fact. */
   isAdditive({ factId, exclusive, saidAt }: Telling): boolean {
     return exclusive === null ? this.track(factId).at(saidAt)?.additive === true : !exclusive;
   }
@@ -98,7 +98,10 @@ export class TimelineBuilder {
     if (by.saidAt < interval.begun) this.calledOff.push({ plan: interval, by });
   }
 
-  /** A conflict that only the judge named counts if the claims are such that they could conflict at all. */
+  /**
+   * Why a verdict makes this telling supersede the interval, or null if it does not. A model can be wrong, so a verdict
+   * with no `saidUntil` counts only between claims that could conflict at all.
+   */
   private possibleConflict(telling: Telling, interval: Interval, verdict: Verdict): SupersessionReason | null {
     const { kinship, saidUntil } = verdict;
     // A plan that is told again for another day still replaces the same thing.

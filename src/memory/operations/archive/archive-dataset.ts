@@ -62,7 +62,7 @@ async function* textOf(ctx: Context, datasetId: string): AsyncGenerator<string> 
   const path = join(tmpdir(), `soda-archive-${randomUUID()}`);
   const file = await open(path, "ax+", 0o600);
   try {
-    // With no name, it is gone with the process however that ends.
+    // Once unlinked, the file disappears with the process, even after a crash.
     await unlink(path);
     const snapshot = (tx: Transaction): Promise<void> => {
       ctx.confine?.([]);

@@ -48,7 +48,10 @@ async function begin(change: Change, archiveId: string): Promise<Restore> {
   return restore;
 }
 
-/** Keeps the part of a piece that is new, so a piece may come twice and a second try may cut the text elsewhere. */
+/**
+ * Stores the part of a piece that has not arrived before. So a client may resend a piece, or cut the text differently
+ * on a retry.
+ */
 async function receive(change: Change, { offset, text }: RestoreInput, archiveId?: string): Promise<Restore> {
   const known = await currentRestore(change, archiveId);
   const restore = known ?? (offset === 0 && archiveId ? await begin(change, archiveId) : null);
@@ -84,7 +87,7 @@ function finish(ctx: Context, restore: Restore, rename: Rename): Promise<Record<
     if (!current) throw notUnderWay();
     if (current.restoredAt) return null;
     await refuseUnlessEmpty(change);
-    // What deletions left behind gives way to the archive, which may hold the same rows as they were.
+    // An empty dataset may still hold tombstones and receipts, and the archive may hold rows with the same ids.
     for (const table of [facts, entities, receipts]) await tx.delete(table).where(eq(table.datasetId, datasetId));
     const header = readHeader((await receivedText(tx, datasetId).next()).value ?? "");
     const counts = await storeArchive(change, { header, text: receivedText(tx, datasetId), rename });
@@ -94,7 +97,10 @@ function finish(ctx: Context, restore: Restore, rename: Rename): Promise<Record<
   });
 }
 
-/** Apps hold thread ids, so a move keeps every id. If any is in use here, as beside the original, all are changed. */
+/**
+ * Apps keep thread ids, so a restore first tries to keep every id. If one is taken, as when the original dataset is
+ * still on this server, it gives every row a new one.
+ */
 async function finishWithFreeIds(ctx: Context, restore: Restore): Promise<Pick<RestoreState, "keptIds" | "records">> {
   for (const keptIds of [true, false]) {
     try {
@@ -121,7 +127,8 @@ export async function restoreArchive(ctx: Context, input: RestoreInput): Promise
     const { keptIds, records } = await finishWithFreeIds(ctx, restore);
     return records ? { ...state, status: "restored", keptIds, records } : { ...state, status: "already_restored" };
   } catch (error) {
-    // A sound copy has the same archive id, and must not be joined to this one's text.
+    // Drop the damaged text. An undamaged copy has the same archive id, and would otherwise be treated as already
+    // received.
     if (isSodaError(error)) await discard(ctx, restore);
     throw error;
   }

@@ -242,7 +242,7 @@ export const sections: Section[] = [
   {
     kind: "receipt",
     table: receipts,
-    // Whoever has a digest can test a guess at deleted words, so only places leave the server.
+    // A digest would let its holder test guesses at deleted words, so only a receipt's `place` is archived.
     of: (datasetId) => sql`${eq(receipts.datasetId, datasetId)} and ${isNotNull(receipts.place)}`,
     plain: "id sequence",
     added: { place: () => null },

@@ -18,7 +18,10 @@ export type Rename = (id: string) => string;
 
 const RANDOM_DIGITS = 10;
 
-/** Changes only the random end of each id, so ids keep their order, which settles ties, and links need no table. */
+/**
+ * Gives new ids by XORing the random end of each with one mask. Ids keep their order in time, which breaks ties, and a
+ * link can be renamed without a lookup table.
+ */
 export function freshNames(): Rename {
   const mask = BigInt(randomInt(1, 16 ** RANDOM_DIGITS));
   return (id) => {
@@ -58,7 +61,10 @@ async function storeBatch(change: Change, batch: Batch, rename: Rename): Promise
   return later;
 }
 
-/** What a step had worked out stayed behind, so it starts again. */
+/**
+ * An archive holds no half-finished extraction, so unfinished episodes are queued again, and the judge's go back a
+ * step.
+ */
 async function restartSteps(change: Change): Promise<void> {
   const ofDataset = eq(episodes.datasetId, change.datasetId);
   await change.tx
@@ -102,7 +108,7 @@ export async function storeArchive(
     .where(eq(datasets.id, change.datasetId));
   // This project may ask for another confidence than the archive's did.
   if (counts.fact) await recomputeTimeline(change, []);
-  // The first format kept hashes of what was deleted.
+  // An archive of format 1 holds hashes from which deleted facts could be guessed.
   await scrubTombstones(change);
   await maskRestoredSecrets(change);
   await restartSteps(change);

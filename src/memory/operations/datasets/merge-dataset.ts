@@ -42,7 +42,7 @@ export async function mergeDataset(ctx: Context, input: MergeDatasetInput): Prom
     ctx,
     target.id,
     async (change) => {
-      // The source goes, so its name must find the merge too.
+      // A second entry, so that searching the audit log for the source's name finds the merge too.
       if (ctx.audit)
         await addEntries(change.tx, [ctx.audit.entry("change", { dataset: source, details: { merged: true } })]);
       return moveAll(ctx, change, source.id);
@@ -80,7 +80,10 @@ async function moveAll(
   return { moved, lostKeys, renamedNotes };
 }
 
-/** Recall reads each version in one piece, so the moved rows get as many versions as they need. Moves the passages. */
+/**
+ * Recall's index reads all the rows of one version at once, so the moved rows are spread over several versions.
+ * Passages change dataset here too, which saves updating them twice.
+ */
 async function spreadVersions({ tx, datasetId, version, at, inParts }: Change, sourceId: string): Promise<void> {
   let most = 0;
   for (const table of [passages, facts, noteVersions, notePassages, entities, episodes]) {
@@ -149,7 +152,9 @@ async function moveNotes({ tx, datasetId, version, at, inParts }: Change, source
   return moved.length;
 }
 
-/** Some conflicts only a model sees, so each episode that gave facts meets the other dataset's, if it has any. */
+/**
+ * Only a model can see some conflicts. So if the target has facts, each moved episode that gave facts is judged again.
+ */
 async function queueForJudge(change: Change, sourceId: string): Promise<void> {
   const known = subquery.select({ id: facts.id }).from(facts).where(eq(facts.datasetId, change.datasetId));
   const told = subquery.select({ id: tellings.id }).from(tellings).where(eq(tellings.episodeId, episodes.id));

@@ -16,7 +16,7 @@ export async function moveFacts(change: Change, sourceId: string): Promise<numbe
     .select(factColumns)
     .from(facts)
     .where(and(eq(facts.datasetId, sourceId), isBelievedFact()));
-  // Before they move, or each would find itself.
+  // Look for the target's own copies before the facts move, or each would match itself.
   const successors = await reword(change, await knownOtherwise(change, believed));
 
   const ids: string[] = [];
@@ -49,7 +49,7 @@ async function knownOtherwise(change: Change, believed: FactRow[]): Promise<Retu
   });
 }
 
-/** An entity that both datasets have stays behind, and what named it names the other dataset's. */
+/** Moves the source's entities. Where the target has the same one, references are pointed at the target's instead. */
 async function moveEntities({ tx, datasetId, version }: Change, sourceId: string): Promise<void> {
   const twins = sql`(
     select theirs.id, ours.id as twin_id, coalesce(ours.merged_into, ours.id) as canonical_id

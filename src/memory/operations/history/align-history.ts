@@ -62,8 +62,8 @@ function placeOf({ sentEnd, matched }: Run): Alignment {
 }
 
 /**
- * Finds the history's place in the thread. Where it could as well be new messages, it is taken for that: a repeat is a
- * smaller harm than a lost conversation.
+ * Finds the history's place in the thread. If it could equally be new messages, they are appended: storing a message
+ * twice does less harm than losing one.
  */
 export function alignHistory(sent: Sent[], stored: Stored[], options: HistoryOptions): Alignment {
   const [first] = sent;
@@ -97,7 +97,10 @@ export function alignHistory(sent: Sent[], stored: Stored[], options: HistoryOpt
     return { sentEnd, matched, opens: matched[0]?.parent === ROOT, closes };
   }
 
-  /** One message alike in the middle of a thread is a second "yes", and no sign of a place. */
+  /**
+   * The longest run that starts at this message of the history. A single match in mid-thread, such as a second "yes",
+   * is no run.
+   */
   function bestRunAt(index: number, ...others: Run[]): Run | undefined {
     const starts = byHash.get(sent[index]?.contentHash ?? "") ?? [];
     return [...others, ...starts.map((start) => runFrom([start], index))]

@@ -31,7 +31,7 @@ export interface BranchMessage extends Stored, Pick<MessageRow, "body" | "create
 const REACH = 200;
 /** The parent of a message whose earlier ones were not read. */
 const UNREAD = -1;
-/** A prompt holds about this many messages at most, so recall need know of no older ones that are missing from it. */
+/** How many sequence numbers `threads.leftSequences` keeps. Recall needs only those within reach of a prompt. */
 const LEFT_LISTED = 200;
 /** The share of the longer text's words that a rewording keeps: "Vivo en Madrid" and "Vivo en Sevilla" just reach it. */
 const REWORDING_SHARE = 2 / 3;

@@ -24,7 +24,7 @@ export interface Comparison {
   removed: number;
   /** Whether they have enough in common to be one conversation. */
   isSame: boolean;
-  /** Whether one of the two only goes on where the other ends. */
+  /** Whether one of the two is simply the other with more messages at its end. */
   isExtension: boolean;
   /** Ids of the thread's messages that the file has surely replaced, and of those that it only lacks. */
   retired: string[];
@@ -34,7 +34,7 @@ export interface Comparison {
 /** The share of the shorter that two versions of one conversation have in common. A greeting is not enough. */
 const SHARED = 0.7;
 
-/** Another time zone, or day and month the other way round, moves a time by a multiple of this. */
+/** Importing with another time zone or date order shifts a message's time by a multiple of this. */
 const ZONE_STEP_MS = 15 * MINUTE_MS;
 
 export function receiptNamesOf({ messages }: SentThread, key: string): (ReceiptNames | null)[] {

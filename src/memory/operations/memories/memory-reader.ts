@@ -95,13 +95,16 @@ export class MemoryReader {
     return [...index.facts.byMessage.get(id)].length > 0 || Boolean(known.byThread.get(thread.id)?.some(covers));
   }
 
-  /** Undefined if the item is no memory, or does not pass. A fact passes if it does as any of its threads told it. */
+  /**
+   * The item as a memory, or undefined if it is none or `accepts` refuses it. A fact has the metadata of each thread
+   * that told it, and passes if any of those does.
+   */
   memory(item: FilteredItem, accepts: Selection["accepts"] = () => true): Memory | undefined {
     if ("tellings" in item) return this.ofFact(item).findLast(accepts);
     return ("versions" in item ? [this.ofNote(item)] : item.isAssistant ? [] : [this.ofMessage(item)]).find(accepts);
   }
 
-  /** A search asks this of thousands of items, and most share their answer with a whole scope or thread. */
+  /** A filter for recall. It is called on thousands of items, so it caches its answer for each scope or thread. */
   admitter({ accepts, readsMetadata, readsItem }: Selection): (item: FilteredItem) => boolean {
     const answers = new Map<unknown, boolean>();
     const answer = (key: unknown, scope: string, metadata: Metadata = null): boolean => {
@@ -120,7 +123,7 @@ export class MemoryReader {
     };
   }
 
-  /** A sentence alone would hide that a fact is over, or only planned. */
+  /** A fact's text, with its dates if it is over or only planned. */
   private textOf(fact: IndexedFact): string {
     const span = (fact.spans.findLast(({ replacedAt }) => replacedAt === null) ?? fact.spans.at(-1)) as Span;
     const { now } = this.filter;

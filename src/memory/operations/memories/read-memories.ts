@@ -102,7 +102,7 @@ export async function searchMemories(
 ): Promise<(Memory & { score: number })[]> {
   const { settings } = ctx.access;
   const maxTokens = Math.min(Math.max(limit, 10) * TOKENS_PER_RESULT, 100_000);
-  // A block can afford a higher floor, since its profile holds what matters most whatever the query.
+  // Half the block's default floor. A block has its profile to fall back on, and a search has only its matches.
   const { query, minScore = settings.semantic.minScore / 2 } = options;
   const input = { query, minScore, dataset: dataset.name, maxTokens, messageLimit: 1, include: ["raw" as const] };
   const begun = beginRecall(ctx, { dataset, shared: [] }, input);

@@ -39,7 +39,10 @@ export interface Added {
   isNew: boolean;
 }
 
-/** Stores each message's words as a note, all or none. Only a note that the app asked for keeps its secrets. */
+/**
+ * Stores each message's words as a note, all or none. Secrets are masked unless the app asked for its words as they
+ * are.
+ */
 export async function addAsNotes(ctx: Context, { dataset, scope, metadata, ...added }: Addition): Promise<Added[]> {
   const spoken = added.messages.map(spokenText).filter((text) => text.trim() !== "");
   const texts = added.infer ? spoken.map(maskFor(ctx.access.settings, maskSecrets)) : spoken;
@@ -57,8 +60,8 @@ export async function addAsNotes(ctx: Context, { dataset, scope, metadata, ...ad
 const RETRY_MS = 60 * MINUTE_MS;
 
 /**
- * The stored twins of the first messages sent, which repeat the end of the thread if an app sends its whole history
- * each time. One that was deleted has no twin, and is known by its place among the user's other messages.
+ * An app may send its whole history each time, so the first messages sent may repeat the end of the thread. Returns the
+ * stored copy of each repeat. It is undefined for one that was deleted since, which is recognised by its position.
  */
 function findRepeated(stored: Message[], sent: NewMessage[]): (Message | undefined)[] {
   const lineOf = (message: NewMessage): string => `${roleOf(message)} ${spokenText(message)}`;

@@ -73,7 +73,7 @@ async function advance(ctx: Context, pass: Pass, signal?: AbortSignal): Promise<
   } catch (error) {
     if (signal?.aborted) return goOn;
     ctx.log.warn({ datasetId, task: task.name, error: describeError(error) }, "A step of the daily pass failed.");
-    // The cap may be this dataset's alone, and asking for the next costs no call.
+    // The cap may apply only to this dataset, so go on to the next. A capped call costs nothing.
     if (obstacleIn(error) === "capped") return { ...goOn, reached: datasetId };
     const askedMs = retryAfterOf(error);
     if (askedMs !== undefined && askedMs > LONGEST_WAIT_MS) return nextTask;

@@ -25,8 +25,8 @@ export function isExpiredFact(ctx: Context): SQL | null {
 }
 
 /**
- * Only the fact kept its sentences from being quoted as if they still held, so they are withheld. Other words that name
- * its object stay, unlike in a deletion that a person asks for.
+ * Plans the deletion of expired facts. Their source sentences are withheld too: with the fact gone, recall would quote
+ * them as if they still held. Other sentences that name the object stay, unlike when a person deletes a fact.
  */
 async function planExpiry(db: Queryable, datasetId: string, isExpired: SQL): Promise<Plan> {
   const expired = await db

@@ -268,8 +268,9 @@ export async function appendInChange(
 }
 
 /**
- * Nearly always the messages are new, and nothing near them was erased. So this drafts them as if that were known, and
- * one statement checks it and stores them. Null if it was not so, or if the thread has changed since it was read.
+ * The fast path. Nearly always the messages are new and nothing near them was erased, so this assumes both, and one
+ * statement checks the assumptions and stores the messages. Null if one was wrong, or if the thread has changed since
+ * it was read.
  */
 export async function appendIfPlain(
   ctx: Context,

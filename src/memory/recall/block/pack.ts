@@ -3,7 +3,7 @@ import { bestFirst, type Candidate, type Reason, raiseTo } from "../ranking/cand
 import { scoreOf } from "../ranking/model";
 import type { Block } from "./block";
 
-/** Hardly any line is shorter. */
+/** With less room than this left, packing stops. */
 const SHORTEST_LINE_TOKENS = 8;
 /** Once this many in a row have not fitted, the block counts as full. */
 const MAX_SKIPPED = 12;

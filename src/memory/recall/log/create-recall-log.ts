@@ -14,12 +14,15 @@ const FLUSH_AFTER_MS = 1000;
 /** While the database is slow, later recalls go unlogged rather than fill the memory. */
 const MOST_UNWRITTEN = 10_000;
 
-/** The lock makes a deletion either wait for these rows and erase from them, or be seen in `erasedVersion`. */
+/**
+ * Writes entries under a shared lock on their datasets. A deletion either waits and then erases from these rows, or has
+ * finished, and shows in `erasedVersion`.
+ */
 async function store(tx: Transaction, entries: RecallEntry[]): Promise<void> {
   const datasetIds = new Set(entries.flatMap(({ dataset, sharedIds = [] }) => sharedIds.concat(dataset?.id ?? [])));
   const named = isAnyOf(datasets.id, datasetIds);
-  // Two statements, since one that waited for this lock may give the row as it was before the wait. In order, or
-  // two instances could each hold a dataset that an erasure waits for, and wait for the other's erasure.
+  // Lock first and read afterwards, because a statement that waited for the lock may return the row as it was before
+  // the wait. Locking in order of id keeps two instances from deadlocking with erasures.
   await tx.select({ id: datasets.id }).from(datasets).where(named).orderBy(datasets.id).for("key share");
   const found = await tx.select({ id: datasets.id, erasedVersion: datasets.erasedVersion }).from(datasets).where(named);
   const erasedVersions = new Map(found.map(({ id, erasedVersion }) => [id, erasedVersion]));

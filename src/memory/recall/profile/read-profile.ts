@@ -147,7 +147,7 @@ function priorityOf(statement: Statement): number {
   return kind === "identity" && statement.traits === 0 ? KINDS.length : KINDS.indexOf(kind);
 }
 
-/** A statement is replaced when its row changes, so its line is counted once. */
+/** A cache of token counts. */
 const counted = new WeakMap<Statement, { printed: string; tokens: number }>();
 
 function lineOf(statement: Statement, printed: string, text: string, source: ProfileLine["source"]): Line {

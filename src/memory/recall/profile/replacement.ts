@@ -51,6 +51,7 @@ const SETTINGS = [
   words("(?:12|24)[- ]hour, am/pm"),
   words("format dates, date format, dates (?:as|in)"),
 ];
+/** The bit of the first entry in `SETTINGS`. */
 const PERSONA = 1;
 
 /** The diets that rule out meat, which replace each other, and then what they rule out. */

@@ -3,7 +3,7 @@ import { CONSTRAINT, ENDED, INSTRUCTION, SENSITIVE, TRAIT } from "@/memory/core/
 import type { IndexedFact, IndexedMessage, IndexedPassage } from "@/memory/index/items";
 import type { Matter } from "./replacement";
 
-/** What needs no date beside it. */
+/** The kinds of statement that the profile shows without a date. */
 export const TIMELESS = INSTRUCTION | TRAIT.name | TRAIT.speaks;
 
 /**

@@ -34,9 +34,12 @@ type Writing = keyof typeof STATEMENTS;
 
 export const SCALE_TEXTS = { queries: QUESTIONS, documents: [...Object.values(STATEMENTS).flat(), ...EXAMPLE_TEXTS] };
 
-/** A language is unread if its unrelated sentences are this near to each other, where English ones are at 0. */
+/**
+ * An embedder cannot read a language if unrelated sentences in it are this near, on a scale where English ones are at
+ * 0.
+ */
 const ALIKE = 0.15;
-/** A scale must leave some room above it. */
+/** Nearness is divided by 1 minus `unrelated`, so that must stay well below 1. */
 const MAX_UNRELATED = 0.9;
 
 export interface EmbedderScale {

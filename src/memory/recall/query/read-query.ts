@@ -10,10 +10,10 @@ import type { Period, RecallFilter } from "../view/recall-filter";
 import type { ScaledVector } from "./embed-query";
 import { namedPeriods } from "./named-periods";
 
-/** One bit of a word marks each term that a text holds. */
+/** A `termMask` is a 32-bit integer, with one bit for each term. */
 const MAX_TERMS = 32;
 const ROLES = ["user", "assistant"];
-/** By Zipf's law, a word is in about this many texts for each of its rank in the language. */
+/** By Zipf's law, the share of texts that hold a word is about this number divided by the word's rank by frequency. */
 const TEXTS_PER_RANK = 15;
 /** No word counts as rarer than one text in this many, or a match would score higher as its dataset grew. */
 const RAREST = 2000;
@@ -45,7 +45,10 @@ export interface Query {
   alone: Query | null;
   /** "Hi" and "Yes, go ahead" ask about nothing by themselves. */
   isPleasantry: boolean;
-  /** In the order of the text. A speaker's name is none: in a passage, it mostly marks what was said to them. */
+  /**
+   * In the order of the text. A speaker's name is left out: a passage that holds it was mostly said to them, not by
+   * them.
+   */
   terms: Term[];
   /** The sum of the terms' weights. */
   weight: number;

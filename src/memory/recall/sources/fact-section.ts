@@ -29,7 +29,7 @@ interface Line {
 
 const HEADING_TOKENS = { facts: countTokens(FACTS_HEADING), entities: countTokens(ENTITIES_HEADING) };
 
-/** A span or an entity is replaced when its row changes, so its line is counted once, unless time changes its words. */
+/** A cache of token counts. A line's words can change with the date, so `lineOf` compares them too. */
 const lines = new WeakMap<Span | IndexedEntity, Line>();
 
 function lineOf(key: Span | IndexedEntity, text: string): Line {

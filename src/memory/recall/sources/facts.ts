@@ -91,7 +91,7 @@ function pinnedFacts({ view }: Search): IndexedFact[] {
   });
 }
 
-/** A superseded fact is still a way to the fact that superseded it. */
+/** Whether a fact is worth finding: it is visible, or it was superseded and so leads to its successor. */
 function leadsAnywhere(search: Search, fact: IndexedFact): boolean {
   const { hiddenReason, successors } = search.view.visibility(fact);
   return admit(search, "fact", fact.id, hiddenReason) || successors.length > 0;

@@ -95,7 +95,7 @@ function pinnedPassages(search: Search): NoteCandidate[] {
 function recentRemarks(search: Search): IndexedNotePassage[] {
   const { view, query } = search;
   const remarks: IndexedNotePassage[] = [];
-  // With no profile ahead of them, remarks must also answer what users ask about themselves.
+  // A search through Mem0's API has no profile, so there remarks must also answer what users ask about themselves.
   const isAsked = query.asks.overview || (view.filter.admits !== undefined && query.asks.personal);
   let scans = view.filter.shared === null && isAsked ? MAX_SCANNED : 0;
   for (const visible of visibleNotes(view.index.notes.timeline.newestFirst(), view.filter)) {

@@ -21,7 +21,7 @@ interface TextCues {
   change: number;
 }
 
-/** An item is replaced when its text changes, so its cues are read once. */
+/** A cache. The index makes a new item whenever its text changes, so an entry is never stale. */
 const knownCues = new WeakMap<object, TextCues>();
 
 export function cuesOf(item: object, text: string): TextCues {

@@ -133,7 +133,9 @@ class QuoteFinder {
     return [...this.found.values()].filter(({ passage }) => this.hasContext(passage));
   }
 
-  /** A sample may lack the messages before a poor match. What depends on them is left out, since they may be private. */
+  /**
+   * False for a reply or a short answer if the sample lacks the messages before it. Those might show it to be private.
+   */
   private hasContext({ message, tokens }: IndexedPassage): boolean {
     if (!this.search.view.index.isSample || (!message.isAssistant && tokens > SHORT_TOKENS)) return true;
     const last = message.thread.messages.get(message.sequence - 1);

@@ -51,7 +51,10 @@ export function isInPeriod({ periods }: Query, saidAt: number): boolean {
   return periods.some(({ from, until }) => saidAt >= from && saidAt < until + TOLD_WITHIN_MS);
 }
 
-/** Whether something may be seen. Not even a trace tells of another scope, or of what was learnt after `asOf`. */
+/**
+ * Whether something may be seen. If not, it is noted for the trace, unless it is of another scope or was learnt after
+ * `asOf`.
+ */
 export function admit({ hidden }: Search, kind: Kind, id: string, reason: HiddenReason | null): boolean {
   if (reason && reason !== "other_scope" && reason !== "learnt_later") hidden?.set(id, { kind, id, reason });
   return reason === null;

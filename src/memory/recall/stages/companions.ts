@@ -12,7 +12,7 @@ const STATEMENTS = 3;
 /** An update holds this share of what the statement holds of the query, or has this share of its nearness. */
 const SHARED = { coverage: 0.4, nearness: 0.75, withoutChange: 0.5 };
 
-/** A change of up to this many tokens needs only to be this like the best matches. */
+/** A short change needs only a weak likeness to the best matches, `SIDELONG`, to count as an update. */
 const SHORT_TOKENS = 35;
 const SIDELONG = 0.2;
 

@@ -15,7 +15,10 @@ const ANCHORED = -3;
 /** What a fact loses once it is over, and how far it then stays below a current value that matches as well. */
 const ENDED = -0.5;
 
-/** Lets a fact stand for its source and a successor for what it superseded, and ranks what has ended lower. */
+/**
+ * Gives a fact the score of the quote that it came from, and a successor that of the fact it superseded. Ranks ended
+ * facts lower.
+ */
 export const linkFacts: Stage = (candidates) => {
   const facts = new Map(candidates.filter(isFact).map((fact) => [fact.id, fact]));
   if (facts.size === 0) return candidates;

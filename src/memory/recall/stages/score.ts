@@ -22,7 +22,10 @@ function highest(candidates: Candidate[], signal: number): number {
   return candidates.reduce((best, { signals }) => Math.max(best, signals[signal] as number), 0);
 }
 
-/** A query on two things needs the best on each, and what was said of them first and last. */
+/**
+ * Sets `newTerms`, `firstMention` and `lastMention`. A query on two things needs the best match for each of them, and
+ * the first and last thing that was said of each.
+ */
 function compareTerms(candidates: Candidate[]): void {
   const holding = candidates
     .filter(({ termMask }) => termMask !== 0)

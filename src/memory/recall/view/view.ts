@@ -6,7 +6,7 @@ import { type Citation, readCited } from "./citations";
 import type { Period, RecallFilter } from "./recall-filter";
 import { type Visibility, visibilityOf, wasEnded } from "./visibility";
 
-/** A telling is replaced when its fact's row changes, so each passage that it cites is read once. */
+/** A cache of `readCited`. The index makes a new telling whenever its fact changes, so an entry is never stale. */
 const readings = new WeakMap<Telling, WeakMap<IndexedPassage, ReturnType<typeof readCited>>>();
 
 /** What one request may see of a dataset. */

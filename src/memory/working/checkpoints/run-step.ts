@@ -34,7 +34,8 @@ async function planDraft(ctx: Context, threadId: string): Promise<Draft | null> 
   const { tokens, groups } = layOut(window);
   const trigger = triggerOf(window, tokens);
   if (!trigger) {
-    // Writes count each repeat of a system message, and would otherwise keep waking the pipeline.
+    // Correct the thread's running total. It counts a repeated system message each time, and would keep waking this
+    // job.
     const promptTokens = sql`${threads.promptTokens} - ${thread.promptTokens - tokens}`;
     await ctx.db.update(threads).set({ promptTokens }).where(eq(threads.id, threadId));
   }

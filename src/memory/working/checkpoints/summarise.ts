@@ -62,7 +62,7 @@ function checkpointPrompt({ task, notes, excerptLines, tokens }: SummaryRequest)
 /** The notes so far may take this much of a request, so that each request has room to make headway. */
 const NOTES_SHARE = 1 / 3;
 
-/** No token is thought to stand for more, so longer text need not be counted to know that it will not fit. */
+/** A generous upper bound. Text that is longer than the room times this cannot fit, and need not be counted. */
 const CHARS_PER_TOKEN = 6;
 
 type Place = Pick<Draft, "sequence" | "offset">;

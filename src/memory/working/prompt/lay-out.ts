@@ -14,7 +14,7 @@ import { tokensOf, type Window } from "./window";
 export const OPENING = "[The conversation begins.]";
 const OPENING_TOKENS = 20;
 
-/** Messages that a cut may not part: an exchange, and any that lie between a call and its late result. */
+/** Messages that a checkpoint must not separate: an exchange, and any that lie between a call and its late result. */
 export interface Group extends Omit<Exchange, "isStray"> {
   tokens: number;
 }

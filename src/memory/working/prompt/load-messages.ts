@@ -61,7 +61,8 @@ function lastSystemMessage(which: SQL): SQL {
   return sql`select * from ${messages} where ${inThread} and ${which} order by system_hash desc, sequence desc limit 1`;
 }
 
-// It hops from hash to hash, so it never visits the repeats.
+// The last system message of each distinct text. It steps from hash to hash along an index, and never reads the
+// repeats.
 const systemMessages = sql`with recursive lasts as (
     (${lastSystemMessage(sql`system_hash is not null`)})
     union all

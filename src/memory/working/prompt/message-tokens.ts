@@ -9,10 +9,10 @@ const ATTACHMENT_TOKENS = 1600;
 /** Brackets and commas between messages. */
 const SEPARATOR_TOKENS = 2;
 
-/** The tokenizer takes seconds over one long run of a character, and remembers a slice that it has seen. */
+/** Text is counted in slices. The tokenizer takes seconds over a long run of one character, but caches equal slices. */
 const SLICE_CHARS = 32_768;
 
-/** What a cut between slices may hide. */
+/** A margin for each boundary between slices. */
 const CUT_TOKENS = 2;
 
 function countInSlices(json: string): number {

@@ -68,7 +68,7 @@ function charsReadBack(text: string): number | null {
   }
 }
 
-/** Whether the length of one of its results leaves it to the tool's name whether that result is set aside. */
+/** Whether it has a result of such a length that the tool's name decides if it is set aside. */
 export function dependsOnToolName(body: MessageBody, settings: CompactionSettings): boolean {
   const { enabled, externalizeAtChars, viewInlineChars } = settings;
   const isUndecided = ({ kind, text, link }: Piece): boolean =>
