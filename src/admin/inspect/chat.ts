@@ -1,7 +1,7 @@
 import { PassThrough } from "node:stream";
 import { SodaError } from "@/contract/errors";
 import type { ChatInput } from "@/contract/inspect/chat";
-import type { Context } from "@/memory/core/context";
+import { type Context, modelCall } from "@/memory/core/context";
 import { findDataset } from "@/memory/core/find-dataset";
 import type { Prompt } from "@/models/models";
 
@@ -26,9 +26,7 @@ export async function* chat(ctx: Context, input: ChatInput, abortSignal?: AbortS
     hasStreamed = true;
     pieces.write(piece);
   }
-  const owner = { projectId: ctx.access.projectId, datasetId: dataset?.id ?? null };
-  const keepsSecrets = !ctx.access.settings.privacy.maskSecrets;
-  model.text(promptOf(input), { ...owner, purpose: "chat", keepsSecrets, abortSignal, onText }).then(
+  model.text(promptOf(input), { ...modelCall(ctx, "chat", dataset?.id ?? null), abortSignal, onText }).then(
     (whole) => (hasStreamed ? pieces.end() : pieces.end(whole)),
     (error: Error) => pieces.destroy(error),
   );

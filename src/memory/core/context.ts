@@ -2,7 +2,7 @@ import type { Logger } from "pino";
 import type { CheckPlan } from "@/contract/doctor";
 import type { Caches } from "@/db/caches";
 import type { Connection, Database } from "@/db/database";
-import type { Models } from "@/models/models";
+import type { Call, Models, Purpose } from "@/models/models";
 import type { Access, DatasetState } from "@/projects/access";
 import type { AuditTrail } from "@/projects/audit/audit-trail";
 import { fullAccess } from "@/projects/projects";
@@ -70,4 +70,9 @@ export interface Context extends Services {
 /** The context of work that no API key asked for, such as a background job. It reaches the whole project. */
 export async function projectContext(services: Services, projectId: string): Promise<Context> {
   return { ...services, access: await fullAccess(services.db, projectId) };
+}
+
+/** Describes a call to a language model. Make every one here, so that it follows the project's masking setting. */
+export function modelCall({ access }: Context, purpose: Purpose, datasetId: string | null): Call {
+  return { projectId: access.projectId, datasetId, purpose, keepsSecrets: !access.settings.privacy.maskSecrets };
 }

@@ -2,7 +2,7 @@ import { and, eq } from "drizzle-orm";
 import type { EpisodeStep, StepRun } from "@/contract/episodes";
 import { episodes } from "@/db/schema/episodes";
 import type { Change } from "@/memory/core/change-dataset";
-import { projectContext, type Services } from "@/memory/core/context";
+import { modelCall, projectContext, type Services } from "@/memory/core/context";
 import { Lease, type LeasedTable } from "@/memory/core/lease";
 import { findThread } from "@/memory/log/find-thread";
 import type { LanguageModel, Usage } from "@/models/models";
@@ -85,10 +85,7 @@ export async function withAttempt(
     settings,
     model,
     call: (purpose) => ({
-      projectId,
-      datasetId: episode.datasetId,
-      purpose,
-      keepsSecrets: !settings.privacy.maskSecrets,
+      ...modelCall(ctx, purpose, episode.datasetId),
       abortSignal: abandon.signal,
       onUsage: purpose === "embed" ? undefined : (usage) => used.push(usage),
     }),

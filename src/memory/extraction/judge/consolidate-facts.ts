@@ -2,7 +2,7 @@ import { and, eq, not } from "drizzle-orm";
 import { isAnyOf } from "@/db/many";
 import { facts, verdicts } from "@/db/schema/facts";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
-import type { Context } from "@/memory/core/context";
+import { type Context, modelCall } from "@/memory/core/context";
 import { mayBeDuplicates } from "@/memory/facts/claims/guards";
 import { handOver } from "@/memory/facts/correct/hand-over";
 import { pairOf } from "@/memory/facts/verdicts";
@@ -25,7 +25,7 @@ const FACTS_PER_STEP = 50;
  */
 export async function consolidateFacts(ctx: Context, step: Consolidation): Promise<{ merged: number; more: boolean }> {
   const { datasetId, model, abortSignal } = step;
-  const { projectId, settings } = ctx.access;
+  const { settings } = ctx.access;
   const unseen = await ctx.db
     .select()
     .from(facts)
@@ -39,8 +39,7 @@ export async function consolidateFacts(ctx: Context, step: Consolidation): Promi
   const possible = filterCandidates(nominations, (fact, other) =>
     mayBeDuplicates(fact, other.fact, other.cosine, settings),
   );
-  const keepsSecrets = !settings.privacy.maskSecrets;
-  const call: Call = { projectId, datasetId, purpose: "judge", keepsSecrets, abortSignal };
+  const call = { ...modelCall(ctx, "judge", datasetId), abortSignal };
   const rulings = await judge(possible, { model, settings, call });
 
   return changeDataset(ctx, datasetId, async (change) => {

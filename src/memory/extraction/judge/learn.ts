@@ -8,7 +8,7 @@ import { isAnyOf } from "@/db/many";
 import { datasets } from "@/db/schema/datasets";
 import { facts } from "@/db/schema/facts";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
-import type { Context } from "@/memory/core/context";
+import { type Context, modelCall } from "@/memory/core/context";
 import { type Claim, type Draft, type Drafts, draftClaims, identityOf } from "@/memory/facts/claims/draft-claims";
 import { kinshipOf, mayBeDuplicates } from "@/memory/facts/claims/guards";
 import { isBare } from "@/memory/facts/claims/terms";
@@ -60,7 +60,7 @@ const MOST_ROUNDS = 5;
  */
 export async function learn(ctx: Context, options: LearnOptions): Promise<Committed> {
   const { datasetId, settings, model, abortSignal, onUsage } = options;
-  const call: Call = { projectId: ctx.access.projectId, datasetId, purpose: "judge", abortSignal, onUsage };
+  const call = { ...modelCall(ctx, "judge", datasetId), abortSignal, onUsage };
   const judged = new Set<string>();
   const rulings: Ruling[] = [];
 

@@ -285,3 +285,16 @@ describe("what was stored unmasked", () => {
     expect(await app.leaks()).toEqual(["messages"]);
   });
 });
+
+it("shows the judge what extraction saw, where masking is off", async () => {
+  const said = `I pay with ${card.said}`;
+  const fact = { message: 1, quote: said, text: said, predicate: "pays with", object: card.said, oneValue: true };
+  const model = scriptedModel((call) =>
+    call.purpose === "extract" ? { facts: [extractedFact(fact)], otherNames: [] } : parrot(call),
+  );
+  const app = await newApp({ settings: OFF, model });
+  await app.api.addFacts({ dataset, facts: [{ predicate: "pays with", object: "cash" }] });
+  await app.converse([said]);
+  const shown = model.calls.filter(({ input }) => input.includes(card.said)).map(({ purpose }) => purpose);
+  expect(shown).toEqual(["summarise", "extract", "judge"]);
+});

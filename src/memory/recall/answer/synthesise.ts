@@ -2,7 +2,7 @@ import type { Degradation, Recall } from "@/contract/recall";
 import { oneLine } from "@/contract/text";
 import { formatDay } from "@/contract/time";
 import { describeError } from "@/db/describe-error";
-import type { Context } from "@/memory/core/context";
+import { type Context, modelCall } from "@/memory/core/context";
 
 const INSTRUCTIONS = `You brief an assistant on what is remembered about the person it is talking to.
 The input is JSON: today's date, the query that the assistant must deal with (it may be empty), the memory, and \
@@ -25,9 +25,7 @@ export async function synthesise(
   try {
     // With no limit on the reply, which a reasoning model could use up before it writes a word.
     const prompt = { instructions: INSTRUCTIONS, input };
-    const { projectId, settings } = ctx.access;
-    const keepsSecrets = !settings.privacy.maskSecrets;
-    const synthesis = await model.text(prompt, { projectId, datasetId, purpose: "synthesis", keepsSecrets });
+    const synthesis = await model.text(prompt, modelCall(ctx, "synthesis", datasetId));
     return { synthesis, degraded: [] };
   } catch (error) {
     ctx.log.warn({ error: describeError(error) }, "A synthesis failed.");

@@ -6,7 +6,7 @@ import { safeCut, storableText, truncate } from "@/contract/text";
 import type { Queryable } from "@/db/database";
 import type { Draft } from "@/db/schema/checkpoints";
 import { messages } from "@/db/schema/threads";
-import type { Context } from "@/memory/core/context";
+import { type Context, modelCall } from "@/memory/core/context";
 import type { FoundThread } from "@/memory/log/find-thread";
 import { liveMessages } from "@/memory/log/live-messages";
 import { bodiesOf } from "@/memory/log/pages";
@@ -137,13 +137,7 @@ export async function summariseNext(
       "The instructions fill the model's input. Shorten compactionPrompt, or raise MODEL_INPUT_TOKENS.",
     );
   }
-  const call = {
-    projectId: ctx.access.projectId,
-    datasetId: found.dataset.id,
-    purpose: "checkpoint",
-    keepsSecrets: !found.settings.privacy.maskSecrets,
-    abortSignal,
-  } as const;
+  const call = { ...modelCall(ctx, "checkpoint", found.dataset.id), abortSignal };
   const reply = await model.text(checkpointPrompt({ ...request, excerptLines: lines }), call);
   return { ...next, summary: storableText(reply).trim() };
 }
