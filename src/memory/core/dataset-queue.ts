@@ -1,5 +1,5 @@
 import pLimit, { type LimitFunction } from "p-limit";
-import { isTransaction, type Queryable } from "@/db/database";
+import { isTransaction, type Queryable, type Transaction } from "@/db/database";
 import type { Services } from "./context";
 
 /** One write holds the dataset's lock, and the next already waits for it in Postgres. */
@@ -30,17 +30,26 @@ interface Queue {
   size: number;
 }
 
+/** A read-only transaction that sees the database as it was at one moment. Only a few run at once. */
+export function inSnapshot<T>({ db, caches, confine }: Services, read: (tx: Transaction) => Promise<T>): Promise<T> {
+  const limit = caches.get("snapshots", () => pLimit(SNAPSHOTS_AT_ONCE));
+  function readOnly(tx: Transaction): Promise<T> {
+    confine?.([]);
+    return read(tx);
+  }
+  return limit(() => db.transaction(readOnly, { isolationLevel: "repeatable read", accessMode: "read only" }));
+}
+
 /**
- * A long read of one dataset as it was at one moment. A transaction would take the embedded database's only connection,
- * so there the dataset's own writers wait instead. No other process has that database.
+ * The same for a read of one dataset that needs no cursor. On the embedded database a transaction would block every
+ * write, so only this dataset's writers are made to wait. That is enough, as no other process has that database.
  */
 export function readSnapshot<T>(
   services: Services,
   datasetId: string,
   read: (db: Queryable) => Promise<T>,
 ): Promise<T> {
-  const { db, caches, isEmbedded } = services;
-  if (isEmbedded) return inDatasetQueue(services, datasetId, () => read(db));
-  const limit = caches.get("snapshots", () => pLimit(SNAPSHOTS_AT_ONCE));
-  return limit(() => db.transaction(read, { isolationLevel: "repeatable read", accessMode: "read only" }));
+  return services.isEmbedded
+    ? inDatasetQueue(services, datasetId, () => read(services.db))
+    : inSnapshot(services, read);
 }

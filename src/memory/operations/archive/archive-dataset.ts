@@ -15,6 +15,7 @@ import { linesOf } from "@/contract/lines-of";
 import type { Transaction } from "@/db/database";
 import { datasets } from "@/db/schema/datasets";
 import type { Context } from "@/memory/core/context";
+import { inSnapshot } from "@/memory/core/dataset-queue";
 import { findDataset } from "@/memory/core/find-dataset";
 import { readSection } from "./read-section";
 import { sections } from "./sections";
@@ -64,14 +65,7 @@ async function* textOf(ctx: Context, datasetId: string): AsyncGenerator<string> 
   try {
     // Once unlinked, the file disappears with the process, even after a crash.
     await unlink(path);
-    const snapshot = (tx: Transaction): Promise<void> => {
-      ctx.confine?.([]);
-      return writeArchive(tx, datasetId, ctx.now(), file);
-    };
-    await ctx.db.transaction(snapshot, {
-      isolationLevel: "repeatable read",
-      accessMode: "read only",
-    });
+    await inSnapshot(ctx, (tx) => writeArchive(tx, datasetId, ctx.now(), file));
     yield* file.createReadStream({ start: 0, encoding: "utf8", autoClose: false });
   } finally {
     await file.close();

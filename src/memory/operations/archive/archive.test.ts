@@ -245,3 +245,20 @@ it("restores again into a dataset whose threads were deleted, and says what to d
   expect((await app.claims()).sort()).toEqual(["user keeps bees", "user plays cello"]);
   expect((await app.api.recall({ dataset, query: "bees cello" })).context).toMatch(/bees.*cello|cello.*bees/s);
 });
+
+it("writes only a few archives at once, so that they leave connections to other requests", async () => {
+  const app = await createApp();
+  await app.chat(["I keep bees."]);
+  const { db } = app.services;
+  const transaction = db.transaction.bind(db);
+  let [open, mostOpen] = [0, 0];
+  const spy = vi.spyOn(db, "transaction").mockImplementation((work, options) => {
+    if (options?.accessMode !== "read only") return transaction(work, options);
+    mostOpen = Math.max(mostOpen, ++open);
+    return transaction(work, options).finally(() => open--);
+  });
+  const texts = await Promise.all(Array.from({ length: 12 }, () => archiveOf(app)));
+  spy.mockRestore();
+  expect(texts.filter((text) => text.includes("I keep bees."))).toHaveLength(12);
+  expect([1, 2]).toContain(mostOpen);
+});
