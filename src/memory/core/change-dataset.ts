@@ -19,6 +19,7 @@ export interface Change {
   version: number;
   /** When the change is recorded. Within a dataset, only `correctClock` ever sets it back. */
   at: Date;
+  isEmbedded: boolean;
   /** Wakes the pipeline once the change has committed. */
   wake(wake: Wake): void;
   /**
@@ -89,6 +90,7 @@ async function changeOnce<T>(
       datasetId,
       version,
       at,
+      isEmbedded: services.isEmbedded ?? false,
       wake: (wake) => wakes.push(wake),
       emit: (event) => events.push(event),
       inParts: (key, which, write) =>

@@ -86,9 +86,8 @@ export const STORES: Record<string, Store> = {
   index: { tables: [], evict: (services, plan) => plan.kind === "forget" && dropIndex(services, plan.datasetId) },
 };
 
-/** Deletes a dataset whose lock the transaction holds, and every row that hangs on it. Returns its name. */
+/** Deletes a dataset and every row that hangs on it, and returns its name. Call `lockForErasure` first. */
 export async function eraseDataset(tx: Transaction, datasetId: string): Promise<string | undefined> {
-  await lockForErasure(tx, datasetId);
   // Its usage moves to the project, whose daily cap must go on counting it.
   await moveUsage(tx, datasetId, null);
   const [erased] = await tx.delete(datasets).where(eq(datasets.id, datasetId)).returning();
@@ -98,10 +97,8 @@ export async function eraseDataset(tx: Transaction, datasetId: string): Promise<
   return erased.name;
 }
 
-/** Deletes the bulk of a dataset's rows ahead of its own, whose cascade would be one statement of many seconds. */
+/** For the embedded database, where the cascade would be one statement that blocks all requests for seconds. */
 async function emptyDataset({ tx, datasetId, inParts }: Change): Promise<void> {
-  await lockForErasure(tx, datasetId);
-
   // What points to a row goes before it.
   for (const table of [passages, notePassages, facts, entities, recalls, messages, threads]) {
     const which =
@@ -114,7 +111,8 @@ async function emptyDataset({ tx, datasetId, inParts }: Change): Promise<void> {
 export async function applyPlan(change: Change, plan: Plan): Promise<void> {
   if (plan.kind === "forget") {
     if (plan.isRequested) await keepForgottenThreads(change);
-    await emptyDataset(change);
+    await lockForErasure(change.tx, plan.datasetId);
+    if (change.isEmbedded) await emptyDataset(change);
     const name = await eraseDataset(change.tx, plan.datasetId);
     if (name !== undefined) change.emit({ type: "dataset.forgotten", name });
     return;
