@@ -15,6 +15,7 @@ import { readCursor, toPage } from "@/memory/core/cursor";
 import { findDataset } from "@/memory/core/find-dataset";
 import { typedCondition } from "@/memory/facts/read/fact-filter";
 import { timesOf } from "@/memory/facts/read/list-facts";
+import { formatSpan } from "@/memory/facts/read/to-fact";
 import { holds, isBelieved, momentOf, type View } from "@/memory/facts/visibility";
 
 /** How many values of a one-value predicate are drawn beside one that is on the page. */
@@ -60,15 +61,7 @@ async function relatedTo(db: Database, factIds: string[], view: View): Promise<s
 function toBelief(span: typeof spans.$inferSelect, object: string, holdsThen: boolean, view: View): Belief {
   const at = view.validAt ? momentOf(view.validAt)(span.utcOffset) : Number(view.now);
   const otherwise = Number(span.validAt) > at ? "to come" : "over";
-  return {
-    ...span,
-    object,
-    standing: holdsThen ? "holds" : otherwise,
-    validAt: formatTime(span.validAt, span.utcOffset),
-    validUntil: span.validUntil && formatTime(span.validUntil, span.utcOffset),
-    recordedAt: formatTime(span.recordedAt),
-    replacedAt: span.replacedAt && formatTime(span.replacedAt),
-  };
+  return { ...formatSpan(span), object, standing: holdsThen ? "holds" : otherwise };
 }
 
 async function lanesOf(db: Database, factIds: string[], view: View): Promise<Lane[]> {

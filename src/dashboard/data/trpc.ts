@@ -3,7 +3,7 @@ import { httpBatchStreamLink, httpLink, splitLink, TRPCClientError } from "@trpc
 import { createTRPCReact } from "@trpc/react-query";
 import type { AppRouter } from "@/api/router";
 import { withBasePath } from "@/contract/base-path";
-import type { ErrorBody } from "@/contract/errors";
+import type { ErrorBody, Issue } from "@/contract/errors";
 import { DASHBOARD_HEADER, PROJECT_HEADER } from "@/contract/headers";
 import { signInPath } from "@/contract/return-path";
 import { plainWords } from "./plain-words";
@@ -41,6 +41,20 @@ export class Refused extends Error {
 /** What Soda answered, or undefined if it was not reached. */
 export function refusalOf(error: unknown): ErrorBody | undefined {
   return error instanceof TRPCClientError || error instanceof Refused ? (error.data ?? undefined) : undefined;
+}
+
+/**
+ * The first issue about each of a form's fields, in the order of the issues. A field's name and an issue's path match if
+ * one ends with the other, so `facts.0.object` is about `object`, and `previewChars` about `compaction.previewChars`.
+ */
+export function issuesByField(issues: Issue[] | undefined, names: string[]): Map<string, string> {
+  const messages = new Map<string, string>();
+  for (const { path, message } of issues ?? []) {
+    const ending = `.${path.filter((part) => typeof part === "string").join(".")}`;
+    const name = names.find((each) => ending.endsWith(`.${each}`) || `.${each}`.endsWith(ending));
+    if (name !== undefined && !messages.has(name)) messages.set(name, message);
+  }
+  return messages;
 }
 
 export function messageOf(error: unknown): string {

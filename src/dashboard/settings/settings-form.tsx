@@ -2,7 +2,7 @@ import { type FormEvent, type ReactNode, useState } from "react";
 import type { RetentionPreview } from "@/contract/retention";
 import type { Settings } from "@/contract/settings/settings";
 import { useCan } from "../data/permissions";
-import { messageOf, refusalOf, trpc } from "../data/trpc";
+import { issuesByField, messageOf, refusalOf, trpc } from "../data/trpc";
 import { unsaved } from "../data/unsaved";
 import { Notice } from "../ui/badge";
 import { Button } from "../ui/button";
@@ -45,12 +45,11 @@ function ConfirmPeriods({ preview, save, onClose }: Risk & { onClose(): void }):
 
 /** The API's issues, by the path of the setting that each concerns. */
 function issuesIn(error: unknown): Record<string, string | undefined> {
-  const placed = (refusalOf(error)?.issues ?? []).flatMap(({ path, message }) => {
-    const ending = `.${path.filter((part) => typeof part === "string").join(".")}`;
-    const field = FIELDS.find((each) => `.${each.path}`.endsWith(ending));
-    return field ? [[field.path, withLabels(message)]] : [];
-  });
-  return Object.fromEntries(placed.reverse());
+  const placed = issuesByField(
+    refusalOf(error)?.issues,
+    FIELDS.map(({ path }) => path),
+  );
+  return Object.fromEntries([...placed].map(([path, message]) => [path, withLabels(message)]));
 }
 
 interface Props {

@@ -12,7 +12,7 @@ import {
   useFormState,
 } from "react-hook-form";
 import { plainWords } from "../data/plain-words";
-import { messageOf, refusalOf } from "../data/trpc";
+import { issuesByField, messageOf, refusalOf } from "../data/trpc";
 import { unsaved } from "../data/unsaved";
 import { Notice } from "./badge";
 import { Button } from "./button";
@@ -47,13 +47,15 @@ function showRefusal<Values extends FieldValues>(form: UseFormReturn<Values>, el
     controls.find((control) => `.${control.name}`.endsWith(`.${name}`))?.labels?.[0]?.textContent;
   const issues =
     error instanceof FieldRefusal ? [{ path: [error.field], message: error.message }] : refusalOf(error)?.issues;
-  const placed = (issues ?? []).flatMap(({ path, message }) => {
-    const ending = `.${path.filter((part) => typeof part === "string").join(".")}`;
-    const control = controls.find(({ name }) => ending.endsWith(`.${name}`) || `.${name}`.endsWith(ending));
-    return control ? [{ name: control.name as Path<Values>, message: plainWords(message, labelOf) }] : [];
-  });
-  for (const { name, message } of placed.reverse()) form.setError(name, { message }, { shouldFocus: true });
-  if (placed.length === 0) form.setError("root", { message: plainWords(messageOf(error), labelOf) });
+  const placed = issuesByField(
+    issues,
+    controls.map(({ name }) => name),
+  );
+  // Backwards, so that the first ends up with the focus.
+  for (const [name, message] of [...placed].reverse()) {
+    form.setError(name as Path<Values>, { message: plainWords(message, labelOf) }, { shouldFocus: true });
+  }
+  if (placed.size === 0) form.setError("root", { message: plainWords(messageOf(error), labelOf) });
 }
 
 function changedIn<Values extends FieldValues>(typed: Values, before: FieldValues = {}): Partial<Values> {

@@ -1,15 +1,13 @@
-import { and, eq, inArray, isNull, sql } from "drizzle-orm";
+import { and, eq, isNull } from "drizzle-orm";
 import type { Metadata } from "@/contract/where";
 import { isAnyOf } from "@/db/many";
-import { episodes } from "@/db/schema/episodes";
 import { facts, tellings } from "@/db/schema/facts";
 import { notes, noteVersions } from "@/db/schema/notes";
-import { messages, threads } from "@/db/schema/threads";
-import { subquery } from "@/db/subquery";
+import { threads } from "@/db/schema/threads";
 import type { Context } from "@/memory/core/context";
 import { isLatestVersion } from "@/memory/notes/read-notes";
 import { erase } from "./apply-plan";
-import { idsOf, messagesWhere, planOf, withTellings } from "./plan";
+import { idsOf, planOf, withThreads } from "./plan";
 
 interface Labelled {
   id: string;
@@ -45,14 +43,6 @@ export async function deleteMatching(
         .innerJoin(noteVersions, isLatestVersion)
         .where(eq(notes.datasetId, datasetId)),
     );
-    const episodeIds = idsOf(
-      await db.select({ id: episodes.id }).from(episodes).where(isAnyOf(episodes.threadId, threadIds)),
-    );
-    const isSaid = isAnyOf(messages.threadId, threadIds);
-    const said = subquery.select({ id: messages.id }).from(messages).where(isSaid);
-    const told = sql`(${inArray(tellings.messageId, said)} or ${isAnyOf(tellings.episodeId, episodeIds)}
-      or ${isAnyOf(tellings.factId, factIds)})`;
-    const parts = { threadIds, episodeIds, noteIds, messages: await messagesWhere(db, isSaid) };
-    return withTellings(db, planOf("delete", datasetId, parts), told);
+    return withThreads(db, planOf("delete", datasetId, { noteIds }), threadIds, isAnyOf(tellings.factId, factIds));
   });
 }

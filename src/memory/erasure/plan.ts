@@ -1,10 +1,12 @@
-import { and, eq, gte, isNotNull, isNull, min, ne, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, gte, inArray, isNotNull, isNull, min, ne, or, type SQL, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import { groupBy } from "@/contract/group-by";
 import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
+import { episodes } from "@/db/schema/episodes";
 import { facts, tellings } from "@/db/schema/facts";
 import { type MessageRow, messages } from "@/db/schema/threads";
+import { subquery } from "@/db/subquery";
 import type { Stretch } from "@/memory/core/text/sentences";
 import { type FactRow, factColumns, type TellingRow } from "@/memory/facts/rows";
 import { quotedStretch } from "@/memory/facts/statement";
@@ -193,4 +195,19 @@ export async function withMessages(db: Queryable, plan: Plan, chosenIds: string[
   const deleted = await messagesWhere(db, isAnyOf(messages.id, messageIds));
   const told = isAnyOf(tellings.messageId, [...messageIds, ...(await repliesTo(db, messageIds))]);
   return withTellings(db, await withReplies(db, { ...plan, messages: deleted }), told);
+}
+
+/** Adds whole threads to delete, with their messages and episodes, and the facts that rested on those alone. */
+export async function withThreads(db: Queryable, plan: Plan, threadIds: string[], alsoTold?: SQL): Promise<Plan> {
+  const isSaid = isAnyOf(messages.threadId, threadIds);
+  const episodeIds = idsOf(
+    await db.select({ id: episodes.id }).from(episodes).where(isAnyOf(episodes.threadId, threadIds)),
+  );
+  const going = await messagesWhere(db, isSaid);
+  const goingIds = new Set(idsOf(going));
+  const sentences = plan.sentences.filter(({ messageId }) => !goingIds.has(messageId));
+  const said = subquery.select({ id: messages.id }).from(messages).where(isSaid);
+  // A telling whose message has expired is tied to the thread only by its episode.
+  const told = or(inArray(tellings.messageId, said), isAnyOf(tellings.episodeId, episodeIds), alsoTold) as SQL;
+  return withTellings(db, { ...plan, threadIds, episodeIds, messages: going, sentences }, told);
 }

@@ -1,4 +1,4 @@
-import { and, eq, gt, inArray, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, isNull, type SQL } from "drizzle-orm";
 import type { DeletedEpisode, DeleteEpisodeInput } from "@/contract/episodes";
 import type { Erased } from "@/contract/erasure";
 import { SodaError } from "@/contract/errors";
@@ -12,17 +12,24 @@ import type {
 } from "@/contract/history";
 import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
-import { episodes } from "@/db/schema/episodes";
 import { tellings } from "@/db/schema/facts";
 import { messages, threads } from "@/db/schema/threads";
-import { subquery } from "@/db/subquery";
 import type { Change } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { findEpisode } from "@/memory/episodes/find-episode";
 import { findThread, threadWasDeleted } from "@/memory/log/find-thread";
 import { applyPlan, erase } from "./apply-plan";
 import { findEchoes } from "./echoes";
-import { idsOf, type MessageStretch, messagesWhere, type Plan, planOf, withMessages, withTellings } from "./plan";
+import {
+  idsOf,
+  type MessageStretch,
+  messagesWhere,
+  type Plan,
+  planOf,
+  withMessages,
+  withTellings,
+  withThreads,
+} from "./plan";
 import { stillStored } from "./search-messages";
 
 /**
@@ -61,21 +68,10 @@ export async function deleteMessage(ctx: Context, input: DeleteMessageInput): Pr
 /** Deletes a thread with its messages, checkpoints, episodes and quotes, and the facts that rested on it alone. */
 export async function deleteThread(ctx: Context, input: DeleteThreadInput): Promise<DeletedThread> {
   const { threadId, dryRun } = input;
-  const isSaid = eq(messages.threadId, threadId);
-  async function makePlan(db: Queryable, datasetId: string, echoes: MessageStretch[]): Promise<Plan> {
-    const episodeIds = idsOf(
-      await db.select({ id: episodes.id }).from(episodes).where(eq(episodes.threadId, threadId)),
-    );
-    const going = await messagesWhere(db, isSaid);
-    const goingIds = new Set(idsOf(going));
-    const sentences = echoes.filter(({ messageId }) => !goingIds.has(messageId));
-    const parts = { threadIds: [threadId], episodeIds, messages: going, sentences };
-    const said = subquery.select({ id: messages.id }).from(messages).where(isSaid);
-    // A telling whose message has expired is tied to the thread only by its episode.
-    const told = sql`(${inArray(tellings.messageId, said)} or ${isAnyOf(tellings.episodeId, episodeIds)})`;
-    return withTellings(db, planOf("delete", datasetId, parts), told);
-  }
-  return { threadId, deleted: !dryRun, erased: await eraseInThread(ctx, input, makePlan, isSaid) };
+  const makePlan = (db: Queryable, datasetId: string, sentences: MessageStretch[]): Promise<Plan> =>
+    withThreads(db, planOf("delete", datasetId, { sentences }), [threadId]);
+  const erased = await eraseInThread(ctx, input, makePlan, eq(messages.threadId, threadId));
+  return { threadId, deleted: !dryRun, erased };
 }
 
 /** Deletes the summary. Its messages and facts stay. */

@@ -7,6 +7,7 @@ import { messages } from "@/db/schema/threads";
 import type { Context } from "@/memory/core/context";
 import { findFact } from "../find-fact";
 import { loadFact, loadFacts } from "./load-facts";
+import { formatSpan } from "./to-fact";
 
 /** Each list holds this many of its latest rows. */
 const MOST_ROWS = 1000;
@@ -79,11 +80,5 @@ async function beliefsOf(db: Queryable, factId: string): Promise<FactHistory["be
     .where(eq(spans.factId, factId))
     .orderBy(desc(spans.recordedAt), desc(spans.id))
     .limit(MOST_ROWS);
-  return rows.reverse().map((span) => ({
-    ...span,
-    validAt: formatTime(span.validAt, span.utcOffset),
-    validUntil: optionalTime(span.validUntil, span.utcOffset),
-    recordedAt: formatTime(span.recordedAt),
-    replacedAt: optionalTime(span.replacedAt),
-  }));
+  return rows.reverse().map(formatSpan);
 }

@@ -55,3 +55,14 @@ export function toFact({ fact, span, tellings }: FactParts, now: Date): Fact {
     scope: shownScope(fact.scope),
   };
 }
+
+/** A span with its times as the API gives them. */
+export function formatSpan(span: SpanRow) {
+  return {
+    ...span,
+    validAt: formatTime(span.validAt, span.utcOffset),
+    validUntil: span.validUntil && formatTime(span.validUntil, span.utcOffset),
+    recordedAt: formatTime(span.recordedAt),
+    replacedAt: span.replacedAt && formatTime(span.replacedAt),
+  };
+}

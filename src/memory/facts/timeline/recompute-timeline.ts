@@ -204,7 +204,7 @@ export async function applyMinConfidence(ctx: Context): Promise<void> {
     .select({ id: datasets.id })
     .from(datasets)
     .where(and(reachable(ctx), ne(datasets.timelineConfidence, minConfidence), exists(crossing)));
-  for (const { id } of stale) await unlessForgotten(changeDataset(ctx, id, (change) => recomputeTimeline(change, [])));
+  await recomputeEach(ctx, stale);
 }
 
 /**
@@ -213,6 +213,11 @@ export async function applyMinConfidence(ctx: Context): Promise<void> {
  */
 export async function recomputeStaleTimelines(services: Services): Promise<void> {
   const stale = await services.db.select({ id: datasets.id }).from(datasets).where(sql`${datasets.staleTimeline}`);
+  await recomputeEach(services, stale);
+}
+
+/** With no facts named, `recomputeTimeline` finds those that a new threshold or a stale mark concerns. */
+async function recomputeEach(services: Services, stale: { id: string }[]): Promise<void> {
   for (const { id } of stale) {
     await unlessForgotten(changeDataset(services, id, (change) => recomputeTimeline(change, [])));
   }
