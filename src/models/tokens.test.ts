@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { countTokens, estimateTokens } from "./tokens";
+import { estimateTokens } from "@/contract/estimate-tokens";
+import { countTokens } from "./tokens";
 
 const bytes = createHash("shake256", { outputLength: 6000 }).update("seed").digest();
 

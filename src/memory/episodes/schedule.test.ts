@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
+import { estimateTokens } from "@/contract/estimate-tokens";
 import { DAY_MS, MINUTE_MS } from "@/contract/time";
-import { estimateTokens } from "@/models/tokens";
 import { DATASET, setUpPipelineApp } from "@/testing/pipeline-app";
 import { messagesIn, pipelineScript } from "@/testing/pipeline-script";
 import { scriptedModel } from "@/testing/scripted-models";

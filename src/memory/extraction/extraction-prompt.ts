@@ -1,10 +1,11 @@
+import { estimateTokens } from "@/contract/estimate-tokens";
 import { ENTITY_TYPES } from "@/contract/facts";
 import type { Settings } from "@/contract/settings/settings";
 import { oneLine, safeCut, truncate } from "@/contract/text";
 import { formatDate } from "@/memory/facts/dates";
 import type { Line } from "@/memory/log/transcript";
 import type { LanguageModel, Prompt } from "@/models/models";
-import { countTokens, estimateTokens } from "@/models/tokens";
+import { countTokens } from "@/models/tokens";
 import { EXAMPLES } from "./examples";
 import type { KnownEntity, KnownFact } from "./known";
 import { linesWithin, renderLines, renderSections } from "./render-lines";

@@ -1,7 +1,7 @@
+import { estimateTokens } from "@/contract/estimate-tokens";
 import { oneLine } from "@/contract/text";
 import { formatTime, MINUTE_MS } from "@/contract/time";
 import type { Line } from "@/memory/log/transcript";
-import { estimateTokens } from "@/models/tokens";
 
 const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 /** Any id takes no more room than this one. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { estimateTokens } from "@/contract/estimate-tokens";
 import { oneLine, truncate } from "@/contract/text";
 import { NO_VECTOR } from "@/db/columns";
 import { changeDataset } from "@/memory/core/change-dataset";
@@ -7,7 +8,6 @@ import type { EpisodeUpdate } from "@/memory/episodes/queue";
 import { addEpisodes, extentOf, windowsOf } from "@/memory/episodes/windows";
 import { isSpoken, type Line, loadTranscript } from "@/memory/log/transcript";
 import type { Prompt } from "@/models/models";
-import { estimateTokens } from "@/models/tokens";
 import { promptBudget } from "./extraction-prompt";
 import { linesWithin, lineTokens, renderLines, renderSections } from "./render-lines";
 import { takePart } from "./take-part";

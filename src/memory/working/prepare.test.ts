@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { deflateSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { scriptedModel } from "@/testing/scripted-models";
 import { setUpTestApp } from "@/testing/test-app";
@@ -139,6 +140,73 @@ test.each([
   expect(model.calls[0].input.length).toBeLessThan(2000);
   expect((await api.searchThread({ threadId, q: image.slice(0, 40) })).hits).toEqual([]);
 });
+
+/** With `packed`, its pages are in a compressed object stream, as most programs write them. */
+function pdfOf(pages, packed = false) {
+  const objects = `<</Type /Pages /Count ${pages}>>${"<</Type/Page /Parent 1 0 R>>\n".repeat(pages)}`;
+  const stream = ["2 0 obj <</Type /ObjStm /Filter /FlateDecode>>\nstream\r\n", deflateSync(objects), "\nendstream"];
+  return Buffer.concat(["%PDF-1.5\n", ...(packed ? stream : [objects])].map((part) => Buffer.from(part))).toString(
+    "base64",
+  );
+}
+
+const [pdf, csv] = [pdfOf(40), btoa("1,bees,214\n".repeat(5000))];
+
+test.each([
+  ["the AI SDK's PDF", { type: "file", mediaType: "application/pdf", filename: "image.pdf", data: pdf }, 120_000],
+  ["OpenAI's PDF", { type: "file", file: { file_data: `data:application/pdf;base64,${pdf}` } }, 120_000],
+  ["Anthropic's PDF", { type: "document", source: { type: "base64", data: pdfOf(40, true) } }, 120_000],
+  ["Gemini's PDF", { inlineData: { mimeType: "application/pdf", data: pdfOf(1, true) } }, 3000],
+  ["Bedrock's CSV", { document: { format: "csv", name: "images", source: { bytes: csv } } }, 35_000],
+  ["a recording", { type: "input_audio", input_audio: { format: "mp3", data: image } }, 6750],
+  ["a file's address", { type: "file", mediaType: "application/pdf", data: "https://example.com/a.pdf" }, 1600],
+])("counts %s by what it holds", async (_, part, least) => {
+  const thread = await newThread({ enabled: false });
+  await thread.add({ role: "user", content: [part] });
+  const { tokenCount } = await thread.prepare();
+  expect(tokenCount).toBeGreaterThanOrEqual(least);
+  expect(tokenCount).toBeLessThan(least * 1.5);
+});
+
+test("a long PDF leaves the prompt once it has been answered, and is overBudget until then", async () => {
+  const thread = await newThread({ maxContextWindow: 32_000 });
+  await thread.add({ role: "user", content: [{ type: "file", mediaType: "application/pdf", data: pdf }] });
+  expect((await thread.prepare()).overBudget).toBe(true);
+  await thread.add({ role: "assistant", content: "Read." }, user("Thanks."));
+  const prepared = await thread.prepare();
+  expect([prepared.overBudget, timesIn(prepared, pdf)]).toEqual([false, 0]);
+});
+
+test.each([false, true])(
+  "a system message gives way to itself with a new date or block, compacted %s",
+  async (enabled) => {
+    const thread = await newThread({ enabled });
+    const { api } = thread;
+    const rules = [
+      "Never mention prices.",
+      "Never mention rivals.",
+      "Meet on 2026-05-04.",
+      "Meet on 2026-05-06.",
+      "The limit is now 5.",
+      "The limit is now 6.",
+    ];
+    await thread.add(...rules.map(system));
+    let latest;
+    for (const day of ["Monday, May 4, 2026", "Tuesday, June 9, 2026", "2026-07-01T09:30:00.000Z"]) {
+      const { context } = await api.recall({ dataset: "ada", query: "What do I keep?" });
+      latest = [`Today is ${day}.`, `Help the user. Current time: ${day}\nYou remember:\n${context}\nBe brief.`].map(
+        system,
+      );
+      await thread.add(...latest, ...chat(2));
+      await api.addFacts({ dataset: "ada", facts: [{ predicate: "keeps", object: `bees of ${day}` }] });
+      await api.putNote({ dataset: "ada", text: `What I keep on ${day}:\nbees`, pinned: day.includes("May") });
+      await api.turn({ dataset: "ada", messages: [user(`I keep hens since ${day}.`)] });
+    }
+    expect(latest[1].content).toMatch(/# PROFILE.*# QUOTES/s);
+    const { messages } = await thread.prepare();
+    expect(messages.filter(({ role }) => role === "system")).toEqual([...rules.map(system), ...latest]);
+  },
+);
 
 test("holds the budget on text that costs far more than its length suggests", async () => {
   const thread = await newThread({ maxContextWindow: 3000 });

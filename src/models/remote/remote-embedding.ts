@@ -1,8 +1,8 @@
+import { estimateTokens } from "@/contract/estimate-tokens";
 import type { EmbeddingBackend } from "../embedding/checked-embedder";
 import { prefixesFor } from "../embedding/prefixes";
 import { type EmbeddingModelName, formatModelName } from "../model-name";
 import type { TextKind } from "../models";
-import { estimateTokens } from "../tokens";
 import type { ModelVariables } from "../variables";
 import { callProvider } from "./call-provider";
 import { type Embeddings, openaiEmbeddings } from "./openai-embeddings";

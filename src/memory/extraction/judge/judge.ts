@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { estimateTokens } from "@/contract/estimate-tokens";
 import type { Settings } from "@/contract/settings/settings";
 import { truncate } from "@/contract/text";
 import { mayBeDuplicates } from "@/memory/facts/claims/guards";
 import { factText } from "@/memory/facts/claims/wording";
 import type { Call, LanguageModel, Prompt } from "@/models/models";
-import { estimateTokens } from "@/models/tokens";
 import type { Nomination, Nominee } from "./nominate";
 
 const INSTRUCTIONS = `You check changes to a memory. Each numbered statement has a claim, the words it came from, and its own \

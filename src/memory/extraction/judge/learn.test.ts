@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { describe, expect, test } from "vitest";
-import { estimateTokens } from "@/models/tokens";
+import { estimateTokens } from "@/contract/estimate-tokens";
 import { dataset, judgeBy, said, setUpFactsApp } from "@/testing/facts-app";
 import { scriptedEmbedder, scriptedModel } from "@/testing/scripted-models";
 

@@ -1,5 +1,6 @@
 import { ne } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
+import { estimateTokens } from "@/contract/estimate-tokens";
 import { withoutBase64 } from "@/contract/messages/spoken-text";
 import { maskFor } from "@/contract/secrets/mask";
 import { safeCut, storableText, truncate } from "@/contract/text";
@@ -12,7 +13,7 @@ import { liveMessages } from "@/memory/log/live-messages";
 import { bodiesOf } from "@/memory/log/pages";
 import { rememberBodies } from "@/memory/log/remembered-text";
 import type { Prompt } from "@/models/models";
-import { countTokens, estimateTokens } from "@/models/tokens";
+import { countTokens } from "@/models/tokens";
 import { budgetOf, checkpointBudget } from "../prompt/budget";
 import { headAndTail } from "../references/ref";
 import { longestFit } from "./checkpoint-text";

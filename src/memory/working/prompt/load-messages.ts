@@ -7,6 +7,7 @@ import type { FoundThread } from "@/memory/log/find-thread";
 import { bytesBefore, firstRange, type Order, pagesOf, type Walk } from "@/memory/log/pages";
 import { exchangesOf } from "./exchanges";
 import { messageShower, type Shown, showingKey } from "./show-message";
+import { withoutOutdated } from "./system-messages";
 
 /** How many messages back a result's call is looked for. */
 const LOOKBACK = 1000;
@@ -120,7 +121,8 @@ export async function loadFirst(db: Queryable, found: FoundThread, firstSpan?: n
     ...range,
     covered: found.thread.compactedSequence,
   });
-  return { system: showAll(found, row?.system ?? []), checkpoint: row?.checkpoint ?? null, page: row?.page ?? [] };
+  const system = withoutOutdated(showAll(found, row?.system ?? []));
+  return { system, checkpoint: row?.checkpoint ?? null, page: row?.page ?? [] };
 }
 
 /** The first or the last human message, up to a sequence number. */

@@ -1,10 +1,13 @@
-import { isItem, isMedia, isRecord, type MessageBody, partsOf, toolField } from "@/contract/messages/pieces";
+import { inflateSync } from "node:zlib";
+import { estimateTokens } from "@/contract/estimate-tokens";
+import { type Inflate, splitAttachments } from "@/contract/messages/attachment-tokens";
+import type { MessageBody } from "@/contract/messages/pieces";
 import type { CompactionSettings } from "@/contract/settings/compaction";
 import { safeCut } from "@/contract/text";
-import { countTokens, estimateTokens } from "@/models/tokens";
+import { countTokens } from "@/models/tokens";
 
-/** About the most that providers charge for one image, whatever its bytes. */
-const ATTACHMENT_TOKENS = 1600;
+/** The most that one message's PDFs are decompressed to, and in how many pieces, so that counting stays quick. */
+const MOST_INFLATED = { bytes: 32 * 1024 * 1024, streams: 2000 };
 
 /** Brackets and commas between messages. */
 const SEPARATOR_TOKENS = 2;
@@ -23,16 +26,20 @@ function countInSlices(json: string): number {
   return tokens;
 }
 
-/** Only parts can be attachments: an object of the same shape inside a tool's JSON reaches the model as text. */
-function attachmentsOf(parts: unknown): unknown[] {
-  if (!Array.isArray(parts)) return [];
-  return parts.filter(isRecord).flatMap((part) => {
-    if (isMedia(part)) return [part];
-    const { content, output } = part;
-    const tool = part[toolField(part) ?? ""];
-    if (isRecord(tool)) return attachmentsOf(tool.content ?? tool.parts);
-    return attachmentsOf(isRecord(output) && output.type === "content" ? output.value : content);
-  });
+function boundedInflate(): Inflate {
+  const left = { ...MOST_INFLATED };
+  return (bytes) => {
+    if (left.streams-- <= 0) return null;
+    try {
+      const inflated = inflateSync(Buffer.from(bytes, "latin1"), { maxOutputLength: left.bytes });
+      left.bytes -= inflated.length;
+      return inflated.toString("latin1");
+    } catch {
+      // It is encrypted, damaged or too large.
+      left.streams = 0;
+      return null;
+    }
+  };
 }
 
 /**
@@ -40,9 +47,8 @@ function attachmentsOf(parts: unknown): unknown[] {
  * from characters holds for every text, so the estimate is raised to the real count wherever it falls short.
  */
 export function messageTokens(body: MessageBody, settings: CompactionSettings): number {
-  const attachments = new Set(attachmentsOf(isItem(body) ? [body.output].flat() : partsOf(body)));
-  const json = JSON.stringify(body, attachments.size ? (_, value) => (attachments.has(value) ? 0 : value) : undefined);
-  const fixed = attachments.size * ATTACHMENT_TOKENS + SEPARATOR_TOKENS;
+  const { json, tokens } = splitAttachments(body, boundedInflate());
+  const fixed = tokens + SEPARATOR_TOKENS;
   const estimate = estimateTokens(json);
   // It will never be found to fit, so the tokenizer is spared its megabytes.
   if (estimate > 2 * settings.maxContextWindow) return fixed + estimate;
