@@ -1,5 +1,5 @@
 import { Agent, MemorySession, RunState, run, setTracingDisabled, tool, Usage } from "@openai/agents";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { MemorySoda } from "@/client";
 import { agentSession } from "@/client/agents";
@@ -142,10 +142,39 @@ test("clearing empties the conversation and keeps the memory, and popping takes 
   expect(JSON.stringify(prompts[1])).not.toContain("9981");
 });
 
-test("input that a guardrail blocks ahead of the model is not stored", async () => {
+test.each(["with the filter", "streamed"].flatMap((way) => [true, false].map((runInParallel) => [way, runInParallel])))(
+  "input that a guardrail blocks is not stored: %s, runInParallel %s",
+  async (way, runInParallel) => {
+    const { client, open } = await connect();
+    const session = open();
+    const { agent, prompts } = scriptedAgent(() => say("OK"));
+    async function execute({ input }) {
+      const isBlocked = JSON.stringify(input).includes("homework");
+      if (isBlocked && runInParallel) await vi.waitUntil(() => prompts.length > 0, 30_000);
+      return { tripwireTriggered: isBlocked };
+    }
+    const guarded = agent.clone({ inputGuardrails: [{ name: "No homework", runInParallel, execute }] });
+    await expect(WAYS[way](guarded, "Do my homework.", session)).rejects.toThrow("guardrail");
+    expect((await client.recall({ dataset: "ada", query: "homework" })).context).toBe("");
+    await WAYS[way](guarded, "Hello.", session);
+    expect(prompts.at(-1).map(({ content }) => content)).toEqual(["Hello."]);
+    expect(await open().getItems(100)).toMatchObject([{ content: "Hello." }, say("OK")]);
+  },
+);
+
+test("a long question is within the budget at the first model call, before it is stored", async () => {
+  const session = (await connect()).open({ maxContextWindow: 4000 });
+  const { agent, prompts } = scriptedAgent(() => say("OK"));
+  for (const word of ["bees", "hens", "figs"]) await run(agent, `I like ${word}. `.repeat(400), using(session));
+  expect(Math.max(...prompts.map(realTokens))).toBeLessThanOrEqual(3600);
+  expect(await session.getItems(100)).toHaveLength(6);
+});
+
+test("a new question after an approval that was never given leaves no call without its result", async () => {
   const session = (await connect()).open();
-  const guardrail = { name: "Never", runInParallel: false, execute: async () => ({ tripwireTriggered: true }) };
-  const agent = scriptedAgent(() => say("OK")).agent.clone({ inputGuardrails: [guardrail] });
-  await expect(run(agent, "Do my homework.", using(session))).rejects.toThrow("guardrail");
-  expect(await session.getItems()).toEqual([]);
+  const script = (step) => (step === 0 ? call("weather", {}, "call_1") : say("OK"));
+  const { agent, prompts } = scriptedAgent(script, [weather({ needsApproval: true })]);
+  await run(agent, "Do I need a coat?", using(session));
+  await run(agent, "Never mind.", using(session));
+  expect(prompts[1].map(({ content }) => content)).toEqual(["Do I need a coat?", "Never mind."]);
 });

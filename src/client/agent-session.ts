@@ -1,4 +1,6 @@
+import { estimateTokens } from "@/contract/estimate-tokens";
 import { groupBy } from "@/contract/group-by";
+import { splitAttachments } from "@/contract/messages/attachment-tokens";
 import { type MessageBody, piecesOf, roleOf } from "@/contract/messages/pieces";
 import { isHuman, spokenText } from "@/contract/messages/spoken-text";
 import { type AgentMemoryOptions, agentMemory } from "./agent-memory";
@@ -89,9 +91,26 @@ function firstNew(input: string[], known: string[]): number {
   return from;
 }
 
+/** For items that Soda has not been sent, and so cannot count. */
+function estimatedTokens(items: Item[]): number {
+  const split = items.map((item) => splitAttachments(JSON.parse(toJson(item))));
+  return split.reduce((total, { json, tokens }) => total + tokens + estimateTokens(json), 0);
+}
+
+/** A paused run that was never resumed leaves calls with no result, and a provider refuses a new question after those. */
+function withoutUnanswered(items: Item[]): Item[] {
+  const answered = new Set(items.filter((item) => roleOf(item) === "tool").map(({ callId }) => callId));
+  const kept = items.filter(({ callId }) => callId === undefined || answered.has(callId));
+  // OpenAI also refuses reasoning that leads to nothing.
+  return kept.filter((item, index) => item.type !== "reasoning" || !isHuman(kept[index + 1] ?? {}));
+}
+
 /**
  * The SDK reads a session before a run and writes to it afterwards, so a session alone cannot shorten a run. The filter
  * therefore stores each step as it comes, and `addItems` leaves out what the filter has stored or added.
+ *
+ * A run's input is the exception. A guardrail may still block it during the first model call, and the session is not told.
+ * So the input is held back until the next step or `addItems`, neither of which comes if it was blocked.
  */
 export function agentSession(options: AgentSessionOptions): AgentSession {
   const { threadKey, recall = {}, client = new MemorySoda(), ...rest } = options;
@@ -102,6 +121,8 @@ export function agentSession(options: AgentSessionOptions): AgentSession {
   let storedEarly: string[] = [];
   /** Checkpoints and previews. The SDK takes what a filter adds for the run's own input. */
   const standIns = new Set<string>();
+  /** Whether the SDK has read the session for a run, and has yet to call the model. */
+  let isStarting = false;
   let block: { text: string; tokens: number } | undefined;
 
   async function newest(count: number): Promise<Message[]> {
@@ -121,10 +142,10 @@ export function agentSession(options: AgentSessionOptions): AgentSession {
     return memory.append(items.map(toMessage));
   }
 
-  async function recallBlock(): Promise<NonNullable<typeof block>> {
+  async function recallBlock(query?: string): Promise<NonNullable<typeof block>> {
     if (recall === false) return { text: "", tokens: 0 };
     const request = { ...recall, threadId: await memory.threadId(), modelContextWindow: rest.modelContextWindow };
-    const { context, tokenCount } = (await client.turn({ ...request, messages: [] })).recalled;
+    const { context, tokenCount } = (await client.turn({ ...request, query, messages: [] })).recalled;
     return context ? { text: memoryText(context), tokens: tokenCount + WRAPPING_TOKENS } : { text: "", tokens: 0 };
   }
 
@@ -142,6 +163,7 @@ export function agentSession(options: AgentSessionOptions): AgentSession {
       if (limit !== undefined) return (await newest(limit)).map(storedItem);
       const items = (await memory.prepare()).messages.map(toItem);
       known = items.map(keyOf);
+      isStarting = true;
       return items;
     },
 
@@ -165,19 +187,24 @@ export function agentSession(options: AgentSessionOptions): AgentSession {
       // A run that resumes after a tool's approval does not read the session.
       known ??= (await newest(MESSAGES_PER_PAGE)).map(storedItem).map(keyOf);
       const added = modelData.input.slice(firstNew(modelData.input.map(keyOf), known));
-      if (added.some(isHuman)) {
+      const heldFrom = isStarting && added.some(isHuman) ? 0 : added.findLastIndex((item) => !isHuman(item)) + 1;
+      const [passed, held] = [added.slice(0, heldFrom), added.slice(heldFrom)];
+      const question = held.findLast(isHuman);
+      isStarting = false;
+      if (question) {
         [block, storedEarly] = [undefined, []];
         standIns.clear();
       }
-      storedEarly.push(...added.map(keyOf));
-      await store(added);
+      storedEarly.push(...passed.map(keyOf));
+      await store(passed);
 
       // Every step gets the same block, so that each prompt extends the one before.
-      block ??= await recallBlock();
-      const { messages } = await memory.prepare({ reservedTokens: block.tokens });
+      block ??= await recallBlock(question && spokenText(question));
+      const { messages } = await memory.prepare({ reservedTokens: block.tokens + estimatedTokens(held) });
       // The SDK knows its own items by their identity, so those that Soda left as they were go back themselves.
-      const originals = groupBy(modelData.input, (item) => fieldsOf(toMessage(item)));
-      const input = messages
+      const earlier = modelData.input.slice(0, modelData.input.length - held.length);
+      const originals = groupBy(earlier, (item) => fieldsOf(toMessage(item)));
+      const history = messages
         .toReversed()
         .map((message) => {
           const original = originals.get(fieldsOf(message))?.pop();
@@ -185,6 +212,7 @@ export function agentSession(options: AgentSessionOptions): AgentSession {
           return original ?? toItem(message);
         })
         .reverse();
+      const input = question ? withoutUnanswered([...history, ...held]) : history;
       if (block.text) input.splice(Math.max(0, input.findLastIndex(isHuman)), 0, { role: "user", content: block.text });
       return { ...modelData, input };
     },
