@@ -196,7 +196,10 @@ export type StartTurnInput = z.output<typeof startTurnInput>;
 
 export const startedTurn = z.object({
   threadId: id,
-  position: z.int().nullable().describe("For `finishTurn`. Null if the last message is one that was deleted."),
+  position: z
+    .int()
+    .nullable()
+    .describe("For `finishTurn`. Null if the last message was deleted, or only quotes another, as for a title."),
   deletedTexts: z.array(z.string()).describe("For `finishTurn`: the words of the deleted messages that you sent."),
   deletedIndexes: z
     .array(z.int())

@@ -202,13 +202,32 @@ describe.each([
   test.each([false, true])("a call for a title costs the chat nothing, with wholeHistory %s", async (wholeHistory) => {
     const app = await setUp(["Bees", "Two."], { wholeHistory });
     await answeredLate(app, [user("I keep bees.")], () => app.generate({ prompt: "Title: I keep bees." }));
-    expect(await app.said()).toEqual(["I keep bees.", "Title: I keep bees.", "Bees", "Late."]);
+    expect(await app.said()).toEqual(["I keep bees.", "Late."]);
     await app.generate({ messages: [user("I keep bees."), assistant("Late."), user("How many hives?")] });
     await app
       .generate({ messages: [user("I keep bees."), assistant("Late."), user("How many hives?")] })
       .catch(() => {});
     expect(await app.said()).toEqual(["I keep bees.", "Late.", "How many hives?"]);
-    expect(await app.log()).toHaveLength(6);
+    expect(await app.log()).toHaveLength(4);
+  });
+
+  test.each([
+    ["before", `Write a title for this chat.\n\nI keep "wild" bees.`],
+    ["after", JSON.stringify(user('I keep "wild" bees.'))],
+  ])("a call for a title %s the first reply is not remembered as the user's words", async (when, title) => {
+    const app = await setUp(["One.", "Two."]);
+    const prompts = [title, 'I keep "wild" bees.'];
+    for (const prompt of when === "before" ? prompts : prompts.toReversed()) await app.generate({ prompt });
+    const quoted = await app.services.db.select().from(passages);
+    expect(quoted.map(({ text }) => text)).not.toContainEqual(expect.stringMatching(/Write a title for this|"role"/));
+    expect(await app.said()).toEqual([prompts[1], when === "before" ? "Two." : "One."]);
+  });
+
+  test("a lone message that only uses an earlier one's words is stored", async () => {
+    const app = await setUp(["One.", "Two.", "Three."]);
+    const prompts = ["bees", "I keep bees", "My hobbies: bees and rowing"];
+    for (const prompt of prompts) await app.generate({ prompt });
+    expect((await app.said()).filter((_, index) => index % 2 === 0)).toEqual(prompts);
   });
 
   test("one call can opt out of memory", async () => {

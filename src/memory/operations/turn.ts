@@ -151,7 +151,7 @@ export async function turn(ctx: Context, input: TurnInput): Promise<TakenTurn> {
 
 /** For an app that has its own prompt: stores what is new in its history, and recalls. */
 export async function startTurn(ctx: Context, input: StartTurnInput): Promise<StartedTurn> {
-  const history = { ...input, history: true, regenerate: true };
+  const history = { ...input, history: true, regenerate: true, mayBeSideCall: true };
   const {
     found,
     position,

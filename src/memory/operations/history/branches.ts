@@ -96,6 +96,18 @@ export function isRewording(before: MessageBody, after: MessageBody): boolean {
   return shared / Math.max(oldWords.size, newWords.size) >= REWORDING_SHARE;
 }
 
+/** Whether a prompt holds all of a message, set off as a quotation, as in "Write a title for: I keep bees." */
+export function quotesWhole(prompt: MessageBody, message: MessageBody): boolean {
+  const [text, said] = [spokenText(prompt), spokenText(message).trim()];
+  const isSetOff = (quote: string): boolean => {
+    const at = text.lastIndexOf(quote);
+    if (at <= 0) return false;
+    const [before, after] = [text.slice(Math.max(0, at - 2), at), text.charAt(at + quote.length)];
+    return /[:\n"“'`>] ?$/.test(before) && /^[\n"”'`<]?$/.test(after);
+  };
+  return said !== "" && [said, JSON.stringify(said).slice(1, -1)].some(isSetOff);
+}
+
 async function listLeft({ tx }: Change, threadId: string): Promise<void> {
   const left = subquery
     .select({ sequence: messages.sequence })

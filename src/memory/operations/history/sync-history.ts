@@ -21,7 +21,7 @@ import { bodyOf, liveMessages } from "@/memory/log/live-messages";
 import { BEFORE_THREAD, contentHashOf, historyPlace, namesInHistory, selectReceipts } from "@/memory/log/receipts";
 import { appendIf, appendInChange, withholdAgain } from "../threads/add-messages";
 import { alignHistory, ROOT, type Sent } from "./align-history";
-import { type BranchMessage, isRewording, leaveMessages, loadBranches, restoreMessages } from "./branches";
+import { type BranchMessage, isRewording, leaveMessages, loadBranches, quotesWhole, restoreMessages } from "./branches";
 import { forgottenStart } from "./forgotten-history";
 
 export interface History extends HistoryOptions {
@@ -31,11 +31,13 @@ export interface History extends HistoryOptions {
   /** See `startTurnInput`. */
   digest?: string;
   partial?: boolean;
+  /** The messages are any prompt that the app sends to its model, and so may be a side call, as for a chat's title. */
+  mayBeSideCall?: boolean;
 }
 
 export interface Synced {
   found: FoundThread;
-  /** The sequence number of the history's last message. Null if that was deleted, and so is to get no reply. */
+  /** The sequence number of the history's last message. Null if it was deleted or is a side call: its reply is not kept. */
   position: number | null;
   /** What a person said in those of the history's messages that were deleted. */
   deletedTexts: string[];
@@ -122,7 +124,7 @@ function withoutDeleted(lacking: SentMessage[], deleted: Deleted[], after: numbe
 
 /**
  * Which of the messages that leave the conversation leave long-term memory too: only those that were surely replaced.
- * A stale tab or a call for a title looks just like an edit that changes most of a message, so there both are kept.
+ * A message from a stale tab looks just like an edit that changes most of a message, so there both are kept.
  */
 function surelyReplaced(leaving: BranchMessage[], replacement?: Pick<BranchMessage, "id" | "body">): BranchMessage[] {
   const [first] = leaving;
@@ -130,7 +132,8 @@ function surelyReplaced(leaving: BranchMessage[], replacement?: Pick<BranchMessa
   if (first.id !== null && first.id === replacement?.id) return leaving;
   const nextHuman = leaving.findIndex(({ isHuman }, index) => isHuman && index > 0);
   if (!first.isHuman) return nextHuman < 0 ? leaving : [];
-  if (!replacement || !isRewording(first.body, replacement.body)) return [];
+  const isReplaced = replacement && [isRewording, quotesWhole].some((test) => test(first.body, replacement.body));
+  if (!isReplaced) return [];
   return nextHuman < 0 ? leaving : leaving.slice(0, nextHuman);
 }
 
@@ -216,12 +219,21 @@ async function alignAndAppend(change: Change, target: FoundThread, input: Histor
   markDeleted(spoken, deleted);
 
   const live = stored.filter(({ isLive }) => isLive);
-  const { newFrom, after: place } = alignHistory(spoken, stored, input);
   const [[opening], [first]] = [live, spoken];
+  const alone = input.mayBeSideCall && spoken.length === 1 && first?.isHuman ? bodyOf(first.message) : null;
+  const asked = live.filter(({ isHuman }) => isHuman);
+  if (alone && [asked[0], asked.at(-1)].some((message) => message && quotesWhole(alone, message.body))) {
+    return { found: target, position: null, deletedTexts: [] };
+  }
+  // The side call came first, and the message that it quoted now takes its place.
+  const followsSideCall = alone && asked.length === 1 && asked.some(({ body }) => quotesWhole(body, alone));
+
+  const { newFrom, after: place } = alignHistory(spoken, stored, input);
   // An app that trims its history would not send a second message while the first still awaits its reply.
   const isWhole = input.wholeHistory || (input.regenerate && live.length === 1);
   const mayBeEdit = isWhole && opening && first && opening.contentHash !== first.contentHash;
-  const after = place ?? (mayBeEdit && isRewording(opening.body, bodyOf(first.message)) ? ROOT : null);
+  const isEdit = mayBeEdit && isRewording(opening.body, bodyOf(first.message));
+  const after = place ?? (isEdit || followsSideCall ? ROOT : null);
   const follows = after ?? live.at(-1)?.sequence ?? ROOT;
   const lacking = spoken.slice(newFrom);
   const fresh = withoutDeleted(lacking, deleted, follows);
