@@ -1,6 +1,5 @@
 import { eq, sql } from "drizzle-orm";
 import type { DeletedProject } from "@/contract/admin";
-import { SodaError } from "@/contract/errors";
 import { datasets } from "@/db/schema/datasets";
 import { allowedDomains, operators } from "@/db/schema/operators";
 import { apiKeys, projects } from "@/db/schema/projects";
@@ -9,7 +8,7 @@ import { evictPlan } from "@/memory/erasure/apply-plan";
 import { planOf } from "@/memory/erasure/plan";
 import { addEntries } from "@/projects/audit/audit-log";
 import type { AuditTrail } from "@/projects/audit/audit-trail";
-import { listProjects } from "@/projects/projects";
+import { listProjects, noSuchProject } from "@/projects/projects";
 
 /** Deletes a project with all its memory and keys. Its audit entries stay. `services.db` must be a transaction. */
 export async function deleteProject(
@@ -19,7 +18,7 @@ export async function deleteProject(
 ): Promise<DeletedProject> {
   const { db } = services;
   const [project] = await listProjects(db, [projectId]);
-  if (!project) throw new SodaError("not_found", `No project ${projectId}. Check the id.`);
+  if (!project) throw noSuchProject(projectId);
   const held = () =>
     db.select({ id: datasets.id, name: datasets.name }).from(datasets).where(eq(datasets.projectId, project.id));
   if (!dryRun) {

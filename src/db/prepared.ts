@@ -42,7 +42,10 @@ export function preparedStatement<Row>(
   return async (db, params) => rowsIn(await db._.session.prepareQuery(query, undefined, name, false).execute(params));
 }
 
-/** A parameter whose value the planner cannot see. Where a value would let it drop a branch, it plans every run anew. */
+/**
+ * A parameter that is hidden from the planner in a subquery. If a value could simplify the plan, Postgres would
+ * otherwise plan the statement again on every run.
+ */
 export function opaque(name: string, type: string): SQL {
   return sql`(select ${sql.placeholder(name)}::${sql.raw(type)})`;
 }

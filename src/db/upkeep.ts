@@ -13,7 +13,7 @@ const STATISTICS_TARGET = "10";
 /** About how much of the write-ahead log a start after a crash replays. */
 const CHECKPOINT_BYTES = 32 * 2 ** 20;
 
-/** The tables that have doubled since they were analysed, or are littered. So the work over a table's life stays small. */
+/** The tables that have doubled in size since they were analysed, or that have many dead rows. */
 function neglectedTables(db: Database): Promise<{ name: string }[]> {
   return rowsOf(
     db,
@@ -39,7 +39,10 @@ export async function tidyUp(db: Database): Promise<void> {
   if (overdue.length > 0) await db.execute(sql`checkpoint`);
 }
 
-/** The embedded database has no autovacuum and no checkpointer. Returns the function that stops their stand-in. */
+/**
+ * The embedded database has no autovacuum and no checkpointer, so this runs `tidyUp` on a timer. Returns a function
+ * that stops it.
+ */
 export async function startUpkeep(db: Database): Promise<() => Promise<void>> {
   // No answer depends on a round, and the next one tries again.
   const round = (): Promise<void> => tidyUp(db).catch(() => {});

@@ -28,6 +28,10 @@ export function tooLong(message: string): SodaError {
   return Object.assign(new SodaError("unavailable", message), { isTooLong: true });
 }
 
+export function isTooLong(error: unknown): boolean {
+  return isSodaError(error) && "isTooLong" in error;
+}
+
 export function capReached(message: string, details: ErrorDetails): SodaError {
   return Object.assign(new SodaError("rate_limited", message, details), { obstacle: "capped" });
 }

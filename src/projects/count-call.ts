@@ -7,7 +7,10 @@ import type { Database } from "@/db/database";
 import { describeError } from "@/db/describe-error";
 import { apiKeys } from "@/db/schema/projects";
 
-/** An instance reports a key's calls each time they add up to this share of its limit, so ordinary use writes nothing. */
+/**
+ * An instance writes a key's calls to the database only once they reach this share of its limit, so light use writes
+ * nothing.
+ */
 const REPORTED_SHARE = 0.01;
 
 /** A key's row, as its check read it. */

@@ -33,6 +33,14 @@ export async function refuseUnknownProjects(db: Queryable, ids: string[] | null)
   throw new SodaError("invalid", message, { issues: [{ path: ["projects"], message }] });
 }
 
+export function noSuchProject(projectId: string): SodaError {
+  return new SodaError("not_found", `No project ${projectId}. Check the id.`);
+}
+
+export async function requireProject(db: Queryable, projectId: string): Promise<void> {
+  if ((await db.$count(projects, eq(projects.id, projectId))) === 0) throw noSuchProject(projectId);
+}
+
 function selectSettings(db: Queryable) {
   return db
     .select({ settings: projects.settings })
@@ -45,7 +53,7 @@ const settingsQuery = preparedOnce((db) => selectSettings(db).prepare("project_s
 /** What a project changes from the default settings. With `lock`, other changes wait for this transaction. */
 export async function storedSettings(db: Queryable, projectId: string, lock = false): Promise<SettingsOverrides> {
   const [project] = await (lock ? selectSettings(db).for("no key update") : settingsQuery(db)).execute({ projectId });
-  if (!project) throw new SodaError("not_found", `No project ${projectId}. Check the id.`);
+  if (!project) throw noSuchProject(projectId);
   return project.settings;
 }
 
@@ -56,7 +64,7 @@ export async function fullAccess(db: Queryable, projectId: string): Promise<Acce
 }
 
 export async function renameProject(db: Queryable, id: string, name: string): Promise<Project> {
-  const { projectId } = await fullAccess(db, id);
-  await db.update(projects).set({ name }).where(eq(projects.id, projectId));
-  return { id: projectId, name };
+  await requireProject(db, id);
+  await db.update(projects).set({ name }).where(eq(projects.id, id));
+  return { id, name };
 }

@@ -31,7 +31,10 @@ const ENDPOINTS: LeasedTable<typeof webhooks> = {
   expiries: ["heldUntil"],
 };
 
-/** A time that is further off than any wait was set by a clock that ran fast, and counts as having come. */
+/**
+ * Whether a due time has passed. One that is further off than the longest wait was set by a fast clock, and counts as
+ * passed.
+ */
 function hasCome(time: PgColumn, now: Date): SQL | undefined {
   return or(lte(time, now), gt(time, new Date(now.getTime() + LONGEST_WAIT_MS + MINUTE_MS)));
 }
@@ -138,8 +141,10 @@ async function nextDueAt({ db }: Services, webhookId: string): Promise<Date | nu
 }
 
 /**
- * Sends one batch of an endpoint's due deliveries, under the endpoint's lease. Returns when to go on, or null. A run that
- * finds nothing to send ends, so that of all the runs that events start, only those that made a try wait for the next.
+ * Sends one batch of an endpoint's due deliveries, under the endpoint's lease. Returns when to run again, or null.
+ *
+ * Every event starts a run. So that they do not pile up asleep, only a run that sent something waits for the next
+ * retry.
  */
 export async function deliverDue(services: Services, webhookId: string, signal?: AbortSignal): Promise<Date | null> {
   const { db, now } = services;

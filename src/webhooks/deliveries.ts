@@ -10,7 +10,7 @@ import { webhookDeliveries as deliveries, webhooks } from "@/db/schema/webhooks"
 import { subquery } from "@/db/subquery";
 import type { Services } from "@/memory/core/context";
 import { readCursor, toPage } from "@/memory/core/cursor";
-import { storedSettings } from "@/projects/projects";
+import { requireProject } from "@/projects/projects";
 import { requireEnabled, resumeWebhook } from "./endpoints";
 
 /** Three days of tries, and four in which a person can ask for more. */
@@ -18,7 +18,7 @@ const KEPT_MS = 7 * DAY_MS;
 
 export async function listDeliveries(db: Queryable, query: DeliveriesQuery): Promise<DeliveryPage> {
   const { projectId, webhookId, status, limit } = query;
-  await storedSettings(db, projectId);
+  await requireProject(db, projectId);
   const before = readCursor(query.cursor, id);
   const found = await db
     .select({ row: deliveries, dataset: datasets.name, heldUntil: webhooks.heldUntil, claimId: webhooks.claimId })
@@ -85,7 +85,7 @@ export async function sendTestEvent(services: Services, ref: WebhookRef): Promis
   return { deliveryId };
 }
 
-/** Part of a project's daily pass. It is also the end of a forgotten dataset's name that no try could deliver. */
+/** Part of a project's daily pass. It also erases a forgotten dataset's name, if its event was never delivered. */
 export async function expireDeliveries({ db, now }: Services, projectId: string): Promise<void> {
   const ofProject = subquery.select({ id: webhooks.id }).from(webhooks).where(eq(webhooks.projectId, projectId));
   const isOld = lt(deliveries.createdAt, new Date(now().getTime() - KEPT_MS));

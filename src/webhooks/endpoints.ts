@@ -7,7 +7,7 @@ import type { Queryable } from "@/db/database";
 import { instant } from "@/db/instant";
 import { webhooks } from "@/db/schema/webhooks";
 import type { Services } from "@/memory/core/context";
-import { storedSettings } from "@/projects/projects";
+import { requireProject } from "@/projects/projects";
 import { newSecret } from "@/projects/secrets";
 import { refusalOfUrl } from "./address-guard";
 
@@ -47,7 +47,7 @@ function found([row]: Row[], { webhookId }: WebhookRef): Row {
 }
 
 export async function listWebhooks(db: Queryable, projectId: string): Promise<Webhook[]> {
-  await storedSettings(db, projectId);
+  await requireProject(db, projectId);
   const rows = await db.select().from(webhooks).where(eq(webhooks.projectId, projectId)).orderBy(webhooks.id);
   return rows.map(present);
 }

@@ -8,8 +8,8 @@ export const dailyPasses = pgTable("daily_passes", {
   /** A claim moves it ahead, so the step of a process that died falls due again. */
   dueAt: instant().notNull(),
   claimId: uuid(),
-  /** Which of the pass's chores is under way, and the dataset that it has reached. */
-  chore: integer().notNull().default(0),
+  /** The index of the maintenance task that is under way, and the last dataset that it has finished. */
+  task: integer("chore").notNull().default(0),
   reached: uuid(),
   /** The failures in a row on that dataset. */
   failures: integer().notNull().default(0),

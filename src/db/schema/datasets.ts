@@ -19,7 +19,7 @@ export const datasets = pgTable(
     prunedVersion: version().default(0),
     /** The `retrievalMinConfidence` that its timeline was computed with. Null until it has a fact. */
     timelineConfidence: doublePrecision(),
-    /** Whether its timeline dates from when one subject's `exclusive` held for all, and is yet to be computed again. */
+    /** Whether start-up must compute its timeline again: see `recomputeStaleTimelines`. */
     staleTimeline: boolean().notNull().default(false),
     /** Whether it may hold secrets that were stored without masking, and is yet to be searched for them. */
     unmasked: boolean().notNull().default(false),
@@ -39,7 +39,10 @@ export const datasetId = () =>
     .notNull()
     .references(() => datasets.id, { onDelete: "cascade" });
 
-/** The ids of deleted passages, facts, entities and episodes. A trigger writes them, for recall's index to catch up. */
+/**
+ * The ids of deleted passages, facts, entities, episodes and notes. A trigger writes them, for recall's index to catch
+ * up.
+ */
 export const removals = pgTable(
   "removals",
   { datasetId: datasetId(), version: version(), itemId: uuid().notNull() },

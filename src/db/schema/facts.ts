@@ -190,7 +190,10 @@ export const verdicts = pgTable(
     otherFactId: factId(),
     /** False where a person undid a supersession, which outranks the judge and a one-value predicate. */
     conflict: boolean().notNull(),
-    /** The most that the two claims share. It is kept here because a deleted fact has no words to compare. */
+    /**
+     * What the two claims have in common: their object, a word, a type of object, or nothing. It is stored because a
+     * deleted fact has no words left to compare.
+     */
     kinship: text({ enum: ["object", "word", "type", "none"] }).notNull(),
     /** Set if a statement replaced the other fact. The conflict then counts whatever they share, for tellings up to this time. */
     saidUntil: instant(),

@@ -7,9 +7,9 @@ import { messageId } from "./threads";
 export const SKETCH_BITS = 1024;
 export const SIGN_BITS = 512;
 
-/** An index entry has room for this much. */
+/** Whether the row is small enough for the `passages_outline` index, since Postgres limits the size of an entry. */
 export const FITS_OUTLINE = sql`octet_length(speaker) + octet_length(scope) < 2000`;
-/** What a search of a large dataset always reads. */
+/** The passages that a first recall always reads, however large the dataset. */
 export const IS_MARKED = sql`(profile_cues is not null or replaces is not null or not (${FITS_OUTLINE}))`;
 
 /** A stretch of a message's spoken text that recall may quote. */
@@ -39,7 +39,10 @@ export const passages = pgTable(
     saidAt: instant().notNull(),
     utcOffset: smallint().notNull(),
     recordedAt: instant().notNull(),
-    /** Worked out from the text by `searchColumnsOf`, for a recall that has no index yet. Null `words` are yet to be. */
+    /**
+     * These five come from `searchColumnsOf`, for a recall that has no index yet. `words` is null until they are
+     * computed.
+     */
     words: text(),
     sketch: bit({ dimensions: SKETCH_BITS }),
     traits: integer(),

@@ -28,7 +28,7 @@ export const threads = pgTable(
     settings: jsonb().$type<SettingsOverrides>().notNull().default({}),
     autoCompactThreshold: integer(),
     lastSequence: integer().notNull().default(0),
-    /** Messages that are neither deleted nor retired. */
+    /** The messages that are in the conversation: not deleted, retired or left. */
     messageCount: integer().notNull().default(0),
     /** The last message that the current checkpoint covers, or 0. The tail is what follows. */
     compactedSequence: integer().notNull().default(0),
@@ -99,7 +99,10 @@ export const messages = pgTable(
     recordedAt: instant().notNull(),
     /** Set by a rewind: the log keeps the message, and nothing else uses it. */
     retiredAt: instant(),
-    /** When the app's history left it behind, perhaps by no edit. Long-term memory keeps it, and no prompt has it. */
+    /**
+     * Set when the app's history stopped including it, with no sure sign of an edit. Long-term memory keeps it, and
+     * prompts do not.
+     */
     leftAt: instant(),
     /** On the first message of a branch, the sequence number of the one before it, or 0. */
     follows: integer(),

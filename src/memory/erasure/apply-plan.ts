@@ -27,9 +27,10 @@ import { idsIn } from "@/projects/audit/audit-trail";
 import { moveUsage } from "@/projects/usage/add-usage";
 import { eraseFacts } from "./erase-facts";
 import { eraseQueries } from "./erase-queries";
-import { eraseSummaries, settleThreads } from "./erase-summaries";
+import { eraseSummaries } from "./erase-summaries";
 import { idsOf, messageIdsOf, type Plan } from "./plan";
 import { reportOf } from "./report";
+import { settleThreads } from "./settle-threads";
 
 /** A place that keeps what users said, or something made from it. */
 interface Store {

@@ -1,11 +1,9 @@
-import { and, eq, gt, inArray, isNotNull, isNull, notExists, type SQL, sql } from "drizzle-orm";
-import { groupBy } from "@/contract/group-by";
+import { and, eq, inArray, isNotNull, type SQL } from "drizzle-orm";
 import { NO_VECTOR } from "@/db/columns";
 import { isAnyOf } from "@/db/many";
 import { episodes } from "@/db/schema/episodes";
 import { tellings } from "@/db/schema/facts";
-import { schedules } from "@/db/schema/schedules";
-import { messages, threads } from "@/db/schema/threads";
+import { messages } from "@/db/schema/threads";
 import { subquery } from "@/db/subquery";
 import type { Change } from "@/memory/core/change-dataset";
 import { noteUnextracted } from "@/memory/episodes/cut-episodes";
@@ -13,10 +11,8 @@ import { wakeNextEpisode } from "@/memory/episodes/queue";
 import { discardExtractions, rebuildSummaries } from "@/memory/episodes/rebuild-summaries";
 import { isInEpisode } from "@/memory/episodes/windows";
 import { markUnlinked } from "@/memory/facts/correct/withdraw";
-import { memorable } from "@/memory/log/live-messages";
-import { afterMessagesRemoved, type Removed } from "@/memory/working/after-removal";
 import type { MentionFinder } from "./mention-finder";
-import { idsOf, messageIdsOf, messagesWhere, type Plan } from "./plan";
+import { idsOf, messageIdsOf, type Plan } from "./plan";
 
 /** Deletes the plan's episodes, and has every other summary that may hold its words written again. */
 export async function eraseSummaries(change: Change, plan: Plan): Promise<void> {
@@ -36,7 +32,7 @@ export async function eraseSummaries(change: Change, plan: Plan): Promise<void> 
   await rebuildSummaries(change, [...summarised, ...messageIdsOf(plan.sentences), ...mentioning]);
 }
 
-async function deleteEpisodes(change: Change, which: SQL | undefined): Promise<void> {
+export async function deleteEpisodes(change: Change, which: SQL | undefined): Promise<void> {
   const going = subquery.select({ id: episodes.id }).from(episodes).where(which);
   await markUnlinked(change, inArray(tellings.episodeId, going));
   const deleted = await change.tx.delete(episodes).where(which).returning({ id: episodes.id });
@@ -66,35 +62,4 @@ async function blankSummaries({ tx, datasetId, version }: Change, find: MentionF
     .innerJoin(messages, isInEpisode)
     .where(isAnyOf(episodes.id, ids));
   return idsOf(covered);
-}
-
-/** Calls `settleThread` for each remaining thread that lost a message or a sentence. */
-export async function settleThreads(change: Change, plan: Plan): Promise<void> {
-  const withheldIds = messageIdsOf(plan.sentences);
-  const shortened = withheldIds.length > 0 ? await messagesWhere(change.tx, isAnyOf(messages.id, withheldIds)) : [];
-  const deletesMessages = plan.kind === "delete" && plan.threadIds.length === 0;
-  for (const { threadId, sequence } of plan.messages.filter(({ isHuman }) => deletesMessages && isHuman)) {
-    const deletedHumanSequence = sql`greatest(${threads.deletedHumanSequence}, ${sequence})`;
-    // Without its digest the app sends all of its history next, which shows whether that still holds the message.
-    await change.tx.update(threads).set({ deletedHumanSequence, historyDigest: null }).where(eq(threads.id, threadId));
-  }
-  for (const [threadId, changed] of groupBy([...plan.messages, ...shortened], (message) => message.threadId)) {
-    if (!plan.threadIds.includes(threadId)) await settleThread(change, threadId, changed);
-  }
-}
-
-/** Brings a thread's episodes, schedule and checkpoints into line with the messages that it now has. */
-export async function settleThread(change: Change, threadId: string, changed: Removed[]): Promise<void> {
-  const covered = subquery
-    .select({ id: messages.id })
-    .from(messages)
-    .where(and(memorable(threadId), isInEpisode));
-  // These have neither a summary nor a message left to write one from.
-  await deleteEpisodes(change, and(eq(episodes.threadId, threadId), isNull(episodes.summary), notExists(covered)));
-  const isWaiting = and(memorable(threadId), gt(messages.sequence, schedules.coveredSequence));
-  await change.tx
-    .update(schedules)
-    .set({ waiting: sql`(select count(*) from ${messages} where ${isWaiting})` })
-    .where(eq(schedules.threadId, threadId));
-  await afterMessagesRemoved(change, threadId, changed);
 }

@@ -1,5 +1,5 @@
 import { groupBy } from "@/contract/group-by";
-import { foldWord, wordsOf } from "@/memory/core/text/keywords";
+import { foldWord, UNSPACED_SCRIPTS, wordsOf } from "@/memory/core/text/keywords";
 import { IRREGULAR_WORDS, termsOf } from "@/memory/facts/claims/terms";
 import { tokenRank } from "@/models/tokens";
 
@@ -22,8 +22,7 @@ export interface Word {
 
 const LETTERS =
   /\d{1,3}(?:[,.]\d{3})+(?!\d)|[\p{L}\p{N}\p{M}]+(?:['’][\p{L}\p{M}]+)*(?:\+\+|#)?|\p{Extended_Pictographic}/gu;
-const UNSPACED =
-  /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+const UNSPACED = new RegExp(`[${UNSPACED_SCRIPTS}]`, "u");
 const ENGLISH =
   /\bI\b(?:'| (?:am|have|had|like|love|work|live|met)\b)|\b(?:[Tt]he|and|is|are|with|you|have|this|that|was|for|of|it|has)\b/;
 /** As in "l'Italie", and in "Anna's" and "İstanbul'da". */

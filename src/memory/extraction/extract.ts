@@ -2,8 +2,8 @@ import type { Settings } from "@/contract/settings/settings";
 import { changeDataset } from "@/memory/core/change-dataset";
 import { type Attempt, commitStep } from "@/memory/episodes/attempt";
 import { type Line, loadEarlier, loadTranscript } from "@/memory/log/transcript";
-import { isCutOff } from "@/models/language/checked-language-model";
 import type { Call, LanguageModel } from "@/models/models";
+import { isTooLong } from "@/models/waits";
 import { extractionPrompt, factsWithin, promptBudget } from "./extraction-prompt";
 import { extractionReply } from "./extraction-reply";
 import { knownEntities, knownFacts } from "./known";
@@ -30,7 +30,7 @@ export async function extract(attempt: Attempt): Promise<void> {
         lines.reduce((sum, line) => sum + lineTokens(line), 0),
         tokens,
       );
-      if (!isCutOff(error) || taken < SMALLEST_SPLIT_TOKENS) throw error;
+      if (!isTooLong(error) || taken < SMALLEST_SPLIT_TOKENS) throw error;
       return read(Math.floor(taken / 2));
     }
   }

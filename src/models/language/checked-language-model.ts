@@ -1,5 +1,5 @@
 import type { ZodType } from "zod";
-import { isSodaError, SodaError } from "@/contract/errors";
+import { SodaError } from "@/contract/errors";
 import { maskSecrets } from "@/contract/secrets/mask";
 import { storableText } from "@/contract/text";
 import { metered, type Tokens } from "../metered";
@@ -29,11 +29,6 @@ const UNFINISHED = {
   looping: "kept repeating itself",
   other: "ended before it was complete",
 };
-
-/** Whether an input or its reply ran out of room, so that less input may give a whole reply. */
-export function isCutOff(error: unknown): boolean {
-  return isSodaError(error) && "isTooLong" in error;
-}
 
 /** Lets through only a whole, well-formed reply, so that no failure can be read as "nothing to remember". */
 export function checkedLanguageModel(

@@ -58,7 +58,11 @@ export function contextStatedIn({ message }: Refusal): number {
 }
 
 /** What to change so that a refused request may pass, or null if nothing would help. No change can be made twice. */
-export function lessonOf({ status, message }: Refusal, sent: Capabilities, asked: Asked): Partial<Capabilities> | null {
+export function adjustmentFor(
+  { status, message }: Refusal,
+  sent: Capabilities,
+  asked: Asked,
+): Partial<Capabilities> | null {
   // OpenRouter reserves credit for the longest reply that the limit allows.
   if (status === 402) return LIMIT.test(message) ? lowerLimit(message, asked.limit) : null;
   // OpenAI and Groq count the limit against the tokens that an account may use in a minute.

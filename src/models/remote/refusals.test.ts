@@ -3,7 +3,7 @@ import { z } from "zod";
 import { openaiReply, startModelServer } from "@/testing/model-server";
 import { setUpTestApp } from "@/testing/test-app";
 import { testModels } from "@/testing/test-models";
-import { isCutOff } from "../language/checked-language-model";
+import { isTooLong } from "../waits";
 import { redact } from "./redact";
 
 const newApp = setUpTestApp();
@@ -109,7 +109,7 @@ it("does not let the limit that one long input needed cut off a later reply", as
 it("sends less from then on to a server whose context an input has passed", async () => {
   const { model, bodies } = await setUp(() => refuse("The maximum context length is 2048 tokens: 2900 input tokens."));
   const error = await model.text(prompt, call).catch((thrown) => thrown);
-  expect([isCutOff(error), model.inputBudget, bodies().length]).toEqual([true, 1331, 1]);
+  expect([isTooLong(error), model.inputBudget, bodies().length]).toEqual([true, 1331, 1]);
 });
 
 describe("an error", () => {

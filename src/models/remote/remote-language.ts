@@ -3,7 +3,7 @@ import { formatModelName, type ModelName } from "../model-name";
 import type { Call } from "../models";
 import type { ModelVariables } from "../variables";
 import { callProvider } from "./call-provider";
-import { type Capabilities, contextStatedIn, lessonOf } from "./capabilities";
+import { adjustmentFor, type Capabilities, contextStatedIn } from "./capabilities";
 import { readRefusal } from "./refusal";
 import { sendPrompt } from "./send-prompt";
 
@@ -51,9 +51,10 @@ export function remoteLanguage(name: ModelName, env: ModelVariables): LanguageBa
     } catch (error) {
       const refusal = readRefusal(error);
       contextTokens = Math.min(contextTokens, contextStatedIn(refusal));
-      const lesson = lessonOf(refusal, capabilities, { limit, json: generation.schema !== undefined });
-      if (lesson) return generate(generation, call, { ...capabilities, ...lesson });
-      // Changes that ended in another refusal prove nothing, but a rate limit should not be spent on learning them again.
+      const adjustment = adjustmentFor(refusal, capabilities, { limit, json: generation.schema !== undefined });
+      if (adjustment) return generate(generation, call, { ...capabilities, ...adjustment });
+      // Adjustments are normally remembered only after a success. After a rate limit they are kept too, so that the
+      // next try does not spend requests on learning them again.
       if (refusal.status === 429) known = capabilities;
       throw error;
     }

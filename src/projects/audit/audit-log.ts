@@ -8,7 +8,9 @@ import { auditEntries } from "@/db/schema/audit";
 import { installation } from "@/db/schema/projects";
 import { newSecret } from "../secrets";
 
-/** Apart from the auth secret, so that changing that one loses no proof of an erasure. */
+/**
+ * Separate from the auth secret, so that after a change of that, a dataset's erasure can still be found by its name.
+ */
 const HASH_KEY = "audit_key";
 
 export const COMMAND_LINE: Actor = { kind: "commandLine", id: null, name: null };

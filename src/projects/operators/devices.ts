@@ -5,7 +5,10 @@ function signed(nonce: string, passwordHash: string): string {
   return `${nonce}.${createHmac("sha256", passwordHash).update(nonce).digest("hex")}`;
 }
 
-/** Proof of having signed in with this password before. It opens nothing, and only earns its own count of tries. */
+/**
+ * A token that shows that this browser has signed in with this password before. It grants no access, only a count of
+ * tries of its own.
+ */
 export function newDevice(passwordHash: string): string {
   return signed(newSecret(), passwordHash);
 }

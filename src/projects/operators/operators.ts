@@ -13,7 +13,7 @@ export function noSuchOperator(operatorId: string): SodaError {
 }
 
 export async function createOperator(db: Queryable, input: NewOperator, now: Date): Promise<Operator> {
-  // Programs that were written before there were roles expect an owner, and they all give a password.
+  // The documented call with only a username and a password makes an owner.
   const { password, email, username = email, role = password ? "owner" : "viewer", projects = null } = input;
   if (!username || !(password || email)) {
     throw new SodaError("invalid", "Give a username and a password, or an email address for single sign-on.");
@@ -84,7 +84,7 @@ export function updateOperator(db: Queryable, { operatorId, email, ...grant }: O
       .set({
         ...grant,
         ...(isOtherPerson && { email, ssoIssuer: null, ssoSubject: null }),
-        // An owner must not go with a domain, or removing that could remove the last one.
+        // An owner is detached from their domain, or removing the domain could remove the last owner.
         domain: grant.role === "owner" || isOtherPerson ? null : before.domain,
       })
       .where(isThem)

@@ -9,7 +9,7 @@ import { refuseUnknownProjects } from "../projects";
 import { shownOperator, startSession } from "./sessions";
 
 /** Soda does not hear when the provider closes an account, so these sign-ins are shorter than a password's. */
-const SESSION_MS = 12 * 60 * MINUTE_MS;
+const SINGLE_SIGN_ON_MS = 12 * 60 * MINUTE_MS;
 const OPERATION = "singleSignOn";
 const GOOGLE = "https://accounts.google.com";
 
@@ -78,7 +78,9 @@ async function admit(
 export function signInWith(db: Database, identity: Identity, now: Date): Promise<string | null> {
   return db.transaction(async (tx) => {
     const operator = await admit(tx, identity, now);
-    return operator && (await startSession(tx, operator, { now, operation: OPERATION, lastsMs: SESSION_MS })).token;
+    return (
+      operator && (await startSession(tx, operator, { now, operation: OPERATION, lastsMs: SINGLE_SIGN_ON_MS })).token
+    );
   });
 }
 

@@ -4,7 +4,7 @@ import type { Database } from "@/db/database";
 import { modelUsage } from "@/db/schema/usage";
 import type { Call } from "@/models/models";
 import { capReached } from "@/models/waits";
-import { fullAccess } from "../projects";
+import { getSettings } from "../settings";
 import type { UsageRecorder } from "./usage-recorder";
 
 const tokens = sql<number>`coalesce(sum(${modelUsage.inputTokens} + ${modelUsage.outputTokens}), 0)`.mapWith(Number);
@@ -48,8 +48,8 @@ export function dailyCaps(
   }
 
   return async ({ projectId, datasetId }) => {
-    const { projectDailyTokens: projectCap, datasetDailyTokens: datasetCap } = (await fullAccess(db, projectId))
-      .settings.quotas;
+    const { settings } = await getSettings(db, projectId);
+    const { projectDailyTokens: projectCap, datasetDailyTokens: datasetCap } = settings.quotas;
     if (!projectCap && !datasetCap) return;
     await usage.flush();
     if (projectCap && (await tokensToday(db, projectId, now())) >= projectCap) throw refusal("project");

@@ -16,7 +16,7 @@ import { SodaError } from "@/contract/errors";
 import { id, trimmedName } from "@/contract/fields";
 import { applySettings, storeSettings } from "@/memory/operations/change-settings";
 import { createApiKey, listApiKeys, revokeApiKey } from "@/projects/api-keys";
-import { createProject, fullAccess, listProjects, renameProject } from "@/projects/projects";
+import { createProject, listProjects, renameProject, requireProject } from "@/projects/projects";
 import { getSettings } from "@/projects/settings";
 import { inAuditedTransaction } from "../../audit";
 import { operatorProcedure } from "../../trpc";
@@ -106,7 +106,8 @@ export const projectProcedures = {
     .input(projectRef)
     .output(z.object({ apiKeys: z.array(apiKey) }))
     .query(async ({ ctx, input }) => {
-      const { projectId } = await fullAccess(ctx.db, input.projectId);
+      const { projectId } = input;
+      await requireProject(ctx.db, projectId);
       return { apiKeys: await listApiKeys(ctx.db, projectId) };
     }),
 
@@ -119,7 +120,8 @@ export const projectProcedures = {
     .input(newApiKey)
     .output(apiKey.extend({ key: z.string() }))
     .mutation(async ({ ctx, input }) => {
-      const { projectId } = await fullAccess(ctx.db, input.projectId);
+      const { projectId } = input;
+      await requireProject(ctx.db, projectId);
       if (input.dataset === null && input.shared.length > 0) {
         const issues = [{ path: ["dataset"], message: "Name the key's own dataset, or give it no shared ones." }];
         throw new SodaError("invalid", "`shared` needs `dataset`. A key without one reads and writes every dataset.", {

@@ -19,12 +19,13 @@ export const BASE_FORMS: ReadonlyMap<string, string> = new Map(
   }),
 );
 
-const UNSPACED =
+/** The scripts that leave no spaces between words, for a character class. */
+export const UNSPACED_SCRIPTS =
   "\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}";
 const LETTER = "[\\p{L}\\p{N}\\p{M}]";
-const SPACED_LETTER = `(?:(?![${UNSPACED}])${LETTER})`;
+const SPACED_LETTER = `(?:(?![${UNSPACED_SCRIPTS}])${LETTER})`;
 const TOKEN = new RegExp(
-  `((?:(?=${LETTER})[${UNSPACED}])+)|${SPACED_LETTER}+(?:'${SPACED_LETTER}+)*(?:\\+\\+|#)?|\\p{Extended_Pictographic}`,
+  `((?:(?=${LETTER})[${UNSPACED_SCRIPTS}])+)|${SPACED_LETTER}+(?:'${SPACED_LETTER}+)*(?:\\+\\+|#)?|\\p{Extended_Pictographic}`,
   "gu",
 );
 const ASCII_TOKEN = /[a-z0-9]+(?:'[a-z0-9]+)*(?:\+\+|#)?/g;

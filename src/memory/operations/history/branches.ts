@@ -14,7 +14,7 @@ import { wordsOf } from "@/memory/core/text/keywords";
 import { wakeNextEpisode } from "@/memory/episodes/queue";
 import { rebuildSummaries } from "@/memory/episodes/rebuild-summaries";
 import { addEpisodes, isInEpisode } from "@/memory/episodes/windows";
-import { settleThread } from "@/memory/erasure/erase-summaries";
+import { settleThread } from "@/memory/erasure/settle-threads";
 import { recomputeTimeline } from "@/memory/facts/timeline/recompute-timeline";
 import type { ThreadRow } from "@/memory/log/find-thread";
 import { liveMessages, liveUntil } from "@/memory/log/live-messages";

@@ -13,7 +13,7 @@ import { expiries } from "./apply-retention";
 import { maintenanceTasks } from "./maintenance-tasks";
 
 type Pass = typeof dailyPasses.$inferSelect;
-type Progress = Pick<Pass, "chore" | "reached" | "failures" | "dueAt">;
+type Progress = Pick<Pass, "task" | "reached" | "failures" | "dueAt">;
 
 const RETRY_MS = MINUTE_MS;
 /** After this many failures in a row, a dataset waits for tomorrow's pass, so that it holds up no other. */
@@ -47,7 +47,7 @@ async function nextDay({ db, now }: Context, projectId: string): Promise<Progres
   const [project] = await db.select({ createdAt: projects.createdAt }).from(projects).where(eq(projects.id, projectId));
   const time = now().getTime();
   const dueAt = new Date(time + DAY_MS - ((time - (project?.createdAt.getTime() ?? time)) % DAY_MS));
-  return { chore: 0, reached: null, failures: 0, dueAt };
+  return { task: 0, reached: null, failures: 0, dueAt };
 }
 
 /** What retention erases is audited as if `applyRetention` had been called. Other upkeep takes nothing from memory. */
@@ -60,10 +60,10 @@ function auditOf({ access: { projectId }, now }: Context, task: MaintenanceTask)
 }
 
 async function advance(ctx: Context, pass: Pass, signal?: AbortSignal): Promise<Progress> {
-  const task = maintenanceTasks[pass.chore];
+  const task = maintenanceTasks[pass.task];
   if (!task) return nextDay(ctx, pass.projectId);
-  const goOn = { chore: pass.chore, reached: pass.reached, failures: 0, dueAt: ctx.now() };
-  const nextTask = { ...goOn, chore: pass.chore + 1, reached: null };
+  const goOn = { task: pass.task, reached: pass.reached, failures: 0, dueAt: ctx.now() };
+  const nextTask = { ...goOn, task: pass.task + 1, reached: null };
   const datasetId = await nextDataset(ctx, task, pass.reached);
   if (!datasetId) return advance(ctx, { ...pass, ...nextTask }, signal);
   try {
