@@ -265,3 +265,9 @@ test("answers as of a date with what it learnt during that day, and nothing late
   expect(await app.objects({ asOf: "2026-08-15" })).toEqual(["Ghent"]);
   expect((await app.api.recall({ dataset, asOf: "2026-08-15" })).context).toContain("Ghent");
 });
+
+test("knows the start of a fact that has held since 1970", async () => {
+  const { add } = await newApp();
+  const { facts } = await add({ predicate: "lives in", object: "Ghent", validAt: "1970-01-01" });
+  expect(facts).toMatchObject([{ validAt: "1970-01-01T00:00:00.000Z", validAtPrecision: "day", validUntil: null }]);
+});

@@ -20,11 +20,17 @@ export function sentenceIn(tellings: Pick<TellingRow, "text">[]): string | null 
   return tellings.findLast((telling) => telling.text !== null)?.text ?? null;
 }
 
+/** Whether a span is no more than an end, as "I left Norvik in March" gives. Its `validAt` then means nothing. */
+export function isOnlyEndKnown(
+  span: Pick<SpanRow, "kind" | "reason"> & { validAt: Date | number; validUntil: Date | number | null },
+): boolean {
+  return span.kind !== "event" && span.reason === null && span.validAt.valueOf() === span.validUntil?.valueOf();
+}
+
 /** A fact as it reads at `now`. Until a plan's day comes, the fact that it will end is not superseded. */
 export function toFact({ fact, span, tellings }: FactParts, now: Date): Fact {
   const invalidAt = span.invalidAt && span.invalidAt <= now ? span.invalidAt : null;
-  const onlyEndKnown =
-    span.kind !== "event" && span.reason === null && Number(span.validAt) === Number(span.validUntil);
+
   const sources = new Map<string, FactSource>();
   for (const { messageId, quote } of tellings) {
     if (messageId && !sources.has(messageId)) sources.set(messageId, { messageId, quote });
@@ -41,7 +47,7 @@ export function toFact({ fact, span, tellings }: FactParts, now: Date): Fact {
     sourceQuote: tellings.find((telling) => telling.quote !== null)?.quote ?? null,
     validAt: formatTime(span.validAt, span.utcOffset),
     validUntil: span.validUntil && formatTime(span.validUntil, span.utcOffset),
-    validAtPrecision: onlyEndKnown ? "unknown" : span.validAtPrecision,
+    validAtPrecision: isOnlyEndKnown(span) ? "unknown" : span.validAtPrecision,
     validUntilPrecision: span.validUntilPrecision,
     invalidAt: invalidAt && formatTime(invalidAt),
     episodeId: tellings.find((telling) => telling.episodeId !== null)?.episodeId ?? null,

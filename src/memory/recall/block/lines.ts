@@ -2,7 +2,7 @@ import { oneLine } from "@/contract/text";
 import { formatDay } from "@/contract/time";
 import { tripleText } from "@/memory/facts/claims/wording";
 import { formatDate } from "@/memory/facts/dates";
-import { sentenceIn } from "@/memory/facts/read/to-fact";
+import { isOnlyEndKnown, sentenceIn } from "@/memory/facts/read/to-fact";
 import { countedTellings, momentIn, type ScopedView } from "@/memory/facts/visibility";
 import type { IndexedEntity, IndexedFact, Span } from "@/memory/index/items";
 
@@ -25,8 +25,8 @@ function eventDates({ validAt, validUntil, validAtPrecision, validUntilPrecision
 
 function stateDates(span: Span): string {
   const { validAt, validUntil, validAtPrecision, validUntilPrecision, utcOffset, untilOffset } = span;
-  const onlyEndKnown = validAt === validUntil && span.reason === null;
-  const from = onlyEndKnown ? "unknown" : formatDate(validAt, utcOffset, validAtPrecision);
+
+  const from = isOnlyEndKnown(span) ? "unknown" : formatDate(validAt, utcOffset, validAtPrecision);
   if (validUntil === null) return `${from} – present`;
   const isBound = validUntilPrecision === "unknown";
   return `${from} – ${isBound ? `before ${formatDay(validUntil, untilOffset)}` : formatDate(validUntil, untilOffset, validUntilPrecision)}`;
