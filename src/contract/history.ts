@@ -51,11 +51,12 @@ export type ClearedThread = z.output<typeof clearedThread>;
 /** What `turn` takes to treat its messages as the app's history. */
 export const historyOptions = z.object({
   history: z
-    .union([z.boolean(), z.literal("whole")])
+    .union([z.boolean(), z.enum(["whole", "earlier"])])
     .optional()
     .describe(
       "With true, `messages` is the app's history or its last part, and only what changed is stored. " +
-        'With "whole", it is known to start at the first message, so an edit of that one is seen too.',
+        'With "whole", it is known to start at the first message, so an edit of that one is seen too. ' +
+        'With "earlier", it is an older part of a history that is too long for one request, and the rest follows.',
     ),
   regenerate: z
     .boolean()

@@ -118,7 +118,7 @@ export async function catchUp(client: MemorySoda, threadId: string, history: New
   if (stored === 0 && newest.length > 0) return;
   for (const { length } of inBatches(history.slice(stored), HALF_REQUEST)) {
     const messages = lastThatFit(history.slice(Math.max(0, stored - RECENT_MESSAGES), stored + length));
-    await client.turn({ threadId, messages, history: true, ...NO_BLOCK });
+    await client.turn({ threadId, messages, history: "earlier", ...NO_BLOCK });
     stored += length;
   }
 }

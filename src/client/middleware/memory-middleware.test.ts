@@ -418,6 +418,18 @@ describe.each([
     expect(app.onError).not.toHaveBeenCalled();
   });
 
+  test.each(["forgetDataset", "deleteThread"])("a long history does not come back after %s", async (erase) => {
+    const app = await setUp(["One.", "Two.", "Three."]);
+    const long = Array.from({ length: 1101 }, (_, index) => (index % 2 ? assistant : user)(`Message ${index}.`));
+    await app.generate({ messages: long });
+    const { threadId } = await app.api.createThread({ dataset, key: "chat" });
+    await app.api[erase](erase === "deleteThread" ? { threadId } : { dataset });
+    long.push(assistant("One."), user("Anew."));
+    await app.generate({ messages: long });
+    await app.generate({ messages: [...long, assistant("Two."), user("More.")] });
+    expect(await app.said()).toEqual(["Anew.", "Two.", "More.", "Three."]);
+  });
+
   test("a history of many megabytes goes on from where an outage stopped it, past a message that is too large", async () => {
     let turns = 0;
     const flaky = (url, init) =>

@@ -62,6 +62,7 @@ async function findErased(
   { thread, dataset }: FoundThread,
   sent: SentMessage[],
   stored: BranchMessage[],
+  { history }: HistoryOptions,
 ): Promise<{ deleted: Deleted[]; forgotten: SentMessage[] }> {
   const names = sent.map(({ contentHash }) => ({ contentHash, ...namesInHistory(thread, contentHash) }));
   const hashes = new Map(names.map(({ digest, contentHash }) => [digest, contentHash]));
@@ -82,6 +83,8 @@ async function findErased(
     }));
   const questions = found.find(({ digest }) => digest === ofThread)?.sequence;
   if (!questions) return { deleted, forgotten: [] };
+  // Only the end of a history can hold the first new question.
+  if (history === "earlier" && stored.length === 0) return { deleted, forgotten: sent };
   const { length, mayBeRetry } = forgottenStart(sent, stored, questions);
   return { deleted, forgotten: mayBeRetry && (await countRetry(change, ofThread)) ? sent : sent.slice(0, length) };
 }
@@ -214,7 +217,7 @@ async function alignAndAppend(change: Change, target: FoundThread, input: Histor
   const conversation = history.filter(({ message }) => roleOf(message) !== "system");
   const system = history.filter(({ message }) => roleOf(message) === "system");
   const stored = await loadBranches(change.tx, thread.id, conversation.length);
-  const { deleted, forgotten } = await findErased(change, target, conversation, stored);
+  const { deleted, forgotten } = await findErased(change, target, conversation, stored, input);
   const spoken = conversation.slice(forgotten.length);
   markDeleted(spoken, deleted);
 
