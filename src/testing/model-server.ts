@@ -106,12 +106,12 @@ export async function startModelServer(options: ModelServerOptions = {}): Promis
       const input = textOf(body.contents?.at(-1));
       return generate({ model, instructions: textOf(body.systemInstruction), input, schema }, body, geminiReply);
     }
-    const items = body.requests ?? [body];
+    const items = body.requests ?? [];
     const texts = items.map((item) => textOf(item.content));
     const vectors = await embed(texts, items[0]?.outputDimensionality);
     if (vectors instanceof Response) return vectors;
     const embeddings = vectors.map((values) => ({ values }));
-    return Response.json(body.requests ? { embeddings } : { embedding: embeddings[0] });
+    return Response.json({ embeddings });
   }
 
   async function answerOpenai(body: RequestBody): Promise<Response> {

@@ -1,5 +1,5 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
-import { createGoogleGenerativeAI, type GoogleGenerativeAIProvider } from "@ai-sdk/google";
+import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import type { wrapLanguageModel } from "ai";
 import type { Agent } from "undici";
@@ -7,6 +7,7 @@ import type { ModelName } from "../model-name";
 import type { ModelVariables } from "../variables";
 
 export const OPENAI_URL = "https://api.openai.com/v1";
+export const GOOGLE_URL = "https://generativelanguage.googleapis.com/v1beta";
 const ANTHROPIC_URL = "https://api.anthropic.com";
 
 /** Node's fetch gives up on an answer after this long, whatever the caller's deadline. */
@@ -25,19 +26,17 @@ function fetchFor({ MODEL_TIMEOUT_MS = 0 }: ModelVariables): typeof fetch | unde
   return MODEL_TIMEOUT_MS > NODE_TIMEOUT_MS ? (patientFetch as typeof fetch) : undefined;
 }
 
-export function googleProvider(env: ModelVariables): GoogleGenerativeAIProvider {
-  const { GOOGLE_GENERATIVE_AI_API_KEY: apiKey, GOOGLE_BASE_URL: baseURL } = env;
-  return createGoogleGenerativeAI({ apiKey, baseURL, fetch: fetchFor(env) });
-}
-
 /** `limitField` is what an `openai:` server calls the limit on a reply. */
 export function sdkModel(
   { provider, id }: ModelName,
   env: ModelVariables,
   limitField: string,
 ): Parameters<typeof wrapLanguageModel>[0]["model"] {
-  if (provider === "google") return googleProvider(env).languageModel(id);
   const fetch = fetchFor(env);
+  if (provider === "google") {
+    const { GOOGLE_GENERATIVE_AI_API_KEY: apiKey, GOOGLE_BASE_URL: baseURL = GOOGLE_URL } = env;
+    return createGoogleGenerativeAI({ apiKey, baseURL, fetch }).languageModel(id);
+  }
   if (provider === "anthropic") {
     // Anthropic's own SDKs read this variable without the `/v1`, and the AI SDK with it.
     const baseURL = (env.ANTHROPIC_BASE_URL ?? ANTHROPIC_URL).replace(/(\/v1)?\/?$/, "/v1");

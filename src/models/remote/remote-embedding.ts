@@ -5,8 +5,7 @@ import { type EmbeddingModelName, formatModelName } from "../model-name";
 import type { TextKind } from "../models";
 import type { ModelVariables } from "../variables";
 import { callProvider } from "./call-provider";
-import { type Embeddings, openaiEmbeddings } from "./openai-embeddings";
-import { googleProvider } from "./providers";
+import { type Embeddings, geminiEmbeddings, openaiEmbeddings } from "./request-embeddings";
 
 const TASK_TYPES = { query: "RETRIEVAL_QUERY", document: "RETRIEVAL_DOCUMENT" };
 
@@ -19,10 +18,10 @@ export function remoteEmbedding(name: EmbeddingModelName, env: ModelVariables): 
   const prefixes = prefixesFor(name.id);
   const { id, dimensions } = name;
 
-  async function request(values: string[], kind: TextKind, abortSignal: AbortSignal): Promise<Embeddings> {
-    if (name.provider === "openai") return openaiEmbeddings(env, { model: id, input: values, dimensions }, abortSignal);
-    const google = { outputDimensionality: dimensions, taskType: prefixes ? undefined : TASK_TYPES[kind] };
-    return googleProvider(env).embeddingModel(id).doEmbed({ values, providerOptions: { google }, abortSignal });
+  function request(texts: string[], kind: TextKind, signal: AbortSignal): Promise<Embeddings> {
+    const asked = { model: id, texts, dimensions, signal };
+    if (name.provider === "openai") return openaiEmbeddings(env, asked);
+    return geminiEmbeddings(env, asked, prefixes ? undefined : TASK_TYPES[kind]);
   }
 
   return {
@@ -33,9 +32,8 @@ export function remoteEmbedding(name: EmbeddingModelName, env: ModelVariables): 
     async embed(texts, kind, call) {
       const values = texts.map((text) => `${prefixes?.[kind] ?? ""}${text}`);
       const send = (signal: AbortSignal): Promise<Embeddings> => request(values, kind, signal);
-      const { embeddings, usage } = await callProvider({ name, env, call, sent: texts, send });
-      // Gemini does not say how many tokens it embedded.
-      return { vectors: embeddings, inputTokens: usage?.tokens ?? estimateTokens(values.join(" ")) };
+      const { embeddings, tokens } = await callProvider({ name, env, call, sent: texts, send });
+      return { vectors: embeddings, inputTokens: tokens ?? estimateTokens(values.join(" ")) };
     },
   };
 }

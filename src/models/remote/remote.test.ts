@@ -286,7 +286,7 @@ describe("Gemini's embedders", () => {
     const { embedder, server } = await setUp("google", {});
     await embedder.embed(["bees"], "query", call);
     await embedder.embed(["bees"], "document", call);
-    expect(server.requests.map(({ body }) => body)).toMatchObject([
+    expect(server.requests.flatMap(({ body }) => body.requests)).toMatchObject([
       { taskType: "RETRIEVAL_QUERY", outputDimensionality: 768, content: { parts: [{ text: "bees" }] } },
       { taskType: "RETRIEVAL_DOCUMENT" },
     ]);
@@ -295,10 +295,10 @@ describe("Gemini's embedders", () => {
   it("give gemini-embedding-2 a prefix instead", async () => {
     const { embedder, server } = await setUp("google", {}, { EMBEDDING_MODEL: "google:gemini-embedding-2@256" });
     await embedder.embed(["bees"], "query", call);
-    expect(server.requests[0].body).toEqual({
+    expect(server.requests[0].body.requests[0]).toEqual({
       model: "models/gemini-embedding-2",
       outputDimensionality: 256,
-      content: { parts: [{ text: "task: search result | query: bees" }] },
+      content: { role: "user", parts: [{ text: "task: search result | query: bees" }] },
     });
   });
 });
