@@ -7,15 +7,18 @@ import type { Embedding } from "./protocol";
 import { LOCAL_TIMEOUT_MS, type LocalHost, workerOptions } from "./worker-options";
 import type { WorkerPlan } from "./worker-process";
 
+const QUERIES_SENT_AHEAD = 16;
+
 /**
- * One process embeds everything, since a second would add 150 MB. It is sent one text at a time, and a backlog goes last, so a
+ * One process embeds everything, since a second would add 150 MB. It takes one text at a time, and a backlog goes last, so a
  * query waits for one of its texts at most.
  */
 export function localEmbedding(model: ModelName, host: LocalHost): EmbeddingBackend & Loader {
   const { env, root } = host;
   const name = formatModelName(model);
   const prefixes = prefixesFor(model.id);
-  const plan: WorkerPlan = { name, root, script: "embedding-worker", options: workerOptions(model.id, env, 1) };
+  const options = workerOptions(model.id, env, 1);
+  const plan: WorkerPlan = { name, root, script: "embedding-worker", options, sentAhead: QUERIES_SENT_AHEAD };
   const { worker, ...loader } = keepLoaded<string, Embedding>(plan, host);
   const timeoutMs = env.MODEL_TIMEOUT_MS ?? LOCAL_TIMEOUT_MS;
 

@@ -14,7 +14,7 @@ export interface Download {
   totalBytes: number;
 }
 
-/** A worker is sent one request at a time, and answers each, even one that was cancelled. */
+/** A worker answers every request in order, even one that was cancelled. `cancel` is for the one under way. */
 export type ToWorker<Request> = { kind: "request"; request: Request } | { kind: "cancel" };
 
 export type FromWorker<Answer> =

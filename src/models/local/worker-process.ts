@@ -16,6 +16,8 @@ export interface WorkerPlan {
   options: WorkerOptions;
   /** From `os.constants.priority`. Without it, the server's own. */
   priority?: number;
+  /** How many urgent requests it may hold, so that it has work while this process is too busy to send more. One by default. */
+  sentAhead?: number;
 }
 
 export interface Worker<Request, Answer> {
@@ -59,7 +61,7 @@ function missingRuntime(file: string, script: WorkerPlan["script"]): string | nu
  * The worker is never imported, which keeps model runtimes out of Next's bundles.
  */
 export function startWorker<Request, Answer>(
-  { name, root, script, options, priority }: WorkerPlan,
+  { name, root, script, options, priority, sentAhead = 1 }: WorkerPlan,
   onDownload?: (download: Download) => void,
 ): Worker<Request, Answer> {
   const { file, execArgv } = workerEntry(root, `src/models/local/workers/${script}.ts`);
@@ -72,18 +74,20 @@ export function startWorker<Request, Answer>(
   if (child.pid && priority !== undefined && priority > os.getPriority()) os.setPriority(child.pid, priority);
 
   const waiting = { urgent: new Set<Job<Request, Answer>>(), other: new Set<Job<Request, Answer>>() };
-  let running: Job<Request, Answer> | undefined;
+  /** In the order in which they will be answered. */
+  const sent: Job<Request, Answer>[] = [];
   let state: "loading" | "loaded" | "stopped" = "loading";
   const send = (message: ToWorker<Request>): void => void child.send(message, () => {});
   const failure = (reason: string): SodaError => new SodaError("unavailable", `${name} failed: ${reason}.`);
 
   function runNext(): void {
-    if (running || state !== "loaded") return;
-    const queue = waiting.urgent.size > 0 ? waiting.urgent : waiting.other;
-    [running] = queue;
-    if (!running) return;
-    queue.delete(running);
-    send({ kind: "request", request: running.request });
+    const [queue, room] = waiting.urgent.size > 0 ? [waiting.urgent, sentAhead] : [waiting.other, 1];
+    for (const job of queue) {
+      if (sent.length >= room || state !== "loaded") return;
+      queue.delete(job);
+      sent.push(job);
+      send({ kind: "request", request: job.request });
+    }
   }
 
   const stopped = new Promise<string>((resolve) => {
@@ -94,7 +98,7 @@ export function startWorker<Request, Answer>(
   });
   void stopped.then((reason) => {
     state = "stopped";
-    for (const job of [running, ...waiting.urgent, ...waiting.other]) job?.reject(failure(reason));
+    for (const job of [...sent, ...waiting.urgent, ...waiting.other]) job.reject(failure(reason));
   });
 
   const loaded = new Promise<void>((resolve, reject) => {
@@ -105,14 +109,13 @@ export function startWorker<Request, Answer>(
         state = "loaded";
         resolve();
       } else if (message.kind === "answer") {
-        running?.resolve(message.answer);
+        sent.shift()?.resolve(message.answer);
       } else if (state === "loaded") {
-        running?.reject(failure(message.reason));
+        sent.shift()?.reject(failure(message.reason));
       } else {
         reject(new Error(message.reason));
         child.kill("SIGKILL");
       }
-      running = undefined;
       runNext();
     });
   });
@@ -126,7 +129,7 @@ export function startWorker<Request, Answer>(
       const queue = urgent ? waiting.urgent : waiting.other;
       leave = () => {
         queue.delete(job);
-        if (running === job) send({ kind: "cancel" });
+        if (sent[0] === job) send({ kind: "cancel" });
         reject(signal.reason);
       };
       signal.addEventListener("abort", leave);

@@ -31,15 +31,19 @@ export async function serve<Request, Answer>(
   }
 
   let current = new AbortController();
-  process.on("message", async (message: ToWorker<Request>) => {
-    if (message.kind === "cancel") return current.abort();
+  async function answer(request: Request): Promise<void> {
     current = new AbortController();
     try {
-      send({ kind: "answer", answer: await handle(message.request, current.signal) });
+      send({ kind: "answer", answer: await handle(request, current.signal) });
     } catch (error) {
       // A library's message may quote the text that it was given.
       send({ kind: "failed", reason: error instanceof Refusal ? error.message : "its runtime refused the input" });
     }
+  }
+  let answering = Promise.resolve();
+  process.on("message", (message: ToWorker<Request>) => {
+    if (message.kind === "cancel") current.abort();
+    else answering = answering.then(() => answer(message.request));
   });
   send({ kind: "loaded" });
 }
