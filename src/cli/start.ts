@@ -3,6 +3,7 @@ import { setFlagsFromString } from "node:v8";
 import { isApiPath } from "@/api/handler";
 import { serveNode } from "@/api/http/node-bridge";
 import { basePathOf } from "@/contract/base-path";
+import { createAdmission } from "@/server/admission";
 import type { Server } from "@/server/boot";
 import { type Config, readConfig } from "@/server/config";
 import { localUrl } from "@/server/first-boot";
@@ -54,11 +55,12 @@ export async function start(options: { dashboard: boolean }): Promise<void> {
   const booting = getServer(config);
   const pages = build && servePages(build, config, booting);
 
+  const admit = createAdmission();
   listener.http.on("request", async (incoming, outgoing) => {
     const { handle } = await booting;
     const url = withoutBasePath(incoming.url ?? "", basePath);
     if (pages && !isApiPath(url)) pages(Object.assign(incoming, { url: pageUrl(url, basePath) }), outgoing);
-    else await serveNode(handle, Object.assign(incoming, { url }), outgoing);
+    else await admit(() => serveNode(handle, Object.assign(incoming, { url }), outgoing));
   });
 
   const server = await booting;
