@@ -1,6 +1,7 @@
 import { keywordsOf } from "@/memory/core/text/keywords";
-import { Groups } from "./groups";
 import { grown } from "./grown";
+import { NumberLists } from "./number-lists";
+import { NO_TERM, SHARED_START, Vocabulary } from "./vocabulary";
 
 /** BM25's saturation and length normalisation. */
 const K1 = 1.2;
@@ -9,19 +10,12 @@ const B = 0.75;
 const COUNT_BITS = 4;
 const MAX_COUNT = 2 ** COUNT_BITS - 1;
 const SHORTEST_RELATIVE = 4;
-const SHORTEST_STEM = 3;
 const LONGEST_ENDING = 4;
 /** What a word that starts as a term does counts for, such as "photography" for "photo". */
 const RELATIVE_SHARE = 0.5;
 /** Fewer texts say little about how common a word is, and count as this many. */
 const FEW_TEXTS = 500;
-const BYTES_PER_POSTING = 10;
-const BYTES_PER_TERM = 200;
-/** An array that is pushed to takes room for 16 more, so a shorter one is copied instead. Most terms are rare. */
-const COPIED_BELOW = 8;
-
-/** How many texts hold the term now, then its postings by rising document id. Those of removed texts stay, and are skipped. */
-type Postings = [texts: number, ...entries: number[]];
+const DIGIT = /\d/;
 
 /** What one query scored. It is valid until the index is next searched or changed. */
 export interface KeywordScores {
@@ -44,8 +38,11 @@ export interface Corpus {
 
 /** BM25 over the texts of one dataset, weighted as the query says. */
 export class KeywordIndex {
-  private readonly postings = new Map<string, Postings>();
-  private readonly byStart = new Groups<string>();
+  private readonly vocabulary = new Vocabulary();
+  /** By term, its postings by rising document id. Those of removed texts stay, and are skipped. */
+  private readonly postings = new NumberLists();
+  /** By term, how many texts hold it now. */
+  private frequencies = new Int32Array(0);
   /** Terms in each document's text, or 0 once it is removed. */
   private lengths = new Uint16Array(0);
   private texts = 0;
@@ -54,7 +51,8 @@ export class KeywordIndex {
   private last: KeywordScores = { docIds: [], scores: new Float32Array(0), termMask: new Int32Array(0) };
 
   get bytes(): number {
-    return this.totalLength * BYTES_PER_POSTING + this.postings.size * BYTES_PER_TERM;
+    const arrays = [this.frequencies, this.lengths, this.last.scores, this.last.termMask];
+    return arrays.reduce((sum, { byteLength }) => sum + byteLength, this.vocabulary.bytes + this.postings.bytes);
   }
 
   /** Document ids must rise, and none is used twice. */
@@ -63,25 +61,20 @@ export class KeywordIndex {
     this.lengths[docId] = terms.length;
     this.texts++;
     this.totalLength += terms.length;
-    for (const term of terms) this.post(term, docId);
+    for (const term of terms) this.post(this.vocabulary.add(term), docId);
   }
 
-  private post(term: string, docId: number): void {
-    const postings = this.postings.get(term);
-    const entry = (docId << COUNT_BITS) + 1;
-    if (!postings) {
-      this.postings.set(term, [1, entry]);
-      this.byStart.add(startOf(term), term);
+  private post(termId: number, docId: number): void {
+    const { postings } = this;
+    const last = postings.endOf(termId) - 1;
+    const latest = postings.numbers[last] as number;
+    if (last >= postings.startOf(termId) && latest >> COUNT_BITS === docId) {
+      if ((latest & MAX_COUNT) < MAX_COUNT) postings.numbers[last] = latest + 1;
       return;
     }
-    const latest = postings.at(-1) as number;
-    if (latest >> COUNT_BITS === docId) {
-      if ((latest & MAX_COUNT) < MAX_COUNT) postings[postings.length - 1] = latest + 1;
-      return;
-    }
-    postings[0]++;
-    if (postings.length < COPIED_BELOW) this.postings.set(term, postings.concat(entry) as Postings);
-    else postings.push(entry);
+    postings.push(termId, (docId << COUNT_BITS) + 1);
+    this.frequencies = grown(this.frequencies, termId + 1);
+    this.frequencies[termId] = (this.frequencies[termId] as number) + 1;
   }
 
   remove(docId: number, text: string): void {
@@ -89,19 +82,19 @@ export class KeywordIndex {
     this.totalLength -= this.lengths[docId] as number;
     this.lengths[docId] = 0;
     for (const term of new Set(termsOf(text))) {
-      const postings = this.postings.get(term);
-      if (!postings || --postings[0] > 0) continue;
-      this.postings.delete(term);
-      this.byStart.delete(startOf(term), term);
+      const termId = this.vocabulary.idOf(term);
+      if (termId !== NO_TERM) this.frequencies[termId] = (this.frequencies[termId] as number) - 1;
     }
   }
 
   /** From now on it scores its texts as an index of the whole corpus would. It must not be changed again. */
   standFor({ texts, meanBytes, frequencies }: Corpus): void {
     let bytes = 0;
-    for (const [term, postings] of this.postings) {
-      const size = Buffer.byteLength(term) + 1;
-      for (let at = 1; at < postings.length; at++) bytes += size * ((postings[at] as number) & MAX_COUNT);
+    const { vocabulary, postings } = this;
+    for (let termId = 0; termId < vocabulary.size; termId++) {
+      const size = Buffer.byteLength(vocabulary.termAt(termId)) + 1;
+      for (let at = postings.startOf(termId); at < postings.endOf(termId); at++)
+        bytes += size * ((postings.numbers[at] as number) & MAX_COUNT);
     }
     this.texts = texts;
     this.totalLength = (texts * (meanBytes - 1) * this.totalLength) / Math.max(1, bytes);
@@ -116,15 +109,24 @@ export class KeywordIndex {
   }
 
   private frequency(term: string): number {
-    return this.postings.get(term)?.[0] ?? 0;
+    const termId = this.vocabulary.idOf(term);
+    return termId === NO_TERM ? 0 : (this.frequencies[termId] as number);
   }
 
   /** A term's forms that any text holds: itself, and in a language that the index does not stem, those of its stem. */
   private formsOf(term: string, stem?: string | null): string[] {
-    if (!stem) return this.postings.has(term) ? [term] : [];
-    const isForm = (other: string): boolean => other.startsWith(stem) && other.length <= stem.length + LONGEST_ENDING;
-    const others = [...this.byStart.get(startOf(stem) ?? "")].filter((other) => other !== term && isForm(other));
-    return [...this.formsOf(term), ...others.sort()];
+    if (!stem) return this.frequency(term) > 0 ? [term] : [];
+    const others = this.wordsStarting(stem).filter(
+      (other) => other !== term && other.length <= stem.length + LONGEST_ENDING,
+    );
+    return [...this.formsOf(term), ...others];
+  }
+
+  /** The terms that any text holds and that start so, in order. A number or a code has no forms or relatives. */
+  private wordsStarting(prefix: string): string[] {
+    if (prefix.length < SHARED_START) return [];
+    const terms = this.vocabulary.startingWith(prefix);
+    return terms.filter((term) => this.frequency(term) > 0 && !DIGIT.test(term)).sort();
   }
 
   /** Takes up to 32 terms, each with its inverse document frequency, and costs as much as they have postings. */
@@ -147,17 +149,19 @@ export class KeywordIndex {
   }
 
   private relativesOf(term: string): string[] {
-    const others = [...this.byStart.get(startOf(term) ?? "")];
-    return others.filter((other) => other !== term && areRelated(term, other)).sort();
+    if (term.length < SHORTEST_RELATIVE || DIGIT.test(term)) return [];
+    const others = this.wordsStarting(term.slice(0, SHORTEST_RELATIVE));
+    return others.filter((other) => other !== term && areRelated(term, other));
   }
 
   private score(term: string, weight: number, bit: number): void {
     const { lengths } = this;
     const { docIds, scores, termMask } = this.last;
     const perTerm = (K1 * B * this.texts) / this.totalLength;
-    const postings = this.postings.get(term) ?? [0];
-    for (let at = 1; at < postings.length; at++) {
-      const entry = postings[at] as number;
+    const termId = this.vocabulary.idOf(term);
+    const { numbers } = this.postings;
+    for (let at = this.postings.startOf(termId), end = this.postings.endOf(termId); at < end; at++) {
+      const entry = numbers[at] as number;
       const docId = entry >> COUNT_BITS;
       const length = lengths[docId] as number;
       if (length === 0) continue;
@@ -172,11 +176,6 @@ export class KeywordIndex {
 
 function termsOf(text: string): string[] {
   return keywordsOf(text).slice(0, 0xffff);
-}
-
-/** What a term shares with all its forms and relatives. A number or a code has none. */
-function startOf(term: string): string | null {
-  return term.length < SHORTEST_STEM || /\d/.test(term) ? null : term.slice(0, SHORTEST_STEM);
 }
 
 /** One starts with the other, or they differ only in the last letter of the shorter: a compound, or another ending. */
