@@ -19,13 +19,16 @@ type Statement = ReturnType<typeof preparedStatement<Locked>>;
 
 function statementFor(source: Source): Statement {
   const { table, hasText } = source;
+  // Without the list of ids, the planner expects a hundred rows and may scan every dataset's for them.
+  const isMade = sql`${table.id} = any(array(select id from made)) and ${table.id} = made.id`;
   return preparedStatement(
     `store_vectors_${getTableName(table)}`,
-    sql`with locked as (${LOCK_DATASET}), stored as (
+    sql`with locked as (${LOCK_DATASET}),
+      made as (select * from json_to_recordset(${sql.placeholder("part")}::text::json) as (id uuid, digest text, vector text)),
+      stored as (
         update ${table} set embedding = made.vector::halfvec, embedding_model = ${sql.placeholder("model")},
           version = locked.version
-        from locked, json_to_recordset(${sql.placeholder("part")}::text::json) as made (id uuid, digest text, vector text)
-        where ${and(eq(table.id, sql`made.id`), eq(digestOf(source), sql`made.digest`), hasText)})
+        from locked, made where ${and(isMade, eq(digestOf(source), sql`made.digest`), hasText)})
       select ${LOCKED_COLUMNS} from locked`,
   );
 }
