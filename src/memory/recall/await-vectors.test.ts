@@ -67,3 +67,16 @@ test("a recall does not wait for what is written after it began", async () => {
   held[1]();
   expect(context).toContain(vegan);
 });
+
+test("once the embedder has fallen behind by more than the deadline, no recall waits for it", async () => {
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  const app = await runningApp(() => held, 300);
+  await app.api.putNote({ dataset, text: `${vegan} I like plums.` });
+  await app.ask("plums");
+  await new Promise((resolve) => setTimeout(resolve, 300));
+  app.services.wake.mockClear();
+  const { context } = await app.ask("plums").finally(release);
+  expect(app.services.wake).not.toHaveBeenCalled();
+  expect(context).toContain("plums");
+});

@@ -5,6 +5,7 @@ import type { Context } from "@/memory/core/context";
 import { datasetState } from "@/memory/core/find-dataset";
 import { keywordsOf } from "@/memory/core/text/keywords";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
+import { keepsUp } from "@/memory/index/embeddings/embed-backlog";
 import { storedVersions } from "@/memory/index/embeddings/store-vectors";
 import { isLoaded, keepIndex, loadInBackground, readIndex, spaceOf } from "@/memory/index/index-cache";
 import { readSample } from "@/memory/index/sample/read-sample";
@@ -69,7 +70,7 @@ export async function readWithNewVectors<T>(
   read: (index: DatasetIndex) => T,
 ): Promise<T> {
   let state = dataset;
-  let isLastLook = !ctx.isEmbedding;
+  let isLastLook = !ctx.isEmbedding || !keepsUp(ctx, request.settings.semantic.embedDeadlineMs);
   // Only what the first look lacked. A dataset that is written to all the time always lacks some newer vector.
   let awaited: Set<string> | undefined;
   function mustWait(index: DatasetIndex): boolean {

@@ -3,7 +3,7 @@ import { holdEmbeddingModel, rememberedEmbeddingModel } from "@/models/embedding
 import type { Call, Embedder } from "@/models/models";
 import { isWait } from "@/models/waits";
 import { storeVectors } from "./store-vectors";
-import { type Batch, walkBacklog } from "./walk-backlog";
+import { type BacklogWalk, type Batch, walkBacklog } from "./walk-backlog";
 
 const HARMLESS_TEXT = "Good morning.";
 
@@ -71,6 +71,17 @@ async function embedBatches(services: Services, embedder: Embedder, batches: Bat
   return embedded;
 }
 
+/** Kept between runs, so that each goes on round the datasets from where the last one stopped. */
+function walkOf({ caches, db }: Services, { name }: Embedder): BacklogWalk {
+  return caches.get(`backlog of ${name}`, () => walkBacklog(db, name));
+}
+
+/** Whether this process comes round to every dataset's new rows within this time. After a change of model it does not. */
+export function keepsUp(services: Services, withinMs: number): boolean {
+  const { embedder } = services.models;
+  return embedder !== null && walkOf(services, embedder).lapMs() < withinMs;
+}
+
 /**
  * Gives a vector from the current model to each passage, fact, entity and episode that lacks one, in every project.
  * That covers new rows and a change of model alike. It makes one round, and more while its budget lasts. It is safe to
@@ -80,8 +91,7 @@ export async function embedBacklog(services: Services, { budgetMs = BUDGET_MS } 
   const { db, models } = services;
   const { embedder } = models;
   if (!embedder) return { embedded: 0, more: false };
-  // Kept between runs, so that each goes on round the datasets from where the last one stopped.
-  const nextBatches = services.caches.get(`backlog of ${embedder.name}`, () => walkBacklog(db, embedder.name));
+  const { nextBatches } = walkOf(services, embedder);
   const deadline = performance.now() + budgetMs;
   // Together, since a recall may be waiting for these vectors.
   const [isHeld, first] = await Promise.all([holdEmbeddingModel(db, embedder.name, services.now()), nextBatches()]);
@@ -97,5 +107,5 @@ export async function embedBacklog(services: Services, { budgetMs = BUDGET_MS } 
 export async function hasEmbeddingBacklog({ db, models: { embedder }, now }: Services): Promise<boolean> {
   if (!embedder) return false;
   if ((await rememberedEmbeddingModel(db)) === embedder.name) await holdEmbeddingModel(db, embedder.name, now());
-  return (await walkBacklog(db, embedder.name)()).length > 0;
+  return (await walkBacklog(db, embedder.name).nextBatches()).length > 0;
 }

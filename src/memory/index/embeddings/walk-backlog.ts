@@ -53,18 +53,27 @@ const nextInEachLane = preparedStatement<Found>(
   ),
 );
 
+export interface BacklogWalk {
+  /** None once nothing is behind. */
+  nextBatches(): Promise<Batch[]>;
+  /** For how long it has been going round the datasets without getting back to the first. */
+  lapMs(): number;
+}
+
 /**
  * Walks the backlog round and round, a batch of each dataset at a time, so that one large import delays nobody else.
- * Each call gives the next batches, and none once nothing is behind. The rows themselves say what is left to do.
+ * The rows themselves say what is left to do.
  */
-export function walkBacklog(db: Queryable, model: string): () => Promise<Batch[]> {
+export function walkBacklog(db: Queryable, model: string): BacklogWalk {
   let cursors: (Cursor | undefined)[] = [];
-  return async function nextBatches(): Promise<Batch[]> {
+  let lapBeganAt: number | null = null;
+  async function nextBatches(): Promise<Batch[]> {
     const params = LANES.flatMap((lane, index) =>
       Object.entries(cursors[index] ?? startOf(lane, model)).map(([name, value]) => [name + index, value]),
     );
     const byLane = groupBy(await nextInEachLane(db, { model, ...Object.fromEntries(params) }), ({ lane }) => lane);
     const wasMidway = cursors.some(Boolean);
+    if (!wasMidway) lapBeganAt = byLane.size === 0 ? null : performance.now();
     // After a full batch, the lane's next turn starts at the next dataset, however much is left of this one.
     cursors = LANES.map((_, lane) => {
       const last = byLane.get(lane)?.[BATCH_TEXTS - 1];
@@ -76,5 +85,6 @@ export function walkBacklog(db: Queryable, model: string): () => Promise<Batch[]
         rows.slice(0, 1).map(({ projectId, datasetId }) => ({ source, projectId, datasetId, rows })),
       ),
     );
-  };
+  }
+  return { nextBatches, lapMs: () => (lapBeganAt === null ? 0 : performance.now() - lapBeganAt) };
 }
