@@ -42,6 +42,7 @@ const passageFields = {
   ...pick(passages, "id", "messageId", "threadId", "sequence", "start", "text", "tokens", "speaker", "scope"),
   ...pick(passages, "heading", "item", "role", "saidAt", "utcOffset", "recordedAt"),
   tags: tagsOf(passages.threadId),
+  traits: sql`case when ${passages.words} is not null then ${passages.traits} end`,
 };
 
 const spanRecord = record({

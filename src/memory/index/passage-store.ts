@@ -23,9 +23,10 @@ export interface PassageRecord {
   saidAt: number;
   utcOffset: number;
   recordedAt: number;
-  /** Its search columns, which only a sample reads. */
-  words?: string | null;
+  /** Null until its search columns are filled. */
   traits?: number | null;
+  /** Its keywords, which only a sample reads. */
+  words?: string | null;
 }
 
 /** How many threads a person has to themselves, and how many they share with other people. */

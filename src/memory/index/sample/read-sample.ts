@@ -57,7 +57,7 @@ const ROWS = selectRows((table, name) => ({
     when 'whole' then array(select ctid from ${table} where ${inDataset(table)}) else '{}' end)`,
   space: asked("space"),
   // Working these out again would take longer than all the rest.
-  ...(table === passages && { moreFields: { words: ifSample(passages.words), traits: ifSample(passages.traits) } }),
+  ...(table === passages && { moreFields: { words: ifSample(passages.words) } }),
   ...(table === entities && { withVector: sql`(not ${isSample} or ${entities.id} in (select id from near_entities))` }),
 }));
 

@@ -1,7 +1,7 @@
 import { groupBy } from "@/contract/group-by";
 import { CUES } from "@/memory/core/text/cues";
 import { topicWordsOf } from "@/memory/core/text/languages";
-import { isPleasantry, SENSITIVE, TRAIT, traitsOf } from "@/memory/core/text/traits/traits";
+import { isPleasantry, SENSITIVE, sensitiveTraitsOf, TRAIT } from "@/memory/core/text/traits/traits";
 import { countBits } from "@/memory/index/sign-planes";
 import { greater, NO_LIKENESS } from "../query/sensitive-topics";
 import { adjust, type Candidate, type Stage } from "../ranking/candidate";
@@ -68,8 +68,10 @@ export const dropDuplicates: Stage = (candidates, { minScore }) => {
 function sensitiveTopicsIn(candidate: Candidate): number {
   if (isNote(candidate)) return sensitiveTopicsOfNote(candidate);
   if (!isQuote(candidate)) return candidate.traits & SENSITIVE;
-  const own = candidate.passage.message.isAssistant ? traitsOf(candidate.text) : candidate.traits;
-  return (own | candidate.traitsBefore | (candidate.question ? traitsOf(candidate.question.text) : 0)) & SENSITIVE;
+  const own = candidate.passage.message.isAssistant ? sensitiveTraitsOf(candidate.text) : candidate.traits;
+  return (
+    (own | candidate.traitsBefore | (candidate.question ? sensitiveTraitsOf(candidate.question.text) : 0)) & SENSITIVE
+  );
 }
 
 /** @param best The highest strength of any candidate. */

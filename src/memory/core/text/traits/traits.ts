@@ -68,19 +68,11 @@ export function traitsOf(text: string): number {
  * but in quotation marks, which are blanked before cues are sought.
  */
 export function sentenceTraitsOf(text: string): SentenceTraits[] {
-  const ownWords = text.replace(NOT_OWN_WORDS, (quoted) => "_".repeat(quoted.length));
-  const sentences: Sentence[] = sentencesOf(text).map(({ start, end }) => {
-    const written = text.slice(start, Math.min(end, start + MAX_SENTENCE_CHARS));
-    const own = ownWords.slice(start, start + written.length);
-    const whole = fold(written);
-    const plain = (own === written ? whole : fold(own)).replace(LIST_MARK, "");
-    return { start, end, written, whole, plain, asks: QUESTION_END.test(whole), languages: languagesOf(whole) };
-  });
-  dropFiction(sentences);
+  const sentences = readSentences(text);
   // "What is a monad? Answer in French." asks for one French answer.
   const styleLasts = (): boolean =>
     text.length <= MAX_STYLE_MESSAGE_CHARS && sentences.every((other) => isStyle(other) || !isRequest(other));
-  const isConfided = sentences.some(({ plain, languages }) => languages.some(({ confided }) => confided?.test(plain)));
+  const isConfided = sentences.some(confides);
   return sentences.map((sentence) => {
     let traits = 0;
     for (const language of sentence.languages) {
@@ -94,6 +86,17 @@ export function sentenceTraitsOf(text: string): SentenceTraits[] {
     if (isConfided) traits = inConfidence(traits);
     return { start: sentence.start, end: sentence.end, traits: traits | sensitiveTraits(sentence) };
   });
+}
+
+/** The same as `traitsOf(text) & SENSITIVE`, in a third of the time. */
+export function sensitiveTraitsOf(text: string): number {
+  const sentences = readSentences(text);
+  if (sentences.some(confides)) return traitsOf(text) & SENSITIVE;
+  return sentences.reduce((traits, sentence) => traits | sensitiveTraits(sentence), 0);
+}
+
+function confides({ plain, languages }: Sentence): boolean {
+  return languages.some(({ confided }) => confided?.test(plain));
 }
 
 /** What is told in confidence is sensitive, even an access need. An allergy still binds every meal. */
@@ -131,7 +134,7 @@ export function sensitiveTopicsOf(request: string): number {
   const plain = fold(request);
   return TOPICS.reduce(
     (traits, [trait, words]) => traits | (words.test(plain) ? trait : 0),
-    traitsOf(request) & SENSITIVE,
+    sensitiveTraitsOf(request),
   );
 }
 
@@ -143,7 +146,7 @@ export function sensitiveTraitsOfFact(sentence: string): number {
       /\b(?:the )?user (\w+)s\b/gi,
       (_, verb) => `I ${{ i: "am", ha: "have", wa: "was" }[verb as string] ?? verb}`,
     );
-  return said === sentence ? 0 : traitsOf(said) & SENSITIVE;
+  return said === sentence ? 0 : sensitiveTraitsOf(said);
 }
 
 /** The child or partner whom a text speaks of, as in "my daughter is vegan". */
@@ -169,7 +172,7 @@ export function clausesOf(sentence: string): Stretch[] {
     // An allergy's list may name a medicine, but nothing else that is sensitive belongs in a list.
     const allowed = hasAllergy && LIST_ITEM.test(piece) ? TRAIT.health : 0;
     const opensClause = piece.startsWith("¿") || languages.some(({ clause }) => clause.test(opening));
-    if (!opensClause && !(traitsOf(piece) & SENSITIVE & ~allowed)) continue;
+    if (!opensClause && !(sensitiveTraitsOf(piece) & ~allowed)) continue;
     (clauses.at(-1) as Stretch).end = index;
     clauses.push({ start, end: sentence.length });
   }
@@ -212,6 +215,19 @@ interface Sentence extends Stretch {
   plain: string;
   asks: boolean;
   languages: Language[];
+}
+
+function readSentences(text: string): Sentence[] {
+  const ownWords = text.replace(NOT_OWN_WORDS, (quoted) => "_".repeat(quoted.length));
+  const sentences = sentencesOf(text).map(({ start, end }) => {
+    const written = text.slice(start, Math.min(end, start + MAX_SENTENCE_CHARS));
+    const own = ownWords.slice(start, start + written.length);
+    const whole = fold(written);
+    const plain = (own === written ? whole : fold(own)).replace(LIST_MARK, "");
+    return { start, end, written, whole, plain, asks: QUESTION_END.test(whole), languages: languagesOf(whole) };
+  });
+  dropFiction(sentences);
+  return sentences;
 }
 
 /** After "let's pretend" or "translate this:", nothing more is the speaker's own word. */
