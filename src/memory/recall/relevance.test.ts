@@ -113,6 +113,21 @@ test.each([
   expect(shown).not.toContain("depression");
 });
 
+test("what superseded a fact is not shown for that fact's sake, if it is private", async () => {
+  const { api, block } = await withThreads([]);
+  const volunteers = (object, saidAt, more) =>
+    api.addFacts({
+      dataset: DATASET,
+      facts: [{ predicate: "volunteers at", object, saidAt, exclusive: true, ...more }],
+    });
+  await volunteers("Ghent library", "2024-01-01T00:00:00Z");
+  await volunteers("a refuge", "2025-01-01T00:00:00Z", { sensitive: true });
+  for (const query of ["When does Ghent library open?", "Ghent library", "Did I use to like Ghent library?"]) {
+    expect(await block(query), query).not.toContain("refuge");
+  }
+  expect(await block("Where do I volunteer?")).toContain("refuge");
+});
+
 test("guesses from the newest where a query can share no word with its answer", async () => {
   const { quoted } = await withThreads([
     ["Where should I eat?", assistant("1. Wilsons: a tasting menu.\n2. Marmo: pasta.")],

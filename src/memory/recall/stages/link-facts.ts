@@ -1,3 +1,4 @@
+import { SENSITIVE } from "@/memory/core/text/traits/traits";
 import { countBits } from "@/memory/index/sign-planes";
 import { adjust, bestFirst, raiseTo, type Stage } from "../ranking/candidate";
 import { type FactCandidate, isEnded, isFact } from "../sources/fact-section";
@@ -72,15 +73,17 @@ function standFor(quote: QuoteCandidate, citing: FactCandidate[]): void {
   adjust(quote, "statedByFact", quote.isStandby ? GUESSED - quote.logOdds : loss);
 }
 
-/** "Do I still have the Civic?" must find the Model 3. */
+/** "Do I still have the Civic?" must find the Model 3. One that brings up a private matter must match by itself. */
 function passToSuccessors(facts: Map<string, FactCandidate>, first: FactCandidate): void {
   const reached = new Set([first]);
+  const raised = (first.traits | first.query.sensitiveTopics) & SENSITIVE;
   for (const { visibility } of reached) {
     for (const successor of visibility.successors.flatMap((id) => facts.get(id) ?? [])) {
+      reached.add(successor);
+      if (successor.traits & SENSITIVE && !(successor.traits & raised)) continue;
       const { hiddenReason, outdated } = successor.visibility;
       if (hiddenReason === null && !outdated) first.companions.push({ candidate: successor, reason: "update" });
       raiseTo(successor, "predecessor", first.logOdds);
-      reached.add(successor);
     }
   }
 }
