@@ -250,6 +250,16 @@ test.each([
   expect((await askCold(app, { query: "Any plans?" })).context).toContain(words);
 });
 
+test.each([
+  ["I'm allergic to peanuts.", "I'm allergic to sesame.", "peanuts"],
+  ["I don't eat pork.", "I don't eat beef.", "pork"],
+])("a cold profile has %j, said once among hundreds of its kind", async (once, often, word) => {
+  const app = await crowdedApp();
+  await app.say(Array.from({ length: 150 }, (_, n) => (n === 40 ? once : `Order ${n}, please. ${often}`)));
+  expect((await askWarm(app, { query: "Any plans?" })).context).toContain(word);
+  expect((await askCold(app, { query: "Any plans?" })).context).toContain(word);
+});
+
 test("the index loads behind the first answer, unless it would pass the limit", async () => {
   const app = await crowdedApp();
   await app.say(["I keep bees."]);

@@ -22,13 +22,13 @@ const REPLACEMENTS = 20;
 export const SHORT_TOKENS = 24;
 /** How many of the newest statements of a kind are read. The profile has room for far fewer. */
 const STATEMENTS = { usual: 25, vital: 100 };
-/** The oldest allergies are read too, so that one which is named in every chat does not crowd out one named once. */
-const OLDEST_ALLERGIES = 25;
+/** All of these are read, so that an allergy which is named in every chat cannot crowd out one that was named once. */
+const CONSTRAINTS = CONSTRAINT | TRAIT.allergyEnded | TRAIT.dietEnded | TRAIT.accessEnded;
 /** How many of the newest copies of the same words count. The very newest may be part of a role-play. */
 const COPIES = 3;
 /** What these mean depends on the messages around them, so none is a copy of another. */
 const IN_CONTEXT = TRAIT.withdrawal | PROFILE_CUE.question | PROFILE_CUE.correction | PROFILE_CUE.rolePlay;
-const VITAL = CONSTRAINT | ENDED | TRAIT.withdrawal | PROFILE_CUE.rolePlay;
+const VITAL = ENDED | TRAIT.withdrawal | PROFILE_CUE.rolePlay;
 
 const NEWEST_FIRST = sql`said_at desc, thread_id desc, sequence desc`;
 
@@ -44,8 +44,7 @@ function people(side: "before" | "after", count: number): SQL {
 
 const PROFILE = sql`statements as materialized (
   select place, thread_id, sequence, profile_cues from (
-    select *, row_number() over (partition by profile_cues order by ${NEWEST_FIRST}) as age,
-      count(*) over (partition by profile_cues) as of_kind
+    select *, row_number() over (partition by profile_cues order by ${NEWEST_FIRST}) as age
     from (
       select place, thread_id, sequence, profile_cues, said_at,
         row_number() over (partition by saying order by ${NEWEST_FIRST}) as copy
@@ -56,7 +55,7 @@ const PROFILE = sql`statements as materialized (
     where copy <= ${literal(COPIES)} or profile_cues & ${literal(IN_CONTEXT)} <> 0) aged
   where age <= case when profile_cues & ${literal(VITAL)} <> 0
     then ${literal(STATEMENTS.vital)} else ${literal(STATEMENTS.usual)} end
-    or profile_cues & ${literal(TRAIT.allergy)} <> 0 and of_kind - age < ${literal(OLDEST_ALLERGIES)})`;
+    or profile_cues & ${literal(CONSTRAINTS)} <> 0)`;
 
 /** Single passages, each of which brings the start of its message and the passages beside it. */
 const PICKED = sql`picked as materialized (
