@@ -91,6 +91,21 @@ describe("an echo is withheld, and the rest of its reply stays", () => {
   });
 });
 
+test.each([1, 2])("a deletion while %i replies are being written leaves no echo, then or later", async (replies) => {
+  const app = await newApp();
+  const start = (messages, digest) => app.api.startTurn({ dataset, key: "a", messages, digest });
+  const history = [user("I was diagnosed with epilepsy."), reply("I am sorry."), user("Suggest a sport.")];
+  const { threadId, position } = await start(history, "before");
+  const [{ messageId }] = (await app.api.listMessages({ threadId })).messages;
+  await app.api.deleteMessage({ threadId, messageId });
+  if (replies === 2) await start(history, "before");
+  const echo = reply("Given your epilepsy, do not swim alone.");
+  await app.api.finishTurn({ threadId, position, digest: "after", messages: [echo] });
+  const next = await start([...history, echo, user("And a job?")], "after");
+  expect(next.deletedTexts).toEqual([history[0].content]);
+  expect(await tablesHolding(app.ctx.db, "epilepsy")).not.toContain("passages");
+});
+
 test("a call for a title goes with the message that it quotes", async () => {
   const app = await newApp();
   const turn = (...messages) => app.api.turn({ dataset, key: "a", history: true, messages });

@@ -8,17 +8,28 @@ import type { ThreadRow } from "./find-thread";
  * which shows whether that still holds what was removed.
  */
 
-/** The whole history was lined up with the thread, and its reply is awaited. */
-export const LINED_UP = "";
+/** The column's value once a whole history, which holds these deleted messages, is lined up and awaits its reply. */
+export function linedUp(deletedTexts: string[]): string {
+  return String(new Set(deletedTexts).size);
+}
 
 export interface HistoryDigest {
   digest: string;
   deletedIndexes: number[];
 }
 
+/** Whether a message was deleted after the turn that ends this history began. Its reply may then echo unknown words. */
+export function missesDeletion(thread: ThreadRow, history: HistoryDigest | undefined): boolean {
+  if (!history || thread.deletedHumanSequence === 0) return false;
+  if (thread.historyDigest === null) return true;
+  const [numbers = "", ...words] = thread.historyDigest.split(" ");
+  return history.deletedIndexes.length < (words.length > 0 ? numbers.split(",").length - 1 : Number(numbers));
+}
+
 /** The column's value for a thread whose last message ends this history. */
-export function noteHistory(thread: ThreadRow, { digest, deletedIndexes }: HistoryDigest): string | null {
-  return thread.historyDigest === null ? null : `${[thread.lastSequence, ...deletedIndexes]} ${digest}`;
+export function noteHistory(thread: ThreadRow, history: HistoryDigest): string | null {
+  if (thread.historyDigest === null || missesDeletion(thread, history)) return null;
+  return `${[thread.lastSequence, ...history.deletedIndexes]} ${history.digest}`;
 }
 
 /** What was noted of the history with this digest, if the thread ends with it. */

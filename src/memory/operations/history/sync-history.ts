@@ -16,7 +16,7 @@ import type { Context } from "@/memory/core/context";
 import { retireMessages } from "@/memory/erasure/remove-messages";
 import { currentThread, type FoundThread, findThread, type ThreadRow } from "@/memory/log/find-thread";
 import { countRetry, forgottenDigest, isForgottenThread } from "@/memory/log/forgotten-threads";
-import { LINED_UP, notedHistory } from "@/memory/log/history-digest";
+import { linedUp, notedHistory } from "@/memory/log/history-digest";
 import { bodyOf, liveMessages } from "@/memory/log/live-messages";
 import { BEFORE_THREAD, contentHashOf, historyPlace, namesInHistory, selectReceipts } from "@/memory/log/receipts";
 import { appendIf, appendInChange, withholdAgain } from "../threads/add-messages";
@@ -283,7 +283,8 @@ export async function syncHistory(ctx: Context, target: FoundThread, input: Hist
   return changeDataset(ctx, target.dataset.id, async (change) => {
     const synced = await alignAndAppend(change, target, input);
     const ofThread = eq(threads.id, target.thread.id);
-    if (digest !== undefined) await change.tx.update(threads).set({ historyDigest: LINED_UP }).where(ofThread);
+    const historyDigest = linedUp(synced.deletedTexts);
+    if (digest !== undefined) await change.tx.update(threads).set({ historyDigest }).where(ofThread);
     return synced;
   });
 }

@@ -13,7 +13,7 @@ import type { Context } from "@/memory/core/context";
 import { findNewEchoes } from "@/memory/erasure/echoes";
 import { type MessageStretch, messageIdsOf } from "@/memory/erasure/plan";
 import { currentThread, type FoundThread, findThread, type ThreadRow } from "@/memory/log/find-thread";
-import { type HistoryDigest, noteHistory } from "@/memory/log/history-digest";
+import { type HistoryDigest, missesDeletion, noteHistory } from "@/memory/log/history-digest";
 import { bodyOf, liveMessages } from "@/memory/log/live-messages";
 import {
   contentHashOf,
@@ -251,6 +251,7 @@ export async function appendInChange(
     .flatMap((message, index) => (answering.has(message) ? (rows[index] ?? []) : []))
     .filter((row) => row.sequence > lastSequence);
   const { deletedTexts = [], history } = options;
+  if (missesDeletion(thread, history)) orphans.push(...openingReplies(added));
   const { late, echoes } = await findWithheld(change, thread, added, { orphans, deletedTexts });
   const hidden = new Set(messageIdsOf([...late, ...echoes]));
   const quotable = added.filter(({ id }) => !hidden.has(id));
@@ -279,6 +280,7 @@ export async function appendIfPlain(
   options: AppendOptions = {},
 ): Promise<Appended | null> {
   if (!(before.rowVersion || before.isDraft) || options.deletedTexts?.length || isLong(sent)) return null;
+  if (missesDeletion(before.thread, options.history)) return null;
   const reply = await replyNeededBy(ctx.db, before, sent);
   const draftedAt = new Date(0);
   const rows = numberRows(before, sent, draftedAt, { known: new Map(), reply });
