@@ -62,7 +62,9 @@ export const listEpisodesInput = z.object({
   before: z
     .union([id, time], { error: "Must be an episode's id, or an ISO time with Z or an offset." })
     .optional()
-    .describe("The id of the last episode of the page before, or a time before which the episodes ended."),
+    .describe(
+      "The id or the `endedAt` of the last episode of the page before, or a time before which the episodes ended.",
+    ),
   status: z
     .enum(["all", ...EPISODE_STATUSES, "archived"])
     .default("completed")

@@ -29,23 +29,27 @@ describe("episodes", () => {
     expect(await app.api.endThread({ threadId })).toEqual({ threadId, episodeQueued: false, status: "completed" });
   });
 
-  it("page each once, though they end at one instant and more are written between pages", async () => {
-    const app = await createApp();
-    const write = () => app.converse([{ role: "user", content: "Hi.", createdAt: "2026-01-01T00:00:00Z" }]);
-    for (let count = 0; count < 5; count++) await write();
-    const expected = (await app.episodes()).map((each) => each.episodeId).reverse();
-    const seen = [];
-    for (let hasMore = true; hasMore; await write()) {
-      const page = await app.api.listEpisodes({ dataset: DATASET, status: "pending", limit: 2, before: seen.at(-1) });
-      seen.push(...page.episodes.map((each) => each.episodeId));
-      hasMore = page.hasMore;
-    }
-    expect(seen).toEqual(expected);
-    const none = { episodes: [], hasMore: false };
-    expect(await app.api.listEpisodes({ dataset: DATASET })).toEqual({ ...none, total: 0 });
-    const before = "2026-01-01T00:00:00Z";
-    expect(await app.api.listEpisodes({ dataset: DATASET, status: "all", before })).toMatchObject(none);
-  });
+  it.each(["episodeId", "endedAt"])(
+    "page each once by %s, though they tie and more are written meanwhile",
+    async (field) => {
+      const app = await createApp();
+      const write = () => app.converse([{ role: "user", content: "Hi.", createdAt: "2026-01-01T00:00:00Z" }]);
+      for (let count = 0; count < 5; count++) await write();
+      const expected = (await app.episodes()).map((each) => each.episodeId).reverse();
+      const seen = [];
+      for (let hasMore = true, before; hasMore; await write()) {
+        const page = await app.api.listEpisodes({ dataset: DATASET, status: "pending", limit: 2, before });
+        seen.push(...page.episodes.map((each) => each.episodeId));
+        [hasMore, before] = [page.hasMore, page.episodes.at(-1)?.[field]];
+        for (const { endedAt } of page.episodes) expect(new Date(endedAt)).toEqual(new Date("2026-01-01T00:00:00Z"));
+      }
+      expect(seen).toEqual(expected);
+      const none = { episodes: [], hasMore: false };
+      expect(await app.api.listEpisodes({ dataset: DATASET })).toEqual({ ...none, total: 0 });
+      const before = "2026-01-01T00:00:00Z";
+      expect(await app.api.listEpisodes({ dataset: DATASET, status: "all", before })).toMatchObject(none);
+    },
+  );
 
   it("are listed in every scope, or as recalled in the one that is given", async () => {
     const app = await createApp({ model: bees() });

@@ -1,13 +1,20 @@
-import { and, desc, eq, lt, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, lt, or, type SQL, sql } from "drizzle-orm";
 import type { EpisodeList, ListEpisodesInput } from "@/contract/episodes";
 import { id } from "@/contract/fields";
 import { visibleScopes } from "@/contract/scope";
 import { instant } from "@/db/instant";
 import { isAnyOf } from "@/db/many";
 import { episodes } from "@/db/schema/episodes";
+import { subquery } from "@/db/subquery";
 import type { Context } from "@/memory/core/context";
 import { findDataset } from "@/memory/core/find-dataset";
 import { episodeColumns, episodeNotFound, findEpisode, toEpisode } from "./find-episode";
+
+/*
+ * Episodes can end at the same instant, and a page can end among them. Its last `endedAt` then counts those that are
+ * left in its microseconds: 12:00:00.000002Z as `before` gives the last two that ended at noon, and all that are earlier.
+ */
+const MAX_TIES = 999;
 
 /** A dataset's episodes, those that ended last first. */
 export async function listEpisodes(ctx: Context, input: ListEpisodesInput): Promise<EpisodeList> {
@@ -19,7 +26,7 @@ export async function listEpisodes(ctx: Context, input: ListEpisodesInput): Prom
     input.threadId ? eq(episodes.threadId, input.threadId) : undefined,
     input.scope ? isAnyOf(episodes.scope, visibleScopes(input.scope)) : undefined,
   );
-  const onPage = input.before ? await earlierThan(ctx, dataset.id, input.before) : undefined;
+  const onPage = input.before ? await earlierThan(ctx, dataset.id, matching, input.before) : undefined;
   const [rows, total] = await Promise.all([
     ctx.db
       .select(episodeColumns)
@@ -30,16 +37,36 @@ export async function listEpisodes(ctx: Context, input: ListEpisodesInput): Prom
     ctx.db.$count(episodes, matching),
   ]);
   const owner = { dataset: dataset.name, projectId: ctx.access.projectId };
-  return {
-    episodes: rows.slice(0, input.limit).map((row) => toEpisode(row, owner)),
-    total,
-    hasMore: rows.length > input.limit,
-  };
+  const page = rows.slice(0, input.limit).map((row) => toEpisode(row, owner));
+  const [last, next] = [page.at(-1), rows[input.limit]];
+  if (last && next?.endedAt.toISOString() === last.endedAt) {
+    const isLeft = and(matching, eq(episodes.endedAt, next.endedAt), lt(episodes.id, last.episodeId));
+    const left = await ctx.db.$count(episodes, isLeft);
+    if (left <= MAX_TIES) last.endedAt = last.endedAt.replace("Z", `${String(left).padStart(3, "0")}Z`);
+  }
+  return { episodes: page, total, hasMore: next !== undefined };
 }
 
-/** Only an id pages exactly, since episodes can end at the same instant. */
-async function earlierThan(ctx: Context, datasetId: string, before: string): Promise<SQL> {
-  if (!id.safeParse(before).success) return lt(episodes.endedAt, new Date(before));
+function endedBefore(time: string, matching: SQL | undefined): SQL | undefined {
+  const at = new Date(time);
+  const left = Number(/\.\d{3}(\d{1,3})/.exec(time)?.[1]?.padEnd(3, "0") ?? 0);
+  if (left === 0) return lt(episodes.endedAt, at);
+  const ties = subquery
+    .select({ id: episodes.id })
+    .from(episodes)
+    .where(and(matching, eq(episodes.endedAt, at)))
+    .orderBy(episodes.id)
+    .limit(left);
+  return or(lt(episodes.endedAt, at), inArray(episodes.id, ties));
+}
+
+async function earlierThan(
+  ctx: Context,
+  datasetId: string,
+  matching: SQL | undefined,
+  before: string,
+): Promise<SQL | undefined> {
+  if (!id.safeParse(before).success) return endedBefore(before, matching);
   const { row } = await findEpisode(ctx, before);
   if (row.datasetId !== datasetId) throw episodeNotFound(before);
   return sql`(${episodes.endedAt}, ${episodes.id}) < (${instant(row.endedAt)}, ${row.id}::uuid)`;
