@@ -6,10 +6,15 @@ import { resumeCappedEpisodes } from "@/memory/episodes/requeue-episodes";
 import { applyMinConfidence } from "@/memory/facts/timeline/recompute-timeline";
 import { checkCompaction } from "@/memory/working/check-compaction";
 import { updateSettings } from "@/projects/settings";
-import { maskProjectSecrets } from "./secrets/mask-stored-secrets";
+import { markUnmasked, maskProjectSecrets } from "./secrets/mask-stored-secrets";
 
 function touches(patch: SettingsPatch, group: keyof Settings): boolean {
   return patch[group] !== undefined || (patch.reset ?? []).some((name) => name.startsWith(group));
+}
+
+/** Call it before `storeSettings`, outside its transaction. If the process then stops, the next start does the masking. */
+export async function prepareSettings({ db }: Services, patch: SettingsPatch): Promise<void> {
+  if (touches(patch, "privacy") && patch.privacy?.maskSecrets !== false) await markUnmasked(db, patch.projectId);
 }
 
 export function storeSettings({ db, models }: Services, patch: SettingsPatch): Promise<ProjectSettings> {

@@ -14,7 +14,7 @@ import type { AuditDetails } from "@/contract/audit";
 import { dryRunOption } from "@/contract/erasure";
 import { SodaError } from "@/contract/errors";
 import { id, trimmedName } from "@/contract/fields";
-import { applySettings, storeSettings } from "@/memory/operations/change-settings";
+import { applySettings, prepareSettings, storeSettings } from "@/memory/operations/change-settings";
 import { createApiKey, listApiKeys, revokeApiKey } from "@/projects/api-keys";
 import { createProject, listProjects, renameProject, requireProject } from "@/projects/projects";
 import { getSettings } from "@/projects/settings";
@@ -92,6 +92,7 @@ export const projectProcedures = {
     .input(settingsPatch)
     .output(projectSettings)
     .mutation(async ({ ctx, input }) => {
+      await prepareSettings(ctx, input);
       const updated = await inAuditedTransaction(ctx, ctx.trail, (inside) => {
         ctx.trail.describe(describePatch(input));
         return storeSettings(inside, input);

@@ -260,9 +260,13 @@ export async function maskStoredSecrets(given: Pick<Services, "db" | "caches" | 
   }
 }
 
+export async function markUnmasked(db: Queryable, projectId: string): Promise<void> {
+  await db.update(datasets).set({ unmasked: true }).where(eq(datasets.projectId, projectId));
+}
+
 /** For a project that has just turned masking on. */
 export async function maskProjectSecrets(services: Services, projectId: string): Promise<void> {
   await services.recallLog?.flush();
-  await services.db.update(datasets).set({ unmasked: true }).where(eq(datasets.projectId, projectId));
+  await markUnmasked(services.db, projectId);
   await maskStoredSecrets(services);
 }

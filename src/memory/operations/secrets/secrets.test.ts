@@ -13,6 +13,7 @@ import { madeUpSecrets } from "@/testing/made-up-secrets";
 import { DATASET as dataset, setUpPipelineApp } from "@/testing/pipeline-app";
 import { extractedFact, messagesIn, replyWith } from "@/testing/pipeline-script";
 import { scriptedEmbedder, scriptedModel } from "@/testing/scripted-models";
+import { changeSettings } from "@/testing/test-operator";
 import { maskStoredSecrets } from "./mask-stored-secrets";
 
 const newApp = setUpPipelineApp();
@@ -243,6 +244,14 @@ const WAYS_TO_CLEAN = {
   "when masking is turned on": async (app) => {
     await turnOn(app);
     await applySettings(app.services, { projectId: app.projectId, reset: ["privacy"] });
+  },
+  "as Soda starts, if it stopped just after masking was turned on": async ({ services, projectId }) => {
+    // The first that is done once the setting has committed.
+    const recallLog = { flush: () => Promise.reject(new Error("Stopped")) };
+    await expect(changeSettings({ ...services, recallLog }, { projectId, reset: ["privacy"] })).rejects.toThrow(
+      "Stopped",
+    );
+    await maskStoredSecrets(services);
   },
   "as an archive is restored": async (app) => {
     let text = "";
