@@ -48,9 +48,7 @@ export const newOperator = z.object({
   username: trimmedName.optional().describe("By default, their email address."),
   password: newPassword.optional().describe("Without one, they have only single sign-on."),
   email: emailAddress.optional().describe("Lets them in by single sign-on, if the provider has verified this address."),
-  role: role
-    .optional()
-    .describe("By default, owner for an operator with a password, and viewer for one who has only single sign-on."),
+  role: role.optional().describe("By default, viewer. With only a username and a password, owner."),
   projects: projectLimit.optional(),
 });
 export type NewOperator = z.output<typeof newOperator>;

@@ -14,7 +14,7 @@ export function noSuchOperator(operatorId: string): SodaError {
 
 export async function createOperator(db: Queryable, input: NewOperator, now: Date): Promise<Operator> {
   // The documented call with only a username and a password makes an owner.
-  const { password, email, username = email, role = password ? "owner" : "viewer", projects = null } = input;
+  const { password, email, username = email, projects = null, role = email || projects ? "viewer" : "owner" } = input;
   if (!username || !(password || email)) {
     throw new SodaError("invalid", "Give a username and a password, or an email address for single sign-on.");
   }

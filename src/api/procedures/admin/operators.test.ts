@@ -125,6 +125,18 @@ describe("changing a password", () => {
   });
 });
 
+test("only the first release's call, with a name and a password alone, makes an owner unasked", async () => {
+  const { admin } = await serve();
+  const password = "her own password";
+  const added = [
+    await admin.createOperator({ username: "ana", password }),
+    await admin.createOperator({ email: "bo@example.com" }),
+    await admin.createOperator({ email: "cy@example.com", password }),
+    await admin.createOperator({ username: "di", password, projects: [(await newApp()).projectId] }),
+  ];
+  expect(added.map(({ role }) => role)).toEqual(["owner", "viewer", "viewer", "viewer"]);
+});
+
 test("an operator adds others, under names that are free", async () => {
   const { admin, username, logIn } = await serve();
   const added = await admin.createOperator({ username: "Zoë", password: "her own password" });
