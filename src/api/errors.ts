@@ -22,15 +22,26 @@ function shorten(text: string): string {
   return text.length > MAX_MESSAGE_CHARS ? `${truncate(text, MAX_MESSAGE_CHARS)}…` : text;
 }
 
+const REQUIRED = "Required. ";
+
+/** Zod says "Invalid input: expected string, received undefined" of a field that was left out. */
+function reworded(message: string): string {
+  const type = /^Invalid input: expected (\w+), received undefined$/.exec(message)?.[1];
+  if (!type) return message;
+  const kind = type === "record" ? "object" : type;
+  return `${REQUIRED}Give ${/^[aeiou]/.test(kind) ? "an" : "a"} ${kind}.`;
+}
+
 export function invalidInput(all: Issue[]): SodaError {
   const issues = all.slice(0, MAX_ISSUES).map(({ path, message }) => ({
     path: path.map((key) => (typeof key === "string" ? shorten(key) : key)),
-    message: shorten(message),
+    message: shorten(reworded(message)),
   }));
   const [{ path, message } = { path: [], message: "" }] = issues;
   const subject = path.length > 0 ? shorten(path.join(".")) : "The request";
   const others = all.length > 1 ? ` See \`issues\` for more.` : "";
-  return new SodaError("invalid", `${subject} is not valid. ${message.replace(/\.?$/, ".")}${others}`, { issues });
+  const fault = message.startsWith(REQUIRED) ? message.replace(REQUIRED, "is missing. ") : `is not valid. ${message}`;
+  return new SodaError("invalid", `${subject} ${fault.replace(/\.?$/, ".")}${others}`, { issues });
 }
 
 /** The error as its caller may see it, or null if it was not meant for the caller. */

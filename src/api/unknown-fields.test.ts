@@ -5,6 +5,7 @@ import { request } from "@/testing/request";
 import { serveApi } from "@/testing/serve-api";
 import { setUpTestApp } from "@/testing/test-app";
 import { signInOperator } from "@/testing/test-operator";
+import { refusalIn } from "./errors";
 import { serveFetch } from "./http/fetch-bridge";
 import { procedures } from "./procedure-list";
 import { unknownFields } from "./unknown-fields";
@@ -90,4 +91,13 @@ test("what a host adds to the query string never reaches a procedure", async () 
   const echo = async ({ query }) => ({ status: 200, headers: {}, body: query });
   const reply = await serveFetch(echo, new Request("http://localhost/health?x-vercel-protection-bypass=s&limit=5"));
   expect(await reply.text()).toBe("limit=5");
+});
+
+test("a field that is left out is called missing", async () => {
+  await expect(
+    app.api.addFacts({ dataset: "ada", facts: [{ object: "bees" }] }).catch(refusalIn),
+  ).resolves.toMatchObject({
+    message: "facts.0.predicate is missing. Give a string.",
+    details: { issues: [{ path: ["facts", 0, "predicate"], message: "Required. Give a string." }] },
+  });
 });
