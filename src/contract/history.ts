@@ -188,6 +188,7 @@ export const importedThreads = z.object({
     )
     .describe("One whose messages were all removed is left out."),
   removedMessages: z.int().describe("How many messages were left out, because they were deleted or retired earlier."),
+  differingMessages: z.int().describe("How many were already stored with another time or role, which they keep."),
   storedFacts: z.int().describe("How many of the facts had not been imported before."),
 });
 export type ImportedThreads = z.output<typeof importedThreads>;

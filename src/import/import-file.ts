@@ -71,16 +71,20 @@ export async function importFile(path: string, options: ImportOptions, connect: 
   }
 
   const target = { client, dataset, tags: options.tag };
-  const { stored, threads, removed, facts } = await stage("Importing", (source) =>
+  const { stored, threads, removed, differing, facts } = await stage("Importing", (source) =>
     sendEntries(entriesIn(source), target),
   ).catch((error) => {
     options.onStopped?.();
     throw error;
   });
   const known = contents.messages - stored - removed;
+  const uncorrected =
+    `It has ${counted(differing, "message")} with another time or role than this run read, and an import does not ` +
+    "change those. If this run's options are the right ones, import into a new dataset, or forget the dataset first.";
   return [
     `Imported ${counted(stored, "message")} in ${counted(threads, "thread")}, and ${counted(facts, "fact")}, into ${dataset}.`,
     ...(known > 0 ? [`It already had ${counted(known, "message")} of the file.`] : []),
+    ...(differing > 0 ? [uncorrected] : []),
     ...(removed > 0 ? [`Left out ${counted(removed, "message")} that you deleted or rewound earlier.`] : []),
     ...(facts < contents.facts ? [`Left out ${counted(contents.facts - facts, "fact")} imported before.`] : []),
     ...notesOn(contents, reader),

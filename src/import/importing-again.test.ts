@@ -94,7 +94,9 @@ it.each([
   const csv = "role,text,time\nuser,a,01/02/2024 10:00\nbot,b,01/02/2024 10:01\nuser,secret,01/02/2024 10:02\n";
   await soda.load(csv, { dateOrder: "dmy", thread: options.thread });
   await deleteSaid(soda, "secret");
-  await soda.load(`${csv}user,c,01/02/2024 10:03\n`, options);
+  expect(String(await soda.load(csv, { dateOrder: "dmy", thread: options.thread }))).not.toMatch(/another time/);
+  const report = await soda.load(`${csv}user,c,01/02/2024 10:03\n`, options);
+  expect(String(report)).toMatch(/[12] messages? with another time or role.*forget the dataset/);
   expect(await conversations(soda)).toEqual(["a b c"]);
 });
 

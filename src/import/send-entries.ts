@@ -20,6 +20,8 @@ export interface Sent {
   stored: number;
   /** The messages that it once had, and that were deleted or retired. */
   removed: number;
+  /** The messages that it has with another time or role. */
+  differing: number;
   /** The facts that had not been imported before. */
   facts: number;
 }
@@ -61,7 +63,7 @@ export async function sendEntries(
   const threadIds = new Set<string>();
   /** For each of the file's keys, the one that its thread has, and how many of its messages have been sent. */
   const progress = new Map<string, { key: string; offset: number }>();
-  const counts = { stored: 0, removed: 0, facts: 0 };
+  const counts = { stored: 0, removed: 0, differing: 0, facts: 0 };
 
   async function send({ batch, more }: Batch): Promise<void> {
     const messages = batch.filter((entry) => entry.kind === "message");
@@ -90,6 +92,7 @@ export async function sendEntries(
       counts.stored += thread.stored;
     }
     counts.removed += imported.removedMessages;
+    counts.differing += imported.differingMessages;
     counts.facts += imported.storedFacts;
   }
 

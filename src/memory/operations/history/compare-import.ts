@@ -3,7 +3,7 @@ import { groupBy } from "@/contract/group-by";
 import type { ImportThreadsInput } from "@/contract/history";
 import { messageGist } from "@/contract/messages/gist";
 import type { NewMessage } from "@/contract/messages/message";
-import type { MessageBody } from "@/contract/messages/pieces";
+import { type MessageBody, roleOf } from "@/contract/messages/pieces";
 import { MINUTE_MS } from "@/contract/time";
 import { isAnyOf } from "@/db/many";
 import { type MessageRow, messages } from "@/db/schema/threads";
@@ -22,6 +22,8 @@ export interface Comparison {
   fresh: NewMessage[];
   /** How many of the others were deleted or retired since an earlier import. */
   removed: number;
+  /** How many are stored with another time or role, as when the import's options have changed. */
+  differing: number;
   /** Whether they have enough in common to be one conversation. */
   isSame: boolean;
   /** Whether one of the two is simply the other with more messages at its end. */
@@ -52,6 +54,11 @@ function wordsIn(body: MessageBody): string {
 
 function isCopy(row: MessageRow | undefined, message: NewMessage): row is MessageRow {
   return row !== undefined && wordsIn(row.body) === wordsIn(bodyOf(message));
+}
+
+function differs(row: MessageRow, message: NewMessage): boolean {
+  const { createdAt } = message;
+  return row.role !== roleOf(message) || (!!createdAt && Date.parse(createdAt) !== row.createdAt.getTime());
 }
 
 function loadRows({ tx }: Change, thread: ThreadRow, { messages: sent, file }: SentThread): Promise<MessageRow[]> {
@@ -111,6 +118,7 @@ export async function compareImport(
   const comparison = {
     fresh: fresh.map(({ message }) => message),
     removed,
+    differing: matched.filter(({ row, message, isRemoved }) => row && !isRemoved && differs(row, message)).length,
     isSame,
     isExtension,
     retired: [],

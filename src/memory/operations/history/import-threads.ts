@@ -138,9 +138,11 @@ export async function importThreads(ctx: Context, input: ImportThreadsInput): Pr
     const drafts: Drafted[] = [];
     const imported: ImportedThreads["threads"] = [];
     let removedMessages = 0;
+    let differingMessages = 0;
     for (const [index, given] of input.threads.entries()) {
-      const { key, fresh, removed, retired, left } = await findTarget(change, given, known);
+      const { key, fresh, removed, differing, retired, left } = await findTarget(change, given, known);
       removedMessages += removed;
+      differingMessages += differing;
       if (removed > 0 && removed === given.messages.length) continue;
       const sent = { ...given, key, messages: fresh };
       const thread = known.byKey.get(key) ?? emptyThread(change, sent);
@@ -162,6 +164,6 @@ export async function importThreads(ctx: Context, input: ImportThreadsInput): Pr
     if (facts.length > 0) await addFactsInChange(change, facts);
     // These conversations are over, so none waits to fall idle.
     if (!input.more) await noteThreadCreated(change);
-    return { threads: imported, removedMessages, storedFacts: facts.length };
+    return { threads: imported, removedMessages, differingMessages, storedFacts: facts.length };
   });
 }
