@@ -81,7 +81,7 @@ async function startedTurn(site: Site): Promise<Input> {
 
 const reads: Operation[] = [
   calling("health"),
-  calling("recall", () => ({ dataset, query: newQuery(), include: ["raw"] }), { ...MAIN, ...SEARCH, tool: "recall" }),
+  calling("recall", () => ({ dataset, query: newQuery() }), { ...MAIN, ...SEARCH, tool: "recall" }),
   calling("getProfile", inDataset, SEARCH),
   calling("searchEpisodes", () => ({ dataset, q: newQuery() }), SEARCH),
   calling("getThread", inThread),
@@ -94,9 +94,9 @@ const reads: Operation[] = [
     return { ...inThread(site), ref: hits[0].ref };
   }),
   calling("exportThread", inThread, WHOLE),
-  calling("listThreads", () => ({ dataset, limit: 5 })),
+  calling("listThreads", () => ({ dataset, limit: 3 })),
   calling("listDatasets", () => ({ limit: 5 })),
-  calling("listEpisodes", () => ({ dataset, limit: 5 })),
+  calling("listEpisodes", () => ({ dataset, limit: 3 })),
   calling("getEpisode", anEpisode),
   calling("listFacts", inDataset, MAIN),
   calling("listFacts", () => ({ dataset, q: "said nowhere" }), { ...SEARCH, variant: "by words" }),

@@ -9,7 +9,8 @@ export const PASSWORD = "a benchmark's password";
 /** What a site of scale 1 holds. */
 export const UNIT = {
   longThread: 100,
-  threads: 5,
+  threads: 2,
+  pastMessages: 50,
   threadMessages: 20,
   facts: 100,
   notes: 5,
@@ -41,11 +42,11 @@ export interface Site extends Access {
 
 /** Waits until every episode is done and everything is embedded, so that one operation's work is not timed with the next. */
 export async function untilIdle({ trpc }: Site): Promise<void> {
-  for (;;) {
+  for (let waitMs = 10; ; waitMs = Math.min(2 * waitMs, 500)) {
     const { episodes } = await trpc("admin.getPipeline");
     if (episodes.pending + episodes.processing === 0 && (await trpc("getEmbeddingProgress", {})).remaining === 0)
       return;
-    await sleep(20);
+    await sleep(waitMs);
   }
 }
 
@@ -55,8 +56,8 @@ async function fill(site: Site): Promise<void> {
   for (const messages of batches(newMessages(UNIT.longThread * scale), 1000)) {
     await trpc("addMessages", { threadId, messages });
   }
-  const newThread = (): object => ({ key: newName("chat"), messages: newMessages(UNIT.threadMessages) });
-  for (const threads of batches(several(UNIT.threads * scale, newThread), 50)) {
+  const newThread = (): object => ({ key: newName("chat"), messages: newMessages(UNIT.pastMessages) });
+  for (const threads of batches(several(UNIT.threads * scale, newThread), 1000 / UNIT.pastMessages)) {
     await trpc("importThreads", { dataset, threads });
   }
   for (const text of several(UNIT.notes * scale, newPage)) await trpc("putNote", { dataset, text });

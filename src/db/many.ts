@@ -1,12 +1,13 @@
-import { getTableColumns, type Placeholder, type SQL, sql } from "drizzle-orm";
+import { getTableColumns, getTableName, Placeholder, type SQL, sql } from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { chunksOf } from "@/contract/chunks";
 import type { Queryable } from "./database";
+import { preparedStatement } from "./prepared";
 
-/** Like `inArray`, but in one parameter, so that any number of values fits. */
-export function isAnyOf(column: PgColumn, values: Iterable<string>): SQL {
-  return sql`${column} = any(${sql.param([...values])}::${sql.raw(column.getSQLType())}[])`;
+/** Like `inArray`, but in one parameter, so that any number of values fits. A placeholder is later given an array. */
+export function isAnyOf(column: PgColumn, values: Iterable<string> | Placeholder): SQL {
+  return sql`${column} = any(${values instanceof Placeholder ? values : sql.param([...values])}::${sql.raw(column.getSQLType())}[])`;
 }
 
 interface NamedColumn {
@@ -84,11 +85,27 @@ export async function insertMany<Table extends PgTable>(
   const [first] = rows;
   if (!first) return;
   const columns = columnsOf(table).filter(({ key }) => key in first);
+  const insert = insertOf(table, columns, skipConflicts);
+  for (const part of chunksOf(rows, ROWS_PER_INSERT)) await insert(db, { records: toRecords(table, part, columns) });
+}
+
+const inserts = new Map<string, ReturnType<typeof preparedStatement>>();
+
+function insertOf(
+  table: PgTable,
+  columns: NamedColumn[],
+  skipConflicts: boolean,
+): ReturnType<typeof preparedStatement> {
+  const key = [getTableName(table), skipConflicts, ...columns.map(({ name }) => name)].join();
+  const known = inserts.get(key);
+  if (known) return known;
   const names = namesOf(columns);
-  for (const part of chunksOf(rows, ROWS_PER_INSERT)) {
-    await db.execute(sql`
-      insert into ${table} (${names})
-      select ${names} from json_populate_recordset(null::${table}, ${toRecords(table, part, columns)}::text::json)
-      ${skipConflicts ? sql`on conflict do nothing` : sql``}`);
-  }
+  const insert = preparedStatement(
+    "insert_many",
+    sql`insert into ${table} (${names})
+      select ${names} from json_populate_recordset(null::${table}, ${sql.placeholder("records")}::text::json)
+      ${skipConflicts ? sql`on conflict do nothing` : sql``}`,
+  );
+  inserts.set(key, insert);
+  return insert;
 }

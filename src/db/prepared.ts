@@ -1,5 +1,5 @@
-import { type SQL, sql } from "drizzle-orm";
-import { PgDialect } from "drizzle-orm/pg-core";
+import { Column, is, SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { PgDialect, type SelectedFieldsOrdered } from "drizzle-orm/pg-core";
 import { type Queryable, rowsIn } from "./database";
 
 /** The SQL of every hot query. Drizzle has postgres.js keep their plans, but does not tell PGlite of them. */
@@ -11,6 +11,8 @@ export interface HotQuery {
    * then answer it during a long change to another dataset.
    */
   readsOneDataset?: boolean;
+  /** It finds rows by an array of keys, which may be of any length. */
+  takesKeys?: boolean;
 }
 
 /** Builds a hot query once per database, so that neither Drizzle nor Postgres plans it on each request. */
@@ -31,6 +33,14 @@ export function preparedOnce<Query extends { getQuery(): { sql: string } }>(
 
 const dialect = new PgDialect({ casing: "snake_case" });
 
+const MOST_KEYS_FOR_KEPT_PLAN = 50;
+
+/** A plan that was kept for a few keys may be far too slow for many, so with many a statement runs unnamed. */
+function nameForKeys(name: string, params: Record<string, unknown>): string | undefined {
+  const hasMany = Object.values(params).some((value) => Array.isArray(value) && value.length > MOST_KEYS_FOR_KEPT_PLAN);
+  return hasMany ? undefined : name;
+}
+
 /** The same for raw SQL with placeholders. It is built only once, so it is as quick in a transaction. */
 export function preparedStatement<Row>(
   name: string,
@@ -39,7 +49,36 @@ export function preparedStatement<Row>(
 ): (db: Queryable, params: Record<string, unknown>) => Promise<Row[]> {
   const query = dialect.sqlToQuery(statement);
   hotStatements.set(query.sql, options);
-  return async (db, params) => rowsIn(await db._.session.prepareQuery(query, undefined, name, false).execute(params));
+  return async (db, params) => {
+    const named = options.takesKeys ? nameForKeys(name, params) : name;
+    return rowsIn(await db._.session.prepareQuery(query, undefined, named, false).execute(params));
+  };
+}
+
+interface Select<Rows> extends SQLWrapper {
+  _: { selectedFields: object; result: Rows };
+}
+
+function columnsIn(selected: object, within: string[] = []): SelectedFieldsOrdered {
+  return Object.entries(selected).flatMap(([key, field]) =>
+    is(field, Column) || is(field, SQL)
+      ? ({ path: [...within, key], field } as SelectedFieldsOrdered[number])
+      : columnsIn(field, [...within, key]),
+  );
+}
+
+/**
+ * The same for a select that was built with `subquery`, and has no outer join. Its rows are typed and decoded as usual.
+ * It takes one round trip to Postgres, where a query that is not prepared takes two.
+ */
+export function preparedSelect<Rows>(
+  name: string,
+  select: Select<Rows>,
+): (db: Queryable, params: Record<string, unknown>) => Promise<Rows> {
+  const query = dialect.sqlToQuery(select.getSQL());
+  const columns = columnsIn(select._.selectedFields);
+  return (db, params) =>
+    db._.session.prepareQuery(query, columns, nameForKeys(name, params), true).execute(params) as Promise<Rows>;
 }
 
 /**

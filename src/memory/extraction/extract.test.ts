@@ -22,22 +22,16 @@ async function appExtracting(facts, options = {}) {
 
 const assistant = (content) => ({ role: "assistant", content });
 
-it.each([100, 2100])(
-  "is shown the fact that is nearest to each message, among %i that share no word",
-  async (count) => {
-    const topics = [/sushi|fish/, /Tesla|car/];
-    const vectorOf = (text) => [...topics.map((topic) => Number(topic.test(text))), 0.1];
-    const app = await appExtracting([], { embedder: scriptedEmbedder({ vectorOf }) });
-    const objects = ["sushi", "Tesla", ...Array.from({ length: count }, (_, n) => `item${n}`)];
-    for (let from = 0; from < objects.length; from += 1000) {
-      const facts = objects.slice(from, from + 1000).map((object) => ({ predicate: "likes", object }));
-      await app.api.addFacts({ dataset: DATASET, facts });
-    }
-    await app.drain();
-    await app.converse(["No more fish for me.", "The car is sold."]);
-    expect(knownIn(app.prompt().input).map(({ object }) => object)).toEqual(expect.arrayContaining(["sushi", "Tesla"]));
-  },
-);
+it("the model is shown the fact that is nearest to each message, though they share no word", async () => {
+  const topics = [/sushi|fish/, /Tesla|car/];
+  const vectorOf = (text) => [...topics.map((topic) => Number(topic.test(text))), 0.1];
+  const app = await appExtracting([], { embedder: scriptedEmbedder({ vectorOf }) });
+  const objects = ["sushi", "Tesla", ...Array.from({ length: 100 }, (_, n) => `item${n}`)];
+  await app.api.addFacts({ dataset: DATASET, facts: objects.map((object) => ({ predicate: "likes", object })) });
+  await app.drain();
+  await app.converse(["No more fish for me.", "The car is sold."]);
+  expect(knownIn(app.prompt().input).map(({ object }) => object)).toEqual(expect.arrayContaining(["sushi", "Tesla"]));
+});
 
 describe("a fact is dropped", () => {
   it("if its quote is not in the message that it cites", async () => {

@@ -1,17 +1,19 @@
-import { and, isNotNull, isNull, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, isNull, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { limits } from "@/contract/limits";
 import { oneLine } from "@/contract/text";
 import { MOST_SKEW_MS } from "@/contract/time";
 import { newId } from "@/db/columns";
 import { insertMany, isAnyOf } from "@/db/many";
+import { preparedSelect, preparedStatement } from "@/db/prepared";
 import { facts, tellings } from "@/db/schema/facts";
+import { subquery } from "@/db/subquery";
 import type { Change } from "@/memory/core/change-dataset";
 import type { Draft, Drafts } from "./claims/draft-claims";
 import { storeClaims } from "./claims/store-claims";
 import { tiebreakOf } from "./claims/wording";
 import type { FactRow, TellingRow } from "./rows";
 import type { Statement } from "./statement";
-import { isToldSince } from "./timeline/load-evidence";
+import { IS_TOLD_SINCE } from "./timeline/load-evidence";
 import { recomputeTimeline } from "./timeline/recompute-timeline";
 import { type Conflict, pairOf, storeConflicts } from "./verdicts";
 
@@ -126,12 +128,16 @@ export function factIdOf(draft: Pick<Draft, "id" | "mergedInto">): string {
   return draft.mergedInto ?? draft.id;
 }
 
+const clearLinks = preparedStatement(
+  "clear_edit_links",
+  sql`update ${facts} set edited_into = null
+    where ${isAnyOf(facts.id, sql.placeholder("factIds"))} and edited_into is not null`,
+  { takesKeys: true },
+);
+
 /** A claim that was edited away and is then told again is a fact of its own once more. */
 export async function clearEditLinks({ tx }: Change, factIds: string[]): Promise<void> {
-  await tx
-    .update(facts)
-    .set({ editedInto: null })
-    .where(and(isAnyOf(facts.id, factIds), isNotNull(facts.editedInto)));
+  await clearLinks(tx, { factIds });
 }
 
 function tellingOf(change: Change, draft: Draft, statement: Statement, extracted?: Extracted): TellingRow {
@@ -166,19 +172,30 @@ function tellingOf(change: Change, draft: Draft, statement: Statement, extracted
   };
 }
 
-async function tellingsLike({ tx }: Change, told: TellingRow[]): Promise<TellingRow[]> {
-  if (told.length === 0) return [];
-  const messageIds = new Set(told.flatMap((telling) => telling.messageId ?? []));
-  const earliest = new Date(told.reduce((time, { saidAt }) => Math.min(time, Number(saidAt)), Infinity));
-  return tx
+const storedTellings = preparedSelect(
+  "stored_tellings",
+  subquery
     .select()
     .from(tellings)
     .where(
       and(
-        isAnyOf(tellings.factId, new Set(told.map((telling) => telling.factId))),
-        or(isAnyOf(tellings.messageId, messageIds), and(isToldSince(earliest), isNull(tellings.withdrawnAt))),
+        isAnyOf(tellings.factId, sql.placeholder("factIds")),
+        or(
+          isAnyOf(tellings.messageId, sql.placeholder("messageIds")),
+          and(IS_TOLD_SINCE, isNull(tellings.withdrawnAt)),
+        ),
       ),
-    );
+    ),
+);
+
+async function tellingsLike({ tx }: Change, told: TellingRow[]): Promise<TellingRow[]> {
+  if (told.length === 0) return [];
+  const earliest = new Date(told.reduce((time, { saidAt }) => Math.min(time, Number(saidAt)), Infinity));
+  return storedTellings(tx, {
+    factIds: [...new Set(told.map((telling) => telling.factId))],
+    messageIds: [...new Set(told.flatMap((telling) => telling.messageId ?? []))],
+    since: earliest.toISOString(),
+  });
 }
 
 /**

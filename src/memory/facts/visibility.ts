@@ -43,7 +43,7 @@ export function presentView(now: Date): View {
   return { asOf: null, now };
 }
 
-function inForce(asOf: Date | null, from: PgColumn, until: PgColumn): SQL | undefined {
+function inForce(asOf: Date | SQL | null, from: PgColumn, until: PgColumn): SQL | undefined {
   return asOf ? and(lte(from, asOf), or(isNull(until), gt(until, asOf))) : isNull(until);
 }
 
@@ -60,7 +60,7 @@ export function isBelievedFact(): SQL {
   return exists(subquery.select({ id: spans.id }).from(spans).where(current));
 }
 
-export function tellingCounts({ asOf }: Pick<View, "asOf">): SQL | undefined {
+export function tellingCounts({ asOf }: { asOf: Date | SQL | null }): SQL | undefined {
   return inForce(asOf, tellings.recordedAt, tellings.withdrawnAt);
 }
 
@@ -80,12 +80,16 @@ export function untilOffsetOf(span: SpanColumns = spans): SQL<number> {
   return sql`coalesce(case when ${gaveWay} then ${ofSuccessor} end, ${span.utcOffset})`;
 }
 
-/** An event stays true once it has happened. */
 export function holds({ now, validAt }: View, span: SpanColumns = spans): SQL {
   const at = (utcOffset: SQLWrapper): SQL =>
     validAt && !validAt.includes("T")
       ? sql`(${instant(Date.parse(validAt) + DAY_END_MS)} - ${utcOffset} * interval '1 minute')`
       : instant(validAt ? Date.parse(validAt) : now.getTime());
+  return holdsAt(at, span);
+}
+
+/** `at` gives the moment for a clock with this offset. An event stays true once it has happened. */
+export function holdsAt(at: (utcOffset: SQLWrapper) => SQL, span: SpanColumns = spans): SQL {
   const happened = sql`(${span.kind} = 'event' and ${span.invalidAt} is null)`;
   const lasts = sql`${span.validUntil} is null or ${span.validUntil} > ${at(untilOffsetOf(span))}`;
   return sql`(${span.validAt} <= ${at(span.utcOffset)} and (${lasts} or ${happened}))`;

@@ -78,6 +78,13 @@ describe.runIf(serverUrl)("round trips to Postgres, with the key's check", () =>
     expect((await costOf(() => api.turn(inputOf(threadId)))).trips).toBeLessThanOrEqual(5);
   });
 
+  it("are at most 21 for a fact that replaces another", async () => {
+    const { api } = await newApp();
+    const home = (round) => ({ predicate: "lives in", object: `Town ${round}`, objectType: "PLACE", exclusive: true });
+    const { trips } = await costOf((round) => api.addFacts({ dataset: "ana", facts: [home(round)] }));
+    expect(trips).toBeLessThanOrEqual(21);
+  });
+
   it("are as many, and as large, for the middleware's calls on a chat of 1,000 messages as on one of 10", async () => {
     async function costAt(length) {
       const { api, threadId } = await inThread({}, length);

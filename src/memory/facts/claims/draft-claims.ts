@@ -1,11 +1,13 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { and, eq, isNull, sql } from "drizzle-orm";
 import { USER } from "@/contract/facts";
 import { addToGroup, groupBy } from "@/contract/group-by";
 import { oneLine } from "@/contract/text";
 import { newId } from "@/db/columns";
 import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
+import { preparedSelect } from "@/db/prepared";
 import { facts } from "@/db/schema/facts";
+import { subquery } from "@/db/subquery";
 import type { FactRow } from "../rows";
 import type { Statement } from "../statement";
 import { EntityBook } from "./entity-book";
@@ -126,21 +128,27 @@ type Stored = Pick<
   "id" | "slot" | "objectKey" | "scope" | "occasion" | "objectType" | "objectEntityId" | "mergedInto"
 >;
 
-async function storedLike(db: Queryable, datasetId: string, claims: Claim[]): Promise<Map<string, Stored[]>> {
-  const { id, slot, objectKey, scope, occasion, objectType, objectEntityId, mergedInto } = facts;
-  const objectKeys = new Set(claims.map((claim) => claim.objectKey));
-  const slots = new Set(claims.map((claim) => claim.slot));
-  const rows = await db
+const { id, slot, objectKey, scope, occasion, objectType, objectEntityId, mergedInto } = facts;
+
+const factsSpeltAlike = preparedSelect(
+  "facts_spelt_alike",
+  subquery
     .select({ id, slot, objectKey, scope, occasion, objectType, objectEntityId, mergedInto })
     .from(facts)
     .where(
       and(
-        eq(facts.datasetId, datasetId),
-        isAnyOf(objectKey, objectKeys),
-        isAnyOf(slot, slots),
+        eq(facts.datasetId, sql.placeholder("datasetId")),
+        isAnyOf(objectKey, sql.placeholder("objectKeys")),
+        isAnyOf(slot, sql.placeholder("slots")),
         isNull(facts.deletedAt),
       ),
     )
-    .orderBy(id);
+    .orderBy(id),
+);
+
+async function storedLike(db: Queryable, datasetId: string, claims: Claim[]): Promise<Map<string, Stored[]>> {
+  const objectKeys = [...new Set(claims.map((claim) => claim.objectKey))];
+  const slots = [...new Set(claims.map((claim) => claim.slot))];
+  const rows = await factsSpeltAlike(db, { datasetId, objectKeys, slots });
   return groupBy(rows, spellingOf);
 }

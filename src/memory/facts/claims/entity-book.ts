@@ -1,4 +1,4 @@
-import { and, eq, or } from "drizzle-orm";
+import { and, eq, or, sql } from "drizzle-orm";
 import { type EntityType, USER } from "@/contract/facts";
 import { addToGroup, groupBy } from "@/contract/group-by";
 import { limits } from "@/contract/limits";
@@ -6,13 +6,30 @@ import { oneLine } from "@/contract/text";
 import { newId } from "@/db/columns";
 import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
+import { preparedSelect } from "@/db/prepared";
 import { entities } from "@/db/schema/facts";
+import { subquery } from "@/db/subquery";
 import { normalName } from "../normal-name";
 import { type EntityRow, entityColumns } from "../rows";
 import type { Mention } from "../statement";
 import { numbersIn } from "./terms";
 
 type Known = Pick<EntityRow, "id" | "name" | "normalName" | "type" | "mergedInto">;
+
+const param = sql.placeholder;
+
+const namedEntities = preparedSelect(
+  "named_entities",
+  subquery
+    .select(entityColumns)
+    .from(entities)
+    .where(
+      and(
+        eq(entities.datasetId, param("datasetId")),
+        or(isAnyOf(entities.normalName, param("names")), isAnyOf(entities.id, param("ids"))),
+      ),
+    ),
+);
 
 /** Finds the entity that a mention names. Only an equal name and type, or a reference to a known one, makes two one. */
 export class EntityBook {
@@ -29,11 +46,7 @@ export class EntityBook {
   static async open(db: Queryable, datasetId: string, mentions: Mention[]): Promise<EntityBook> {
     const names = new Set(mentions.flatMap(({ name, aliases = [] }) => [name, ...aliases]).map(normalName));
     const ids = new Set(mentions.flatMap((mention) => mention.entityId ?? []));
-    const ofDataset = eq(entities.datasetId, datasetId);
-    const named = await db
-      .select(entityColumns)
-      .from(entities)
-      .where(and(ofDataset, or(isAnyOf(entities.normalName, names), isAnyOf(entities.id, ids))));
+    const named = await namedEntities(db, { datasetId, names: [...names], ids: [...ids] });
     const targetIds = named.flatMap((entity) => entity.mergedInto ?? []);
     if (targetIds.length === 0) return new EntityBook(named);
     const targets = await db.select(entityColumns).from(entities).where(isAnyOf(entities.id, targetIds));

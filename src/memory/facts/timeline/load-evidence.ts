@@ -1,8 +1,9 @@
 import { and, eq, gte, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
-import { instant } from "@/db/instant";
 import { isAnyOf } from "@/db/many";
+import { preparedSelect } from "@/db/prepared";
 import { facts, latestTime, spans, tellings, verdicts } from "@/db/schema/facts";
+import { subquery } from "@/db/subquery";
 import type { Change } from "@/memory/core/change-dataset";
 import type { Evidence, Telling, TimelineFact, Verdict } from "./types";
 
@@ -26,47 +27,23 @@ export function epochMs<Value extends number | null>(column: PgColumn): SQL<Valu
   return sql`round(date_part('epoch', ${column}) * 1000)`;
 }
 
-function namesTimeSince(since: Date): SQL {
-  return gte(latestTime(tellings), instant(since));
-}
+const param = sql.placeholder;
+const SINCE = sql`${param("since")}::text::timestamptz`;
+const NAMES_TIME_SINCE = gte(latestTime(tellings), SINCE);
 
-/** The first condition follows from the second, and is the one that an index serves. */
-export function isToldSince(since: Date): SQL | undefined {
-  return and(namesTimeSince(since), gte(tellings.saidAt, since));
-}
+/** For a prepared query that takes `since`. The first condition follows from the second, and is the one that an index serves. */
+export const IS_TOLD_SINCE = and(NAMES_TIME_SINCE, gte(tellings.saidAt, SINCE));
 
-/**
- * The evidence on these facts and on all that they can reach through one-value slots and verdicts. With `since`, a
- * long slot gives only the values that held or were told since then. With `recentTellings` too, only the tellings that
- * name such a time are read.
- */
-export async function loadEvidence(
-  change: Change,
-  factIds: Iterable<string>,
-  since?: Date,
-  { recentTellings = false } = {},
-): Promise<StoredEvidence> {
-  let partial = false;
-  const claims = new Map<string, StoredFact>();
-  const found = new Map<string, Verdict>();
-  let frontier = [...factIds];
-  while (frontier.length > 0) {
-    const reached = await withSlotMates(change, frontier, since);
-    partial ||= reached.partial;
-    const added = reached.claims.filter((claim) => !claims.has(claim.id));
-    for (const claim of added) claims.set(claim.id, claim);
-    const ids = added.map((claim) => claim.id);
-    const linked = await change.tx
-      .select()
-      .from(verdicts)
-      .where(or(isAnyOf(verdicts.factId, ids), isAnyOf(verdicts.otherFactId, ids)));
-    for (const verdict of linked) {
-      found.set(verdict.factId + verdict.otherFactId, { ...verdict, saidUntil: verdict.saidUntil?.getTime() ?? null });
-    }
-    frontier = linked.flatMap((verdict) => [verdict.factId, verdict.otherFactId]).filter((id) => !claims.has(id));
-  }
+const verdictsOn = preparedSelect(
+  "verdicts_on",
+  subquery
+    .select()
+    .from(verdicts)
+    .where(or(isAnyOf(verdicts.factId, param("ids")), isAnyOf(verdicts.otherFactId, param("ids")))),
+);
 
-  const told = await change.tx
+function tellingsWhere(condition?: SQL) {
+  return subquery
     .select({
       id: tellings.id,
       factId: tellings.factId,
@@ -89,42 +66,81 @@ export async function loadEvidence(
       confidence: tellings.confidence,
     })
     .from(tellings)
-    .where(
-      and(
-        isAnyOf(tellings.factId, claims.keys()),
-        isNull(tellings.withdrawnAt),
-        since && recentTellings ? namesTimeSince(since) : undefined,
-      ),
-    );
+    .where(and(isAnyOf(tellings.factId, param("ids")), isNull(tellings.withdrawnAt), condition));
+}
+
+const allTellings = preparedSelect("all_tellings", tellingsWhere());
+const tellingsSince = preparedSelect("tellings_since", tellingsWhere(NAMES_TIME_SINCE));
+
+/**
+ * The evidence on these facts and on all that they can reach through one-value slots and verdicts. With `since`, a
+ * long slot gives only the values that held or were told since then. With `recentTellings` too, only the tellings that
+ * name such a time are read.
+ */
+export async function loadEvidence(
+  change: Change,
+  factIds: Iterable<string>,
+  since?: Date,
+  { recentTellings = false } = {},
+): Promise<StoredEvidence> {
+  let partial = false;
+  const claims = new Map<string, StoredFact>();
+  const found = new Map<string, Verdict>();
+  let frontier = [...factIds];
+  while (frontier.length > 0) {
+    const reached = await withSlotMates(change, frontier, since);
+    partial ||= reached.partial;
+    const added = reached.claims.filter((claim) => !claims.has(claim.id));
+    for (const claim of added) claims.set(claim.id, claim);
+    const ids = added.map((claim) => claim.id);
+    const linked = await verdictsOn(change.tx, { ids });
+    for (const verdict of linked) {
+      found.set(verdict.factId + verdict.otherFactId, { ...verdict, saidUntil: verdict.saidUntil?.getTime() ?? null });
+    }
+    frontier = linked.flatMap((verdict) => [verdict.factId, verdict.otherFactId]).filter((id) => !claims.has(id));
+  }
+
+  const readTellings = since && recentTellings ? tellingsSince : allTellings;
+  const told = await readTellings(change.tx, { ids: [...claims.keys()], since: since?.toISOString() });
   return { claims: [...claims.values()], tellings: told, verdicts: [...found.values()], partial };
 }
+
+function claimsWhere(condition: SQL | undefined) {
+  const { id, slot, scope, exclusive, text, deletedAt } = facts;
+  return subquery.select({ id, slot, scope, exclusive, text, at: deletedAt }).from(facts).where(condition);
+}
+
+const IN_SLOTS = and(
+  eq(facts.datasetId, param("datasetId")),
+  isAnyOf(facts.slot, param("slots")),
+  isAnyOf(facts.scope, param("scopes")),
+);
+const REACHES_SINCE = and(isNull(spans.replacedAt), or(isNull(spans.validUntil), gte(spans.validUntil, SINCE)));
+/** Picks the facts that held or were told since then. A tombstone has no spans to judge by, so it is always picked. */
+const MATTERS_SINCE = or(
+  isNotNull(facts.deletedAt),
+  sql`exists (select from ${spans} where ${spans.factId} = ${facts.id} and ${REACHES_SINCE})`,
+  sql`exists (select from ${tellings} where ${tellings.factId} = ${facts.id} and ${IS_TOLD_SINCE})`,
+);
+
+const claimsById = preparedSelect("claims_by_id", claimsWhere(isAnyOf(facts.id, param("factIds"))));
+const claimsInSlots = preparedSelect("claims_in_slots", claimsWhere(IN_SLOTS).limit(param("limit")));
+const recentClaims = preparedSelect("recent_claims", claimsWhere(and(IN_SLOTS, MATTERS_SINCE)));
 
 async function withSlotMates(
   { tx, datasetId }: Change,
   factIds: string[],
   since?: Date,
 ): Promise<Pick<StoredEvidence, "claims" | "partial">> {
-  const claimsWhere = (condition: SQL | undefined) =>
-    tx
-      .select({
-        id: facts.id,
-        slot: facts.slot,
-        scope: facts.scope,
-        exclusive: facts.exclusive,
-        text: facts.text,
-        at: facts.deletedAt,
-      })
-      .from(facts)
-      .where(condition);
-  const named = await claimsWhere(isAnyOf(facts.id, factIds));
+  const named = await claimsById(tx, { factIds });
   const oneValue = named.filter((fact) => fact.exclusive);
-  const slots = new Set(oneValue.map((fact) => fact.slot));
-  const scopes = new Set(oneValue.map((fact) => fact.scope));
-  const inSlots = and(eq(facts.datasetId, datasetId), isAnyOf(facts.slot, slots), isAnyOf(facts.scope, scopes));
+  const slots = [...new Set(oneValue.map((fact) => fact.slot))];
+  const inSlots = { datasetId, slots, scopes: [...new Set(oneValue.map((fact) => fact.scope))] };
 
-  const most = since ? oneValue.length + slots.size * LONG_SLOT : 2 ** 31;
-  const some = slots.size === 0 ? [] : await claimsWhere(inSlots).limit(most + 1);
-  const recent = since && some.length > most ? await claimsWhere(and(inSlots, mattersSince(since))) : null;
+  const most = since ? oneValue.length + slots.length * LONG_SLOT : 2 ** 31;
+  const some = slots.length === 0 ? [] : await claimsInSlots(tx, { ...inSlots, limit: most + 1 });
+  const recent =
+    since && some.length > most ? await recentClaims(tx, { ...inSlots, since: since.toISOString() }) : null;
   const claims = [...named, ...(recent ?? some)].map(({ id, slot, scope, exclusive, text, at }) => ({
     id,
     text,
@@ -132,14 +148,4 @@ async function withSlotMates(
     deleted: at !== null,
   }));
   return { claims, partial: recent !== null };
-}
-
-/** Picks the facts that held or were told since then. A tombstone has no spans to judge by, so it is always picked. */
-function mattersSince(since: Date): SQL | undefined {
-  const reaches = and(isNull(spans.replacedAt), or(isNull(spans.validUntil), gte(spans.validUntil, since)));
-  return or(
-    isNotNull(facts.deletedAt),
-    sql`exists (select from ${spans} where ${spans.factId} = ${facts.id} and ${reaches})`,
-    sql`exists (select from ${tellings} where ${tellings.factId} = ${facts.id} and ${isToldSince(since)})`,
-  );
 }

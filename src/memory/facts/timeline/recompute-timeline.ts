@@ -2,12 +2,12 @@ import { and, eq, exists, gte, isNull, lt, ne, type SQL, sql } from "drizzle-orm
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { defaultSettings } from "@/contract/settings/settings";
 import { NO_VECTOR } from "@/db/columns";
-import { rowsOf } from "@/db/database";
 import { isAnyOf } from "@/db/many";
-import { opaque, preparedStatement } from "@/db/prepared";
+import { opaque, preparedSelect, preparedStatement } from "@/db/prepared";
 import { datasets } from "@/db/schema/datasets";
 import { facts, tellings } from "@/db/schema/facts";
 import { projects } from "@/db/schema/projects";
+import { subquery } from "@/db/subquery";
 import { type Change, changeDataset, unlessForgotten } from "@/memory/core/change-dataset";
 import type { Context, Services } from "@/memory/core/context";
 import { reachable } from "@/memory/core/find-dataset";
@@ -74,16 +74,21 @@ export function isBetweenThresholds(a: number | PgColumn, b: number): SQL | unde
   );
 }
 
+const timelineSettings = preparedSelect(
+  "timeline_settings",
+  subquery
+    .select({ computedWith: datasets.timelineConfidence, isStale: datasets.staleTimeline, settings: projects.settings })
+    .from(datasets)
+    .innerJoin(projects, eq(projects.id, datasets.projectId))
+    .where(eq(datasets.id, param("datasetId"))),
+);
+
 // Read under the lock: a request's settings may be older than the timeline, and a thread's are not the dataset's.
 async function thresholds({
   tx,
   datasetId,
 }: Change): Promise<{ computedWith: number; minConfidence: number; isStale: boolean }> {
-  const [row] = await tx
-    .select({ computedWith: datasets.timelineConfidence, isStale: datasets.staleTimeline, settings: projects.settings })
-    .from(datasets)
-    .innerJoin(projects, eq(projects.id, datasets.projectId))
-    .where(eq(datasets.id, datasetId));
+  const [row] = await timelineSettings(tx, { datasetId });
   const { retrievalMinConfidence } = { ...defaultSettings.semantic, ...row?.settings.semantic };
   const computedWith = row?.computedWith ?? retrievalMinConfidence;
   return { computedWith, minConfidence: retrievalMinConfidence, isStale: row?.isStale ?? false };
@@ -107,27 +112,30 @@ async function crossingThreshold({ tx, datasetId }: Change, before: number, afte
   return crossing.map((fact) => fact.id);
 }
 
+const markExclusive = preparedStatement<{ id: string }>(
+  "mark_exclusive",
+  sql`with slots as materialized (
+      select slot, scope, exists (
+        select from tellings join facts told on told.id = tellings.fact_id
+        where tellings.dataset_id = ${param("datasetId")} and tellings.exclusive_key = touched.predicate_key
+          and tellings.withdrawn_at is null and tellings.confidence >= ${param("minConfidence")}
+          and told.dataset_id = ${param("datasetId")} and told.slot = touched.slot and told.scope = touched.scope
+      ) as exclusive
+      from (select distinct slot, scope, predicate_key from facts where ${isAnyOf(facts.id, param("factIds"))}) touched)
+    update facts set exclusive = slots.exclusive, version = ${param("version")} from slots
+    where facts.dataset_id = ${param("datasetId")} and facts.slot = slots.slot and facts.scope = slots.scope
+      and facts.exclusive = not slots.exclusive
+    returning facts.id`,
+  { takesKeys: true },
+);
+
 /**
  * Updates `facts.exclusive`. A slot has one value at a time, within a scope, for as long as a firm telling there says
  * so. Returns the facts whose flag changed.
  */
 async function learnExclusivity(change: Change, factIds: Set<string>, minConfidence: number): Promise<string[]> {
   const { tx, datasetId, version } = change;
-  const changed = await rowsOf<{ id: string }>(
-    tx,
-    sql`with slots as materialized (
-        select slot, scope, exists (
-          select from tellings join facts told on told.id = tellings.fact_id
-          where tellings.dataset_id = ${datasetId} and tellings.exclusive_key = touched.predicate_key
-            and tellings.withdrawn_at is null and tellings.confidence >= ${minConfidence}
-            and told.dataset_id = ${datasetId} and told.slot = touched.slot and told.scope = touched.scope
-        ) as exclusive
-        from (select distinct slot, scope, predicate_key from facts where ${isAnyOf(facts.id, factIds)}) touched)
-      update facts set exclusive = slots.exclusive, version = ${version} from slots
-      where facts.dataset_id = ${datasetId} and facts.slot = slots.slot and facts.scope = slots.scope
-        and facts.exclusive = not slots.exclusive
-      returning facts.id`,
-  );
+  const changed = await markExclusive(tx, { datasetId, version, minConfidence, factIds: [...factIds] });
   return changed.map(({ id }) => id);
 }
 

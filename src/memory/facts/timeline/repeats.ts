@@ -1,6 +1,7 @@
-import { and, desc, eq, isNull, not, sql } from "drizzle-orm";
+import { and, desc, eq, isNull, not, type SQL, sql } from "drizzle-orm";
 import { addToGroup, groupBy } from "@/contract/group-by";
 import { isAnyOf } from "@/db/many";
+import { preparedSelect } from "@/db/prepared";
 import { facts, latestTime, tellings } from "@/db/schema/facts";
 import { subquery } from "@/db/subquery";
 import type { Change } from "@/memory/core/change-dataset";
@@ -72,27 +73,26 @@ function componentsOf({ claims, verdicts }: StoredEvidence): Map<string, string>
   return components;
 }
 
-/** Those of the facts that were told often, each with the latest time that its other tellings name. */
-function oftenTold({ tx }: Change, added: TellingRow[]): Promise<{ id: string; latest: Date | null }[]> {
-  const ofFact = and(eq(tellings.factId, sql`facts.id`), isNull(tellings.withdrawnAt));
-  const isAdded = isAnyOf(tellings.id, new Set(added.map(({ id }) => id)));
-  const newestFirst = (where: typeof ofFact) =>
-    subquery
-      .select({ time: latestTime(tellings) })
-      .from(tellings)
-      .where(where)
-      .orderBy(desc(latestTime(tellings)))
-      .limit(1);
-  return tx
-    .select({ id: facts.id, latest: sql`${newestFirst(and(ofFact, not(isAdded)))}`.mapWith(tellings.saidAt) })
-    .from(facts)
-    .where(
-      and(
-        isAnyOf(facts.id, new Set(added.map(({ factId }) => factId))),
-        sql`${newestFirst(ofFact).offset(OFTEN_TOLD)} is not null`,
-      ),
-    );
+function latestTimes(condition?: SQL) {
+  return subquery
+    .select({ time: latestTime(tellings) })
+    .from(tellings)
+    .where(and(eq(tellings.factId, sql`facts.id`), isNull(tellings.withdrawnAt), condition))
+    .orderBy(desc(latestTime(tellings)))
+    .limit(1);
 }
+
+/** Those of the facts that were told often, each with the latest time that its other tellings name. */
+const oftenTold = preparedSelect(
+  "often_told",
+  subquery
+    .select({
+      id: facts.id,
+      latest: sql`${latestTimes(not(isAnyOf(tellings.id, sql.placeholder("addedIds"))))}`.mapWith(tellings.saidAt),
+    })
+    .from(facts)
+    .where(and(isAnyOf(facts.id, sql.placeholder("factIds")), sql`${latestTimes().offset(OFTEN_TOLD)} is not null`)),
+);
 
 /** The facts whose spans these stored tellings leave as they are, each with its new sentence if it has one. */
 export async function findRepeats(
@@ -101,7 +101,8 @@ export async function findRepeats(
   minConfidence: number,
 ): Promise<Map<string, string | null>> {
   const repeated = new Map<string, string | null>();
-  const often = (await oftenTold(change, added)).filter(({ latest }) => latest !== null);
+  const keys = { addedIds: added.map(({ id }) => id), factIds: [...new Set(added.map(({ factId }) => factId))] };
+  const often = (await oftenTold(change.tx, keys)).filter(({ latest }) => latest !== null);
   if (often.length === 0) return repeated;
   const ids = new Set(often.map(({ id }) => id));
   const since = new Date(Math.min(...often.map(({ latest }) => Number(latest))));

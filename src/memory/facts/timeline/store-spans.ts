@@ -1,7 +1,9 @@
-import { and, isNull } from "drizzle-orm";
+import { and, isNull, sql } from "drizzle-orm";
 import { newId } from "@/db/columns";
 import { insertMany, isAnyOf } from "@/db/many";
+import { preparedSelect, preparedStatement } from "@/db/prepared";
 import { spans } from "@/db/schema/facts";
+import { subquery } from "@/db/subquery";
 import type { Change } from "@/memory/core/change-dataset";
 import type { SpanRow } from "../rows";
 import type { FactTimeline } from "./compute-timeline";
@@ -39,6 +41,13 @@ export function isStoredAs(claims: StoredFact[], timeline: Timeline, stored: Sto
   return stale.length === 0 && fresh.length === 0;
 }
 
+const replaceSpans = preparedStatement(
+  "replace_spans",
+  sql`update ${spans} set replaced_at = ${sql.placeholder("at")}::text::timestamptz
+    where ${isAnyOf(spans.id, sql.placeholder("ids"))}`,
+  { takesKeys: true },
+);
+
 /** Brings the stored spans of these claims into line with their timeline, and writes only where they differ. */
 export async function storeSpans(
   change: Change,
@@ -49,8 +58,7 @@ export async function storeSpans(
   const beliefs = beliefsOf(claims, timeline);
   const { stale, fresh } = differences(stored, beliefs);
   if (stale.length > 0) {
-    const ids = stale.map((span) => span.id);
-    await change.tx.update(spans).set({ replacedAt: change.at }).where(isAnyOf(spans.id, ids));
+    await replaceSpans(change.tx, { ids: stale.map((span) => span.id), at: change.at.toISOString() });
   }
   await insertMany(
     change.tx,
@@ -78,9 +86,9 @@ export async function storeSpans(
   };
 }
 
-export function loadSpans({ tx }: Change, claims: StoredFact[]): Promise<StoredSpan[]> {
-  const ids = claims.map((claim) => claim.id);
-  return tx
+const believedSpans = preparedSelect(
+  "believed_spans",
+  subquery
     .select({
       id: spans.id,
       factId: spans.factId,
@@ -96,7 +104,11 @@ export function loadSpans({ tx }: Change, claims: StoredFact[]): Promise<StoredS
       invalidAt: epochMs(spans.invalidAt),
     })
     .from(spans)
-    .where(and(isAnyOf(spans.factId, ids), isNull(spans.replacedAt)));
+    .where(and(isAnyOf(spans.factId, sql.placeholder("ids")), isNull(spans.replacedAt))),
+);
+
+export function loadSpans({ tx }: Change, claims: StoredFact[]): Promise<StoredSpan[]> {
+  return believedSpans(tx, { ids: claims.map((claim) => claim.id) });
 }
 
 /** A deleted fact keeps its place on the timeline, but has no span and is named by none. */
