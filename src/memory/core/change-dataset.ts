@@ -1,5 +1,6 @@
 import { eq, inArray, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
+import { LRUCache } from "lru-cache";
 import { isSodaError, SodaError } from "@/contract/errors";
 import { isAhead } from "@/contract/time";
 import { isTransaction, type Queryable, type Transaction } from "@/db/database";
@@ -144,9 +145,15 @@ export function changeInOneStatement<Row extends Locked>(
       ? db.transaction((tx) => audit.record(tx, datasetId, () => run(tx, lock)))
       : run(db, lock));
     if (rows[0] && isAhead(new Date(rows[0].atMs), now)) services.wake({ kind: "clock", datasetId });
+    if (rows[0] && !isTransaction(db)) writtenVersions(services).set(datasetId, rows[0].version);
     return rows;
   }
   return inDatasetQueue(services, datasetId, () => despiteDeadlock(attempt));
+}
+
+/** By dataset, the version at which this process last stored messages or vectors. Recall learns of those without asking. */
+export function writtenVersions({ caches }: Services): LRUCache<string, number> {
+  return caches.get("written versions", () => new LRUCache<string, number>({ max: 1000 }));
 }
 
 async function lockBoth(tx: Transaction, ids: string[]): Promise<{ id: string; name: string }[]> {

@@ -142,6 +142,14 @@ export async function refreshIndex(services: Services, dataset: DatasetState): P
   if (isLoaded(services, dataset.id)) await readIndex(services, dataset, () => {});
 }
 
+/** Starts the same without waiting for it. An error reaches only the requests that wait for the index meanwhile. */
+export function startRefresh(services: Services, dataset: DatasetState): void {
+  const entry = entryOf(services, dataset.id);
+  if (!entry?.isLoaded || entry.loading || entry.index.version >= dataset.version) return;
+  entry.loading = load(services, dataset, entry);
+  entry.loading.catch(() => {});
+}
+
 /**
  * Loads an index for later recalls. One loads at a time, and a dataset that misses its turn asks again at its next
  * recall. `prepare` is the last step, and the index stands still for it.

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Recall, RecallInput } from "@/contract/recall";
+import { writtenVersions } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { findDataset } from "@/memory/core/find-dataset";
-import { isLoaded, refreshIndex } from "@/memory/index/index-cache";
+import { isLoaded, refreshIndex, startRefresh } from "@/memory/index/index-cache";
 import { type Answered, answerRecall, type BegunRecall, beginRecall, finishRecall, logRecall, recall } from "./recall";
 
 // With a distant database, checking the API key takes as long as embedding and ranking. So a recall starts at once, on
@@ -24,10 +25,13 @@ export function startAhead(ctx: Context, input: RecallInput): HeadStart | undefi
   const needsMore = input.threadId || input.shared || input.where || input.include?.includes("synthesis");
   if (dataset?.name !== input.dataset || needsMore || (access.onlyDataset ?? dataset.name) !== dataset.name)
     return undefined;
+  const written = writtenVersions(ctx).get(dataset.id) ?? 0;
+  startRefresh(ctx, { ...dataset, version: written });
   const begun = beginRecall(ctx, { dataset, shared: [] }, input);
+  const isOutdated = written > dataset.version;
   const answered = begun
     .embedding(access.settings.semantic.embedDeadlineMs)
-    .then(() => (start.isChecked || !isLoaded(ctx, dataset.id) ? null : answerRecall(ctx, begun, access)))
+    .then(() => (start.isChecked || isOutdated || !isLoaded(ctx, dataset.id) ? null : answerRecall(ctx, begun, access)))
     // Errors are dropped here: `recallFrom` then runs the recall normally, and throws if the error recurs.
     .catch(() => null);
   const start: HeadStart = { ctx, begun, answered, isChecked: false };

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { eq } from "drizzle-orm";
 import { datasets } from "@/db/schema/datasets";
+import { writtenVersions } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { datasetState } from "@/memory/core/find-dataset";
 import { keywordsOf } from "@/memory/core/text/keywords";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
 import { keepsUp } from "@/memory/index/embeddings/embed-backlog";
-import { storedVersions } from "@/memory/index/embeddings/store-vectors";
 import { isLoaded, keepIndex, loadInBackground, readIndex, spaceOf } from "@/memory/index/index-cache";
 import { readSample } from "@/memory/index/sample/read-sample";
 import type { DatasetState } from "@/projects/access";
@@ -95,7 +95,7 @@ async function nextVersion(
 ): Promise<{ state: DatasetState; isLastLook: boolean }> {
   if (ctx.isEmbedding?.()) ctx.wake({ kind: "embeddings", dueNow: true });
   for (let polls = 1; ; polls++) {
-    const version = storedVersions(ctx).get(seen.id) ?? 0;
+    const version = writtenVersions(ctx).get(seen.id) ?? 0;
     if (version > seen.version) return { state: { ...seen, version }, isLastLook: performance.now() >= until };
     const isLastLook = !ctx.isEmbedding?.() || performance.now() >= until;
     // Another instance may have stored them.

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, getTableName, sql } from "drizzle-orm";
-import { LRUCache } from "lru-cache";
 import { preparedStatement } from "@/db/prepared";
 import { changeInOneStatement, LOCK_DATASET, LOCKED_COLUMNS, type Locked } from "@/memory/core/change-dataset";
 import type { Services } from "@/memory/core/context";
@@ -35,11 +34,6 @@ function statementFor(source: Source): Statement {
 
 const statements = new Map(sources.map((source) => [source, statementFor(source)]));
 
-/** By dataset, the version at which this process last stored vectors. A recall that waits for some looks here. */
-export function storedVersions({ caches }: Services): LRUCache<string, number> {
-  return caches.get("versions with new vectors", () => new LRUCache<string, number>({ max: 1000 }));
-}
-
 /**
  * Stores each row's vector, unless the row has gone or its text has changed since it was read. A refused text gets the
  * model's name and no vector, which takes it out of the backlog until the model or the text changes.
@@ -56,7 +50,6 @@ export async function storeVectors(
   for (let from = 0; from < made.length; from += size) {
     if (from > 0) await sleep(EMBEDDED_WRITE.pauseMs);
     const part = JSON.stringify(made.slice(from, from + size));
-    const [locked] = await changeInOneStatement(services, datasetId, (db, lock) => store(db, { ...lock, model, part }));
-    if (locked) storedVersions(services).set(datasetId, locked.version);
+    await changeInOneStatement(services, datasetId, (db, lock) => store(db, { ...lock, model, part }));
   }
 }
