@@ -13,6 +13,8 @@ export interface Sample {
   /** 0 where no answer came. */
   status: number;
   ms: number;
+  /** Its recall went without the query's vector, which is quicker and worse. */
+  byKeywords: boolean;
 }
 
 /** Gives each user some earlier messages. */
@@ -41,7 +43,8 @@ export async function runClients(soda: Soda, idle: User[], material: Material, s
         const began = performance.now();
         const sending = send(soda.url + request.path, { ...request, bearer: soda.apiKey });
         const { status, reply } = await sending.catch(() => ({ status: 0, reply: "" }));
-        samples.push({ operation, status, ms: performance.now() - began });
+        const ms = performance.now() - began;
+        samples.push({ operation, status, ms, byKeywords: /"embedder_(late|failed)"/.test(reply) });
         if (status === 200 && "onReply" in request) request.onReply?.(reply);
       }
       idle.push(user);

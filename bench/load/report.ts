@@ -24,8 +24,13 @@ export function printLoad({ name, seconds, samples, peaksMb, limitMb }: Measured
   const rows = [...groups, ["All", samples] as const].map(([label, some]) => {
     const times = some.map(({ ms }) => ms);
     const spread = [50, 99].map((percent) => formatMs(percentile(times, percent)));
-    return [label, String(some.length), (some.length / seconds).toFixed(1), ...spread, String(failures(some))];
+    const counts = [failures(some), some.filter(({ byKeywords }) => byKeywords).length].map(String);
+    return [label, String(some.length), (some.length / seconds).toFixed(1), ...spread, ...counts];
   });
-  printTable(`Load on ${name}`, ["Operation", "Requests", "A second", "p50 ms", "p99 ms", "Not 2xx"], rows);
+  printTable(
+    `Load on ${name}`,
+    ["Operation", "Requests", "A second", "p50 ms", "p99 ms", "Not 2xx", "By keywords alone"],
+    rows,
+  );
   console.log(`\nPeak MB in each tenth, of ${limitMb} allowed: ${peaksMb.map(Math.round).join(", ")}`);
 }
