@@ -1,7 +1,8 @@
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import type { EpisodeStep } from "@/contract/episodes";
 import { isSodaError } from "@/contract/errors";
 import { describeError } from "@/db/describe-error";
+import { preparedOnce } from "@/db/prepared";
 import { datasets } from "@/db/schema/datasets";
 import { episodes } from "@/db/schema/episodes";
 import { changeDataset } from "@/memory/core/change-dataset";
@@ -64,12 +65,17 @@ function outcomeOf(services: Services, progress: Progress | undefined): Outcome 
   return { kind: "retry", ms, reason: progress.error };
 }
 
-async function progressOf({ db }: Services, episodeId: string): Promise<Progress | undefined> {
+const progressQuery = preparedOnce((db) => {
   const { datasetId, status, step, dueAt, attempt, error } = episodes;
-  const [progress] = await db
+  return db
     .select({ projectId: datasets.projectId, datasetId, status, step, dueAt, attempt, error })
     .from(episodes)
     .innerJoin(datasets, eq(datasets.id, datasetId))
-    .where(eq(episodes.id, episodeId));
+    .where(eq(episodes.id, sql.placeholder("episodeId")))
+    .prepare("episode_progress");
+});
+
+async function progressOf({ db }: Services, episodeId: string): Promise<Progress | undefined> {
+  const [progress] = await progressQuery(db).execute({ episodeId });
   return progress;
 }

@@ -226,6 +226,8 @@ function findCards(text: string): Secret[] {
 export function findSecrets(text: string, foundOtherwise: Secret[] = []): Secret[] {
   const found = findPrivateKeys(text).concat(findCards(text), findSecretWords(text));
   for (const { pattern, unless } of PATTERNS) {
+    // `matchAll` copies its pattern, which costs more than searching a short text.
+    if (text.search(pattern) < 0) continue;
     for (const { 0: whole, 1: value = whole, index } of text.matchAll(pattern)) {
       const end = index + whole.length;
       if (!unless?.test(value)) found.push({ kind: "secret", start: end - value.length, end });
