@@ -1,4 +1,4 @@
-import { Agent, MemorySession, RunState, run, setTracingDisabled, tool, Usage } from "@openai/agents";
+import { Agent, handoff, MemorySession, RunState, run, setTracingDisabled, tool, Usage } from "@openai/agents";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { MemorySoda } from "@/client";
@@ -99,6 +99,16 @@ test.each(["with the filter", "streamed"])("keeps a long run in its budget, and 
   expect(await session.getItems(1000)).toHaveLength(1 + 61 * 2 + 1 + 2);
 });
 
+test.each(["with the filter", "streamed"])("keeps later runs in the budget too, with reasoning: %s", async (way) => {
+  const session = (await connect()).open({ maxContextWindow: 4000 });
+  const thought = (step) => ({ id: `rs_${step}`, type: "reasoning", content: [{ type: "input_text", text: "Hm." }] });
+  const script = (step) => [thought(step), step % 8 === 7 ? say("OK") : call("weather", {}, `call_${step}`)];
+  const { agent, prompts } = scriptedAgent(script, [weather({ execute: () => "Rain, then sun. ".repeat(120) })]);
+  for (const question of ["Today?", "Tomorrow?", "And then?"]) await WAYS[way](agent, question, session);
+  expect(Math.max(...prompts.map(realTokens))).toBeLessThanOrEqual(3600);
+  expect(await session.getItems(1000)).toHaveLength(3 * (1 + 7 * 3 + 2));
+});
+
 test.each(["the same", "another"])("resumes after an approval in %s process, storing each item once", async (which) => {
   const { client, open } = await connect();
   await client.addFacts("ada", [{ predicate: "keeps", object: "bees", pinned: true }]);
@@ -121,6 +131,24 @@ test("follows a handoff to another agent", async () => {
   await run(front.agent.clone({ name: "Front", handoffs: [expert.agent] }), "It leaks.", using(open()));
   expect(expert.prompts[0]).toHaveLength(3);
   expect(await open().getItems(100)).toHaveLength(4);
+});
+
+test("what a handoff's filter or the session's callback leaves out does not reach the model", async () => {
+  const { open } = await connect();
+  const session = open();
+  const expert = scriptedAgent(() => say("It is the pump."));
+  const withoutRain = (items) => items.filter((item) => !JSON.stringify(item).includes("call_1"));
+  const inputFilter = (data) => ({ ...data, preHandoffItems: withoutRain(data.preHandoffItems) });
+  const script = (step) => call(step === 0 ? "weather" : "transfer_to_Helper", {}, `call_${step + 1}`);
+  const front = scriptedAgent(script, [weather()]).agent;
+  const handoffs = [handoff(expert.agent, { inputFilter })];
+  await run(front.clone({ name: "Front", handoffs }), "It leaks.", using(session));
+  expect(JSON.stringify(expert.prompts[0])).not.toContain("Rain");
+  expect(expert.prompts[0]).toHaveLength(3);
+
+  await run(expert.agent, "Hello.", { ...using(session), sessionInputCallback: (_history, added) => added });
+  expect(expert.prompts[1]).toMatchObject([{ content: "Hello." }]);
+  expect(await session.getItems(100)).toHaveLength(8);
 });
 
 test("clearing empties the conversation and keeps the memory, and popping takes both back", async () => {

@@ -91,6 +91,11 @@ function firstNew(input: string[], known: string[]): number {
   return from;
 }
 
+/** Whether the input has all of these keys, in their order. */
+function holdsAll(input: string[], keys: string[]): boolean {
+  return input.reduce((found, key) => (key === keys[found] ? found + 1 : found), 0) === keys.length;
+}
+
 /** For items that Soda has not been sent, and so cannot count. */
 function estimatedTokens(items: Item[]): number {
   const split = items.map((item) => splitAttachments(JSON.parse(toJson(item))));
@@ -102,7 +107,9 @@ function withoutUnanswered(items: Item[]): Item[] {
   const answered = new Set(items.filter((item) => roleOf(item) === "tool").map(({ callId }) => callId));
   const kept = items.filter(({ callId }) => callId === undefined || answered.has(callId));
   // OpenAI also refuses reasoning that leads to nothing.
-  return kept.filter((item, index) => item.type !== "reasoning" || !isHuman(kept[index + 1] ?? {}));
+  return kept.filter(
+    (item, index) => item.type !== "reasoning" || roleOf(kept[index + 1] ?? { role: "user" }) === "assistant",
+  );
 }
 
 /**
@@ -117,6 +124,8 @@ export function agentSession(options: AgentSessionOptions): AgentSession {
   const memory = agentMemory({ ...rest, client, memoryKey: threadKey });
   /** The keys of the thread's items as the run has them, or null until they are read. */
   let known: string[] | null = null;
+  /** Whether those came from `getItems`, and so are all in the run unless the app has left some out. */
+  let isKnownFromRun = false;
   /** What the filter has stored in this run, and the SDK has yet to add. */
   let storedEarly: string[] = [];
   /** Checkpoints and previews. The SDK takes what a filter adds for the run's own input. */
@@ -149,6 +158,22 @@ export function agentSession(options: AgentSessionOptions): AgentSession {
     return context ? { text: memoryText(context), tokens: tokenCount + WRAPPING_TOKENS } : { text: "", tokens: 0 };
   }
 
+  /** The thread's prompt, and after it the last items of the run, which are `held` back from the thread. */
+  async function withinBudget(run: Item[], held: Item[], blockTokens: number): Promise<Item[]> {
+    const { messages } = await memory.prepare({ reservedTokens: blockTokens + estimatedTokens(held) });
+    // The SDK knows its own items by their identity, so those that Soda left as they were go back themselves.
+    const originals = groupBy(run.slice(0, run.length - held.length), (item) => fieldsOf(toMessage(item)));
+    const history = messages
+      .toReversed()
+      .map((message) => {
+        const original = originals.get(fieldsOf(message))?.pop();
+        if (!original) standIns.add(keyOf(message));
+        return original ?? toItem(message);
+      })
+      .reverse();
+    return held.length > 0 ? withoutUnanswered([...history, ...held]) : history;
+  }
+
   function isStored(item: Item): boolean {
     const key = keyOf(item);
     const at = storedEarly.indexOf(key);
@@ -162,8 +187,7 @@ export function agentSession(options: AgentSessionOptions): AgentSession {
     async getItems(limit) {
       if (limit !== undefined) return (await newest(limit)).map(storedItem);
       const items = (await memory.prepare()).messages.map(toItem);
-      known = items.map(keyOf);
-      isStarting = true;
+      [known, isKnownFromRun, isStarting] = [withoutUnanswered(items).map(keyOf), true, true];
       return items;
     },
 
@@ -185,8 +209,11 @@ export function agentSession(options: AgentSessionOptions): AgentSession {
 
     async callModelInputFilter({ modelData }) {
       // A run that resumes after a tool's approval does not read the session.
-      known ??= (await newest(MESSAGES_PER_PAGE)).map(storedItem).map(keyOf);
-      const added = modelData.input.slice(firstNew(modelData.input.map(keyOf), known));
+      if (!known) [known, isKnownFromRun] = [(await newest(MESSAGES_PER_PAGE)).map(storedItem).map(keyOf), false];
+      const keys = modelData.input.map(keyOf);
+      // What a handoff's filter or a `sessionInputCallback` left out must not come back from the thread, even in a summary.
+      const isFiltered = isKnownFromRun && !holdsAll(keys, known);
+      const added = modelData.input.slice(firstNew(keys, known));
       const heldFrom = isStarting && added.some(isHuman) ? 0 : added.findLastIndex((item) => !isHuman(item)) + 1;
       const [passed, held] = [added.slice(0, heldFrom), added.slice(heldFrom)];
       const question = held.findLast(isHuman);
@@ -200,19 +227,7 @@ export function agentSession(options: AgentSessionOptions): AgentSession {
 
       // Every step gets the same block, so that each prompt extends the one before.
       block ??= await recallBlock(question && spokenText(question));
-      const { messages } = await memory.prepare({ reservedTokens: block.tokens + estimatedTokens(held) });
-      // The SDK knows its own items by their identity, so those that Soda left as they were go back themselves.
-      const earlier = modelData.input.slice(0, modelData.input.length - held.length);
-      const originals = groupBy(earlier, (item) => fieldsOf(toMessage(item)));
-      const history = messages
-        .toReversed()
-        .map((message) => {
-          const original = originals.get(fieldsOf(message))?.pop();
-          if (!original) standIns.add(keyOf(message));
-          return original ?? toItem(message);
-        })
-        .reverse();
-      const input = question ? withoutUnanswered([...history, ...held]) : history;
+      const input = isFiltered ? [...modelData.input] : await withinBudget(modelData.input, held, block.tokens);
       if (block.text) input.splice(Math.max(0, input.findLastIndex(isHuman)), 0, { role: "user", content: block.text });
       return { ...modelData, input };
     },
