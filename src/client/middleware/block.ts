@@ -37,9 +37,9 @@ function withCacheMarkOnPart(message: UserMessage, provider: string): UserMessag
 }
 
 /** The hash of the block that this memory has put in a prompt, or of nothing. */
-function blockHash(prompt: Prompt, memory: string): string {
+function blockHash(prompt: Prompt, memoryId: string): string {
   const parts = prompt.findLast((message) => message.role === "user")?.content ?? [];
-  const block = parts.find((part) => part.providerOptions?.[MARK]?.block === hash(memory));
+  const block = parts.find((part) => part.providerOptions?.[MARK]?.block === hash(memoryId));
   return hash(block?.type === "text" ? block.text : "");
 }
 
@@ -52,14 +52,14 @@ function blockHash(prompt: Prompt, memory: string): string {
  *
  * Each piece of thinking carries its block's hash, so this holds when a tool loop goes on in another process.
  */
-function withoutStaleThinking(prompt: Prompt, memory: string): Prompt {
+function withoutStaleThinking(prompt: Prompt, memoryId: string): Prompt {
   const asked = prompt.findLastIndex((message) => message.role === "user");
-  const current = blockHash(prompt, memory);
+  const current = blockHash(prompt, memoryId);
   const lastStale = prompt.findLastIndex(
     (message, index) =>
       message.role === "assistant" &&
       message.content.filter(isSignedThinking).some((part) => {
-        const tag = part.providerOptions?.[MARK]?.[hash(memory)];
+        const tag = part.providerOptions?.[MARK]?.[hash(memoryId)];
         return index > asked ? (tag ?? current) !== current : tag !== hash("");
       }),
   );
@@ -67,16 +67,20 @@ function withoutStaleThinking(prompt: Prompt, memory: string): Prompt {
 }
 
 /**
- * The block trails the last user message, so all that comes before it stays as the provider has cached it. `memory`
+ * The block trails the last user message, so all that comes before it stays as the provider has cached it. `memoryId`
  * names the middleware, since a model may have two.
  */
-export function withBlock(prompt: Prompt, block: string, memory: string): Prompt {
+export function withBlock(prompt: Prompt, block: string, memoryId: string): Prompt {
   const last = prompt.findLast((message) => message.role === "user");
-  if (!last || block === "") return withoutStaleThinking(prompt, memory);
-  const part = { type: "text" as const, text: memoryText(block), providerOptions: { [MARK]: { block: hash(memory) } } };
+  if (!last || block === "") return withoutStaleThinking(prompt, memoryId);
+  const part = {
+    type: "text" as const,
+    text: memoryText(block),
+    providerOptions: { [MARK]: { block: hash(memoryId) } },
+  };
   const user = CACHING.reduce(withCacheMarkOnPart, last);
   const withPart = prompt.with(prompt.lastIndexOf(last), { ...user, content: [...user.content, part] });
-  return withoutStaleThinking(withPart, memory);
+  return withoutStaleThinking(withPart, memoryId);
 }
 
 /** Where a model has two memories, the inner one sees the outer one's block, which the user never said. */
@@ -88,9 +92,9 @@ export function withoutBlock(message: PromptMessage): PromptMessage {
 /** Gives a function that notes on a reply's signed thinking which block `prompt` held. */
 export function thinkingTagger(
   prompt: Prompt,
-  memory: string,
+  memoryId: string,
 ): <Part extends Generated["content"][number] | StreamPart>(part: Part) => Part {
-  const tag = { [hash(memory)]: blockHash(prompt, memory) };
+  const tag = { [hash(memoryId)]: blockHash(prompt, memoryId) };
   return (part) => {
     const metadata = part.type.startsWith("reasoning") && "providerMetadata" in part ? part.providerMetadata : null;
     if (!metadata || !isSignedThinking({ type: "reasoning", providerOptions: metadata })) return part;

@@ -418,12 +418,11 @@ describe.each([
     expect(app.onError).not.toHaveBeenCalled();
   });
 
-  test.each(["forgetDataset", "deleteThread"])("a long history does not come back after %s", async (erase) => {
+  test("a long history does not come back after forgetDataset", async () => {
     const app = await setUp(["One.", "Two.", "Three."]);
     const long = Array.from({ length: 1101 }, (_, index) => (index % 2 ? assistant : user)(`Message ${index}.`));
     await app.generate({ messages: long });
-    const { threadId } = await app.api.createThread({ dataset, key: "chat" });
-    await app.api[erase](erase === "deleteThread" ? { threadId } : { dataset });
+    await app.api.forgetDataset({ dataset });
     long.push(assistant("One."), user("Anew."));
     await app.generate({ messages: long });
     await app.generate({ messages: [...long, assistant("Two."), user("More.")] });

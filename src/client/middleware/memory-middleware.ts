@@ -50,7 +50,7 @@ export interface MemoryMiddlewareOptions {
   timeoutMs?: number;
   /** Keeps a serverless function alive, such as Next.js's `after`. With it, a reply does not wait to be stored. */
   waitUntil?(work: Promise<unknown>): void;
-  /** Hears of each failure, none of which reaches the model call. By default, a warning on the console. */
+  /** Is called with each failure. The model call goes on all the same. By default, a warning on the console. */
   onError?(error: unknown): void;
   /** By default `new MemorySoda()`. */
   client?: MemorySoda;
@@ -109,7 +109,7 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
   if (!dataset || (write && !threadKey && !options.threadId)) {
     throw new MemorySodaError("Give memoryMiddleware a `dataset` (the user's id) and a `threadKey` (the chat's id).");
   }
-  const memory = JSON.stringify([dataset, scope]);
+  const memoryId = JSON.stringify([dataset, scope]);
   const include = options.includeEpisodes ? ["episodes" as const] : undefined;
   const chosen = typeof options.recall === "object" ? options.recall : {};
   const recallOptions =
@@ -222,7 +222,7 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
     async transformParams({ params }) {
       const isLeftAlone = params.providerOptions?.soda?.memory === false;
       const turn = isLeftAlone ? undefined : await turnFor(conversationIn(params.prompt));
-      const prompt = [...withBlock(params.prompt, turn?.block ?? "", memory)];
+      const prompt = [...withBlock(params.prompt, turn?.block ?? "", memoryId)];
       if (turn) turns.set(prompt, turn);
       return { ...params, prompt };
     },
@@ -230,13 +230,13 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
     async wrapGenerate({ doGenerate, params, model }) {
       const result = await doGenerate();
       await store(params.prompt, result, model.modelId);
-      return { ...result, content: result.content.map(thinkingTagger(params.prompt, memory)) };
+      return { ...result, content: result.content.map(thinkingTagger(params.prompt, memoryId)) };
     },
 
     async wrapStream({ doStream, params, model }) {
       const result = await doStream();
       const watching = watchReply((reply) => store(params.prompt, reply, model.modelId));
-      const tag = thinkingTagger(params.prompt, memory);
+      const tag = thinkingTagger(params.prompt, memoryId);
       const tagging = new TransformStream<StreamPart, StreamPart>({ transform: (part, out) => out.enqueue(tag(part)) });
       return { ...result, stream: result.stream.pipeThrough(watching).pipeThrough(tagging) };
     },
