@@ -99,6 +99,7 @@ export const facts = pgTable(
     index().on(table.datasetId, table.subjectKey, table.id),
     index().on(table.datasetId, table.predicateKey, table.exclusive),
     index().on(table.datasetId, table.version),
+    index("facts_deleted").on(table.datasetId).where(sql`${table.deletedAt} is not null`),
     index("facts_to_consolidate").on(table.datasetId, table.id).where(sql`not ${table.consolidated}`),
     index().on(table.subjectEntityId).where(sql`${table.subjectEntityId} is not null`),
     index().on(table.objectEntityId).where(sql`${table.objectEntityId} is not null`),

@@ -42,11 +42,11 @@ export async function searchMessages(
     .filter(({ after, last }) => after < last);
 
   const mentions = await stillStored(db, before?.mentions ?? []);
-  for (const ids of inReads(await sizesIn(db, unread))) {
+  for (const { ids } of await planReads(db, unread)) {
     const rows = await db
       .select({ id: messages.id, body: messages.body })
       .from(messages)
-      .where(isAnyOf(messages.id, ids));
+      .where(sql`${messages.id} = any(${ids}::text::uuid[])`);
     for (const [index, { id, body }] of rows.entries()) {
       if (index % MESSAGES_PER_TURN === 0) await setImmediate();
       for (const sentence of find(spokenText(body))) mentions.push({ messageId: id, ...sentence });
@@ -62,30 +62,24 @@ export async function stillStored(db: Queryable, mentions: MessageStretch[]): Pr
   return mentions.filter(({ messageId }) => storedIds.has(messageId));
 }
 
-function sizesIn(
+/** The ids of the messages to search, as Postgres writes an array, in groups of about `BYTES_PER_READ`. */
+function planReads(
   db: Queryable,
   stretches: { id: string; after: number; last: number }[],
-): Promise<{ id: string; bytes: number }[]> {
-  return db
-    .select({ id: messages.id, bytes: sql<number>`octet_length(${messages.body})` })
+): Promise<{ ids: string }[]> {
+  const bytes = sql`octet_length(${messages.body})`;
+  const bytesBefore = sql`sum(${bytes}) over (rows unbounded preceding) - ${bytes}`;
+  const numbered = db
+    .select({ id: messages.id, read: sql`(${bytesBefore}) / ${BYTES_PER_READ}::int`.as("read") })
     .from(messages)
     .innerJoin(
       sql`json_to_recordset(${JSON.stringify(stretches)}::text::json) as unread(id uuid, after int, last int)`,
       sql`${messages.threadId} = unread.id and ${messages.sequence} between unread.after + 1 and unread.last`,
     )
-    .where(and(ne(messages.memory, "none"), inArray(messages.role, ["user", "assistant"])));
-}
-
-function* inReads(sizes: { id: string; bytes: number }[]): Generator<string[]> {
-  let ids: string[] = [];
-  let total = 0;
-  for (const { id, bytes } of sizes) {
-    ids.push(id);
-    total += bytes;
-    if (total < BYTES_PER_READ) continue;
-    yield ids;
-    ids = [];
-    total = 0;
-  }
-  if (ids.length > 0) yield ids;
+    .where(and(ne(messages.memory, "none"), inArray(messages.role, ["user", "assistant"])))
+    .as("numbered");
+  return db
+    .select({ ids: sql<string>`array_agg(${numbered.id})::text` })
+    .from(numbered)
+    .groupBy(sql`read`);
 }

@@ -1,0 +1,1 @@
+CREATE INDEX "facts_deleted" ON "facts" USING btree ("dataset_id") WHERE "facts"."deleted_at" is not null;
