@@ -8,6 +8,7 @@ import { timed } from "../latency/timing";
 import { newPage } from "./invent";
 import { DATASET, type Site, UNIT, untilIdle } from "./site";
 
+const IMPORTED = "imported";
 const IMPORTED_MESSAGES = 100;
 
 export interface Command {
@@ -25,9 +26,9 @@ export interface Command {
 export const COMMANDS: Command[] = [
   { line: `recall --dataset ${DATASET} what is new`, label: "recall", needs: "server" },
   { line: `export --dataset ${DATASET} archive.jsonl`, label: "export", needs: "server" },
-  { line: "import --dataset copy archive.jsonl", label: "import, an archive", needs: "server" },
-  { line: "import --dataset pages pages", label: "import, documents", needs: "server" },
-  { line: "import --dataset chat chat.jsonl", label: "import, chat history", needs: "server" },
+  { line: `import --dataset ${IMPORTED} archive.jsonl`, label: "import, an archive", needs: "server" },
+  { line: `import --dataset ${IMPORTED} pages`, label: "import, documents", needs: "server" },
+  { line: `import --dataset ${IMPORTED} chat.jsonl`, label: "import, chat history", needs: "server" },
   { line: "migrate", needs: "database" },
   // It rightly finds fault with the scripted embedder.
   { line: "doctor", needs: "database", exitCode: 1 },
@@ -71,6 +72,8 @@ export async function timeCommands(site: Site, commands: Command[], seed: number
     // The first may have to build.
     if (command.line === "build") await time(command);
     times.set(command, await time(command));
+    // This spares the next command a wait for its embeddings and episodes.
+    if (command.line.startsWith("import")) await site.trpc("forgetDataset", { dataset: IMPORTED });
   }
   await rm(folder, { recursive: true });
   return times;

@@ -110,16 +110,17 @@ printResults(
   results.filter(([{ isMain }]) => isMain),
 );
 printResults("Past a bound", databases, past);
-printTable(
-  "Commands, each run once. One that reads no data has one time",
-  ["Command", ...databases.map((name) => `${name} ms`)],
-  commands.map((command) => [
-    `\`${labelOf(command)}\``,
-    ...commandTimes.map((sizes) =>
-      sizes
-        .flatMap((times) => times.get(command) ?? [])
-        .map(formatMs)
-        .join(" → "),
-    ),
-  ]),
-);
+if (commands.length > 0)
+  printTable(
+    "Commands, each run once. One that reads no data has one time",
+    ["Command", ...databases.map((name) => `${name} ms`)],
+    commands.map((command) => [
+      `\`${labelOf(command)}\``,
+      ...commandTimes.map((sizes) =>
+        sizes
+          .flatMap((times) => times.get(command) ?? [])
+          .map(formatMs)
+          .join(" → "),
+      ),
+    ]),
+  );

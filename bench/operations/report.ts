@@ -15,7 +15,7 @@ const timeOf = ({ trpc, rest }: Times): number => Number(trpc ?? rest);
 /** The growth, and then REST's and MCP's time over tRPC's, at the size where it is higher. NaN if there is none. */
 function ratiosOf({ growth }: Operation, { small, large }: Measured): { value: number; isPast: boolean }[] {
   const overTrpc = (way: "rest" | "mcp"): number =>
-    Math.max(...[small, large].map((times) => Number(times[way]) / Number(times.trpc)));
+    Math.max(Number(small[way]) / Number(small.trpc), Number(large[way]) / Number(large.trpc) || 0);
   return [timeOf(large) / timeOf(small), overTrpc("rest"), overTrpc("mcp")].map((value, at) => ({
     value,
     isPast: value > (at === 0 ? MOST_GROWTH[growth] : MOST_OVER_TRPC),

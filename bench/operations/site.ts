@@ -19,6 +19,8 @@ export const UNIT = {
   deliveries: 5,
 };
 
+const WARM_UP_CALLS = 400;
+
 export type Env = Record<string, string | undefined>;
 
 /** A server with a database of its own, so that a large one cannot slow a small one. */
@@ -70,6 +72,10 @@ async function fill(site: Site): Promise<void> {
   for (const facts of batches(newFacts(UNIT.facts * scale), 1000)) await trpc("addFacts", { dataset, facts });
   await untilIdle(site);
   for (const query of several(UNIT.recalls * scale, newQuery)) await trpc("recall", { dataset, query });
+  // Loading has warmed up tRPC alone.
+  const note = { dataset, key: (await trpc("putNote", { dataset, text: newPage() })).key };
+  for (let call = 0; call < WARM_UP_CALLS; call++)
+    await Promise.all([trpc("getNote", note), site.rest("getNote", note), site.mcp("read_note", note)]);
 }
 
 export async function addedWebhook(trpc: Call, url: string): Promise<Site["webhook"]> {

@@ -10,23 +10,26 @@ export type Times = Partial<Record<Way, number>>;
 export type Measured = { small: Times; large: Times };
 export type Sites = Record<keyof Measured, Site>;
 
-/** An operation gets as many rounds as fit in the time, up to the most. */
-export const BRIEFLY = { rounds: 7, ms: 200 };
-export const AT_LENGTH = { rounds: 30, ms: 1000 };
-/** These copy or read the whole dataset, which takes long enough to need no warming up. Some take turns in step. */
-const ONE_ROUND = ["exportDataset", "archiveDataset", "restoreArchive", "mergeDataset", "forgetDataset"];
+/** An operation gets as many rounds as fit in the time, within these bounds. */
+export const BRIEFLY = { fewest: 1, most: 7, ms: 200 };
+export const AT_LENGTH = { fewest: 3, most: 30, ms: 1000 };
+/** Each of these uses up the copy of the dataset that the one before it made. A large copy goes through tRPC alone. */
+const ON_A_COPY = ["restoreArchive", "mergeDataset", "forgetDataset"];
+/** These take long enough to need no warming up. */
+const ONE_ROUND = ["exportDataset", "archiveDataset", ...ON_A_COPY];
 
 export const runsOnce = ({ procedure }: Operation): boolean => ONE_ROUND.includes(procedure);
 
-function waysOf({ procedure, tool }: Operation): Way[] {
+function waysOf({ procedure, tool }: Operation, size: keyof Sites): Way[] {
+  if (size === "large" && ON_A_COPY.includes(procedure)) return ["trpc"];
   const serves = { trpc: hasTrpc(procedure), rest: hasRoute(procedure), mcp: tool !== undefined };
   return (["trpc", "rest", "mcp"] as const).filter((way) => serves[way]);
 }
 
 /** The sizes and the interfaces take turns, in an order that flips each round. The first round only warms up. */
-export async function timeOperation(sites: Sites, operation: Operation, most: typeof BRIEFLY): Promise<Measured> {
+export async function timeOperation(sites: Sites, operation: Operation, rounds: typeof BRIEFLY): Promise<Measured> {
   const series = (["small", "large"] as const).flatMap((size) =>
-    waysOf(operation).map((way) => ({ size, way, samples: [] as number[] })),
+    waysOf(operation, size).map((way) => ({ size, way, samples: [] as number[] })),
   );
   async function round(): Promise<void> {
     for (const { size, way, samples } of series.reverse()) {
@@ -39,8 +42,9 @@ export async function timeOperation(sites: Sites, operation: Operation, most: ty
   await round();
   if (!runsOnce(operation)) {
     for (const { samples } of series) samples.length = 0;
-    const deadline = performance.now() + most.ms;
-    for (let done = 0; done < most.rounds && performance.now() < deadline; done++) await round();
+    const deadline = performance.now() + rounds.ms;
+    for (let done = 0; done < rounds.fewest || (done < rounds.most && performance.now() < deadline); done++)
+      await round();
   }
   const measured: Measured = { small: {}, large: {} };
   for (const { size, way, samples } of series) measured[size][way] = percentile(samples, 50);
