@@ -30,7 +30,7 @@ const SERVER_PACKAGES = [
 
 // A function on Vercel has only the files that the build lists, and the database's root certificate must be one.
 const query = new URLSearchParams(process.env.VERCEL && process.env.DATABASE_URL?.split("?")[1]);
-const certificates = query.getAll("sslrootcert");
+const certificates = query.getAll("sslrootcert").filter((path) => !/^(\/|\.\.)/.test(path));
 
 const config: NextConfig = {
   // The soda command keeps a folder per version of the sources, so that a build never changes under a running server.
