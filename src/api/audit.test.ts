@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { DAY_MS } from "@/contract/time";
 import { rowsOf } from "@/db/database";
+import { createRecallLog } from "@/memory/recall/log/create-recall-log";
 import { createOperator } from "@/projects/operators/operators";
 import { drainPipeline } from "@/testing/drain-pipeline";
 import { DATASET, fillDataset, SECRET, validInput } from "@/testing/procedure-inputs";
@@ -178,6 +179,20 @@ test("an operator's reads of a dataset are one entry an hour, however they name 
       Array(done + 1).fill({ action: "open", target: { dataset: DATASET } }),
     );
   }
+});
+
+test.each(["getRecall", "explainRecall"])("%s is also a visit to the shared datasets that it shows", async (method) => {
+  const { operator, entries, ctx } = await newProject();
+  const recallLog = createRecallLog(ctx.services);
+  const api = appRouter.createCaller({ ...ctx, services: { ...ctx.services, recallLog } });
+  await api.putNote({ dataset: "reader", text: "Likes honey." });
+  await api.recall({ dataset: "reader", shared: [DATASET], query: "bees" });
+  await recallLog.flush();
+  const [{ recallId }] = (await operator.admin.listRecalls({ dataset: "reader" })).recalls;
+  await db.execute(sql`delete from audit_entries where action = 'open'`);
+  await operator.admin[method]({ dataset: "reader", recallId });
+  const opened = (await entries()).filter(({ action }) => action === "open");
+  expect(opened.map(({ target }) => target.dataset).sort()).toEqual([DATASET, "reader"].sort());
 });
 
 test("a forgotten dataset's name cannot be read, and whoever knows it can prove the erasure", async () => {

@@ -10,7 +10,7 @@ import { notePassages, notes } from "@/db/schema/notes";
 import { passages } from "@/db/schema/passages";
 import { recalls, type Served } from "@/db/schema/recalls";
 import type { Context } from "@/memory/core/context";
-import { findDataset } from "@/memory/core/find-dataset";
+import { findDataset, findSharedDatasets } from "@/memory/core/find-dataset";
 import { loadFacts } from "@/memory/facts/read/load-facts";
 import { isBelievedFact } from "@/memory/facts/visibility";
 import { isKeptIn, toLoggedRecall } from "./list-recalls";
@@ -76,6 +76,7 @@ export async function getRecall(ctx: Context, { dataset: name, recallId }: Recal
   const isWanted = dataset && and(isKeptIn(ctx, dataset.id), eq(recalls.id, recallId));
   const [row] = isWanted ? await ctx.db.select().from(recalls).where(isWanted) : [];
   if (!row) throw new SodaError("not_found", `No recall ${recallId} in this dataset's log. It may have expired.`);
+  ctx.audit?.reached.push(...(await findSharedDatasets(ctx, row.options.shared)));
   const items = {
     facts: await servedFacts(ctx, row.served.facts),
     quotes: await servedQuotes(ctx.db, row.served.quotes),
