@@ -230,6 +230,16 @@ describe.each([
     expect((await app.said()).filter((_, index) => index % 2 === 0)).toEqual(prompts);
   });
 
+  test.each([
+    ["pastes an error again", "TypeError: x is null", "I moved to Node 22 and still get this:\nTypeError: x is null"],
+    ["quotes a greeting", "Hello", 'My daughter Ada said her first word today: "Hello"'],
+    ["picks from a list", "I am allergic to peanuts. Which is safer?\nThai\nSushi", "Sushi"],
+  ])("a user who %s, one message a call, loses nothing", async (_, ...prompts) => {
+    const app = await setUp(["One.", "Two."]);
+    for (const prompt of prompts) await app.generate({ prompt });
+    expect(await app.said()).toEqual([prompts[0], "One.", prompts[1], "Two."]);
+  });
+
   test("one call can opt out of memory", async () => {
     const fetch = vi.fn();
     const app = await setUp(["Cars"], { fetch });

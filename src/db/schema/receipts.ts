@@ -1,4 +1,4 @@
-import { index, integer, pgTable, text, uniqueIndex } from "drizzle-orm/pg-core";
+import { index, integer, jsonb, pgTable, text, uniqueIndex } from "drizzle-orm/pg-core";
 import { primaryId } from "../columns";
 import { datasetId } from "./datasets";
 import { projectId } from "./projects";
@@ -18,7 +18,7 @@ export const receipts = pgTable(
   (table) => [index().on(table.datasetId, table.digest)],
 );
 
-/** How long each thread of a forgotten dataset was, so that its history stays out if it is sent again. Nothing here rests on its words. */
+/** Just enough of each thread of a forgotten dataset to keep its history out if that is sent again. */
 export const forgottenThreads = pgTable(
   "forgotten_threads",
   {
@@ -28,8 +28,8 @@ export const forgottenThreads = pgTable(
     digest: text().notNull(),
     /** How many human messages it had. */
     questions: integer().notNull(),
-    /** How often a history of just that length has been kept out since. */
-    retries: integer().notNull().default(0),
+    /** A list for each of the last times that it was forgotten: see `marksOf`. */
+    marks: jsonb().$type<number[][]>().notNull().default([]),
   },
   (table) => [uniqueIndex().on(table.projectId, table.digest)],
 );

@@ -1,17 +1,23 @@
-import { and, count, eq, isNotNull, isNull, lt, notLike, type SQL, sql } from "drizzle-orm";
+import { and, eq, isNotNull, notLike, or, type SQL, sql } from "drizzle-orm";
+import { chunksOf } from "@/contract/chunks";
+import { groupBy } from "@/contract/group-by";
 import { newId } from "@/db/columns";
-import { insertMany, isAnyOf } from "@/db/many";
+import { insertMany, isAnyOf, ROWS_PER_PART } from "@/db/many";
 import { datasets } from "@/db/schema/datasets";
 import { forgottenThreads, receipts } from "@/db/schema/receipts";
 import { messages, threads } from "@/db/schema/threads";
 import type { Change } from "@/memory/core/change-dataset";
-import { BEFORE_THREAD, digestOf, historyPlace } from "./receipts";
+import { liveUntil } from "./live-messages";
+import { BEFORE_THREAD, contentHashOf, digestOf, historyPlace, namesInHistory } from "./receipts";
 
 /** A key that `soda import` made from a thread's first words. No app sends a history under it. */
 const MADE_FROM_WORDS = `import-${"_".repeat(22)}%`;
 
-/** An app that trims its history may send one of the same length at every turn, so only so many count as retries. */
-const MAX_RETRIES = 3;
+/** One in this many of all possible texts passes for one of a forgotten thread's messages. */
+const PASSING_ODDS = 256;
+
+/** Each list of marks lets more new texts pass for old, so a thread that is forgotten often keeps only the last few. */
+const MARK_LISTS = 3;
 
 /** Names a thread in a dataset that is made again under the same name. */
 export function forgottenDigest(dataset: string, place: string): string {
@@ -24,47 +30,95 @@ export function isForgottenThread(datasetId: string, digest: string): SQL | unde
   return and(eq(forgottenThreads.projectId, project), eq(forgottenThreads.digest, digest));
 }
 
-/** Counts one more history of just the forgotten length, and says whether it is still taken for a retry. */
-export async function countRetry({ tx, datasetId }: Change, digest: string): Promise<boolean> {
-  const counted = await tx
-    .update(forgottenThreads)
-    .set({ retries: sql`${forgottenThreads.retries} + 1` })
-    .where(and(isForgottenThread(datasetId, digest), lt(forgottenThreads.retries, MAX_RETRIES)))
-    .returning({ id: forgottenThreads.id });
-  return counted.length > 0;
+function markOf(digest: string, listLength: number): number {
+  return Buffer.from(digest, "base64url").readUInt32BE() % (PASSING_ODDS * listLength);
+}
+
+/**
+ * Cuts messages' digests down, as a Bloom filter does, until they tell most new messages from the old ones and yet
+ * confirm no guess at the words. Three messages become three numbers below 768.
+ */
+function marksOf(digests: string[]): number[] {
+  return digests.map((digest) => markOf(digest, digests.length)).sort((a, b) => a - b);
+}
+
+/** Gives a test of whether a message's digest in a history may be a forgotten one's. */
+export function markFinder(lists: number[][]): (digest: string) => boolean {
+  const sets = lists.map((marks) => ({ marks: new Set(marks), length: marks.length }));
+  return (digest) => sets.some(({ marks, length }) => marks.has(markOf(digest, length)));
+}
+
+interface Said {
+  place: string | null;
+  digest: string;
+  /** Whether the app's history probably holds it. */
+  isCounted: boolean;
+}
+
+/** The human messages of the dataset's keyed threads, on every branch. */
+async function storedQuestions({ tx, datasetId }: Change): Promise<Said[]> {
+  const { id, body, retiredAt, leftAt } = messages;
+  const all = await tx
+    .select({ id })
+    .from(messages)
+    .innerJoin(threads, eq(threads.id, messages.threadId))
+    .where(and(keyedThreads(datasetId), eq(messages.isHuman, true)));
+  const said: Said[] = [];
+  // In parts, since a message may hold a photo.
+  for (const part of chunksOf(all, ROWS_PER_PART)) {
+    const ids = part.map((row) => row.id);
+    const rows = await tx
+      .select({ thread: { id: threads.id, key: threads.key }, body, retiredAt, leftAt })
+      .from(messages)
+      .innerJoin(threads, eq(threads.id, messages.threadId))
+      .where(isAnyOf(id, ids));
+    for (const row of rows)
+      said.push({ ...namesInHistory(row.thread, contentHashOf(row.body)), isCounted: liveUntil(row) === Infinity });
+  }
+  return said;
+}
+
+/** The messages that were deleted or have expired, which the app may still have. A receipt does not say who spoke. */
+async function deletedMessages({ tx, datasetId }: Change): Promise<Said[]> {
+  const keyed = await tx.select({ id: threads.id, key: threads.key }).from(threads).where(keyedThreads(datasetId));
+  const isInHistory = or(eq(receipts.sequence, BEFORE_THREAD), isAnyOf(receipts.place, keyed.map(historyPlace)));
+  const rows = await tx
+    .select({ place: receipts.place, digest: receipts.digest })
+    .from(receipts)
+    .where(and(eq(receipts.datasetId, datasetId), isNotNull(receipts.place), isInHistory));
+  return rows.map((row) => ({ ...row, isCounted: true }));
+}
+
+function keyedThreads(datasetId: string): SQL | undefined {
+  return and(eq(threads.datasetId, datasetId), isNotNull(threads.key), notLike(threads.key, MADE_FROM_WORDS));
 }
 
 /** Call it just before deleting a dataset. Where a count is unsure it is too high, which keeps all that is old out. */
-export async function keepForgottenThreads({ tx, datasetId }: Change): Promise<void> {
+export async function keepForgottenThreads(change: Change): Promise<void> {
+  const { tx, datasetId } = change;
   const [dataset] = await tx.select().from(datasets).where(eq(datasets.id, datasetId));
   if (!dataset) return;
-  const isLiveQuestion = and(eq(messages.isHuman, true), isNull(messages.retiredAt), isNull(messages.leftAt));
-  // A sequence number with no row is a message that was deleted or has expired, and the app may still have it.
-  const questions = sql`count(*) filter (where ${isLiveQuestion}) + ${threads.lastSequence} - count(${messages.id})`;
-  const keyed = await tx
-    .select({ id: threads.id, key: threads.key, questions: questions.mapWith(Number) })
-    .from(threads)
-    .leftJoin(messages, eq(messages.threadId, threads.id))
-    .where(and(eq(threads.datasetId, datasetId), isNotNull(threads.key), notLike(threads.key, MADE_FROM_WORDS)))
-    .groupBy(threads.id);
-  const deleted = await tx
-    .select({ place: sql<string>`${receipts.place}`, questions: count() })
-    .from(receipts)
-    .where(and(eq(receipts.datasetId, datasetId), eq(receipts.sequence, BEFORE_THREAD), isNotNull(receipts.place)))
-    .groupBy(receipts.place);
-  const counts = [...keyed.map((thread) => ({ ...thread, place: historyPlace(thread) })), ...deleted]
-    .filter(({ questions }) => questions > 0)
-    .map(({ place, questions }) => ({ digest: forgottenDigest(dataset.name, place), questions }));
-  const { projectId } = dataset;
-  const digests = counts.map(({ digest }) => digest);
+  const { projectId, name } = dataset;
+  const byPlace = groupBy(
+    [...(await storedQuestions(change)), ...(await deletedMessages(change))],
+    ({ place }) => place,
+  );
+  const byThread = new Map([...byPlace].map(([place, said]) => [forgottenDigest(name, place ?? ""), said]));
   // The app's history may also still hold what was forgotten the last time.
-  const earlier = await tx
+  const replaced = await tx
     .delete(forgottenThreads)
-    .where(and(eq(forgottenThreads.projectId, projectId), isAnyOf(forgottenThreads.digest, digests)))
+    .where(and(eq(forgottenThreads.projectId, projectId), isAnyOf(forgottenThreads.digest, byThread.keys())))
     .returning();
-  const totals = new Map<string, number>();
-  for (const { digest, questions } of [...counts, ...earlier])
-    totals.set(digest, (totals.get(digest) ?? 0) + questions);
-  const rows = [...totals].map(([digest, questions]) => ({ id: newId(), projectId, digest, questions }));
+  const earlier = new Map(replaced.map((row) => [row.digest, row]));
+  const rows = [...byThread].map(([digest, said]) => {
+    const { questions = 0, marks = [] } = earlier.get(digest) ?? {};
+    return {
+      id: newId(),
+      projectId,
+      digest,
+      questions: questions + said.filter(({ isCounted }) => isCounted).length,
+      marks: [...marks, marksOf(said.map((message) => message.digest))].slice(-MARK_LISTS),
+    };
+  });
   await insertMany(tx, forgottenThreads, rows);
 }

@@ -96,16 +96,27 @@ export function isRewording(before: MessageBody, after: MessageBody): boolean {
   return shared / Math.max(oldWords.size, newWords.size) >= REWORDING_SHARE;
 }
 
-/** Whether a prompt holds all of a message, set off as a quotation, as in "Write a title for: I keep bees." */
-export function quotesWhole(prompt: MessageBody, message: MessageBody): boolean {
+/** What an app puts around a message to get a chat's title: an instruction, or the message's own JSON. */
+const TITLE_REQUESTS = [
+  /^\W*((write|generate|create) an? (\w+ )?)?title\b/i,
+  /\btitle\b.{0,80}\b(chat|conversation|thread)\b|\b(chat|conversation|thread) title\b/is,
+  /^[[{].*"role": ?"user"/s,
+];
+
+/**
+ * Whether a prompt quotes all of a message to ask for a title, as in "Write a title for: I keep bees." The quotation
+ * alone is no proof, since a user also pastes an error again, or picks one line from a list.
+ */
+export function asksForTitle(prompt: MessageBody, message: MessageBody): boolean {
   const [text, said] = [spokenText(prompt), spokenText(message).trim()];
-  const isSetOff = (quote: string): boolean => {
+  const isQuoted = (quote: string): boolean => {
     const at = text.lastIndexOf(quote);
     if (at <= 0) return false;
-    const [before, after] = [text.slice(Math.max(0, at - 2), at), text.charAt(at + quote.length)];
-    return /[:\n"“'`>] ?$/.test(before) && /^[\n"”'`<]?$/.test(after);
+    const [before, after] = [text.slice(0, at), text.slice(at + quote.length)];
+    const isSetOff = /[:\n"“'`>] ?$/.test(before.slice(-2)) && /^[\n"”'`<]?$/.test(after.charAt(0));
+    return isSetOff && TITLE_REQUESTS.some((request) => request.test(before + after));
   };
-  return said !== "" && [said, JSON.stringify(said).slice(1, -1)].some(isSetOff);
+  return said !== "" && [said, JSON.stringify(said).slice(1, -1)].some(isQuoted);
 }
 
 async function listLeft({ tx }: Change, threadId: string): Promise<void> {

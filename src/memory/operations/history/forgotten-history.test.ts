@@ -1,4 +1,7 @@
 import { expect, test } from "vitest";
+import { forgottenThreads } from "@/db/schema/receipts";
+import { markFinder } from "@/memory/log/forgotten-threads";
+import { digestOf } from "@/memory/log/receipts";
 import { tablesHolding } from "@/testing/facts-app";
 import { setUpTestApp } from "@/testing/test-app";
 
@@ -50,10 +53,55 @@ test("a retry or a regeneration of the last turn stores nothing, and gets no rep
   expect([position, await stored()]).toEqual([null, []]);
 });
 
-test("an app whose trimmed history is always as long as the forgotten one is soon stored again", async () => {
+test("an app whose trimmed history is always as long as the forgotten one loses no turn", async () => {
   const { send, stored } = await forgotten();
-  for (const turn of [1, 2, 3, 4]) await send([...OLD.slice(0, 4), user(`Turn ${turn}.`)]);
-  expect(await stored()).toEqual(["Turn 4."]);
+  const history = [...OLD];
+  for (const message of NEW) {
+    history.push(message);
+    if (message.role === "user") await send(history.slice(-5));
+  }
+  expect(await stored()).toEqual(textsOf(NEW.slice(0, 5)));
+});
+
+test.each([
+  ["after each reply", OLD.slice(0, 2), [2, 4, 6]],
+  ["only at its end", OLD, [6]],
+  ["from its second turn", OLD, [3, 6]],
+  ["but for one turn", OLD, [1, 5, 6]],
+])("a new chat under the old key that is sent %s loses nothing", async (_, old, lengths) => {
+  const { send, stored } = await forgotten(old);
+  for (const length of lengths) await send(NEW.slice(0, length));
+  expect(await stored()).toEqual(textsOf(NEW));
+});
+
+test("a new chat that opens with two messages, or is sent in parts, loses nothing", async () => {
+  const twice = await forgotten();
+  await twice.send([NEW[0], NEW[2]]);
+  expect(await twice.stored()).toEqual(textsOf([NEW[0], NEW[2]]));
+  const inParts = await forgotten();
+  await inParts.send(NEW.slice(0, 4), { history: "earlier" });
+  await inParts.send(NEW.slice(2));
+  expect(await inParts.stored()).toEqual(textsOf(NEW));
+});
+
+test("an app that sends only the last reply and question keeps its replies", async () => {
+  const { send, stored } = await forgotten();
+  for (const length of [1, 3, 5]) await send([...OLD, ...NEW.slice(0, length)].slice(-2));
+  expect(await stored()).toEqual(textsOf(NEW.slice(0, 5)));
+});
+
+test("the same conversation can be had again, a turn at a time", async () => {
+  const { send, stored } = await forgotten();
+  for (const length of [1, 3, 5, 6]) await send(OLD.slice(0, length));
+  expect(await stored()).toEqual(textsOf(OLD));
+});
+
+test("what is kept cannot confirm a guess, since many texts pass for the old ones", async () => {
+  const { db } = await forgotten();
+  const [{ marks }] = (await db.select().from(forgottenThreads)).slice(-1);
+  const passing = Array.from({ length: 25_600 }, (_, guess) => digestOf(guess)).filter(markFinder(marks));
+  expect(passing.length).toBeGreaterThan(50);
+  expect(passing.length).toBeLessThan(150);
 });
 
 test("old words that are said anew are stored, and bring none of the rest back", async () => {

@@ -15,13 +15,20 @@ import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { retireMessages } from "@/memory/erasure/remove-messages";
 import { currentThread, type FoundThread, findThread, type ThreadRow } from "@/memory/log/find-thread";
-import { countRetry, forgottenDigest, isForgottenThread } from "@/memory/log/forgotten-threads";
+import { forgottenDigest, isForgottenThread, markFinder } from "@/memory/log/forgotten-threads";
 import { linedUp, notedHistory } from "@/memory/log/history-digest";
 import { bodyOf, liveMessages } from "@/memory/log/live-messages";
 import { BEFORE_THREAD, contentHashOf, historyPlace, namesInHistory, selectReceipts } from "@/memory/log/receipts";
 import { appendIf, appendInChange, withholdAgain } from "../threads/add-messages";
 import { alignHistory, ROOT, type Sent } from "./align-history";
-import { type BranchMessage, isRewording, leaveMessages, loadBranches, quotesWhole, restoreMessages } from "./branches";
+import {
+  asksForTitle,
+  type BranchMessage,
+  isRewording,
+  leaveMessages,
+  loadBranches,
+  restoreMessages,
+} from "./branches";
 import { forgottenStart } from "./forgotten-history";
 
 export interface History extends HistoryOptions {
@@ -62,13 +69,13 @@ async function findErased(
   { thread, dataset }: FoundThread,
   sent: SentMessage[],
   stored: BranchMessage[],
-  { history }: HistoryOptions,
+  options: HistoryOptions,
 ): Promise<{ deleted: Deleted[]; forgotten: SentMessage[] }> {
   const names = sent.map(({ contentHash }) => ({ contentHash, ...namesInHistory(thread, contentHash) }));
   const hashes = new Map(names.map(({ digest, contentHash }) => [digest, contentHash]));
   const place = historyPlace(thread);
   const ofThread = forgottenDigest(dataset.name, place);
-  // Read with the receipts, to save a round trip.
+  // Looked for with the receipts, so that other threads pay no round trip for it.
   const found = await selectReceipts(change, names).unionAll(
     change.tx
       .select({ id: forgottenThreads.id, digest: forgottenThreads.digest, sequence: forgottenThreads.questions })
@@ -81,12 +88,12 @@ async function findErased(
       sequence: sequence ?? BEFORE_THREAD,
       contentHash: digest === place ? null : (hashes.get(digest) ?? null),
     }));
-  const questions = found.find(({ digest }) => digest === ofThread)?.sequence;
-  if (!questions) return { deleted, forgotten: [] };
-  // Only the end of a history can hold the first new question.
-  if (history === "earlier" && stored.length === 0) return { deleted, forgotten: sent };
-  const { length, mayBeRetry } = forgottenStart(sent, stored, questions);
-  return { deleted, forgotten: mayBeRetry && (await countRetry(change, ofThread)) ? sent : sent.slice(0, length) };
+  if (!found.some(({ digest }) => digest === ofThread)) return { deleted, forgotten: [] };
+  const [row] = await change.tx.select().from(forgottenThreads).where(isForgottenThread(change.datasetId, ofThread));
+  const isMarked = markFinder(row?.marks ?? []);
+  const mayBeOld = ({ contentHash }: Sent): boolean => isMarked(namesInHistory(thread, contentHash).digest);
+  const length = forgottenStart(sent, stored, { questions: row?.questions ?? 0, mayBeOld }, options);
+  return { deleted, forgotten: sent.slice(0, length) };
 }
 
 function markDeleted(sent: SentMessage[], deleted: Deleted[]): void {
@@ -135,7 +142,7 @@ function surelyReplaced(leaving: BranchMessage[], replacement?: Pick<BranchMessa
   if (first.id !== null && first.id === replacement?.id) return leaving;
   const nextHuman = leaving.findIndex(({ isHuman }, index) => isHuman && index > 0);
   if (!first.isHuman) return nextHuman < 0 ? leaving : [];
-  const isReplaced = replacement && [isRewording, quotesWhole].some((test) => test(first.body, replacement.body));
+  const isReplaced = replacement && [isRewording, asksForTitle].some((test) => test(first.body, replacement.body));
   if (!isReplaced) return [];
   return nextHuman < 0 ? leaving : leaving.slice(0, nextHuman);
 }
@@ -225,11 +232,11 @@ async function alignAndAppend(change: Change, target: FoundThread, input: Histor
   const [[opening], [first]] = [live, spoken];
   const alone = input.mayBeSideCall && spoken.length === 1 && first?.isHuman ? bodyOf(first.message) : null;
   const asked = live.filter(({ isHuman }) => isHuman);
-  if (alone && [asked[0], asked.at(-1)].some((message) => message && quotesWhole(alone, message.body))) {
+  if (alone && [asked[0], asked.at(-1)].some((message) => message && asksForTitle(alone, message.body))) {
     return { found: target, position: null, deletedTexts: [] };
   }
   // The side call came first, and the message that it quoted now takes its place.
-  const followsSideCall = alone && asked.length === 1 && asked.some(({ body }) => quotesWhole(body, alone));
+  const followsSideCall = alone && asked.length === 1 && asked.some(({ body }) => asksForTitle(body, alone));
 
   const { newFrom, after: place } = alignHistory(spoken, stored, input);
   // An app that trims its history would not send a second message while the first still awaits its reply.
