@@ -64,6 +64,11 @@ export function isLoaded(services: Services, datasetId: string): boolean {
   return entry?.isLoaded === true && entry.bytes <= cacheOf(services).kept.maxBytes;
 }
 
+/** Whether reading its whole index is known to take less than planning a sample would. */
+export function loadsQuickly(services: Services, datasetId: string): boolean {
+  return cacheOf(services).kept.wasSmall(datasetId);
+}
+
 /** Frees a dataset's index now. Correctness never needs it: a forgotten dataset's id is not used again. */
 export function dropIndex(services: Services, datasetId: string): void {
   cacheOf(services).kept.delete(datasetId);

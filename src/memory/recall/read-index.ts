@@ -7,7 +7,7 @@ import { datasetState } from "@/memory/core/find-dataset";
 import { keywordsOf } from "@/memory/core/text/keywords";
 import type { DatasetIndex } from "@/memory/index/dataset-index";
 import { keepsUp } from "@/memory/index/embeddings/embed-backlog";
-import { isLoaded, keepIndex, loadInBackground, readIndex, spaceOf } from "@/memory/index/index-cache";
+import { isLoaded, keepIndex, loadInBackground, loadsQuickly, readIndex, spaceOf } from "@/memory/index/index-cache";
 import { readSample } from "@/memory/index/sample/read-sample";
 import type { DatasetState } from "@/projects/access";
 import type { Request } from "./compose";
@@ -28,7 +28,8 @@ export async function readIndexOrSample<T>(
   request: Request,
   read: (index: DatasetIndex) => T,
 ): Promise<T> {
-  if (isLoaded(ctx, dataset.id) || !canSample(request)) return readIndex(ctx, dataset, read);
+  if (isLoaded(ctx, dataset.id) || loadsQuickly(ctx, dataset.id) || !canSample(request))
+    return readIndex(ctx, dataset, read);
   const source = { datasetId: dataset.id, space: spaceOf(ctx) };
   const index = await readSample(ctx.db, source, await planSample(ctx.db, dataset.id, request));
   if (!index) return readIndex(ctx, dataset, read);
