@@ -28,7 +28,7 @@ export class SignPlanes {
     return this.planes.byteLength + this.votes.byteLength;
   }
 
-  set(docId: number, vector: Float32Array): void {
+  set(docId: number, vector: ArrayLike<number>): void {
     const block = docId >>> 5;
     const lane = docId & 31;
     this.present = grown(this.present, block + 1);
