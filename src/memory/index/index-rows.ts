@@ -40,7 +40,7 @@ function tagsOf(threadId: PgColumn): SQL {
 
 const passageFields = {
   ...pick(passages, "id", "messageId", "threadId", "sequence", "start", "text", "tokens", "speaker", "scope"),
-  ...pick(passages, "heading", "item", "role", "saidAt", "utcOffset", "recordedAt"),
+  ...pick(passages, "heading", "item", "role", "saidAt", "utcOffset", "recordedAt", "words"),
   tags: tagsOf(passages.threadId),
   traits: sql`case when ${passages.words} is not null then ${passages.traits} end`,
 };
@@ -108,14 +108,13 @@ export interface RowChoice {
   space: SQL;
   /** Which rows come with their vectors. Without it, all. */
   withVector?: SQL;
-  moreFields?: Record<string, SQLWrapper>;
 }
 
 const NAMES = Object.keys(TABLES) as TableName[];
 
-function tableRows(name: TableName, { where, space, withVector = sql`true`, moreFields }: RowChoice): SQL {
+function tableRows(name: TableName, { where, space, withVector = sql`true` }: RowChoice): SQL {
   const table = TABLES[name];
-  const fields = { ...FIELDS[name], ...moreFields };
+  const fields = FIELDS[name];
   const [rows, vectors] = [sql.identifier(`${name}_rows`), sql.identifier(`${name}_vectors`)];
   const rest = sql`from ${table} where ${where}) ${sql.identifier(`of_${name}`)}`;
   if (!("embedding" in table))

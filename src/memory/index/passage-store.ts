@@ -23,10 +23,9 @@ export interface PassageRecord {
   saidAt: number;
   utcOffset: number;
   recordedAt: number;
-  /** Null until its search columns are filled. */
-  traits?: number | null;
-  /** Its keywords, which only a sample reads. */
+  /** Both are null until its search columns are filled. */
   words?: string | null;
+  traits?: number | null;
 }
 
 /** How many threads a person has to themselves, and how many they share with other people. */

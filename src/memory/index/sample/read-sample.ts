@@ -1,4 +1,4 @@
-import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import type { Queryable } from "@/db/database";
 import { opaque, preparedOnce, preparedStatement } from "@/db/prepared";
 import { entities, facts } from "@/db/schema/facts";
@@ -40,8 +40,6 @@ way as materialized (select case
 
 const isSample = sql`(select way = 'sample' from way)`;
 
-const ifSample = (value: SQLWrapper): SQL => sql`case when ${isSample} then ${value} end`;
-
 /** The `ctid`s of the rows of each table that a sample holds. */
 const CHOSEN: Record<TableName, SQL> = {
   passages: sql`select place from chosen_passages`,
@@ -56,8 +54,6 @@ const ROWS = selectRows((table, name) => ({
   where: sql`${table}.ctid = any(case (select way from way) when 'sample' then array(${CHOSEN[name]})
     when 'whole' then array(select ctid from ${table} where ${inDataset(table)}) else '{}' end)`,
   space: asked("space"),
-  // Working these out again would take longer than all the rest.
-  ...(table === passages && { moreFields: { words: ifSample(passages.words) } }),
   ...(table === entities && { withVector: sql`(not ${isSample} or ${entities.id} in (select id from near_entities))` }),
 }));
 
@@ -93,7 +89,7 @@ const sampleQuery = preparedOnce(
         ...ROW_COLUMNS,
       })
       .from(sql`(with recursive ${steps}
-      select state.version, way, ${pendingCount(DATASET)} as pending, ${ifSample(OUTLINE)} as outline, index_rows.*
+      select state.version, way, ${pendingCount(DATASET)} as pending, case when ${isSample} then ${OUTLINE} end as outline, index_rows.*
       from state, way, ${ROWS}) sample`)
       .prepare("read_sample");
   },
