@@ -18,6 +18,17 @@ export async function addedFact(site: Site, fields: Input = {}): Promise<Input> 
   return { dataset, factId: facts[0].factId };
 }
 
+/** With the one message that states it. Chance mentions would have their episodes summarised again during the next call. */
+async function statedFact(site: Site): Promise<Input> {
+  const object = newName("Zorbik");
+  const { messageId } = await site.trpc("addMessage", {
+    ...inThread(site),
+    role: "user",
+    content: `I own a ${object}.`,
+  });
+  return addedFact(site, { predicate: "owns", object, sources: [{ messageId }] });
+}
+
 async function supersededFact(site: Site): Promise<Input> {
   const home = { subject: newName("Person"), predicate: "lives in", exclusive: true };
   const old = await addedFact(site, home);
@@ -182,8 +193,8 @@ const writes: Operation[] = [
     entityId: await newEntityId(site),
     intoEntityId: await newEntityId(site),
   })),
-  calling("deleteFact", addedFact, { ...MAIN, ...SEARCH }),
-  calling("deleteFacts", async (site) => ({ dataset, factIds: [(await addedFact(site)).factId] }), {
+  calling("deleteFact", statedFact, { ...MAIN, ...SEARCH }),
+  calling("deleteFacts", async (site) => ({ dataset, factIds: [(await statedFact(site)).factId] }), {
     ...SEARCH,
     tool: "forget",
   }),
@@ -196,22 +207,27 @@ const writes: Operation[] = [
   calling("applyRetention"),
 ];
 
-/** Into datasets of their own, so that the main one keeps its size. */
+/** Batches go into a dataset of their own, so that the main one keeps its size. Forgetting it drops their background work. */
+async function emptyDataset({ trpc }: Site): Promise<Input> {
+  await trpc("forgetDataset", { dataset: "batch" });
+  return { dataset: "batch" };
+}
+
 const batchWrites: Operation[] = [
   calling(
     "addMessages",
-    async ({ trpc, scale }) => ({
-      threadId: (await trpc("createThread", { dataset: newName("user") })).threadId,
-      messages: newMessages(10 * scale),
+    async (site) => ({
+      threadId: (await site.trpc("createThread", await emptyDataset(site))).threadId,
+      messages: newMessages(10 * site.scale),
     }),
     BATCH,
   ),
-  calling("addFacts", ({ scale }) => ({ dataset: newName("user"), facts: newFacts(10 * scale) }), BATCH),
+  calling("addFacts", async (site) => ({ ...(await emptyDataset(site)), facts: newFacts(10 * site.scale) }), BATCH),
   calling(
     "importThreads",
-    ({ scale }) => ({
-      dataset: newName("user"),
-      threads: several(scale, () => ({ key: newName("chat"), messages: newMessages(10) })),
+    async (site) => ({
+      ...(await emptyDataset(site)),
+      threads: several(site.scale, () => ({ key: newName("chat"), messages: newMessages(10) })),
       more: true,
     }),
     BATCH,

@@ -43,7 +43,7 @@ export const operatorOperations: Operation[] = [
   calling("admin.listProjects"),
   calling("admin.getSettings", inProject),
   calling("admin.listApiKeys", inProject),
-  calling("admin.listRecalls", () => ({ dataset, limit: 5 })),
+  calling("admin.listRecalls", () => ({ dataset, limit: 2 })),
   calling("admin.getRecall", aRecall),
   calling("admin.explainRecall", aRecall, SEARCH),
   calling("admin.readItems", async ({ trpc }) => ({
@@ -98,7 +98,7 @@ export const operatorOperations: Operation[] = [
   })),
   calling("admin.addSampleData"),
   calling("admin.listWebhooks", ({ webhook }) => ({ projectId: webhook.projectId })),
-  calling("admin.listWebhookDeliveries", ({ webhook }) => ({ ...webhook, limit: 5 })),
+  calling("admin.listWebhookDeliveries", ({ webhook }) => ({ ...webhook, limit: 2 })),
   calling("admin.retryWebhookDeliveries", ({ webhook }) => webhook),
   calling("admin.updateWebhook", ({ webhook }) => ({ ...webhook, enabled: true })),
   calling("admin.rotateWebhookSecret", ({ webhook }) => webhook),

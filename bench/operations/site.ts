@@ -15,11 +15,11 @@ export const UNIT = {
   facts: 100,
   notes: 5,
   datasets: 5,
-  recalls: 5,
-  deliveries: 5,
+  recalls: 2,
+  deliveries: 2,
 };
 
-const WARM_UP_CALLS = 400;
+const WARM_UP_CALLS = 300;
 
 export type Env = Record<string, string | undefined>;
 
