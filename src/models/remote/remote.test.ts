@@ -5,6 +5,7 @@ import { z } from "zod";
 import { anthropicReply, geminiRateLimit, geminiReply, openaiReply, startModelServer } from "@/testing/model-server";
 import { setUpTestApp } from "@/testing/test-app";
 import { testModels } from "@/testing/test-models";
+import { modelVariables } from "../variables";
 
 const newApp = setUpTestApp();
 const call = { projectId: "p", datasetId: "d", purpose: "extract" };
@@ -209,6 +210,12 @@ describe("a provider's refusal", () => {
 });
 
 describe.each(["google", "openai"])("a %s: embedder", (provider) => {
+  it("takes a key that was saved with a line break after it", async () => {
+    const keys = z.object(modelVariables).parse({ GOOGLE_GENERATIVE_AI_API_KEY: "key\n", OPENAI_API_KEY: "key\r\n" });
+    const { embedder } = await setUp(provider, {}, keys);
+    expect(await embedder.embed(["Bees"], "query", call)).toHaveLength(1);
+  });
+
   it("embeds 230 texts in batches that the service takes, as unit vectors in order", async () => {
     const sizes = [];
     const embed = (texts, size = 8) => {
