@@ -30,20 +30,23 @@ export async function serve<Request, Answer>(
     return send({ kind: "failed", reason: reasonOf(error) });
   }
 
-  let current = new AbortController();
-  async function answer(request: Request): Promise<void> {
-    current = new AbortController();
+  /** One for each request that is not answered yet, oldest first. */
+  const unanswered: AbortController[] = [];
+  async function answer(request: Request, signal: AbortSignal): Promise<void> {
     try {
-      send({ kind: "answer", answer: await handle(request, current.signal) });
+      send({ kind: "answer", answer: await handle(request, signal) });
     } catch (error) {
       // A library's message may quote the text that it was given.
       send({ kind: "failed", reason: error instanceof Refusal ? error.message : "its runtime refused the input" });
     }
+    unanswered.shift();
   }
   let answering = Promise.resolve();
   process.on("message", (message: ToWorker<Request>) => {
-    if (message.kind === "cancel") current.abort();
-    else answering = answering.then(() => answer(message.request));
+    if (message.kind === "cancel") return unanswered[0]?.abort();
+    const abort = new AbortController();
+    unanswered.push(abort);
+    answering = answering.then(() => answer(message.request, abort.signal));
   });
   send({ kind: "loaded" });
 }
