@@ -1,4 +1,4 @@
-import type { ModelMessage, Tool } from "ai";
+import type { ModelMessage, Tool, ToolResultPart } from "ai";
 import type { z } from "zod";
 import { longTermTools } from "@/contract/long-term-tools";
 import type { Binding, LongTermTool, ToolProcedures } from "@/contract/tool-definition";
@@ -37,6 +37,15 @@ interface ToolCall {
   abortSignal?: AbortSignal;
 }
 
+/** Marks a result as one of these tools', whatever the app has named them. No provider reads the mark. */
+function toModelOutput({ output }: { output: object }): object {
+  return { type: "json", value: output, providerOptions: { soda: { memoryTool: true } } };
+}
+
+function isOwnResult({ toolName, output }: ToolResultPart): boolean {
+  return toolName in longTermTools || (output.type === "json" && output.providerOptions?.soda?.memoryTool === true);
+}
+
 /** Another tool's result, such as a web page, may be what told the model to erase. So the user must speak after it. */
 function refuseUnlessUserAsked({ toolCallId, messages = [] }: ToolCall): void {
   const sinceUser = messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1);
@@ -45,9 +54,7 @@ function refuseUnlessUserAsked({ toolCallId, messages = [] }: ToolCall): void {
   );
   // The SDK runs a call that needed approval only once it has that.
   if (parts.some((part) => part.type === "tool-approval-request" && part.toolCallId === toolCallId)) return;
-  const foreign = parts.flatMap((part) =>
-    part.type === "tool-result" && !(part.toolName in longTermTools) ? part.toolName : [],
-  );
+  const foreign = parts.flatMap((part) => (part.type === "tool-result" && !isOwnResult(part) ? part.toolName : []));
   if (foreign.length === 0) return;
   throw new MemorySodaError(
     `Nothing was erased, because you have read a result of ${foreign[0]} since the user last spoke. ` +
@@ -62,7 +69,7 @@ export function memoryTools({ dataset, scope, shared, client = new MemorySoda() 
       if (tool.effect === "deletes") refuseUnlessUserAsked(call);
       return tool.run(proceduresOf(client, { signal: call.abortSignal }), { dataset, scope, shared }, input);
     }
-    return [name, { description: tool.description, inputSchema: tool.input, execute }];
+    return [name, { description: tool.description, inputSchema: tool.input, execute, toModelOutput }];
   });
   return Object.fromEntries(tools);
 }

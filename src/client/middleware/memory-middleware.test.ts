@@ -407,6 +407,20 @@ describe.each([
     expect(await facts()).toEqual([]);
   });
 
+  test.each(["recall", "searchMemory"])("a model may forget what %s found, in one reply", async (name) => {
+    const app = await setUp([]);
+    const facts = async () => (await app.api.listFacts({ dataset })).facts;
+    const { model } = scriptedChatModel(
+      { tool: name, input: { query: "car" } },
+      { tool: "forget", input: { factIds: [(await facts())[0].factId] } },
+      "Done.",
+    );
+    const { recall, forget } = memoryTools({ dataset, client: app.client });
+    const run = { model, tools: { [name]: recall, forget }, stopWhen: ai.stepCountIs(5) };
+    await ai.generateText({ ...run, prompt: "Forget my car." });
+    expect(await facts()).toEqual([]);
+  });
+
   test("a forget that the app had approved runs after a web page too", async () => {
     const { facts, first, goOn } = await forgetAfterPage({ needsApproval: true });
     const { approvalId } = first.content.at(-1);
