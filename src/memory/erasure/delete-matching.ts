@@ -1,13 +1,16 @@
 import { and, eq, isNull } from "drizzle-orm";
 import type { Metadata } from "@/contract/where";
+import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
 import { facts, tellings } from "@/db/schema/facts";
 import { notes, noteVersions } from "@/db/schema/notes";
-import { threads } from "@/db/schema/threads";
+import { messages, threads } from "@/db/schema/threads";
 import type { Context } from "@/memory/core/context";
 import { isLatestVersion } from "@/memory/notes/read-notes";
 import { erase } from "./apply-plan";
+import { findEchoes } from "./echoes";
 import { idsOf, planOf, withThreads } from "./plan";
+import { stillStored } from "./search-messages";
 
 interface Labelled {
   id: string;
@@ -24,12 +27,15 @@ export async function deleteMatching(
   datasetId: string,
   matches: (item: Labelled) => boolean,
 ): Promise<void> {
+  const matching = async (rows: PromiseLike<Labelled[]>): Promise<string[]> => idsOf((await rows).filter(matches));
+  const labelsOf = ({ id, scope, metadata }: typeof threads | typeof facts) => ({ id, scope, metadata });
+  const matchingThreads = (db: Queryable): Promise<string[]> =>
+    matching(db.select(labelsOf(threads)).from(threads).where(eq(threads.datasetId, datasetId)));
+  // Every later reply is searched, so that is done ahead of the lock.
+  const expected = await matchingThreads(ctx.db);
+  const echoes = await findEchoes(ctx.db, datasetId, isAnyOf(messages.threadId, expected), expected);
   await erase(ctx, { datasetId }, async (db) => {
-    const matching = async (rows: PromiseLike<Labelled[]>): Promise<string[]> => idsOf((await rows).filter(matches));
-    const labelsOf = ({ id, scope, metadata }: typeof threads | typeof facts) => ({ id, scope, metadata });
-    const threadIds = await matching(
-      db.select(labelsOf(threads)).from(threads).where(eq(threads.datasetId, datasetId)),
-    );
+    const threadIds = await matchingThreads(db);
     const factIds = await matching(
       db
         .select(labelsOf(facts))
@@ -43,6 +49,7 @@ export async function deleteMatching(
         .innerJoin(noteVersions, isLatestVersion)
         .where(eq(notes.datasetId, datasetId)),
     );
-    return withThreads(db, planOf("delete", datasetId, { noteIds }), threadIds, isAnyOf(tellings.factId, factIds));
+    const plan = planOf("delete", datasetId, { noteIds, sentences: await stillStored(db, echoes) });
+    return withThreads(db, plan, threadIds, isAnyOf(tellings.factId, factIds));
   });
 }

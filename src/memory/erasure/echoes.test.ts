@@ -1,5 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { findDataset } from "@/memory/core/find-dataset";
+import { deleteMemories } from "@/memory/operations/memories/write-memories";
 import { dataset, setUpFactsApp, tablesHolding } from "@/testing/facts-app";
+import { deleteMatching } from "./delete-matching";
 import { echoFinder, wordLookup } from "./echo-finder";
 
 const newApp = setUpFactsApp();
@@ -60,6 +63,39 @@ describe("an echo is withheld, and the rest of its reply stays", () => {
     const { erased } = await app.api.deleteThread({ threadId: await threadOf(app, "a") });
     expect(erased.sentences).toMatchObject([{ text: "Given your gout, do not run." }]);
     expect(await recalled(app, "dog gout")).toContain("Your dog can get gout.");
+  });
+
+  test.each([
+    ["by a filter", (app, datasetId) => deleteMatching(app.ctx, datasetId, ({ scope }) => scope === "run")],
+    [
+      "as Mem0's memories",
+      (app, id, messageIds) =>
+        deleteMemories(
+          app.ctx,
+          messageIds.map((itemId) => ({ kind: "quote", itemId, dataset: { id, name: dataset } })),
+        ),
+    ],
+    [
+      "as the sources of facts",
+      async (app, _, messageIds) => {
+        const sources = messageIds.map((messageId) => ({ messageId }));
+        const { facts } = await app.add({ predicate: "feels", object: "unwell", sources, scope: "run" });
+        await app.api.deleteFact({ dataset, factId: facts[0].factId, withSources: true });
+      },
+    ],
+  ])("in another thread, when messages of several threads are deleted %s", async (_, remove) => {
+    const app = await newApp();
+    const [first] = await app.chat([told, "I am sorry."], { scope: "run" });
+    const [second] = await app.chat(["I have gout.", "I am sorry."], { scope: "run" });
+    await app.chat(["Suggest a sport.", `Mind your gout. ${echo}`], { scope: "run/later" });
+    await remove(app, (await findDataset(app.ctx, dataset)).id, [first, second]);
+    const { context } = await app.api.recall({
+      dataset,
+      scope: "run/later",
+      query: "Which sport, badminton?",
+      minScore: 0,
+    });
+    expect(context).toMatch(/^(?!.*(gout|epilepsy)).*Try badminton/s);
   });
 
   test("in a new reply, whose prompt holds a withheld sentence", async () => {

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { and, eq, gt, gte, isNotNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, gte, isNotNull, not, type SQL, sql } from "drizzle-orm";
 import { chunksOf } from "@/contract/chunks";
 import { groupBy } from "@/contract/group-by";
 import { spokenText } from "@/contract/messages/spoken-text";
@@ -24,17 +24,26 @@ const PROMPT_MESSAGES = 1000;
  * Finds the messages that quote a deleted one and have left the conversation, such as an app's request for a chat's
  * title.
  */
-async function copiesOf(db: Queryable, threadId: string, said: string[]): Promise<string[]> {
+async function copiesOf(db: Queryable, threadIds: string[], said: string[]): Promise<string[]> {
   const left = await db
     .select({ id: messages.id, body: messages.body })
     .from(messages)
-    .where(and(eq(messages.threadId, threadId), messages.isHuman, isNotNull(messages.leftAt)));
+    .where(and(isAnyOf(messages.threadId, threadIds), messages.isHuman, isNotNull(messages.leftAt)));
   const long = said.filter(({ length }) => length >= SHORTEST_COPY);
   return left.filter(({ body }) => long.some((text) => spokenText(body).indexOf(text) > 0)).map(({ id }) => id);
 }
 
-/** Where the assistant later took up what a person said in some messages of one thread, there or in any other. */
-export async function findEchoes(db: Queryable, datasetId: string, which: SQL | undefined): Promise<MessageStretch[]> {
+/**
+ * Where the assistant later took up what a person said in some messages, in their threads or in any other.
+ *
+ * @param goingThreadIds Threads that are deleted whole, and so need no search.
+ */
+export async function findEchoes(
+  db: Queryable,
+  datasetId: string,
+  which: SQL | undefined,
+  goingThreadIds: string[] = [],
+): Promise<MessageStretch[]> {
   const going = await db
     .select({
       id: messages.id,
@@ -46,21 +55,24 @@ export async function findEchoes(db: Queryable, datasetId: string, which: SQL | 
     .from(messages)
     .where(and(which, messages.isHuman))
     .orderBy(messages.sequence);
-  const [first] = going;
-  if (!first) return [];
-  const said = going.map(({ body }) => spokenText(body).trim());
-  const find = echoFinder(said);
-  const copies = await copiesOf(db, first.threadId, said);
-  const gone = new Set([...going.map(({ id }) => id), ...copies]);
-  const echoes = copies.map((messageId) => ({ messageId, ...WHOLE_MESSAGE }));
+  if (going.length === 0) return [];
+  const firstAt = going.reduce((first, each) => (each.at < first.at ? each : first)).at;
+  const goingIn = groupBy(going, (message) => message.threadId);
 
   const { messageId, threadId, sequence, role, saidAt, start, text } = passages;
-  const ofDataset = eq(passages.datasetId, datasetId);
+  const stays = and(eq(passages.datasetId, datasetId), not(isAnyOf(threadId, goingThreadIds)));
   const later = await db
     .selectDistinct({ threadId })
     .from(passages)
-    .where(and(ofDataset, eq(role, "assistant"), gte(saidAt, first.at)))
+    .where(and(stays, eq(role, "assistant"), gte(saidAt, firstAt)))
     .orderBy(threadId);
+  const said = going.map(({ body }) => spokenText(body).trim());
+  const copies = goingThreadIds.length > 0 ? [] : await copiesOf(db, [...goingIn.keys()], said);
+  const gone = new Set([...going.map(({ id }) => id), ...copies]);
+  const echoes = copies.map((id) => ({ messageId: id, ...WHOLE_MESSAGE }));
+  if (later.length === 0) return echoes;
+
+  const find = echoFinder(said);
   for (const some of chunksOf(later, THREADS_PER_READ)) {
     const threadIds = some.map((thread) => thread.threadId);
     const rows = await db
@@ -71,11 +83,12 @@ export async function findEchoes(db: Queryable, datasetId: string, which: SQL | 
       .orderBy(threadId, sequence, start);
     for (const [id, inThread] of groupBy(rows, (row) => row.threadId)) {
       const sources: string[] = [];
-      const context = { isAccountedFor: wordLookup(sources), isSameThread: id === first.threadId };
+      const [first] = goingIn.get(id) ?? [];
+      const context = { isAccountedFor: wordLookup(sources), isSameThread: first !== undefined };
       for (const [index, row] of inThread.entries()) {
         if (index % PASSAGES_PER_TURN === 0) await setImmediate();
         if (gone.has(row.messageId)) continue;
-        const isEarlier = context.isSameThread ? row.sequence < first.sequence : row.saidAt < first.at;
+        const isEarlier = first ? row.sequence < first.sequence : row.saidAt < firstAt;
         if (row.role === "user" || isEarlier) sources.push(row.text);
         else
           for (const at of find(row.text, context))

@@ -6,13 +6,17 @@ import { isHuman, spokenText } from "@/contract/messages/spoken-text";
 import { maskFor, maskSecrets } from "@/contract/secrets/mask";
 import { MINUTE_MS } from "@/contract/time";
 import type { Metadata } from "@/contract/where";
+import { isAnyOf } from "@/db/many";
+import { messages as messageTable } from "@/db/schema/threads";
 import { changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { findOrCreateDataset } from "@/memory/core/find-dataset";
 import { endThread } from "@/memory/episodes/end-thread";
 import { erase } from "@/memory/erasure/apply-plan";
 import { deleteFacts } from "@/memory/erasure/delete-facts";
+import { findEchoes } from "@/memory/erasure/echoes";
 import { planOf, withMessages } from "@/memory/erasure/plan";
+import { stillStored } from "@/memory/erasure/search-messages";
 import { editFact } from "@/memory/facts/correct/edit-fact";
 import { liveMessages } from "@/memory/log/live-messages";
 import { readMessages } from "@/memory/log/read-messages";
@@ -119,7 +123,11 @@ export async function deleteMemories(ctx: Context, memories: Memory[]): Promise<
     const dataset = (inDataset[0] as Memory).dataset.name;
     if (factIds.length > 0) await deleteFacts(ctx, { dataset, factIds, withSources: false, dryRun: false });
     if (noteIds.length + messageIds.length === 0) continue;
-    await erase(ctx, { datasetId }, (db) => withMessages(db, planOf("delete", datasetId, { noteIds }), messageIds));
+    const echoes = await findEchoes(ctx.db, datasetId, isAnyOf(messageTable.id, messageIds));
+    await erase(ctx, { datasetId }, async (db) => {
+      const sentences = await stillStored(db, echoes);
+      return withMessages(db, planOf("delete", datasetId, { noteIds, sentences }), messageIds);
+    });
   }
 }
 
