@@ -56,7 +56,9 @@ export type ForgetDatasetInput = z.output<typeof forgetDatasetInput>;
 
 export const forgottenDataset = z.object({
   dataset: z.string(),
-  deleted: z.object({ threads: z.int(), episodes: z.int(), facts: z.int(), entities: z.int() }),
+  deleted: z
+    .object({ threads: z.int(), episodes: z.int(), facts: z.int(), entities: z.int() })
+    .describe("All 0 in a dry run."),
   erased,
 });
 export type ForgottenDataset = z.output<typeof forgottenDataset>;

@@ -155,5 +155,5 @@ export const deleteFactsInput = z
   .refine(({ factIds, filter }) => !factIds !== !filter, "Give either factIds or a filter.");
 export type DeleteFactsInput = z.output<typeof deleteFactsInput>;
 
-export const deletedFacts = z.object({ deleted: z.int(), erased });
+export const deletedFacts = z.object({ deleted: z.int().describe("How many facts went: 0 in a dry run."), erased });
 export type DeletedFacts = z.output<typeof deletedFacts>;

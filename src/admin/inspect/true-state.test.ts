@@ -45,7 +45,9 @@ describe("the list of facts", () => {
     const { api, admin, refs, objects } = await appWith([...songs(60), { predicate: "plays", object: "cello" }]);
     await api.retractFact(refs[0]);
     const search = { dataset, q: "son" };
-    expect((await admin.deleteMatchingFacts({ ...search, show: "current", dryRun: true })).deleted).toBe(59);
+    expect((await admin.deleteMatchingFacts({ ...search, show: "current", dryRun: true })).erased.counts.facts).toBe(
+      59,
+    );
     expect((await admin.deleteMatchingFacts({ ...search, show: "all" })).deleted).toBe(60);
     expect(await objects({ show: "all" })).toEqual(["cello"]);
   });

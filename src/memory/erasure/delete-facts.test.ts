@@ -241,3 +241,13 @@ test("a search of messages catches up with what was added, merged in and deleted
   expect(found(await search("figs", { ...earlier, mentions: [] }))).toEqual([merged, added]);
   expect(found(await search("plums", earlier))).toEqual([plums]);
 });
+
+test("a dry run says that nothing was deleted, and reports what would be", async () => {
+  const app = await newApp();
+  const [{ factId }] = (await app.add({ predicate: "keeps", object: "bees" })).facts;
+  const dry = { dataset, dryRun: true };
+  const erased = { counts: { facts: 1 } };
+  expect(await app.api.deleteFact({ ...dry, factId })).toMatchObject({ deleted: false, erased });
+  expect(await app.api.deleteFacts({ ...dry, factIds: [factId] })).toMatchObject({ deleted: 0, erased });
+  expect(await app.api.forgetDataset(dry)).toMatchObject({ deleted: { facts: 0, entities: 0 }, erased });
+});

@@ -17,6 +17,7 @@ import { factCondition } from "@/memory/facts/read/fact-filter";
 import { type FactRow, factColumns } from "@/memory/facts/rows";
 import { quotedStretch } from "@/memory/facts/statement";
 import { erase } from "./apply-plan";
+import { findEchoes } from "./echoes";
 import { type MentionFinder, mentionFinder, type Sought } from "./mention-finder";
 import {
   idsOf,
@@ -29,11 +30,11 @@ import {
   withReplies,
 } from "./plan";
 import { nothingErased, withoutEarlierWordings } from "./report";
-import { searchMessages } from "./search-messages";
+import { searchMessages, stillStored } from "./search-messages";
 
 export async function deleteFact(ctx: Context, { factId, ...input }: DeleteFactInput): Promise<DeletedFact> {
-  const { deleted, erased } = await deleteFacts(ctx, { ...input, factIds: [factId] });
-  if (deleted === 0) throw noFact(factId);
+  const { erased } = await deleteFacts(ctx, { ...input, factIds: [factId] });
+  if (erased.counts.facts === 0) throw noFact(factId);
   return { factId, deleted: !input.dryRun, erased };
 }
 
@@ -44,11 +45,11 @@ export async function deleteFacts(ctx: Context, input: DeleteFactsInput): Promis
   if (!datasetId) return { deleted: 0, erased: nothingErased(dryRun) };
   // Searching every message is slow, so it is done before taking the lock. Under the lock, only newer messages are
   // searched.
-  const searched = await searchMessages(
-    ctx.db,
-    datasetId,
-    await soughtOf(ctx.db, await choose(ctx.db, datasetId, input)),
-  );
+  const expected = await choose(ctx.db, datasetId, input);
+  const searched = await searchMessages(ctx.db, datasetId, await soughtOf(ctx.db, expected));
+  const echoes = withSources
+    ? await findEchoes(ctx.db, datasetId, isAnyOf(messages.id, messageIdsOf(await sourcesOf(ctx.db, expected))))
+    : [];
   let deleted = 0;
   const erased = await erase(ctx, { datasetId, dryRun }, async (db) => {
     const chosen = await choose(db, datasetId, input);
@@ -58,11 +59,11 @@ export async function deleteFacts(ctx: Context, input: DeleteFactsInput): Promis
     const { mentions } = await searchMessages(db, datasetId, sought, searched);
     const findMentions = mentionFinder(sought);
     const found = { sources, mentions: await withoutNamesakes(db, mentions, chosen) };
-    const sentences = await wordsToWithhold(db, found, findMentions);
+    const sentences = [...(await wordsToWithhold(db, found, findMentions)), ...(await stillStored(db, echoes))];
     const plan = planOf("delete", datasetId, { facts: chosen, sentences, findMentions });
     return withSources ? withMessages(db, plan, messageIdsOf(sources)) : withReplies(db, plan);
   });
-  return { deleted, erased };
+  return { deleted: dryRun ? 0 : deleted, erased };
 }
 
 async function choose(db: Queryable, datasetId: string, input: DeleteFactsInput): Promise<FactRow[]> {

@@ -20,6 +20,6 @@ export async function forgetDataset(ctx: Context, { dataset, dryRun }: ForgetDat
     });
   // Of two calls at once, the second finds no row and counts nothing.
   const erased = (forgetting && (await unlessForgotten(forgetting))) || nothingErased(dryRun);
-  const { threads, episodes, facts } = erased.counts;
-  return { dataset, deleted: { threads, episodes, facts, entities: named }, erased };
+  const { threads, episodes, facts } = (dryRun ? nothingErased(dryRun) : erased).counts;
+  return { dataset, deleted: { threads, episodes, facts, entities: dryRun ? 0 : named }, erased };
 }
