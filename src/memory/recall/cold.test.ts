@@ -253,6 +253,7 @@ test.each([
 test.each([
   ["I'm allergic to peanuts.", "I'm allergic to sesame.", "peanuts"],
   ["I don't eat pork.", "I don't eat beef.", "pork"],
+  ["Always use metric units.", "Always answer in French.", "metric"],
 ])("a cold profile has %j, said once among hundreds of its kind", async (once, often, word) => {
   const app = await crowdedApp();
   await app.say(Array.from({ length: 150 }, (_, n) => (n === 40 ? once : `Order ${n}, please. ${often}`)));

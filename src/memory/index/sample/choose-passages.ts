@@ -1,7 +1,7 @@
 import { type SQL, sql } from "drizzle-orm";
 import { CUES } from "@/memory/core/text/cues";
 import { PROFILE_CUE } from "@/memory/core/text/search-columns";
-import { CONSTRAINT, ENDED, TRAIT } from "@/memory/core/text/traits/traits";
+import { CONSTRAINT, ENDED, INSTRUCTION, TRAIT } from "@/memory/core/text/traits/traits";
 import { IS_NAMED } from "./find-hits";
 import { asked, KIND, literal } from "./sample-request";
 import { DEPTHS } from "./shortlist";
@@ -22,13 +22,14 @@ const REPLACEMENTS = 20;
 export const SHORT_TOKENS = 24;
 /** How many of the newest statements of a kind are read. The profile has room for far fewer. */
 const STATEMENTS = { usual: 25, vital: 100 };
-/** All of these are read, so that an allergy which is named in every chat cannot crowd out one that was named once. */
-const CONSTRAINTS = CONSTRAINT | TRAIT.allergyEnded | TRAIT.dietEnded | TRAIT.accessEnded;
+/** All of these are read, so that an allergy or a rule that is in every chat cannot crowd out one that was said once. */
+const ALWAYS_READ =
+  CONSTRAINT | TRAIT.allergyEnded | TRAIT.dietEnded | TRAIT.accessEnded | INSTRUCTION | TRAIT.withdrawal;
 /** How many of the newest copies of the same words count. The very newest may be part of a role-play. */
 const COPIES = 3;
 /** What these mean depends on the messages around them, so none is a copy of another. */
 const IN_CONTEXT = TRAIT.withdrawal | PROFILE_CUE.question | PROFILE_CUE.correction | PROFILE_CUE.rolePlay;
-const VITAL = ENDED | TRAIT.withdrawal | PROFILE_CUE.rolePlay;
+const VITAL = ENDED | PROFILE_CUE.rolePlay;
 
 const NEWEST_FIRST = sql`said_at desc, thread_id desc, sequence desc`;
 
@@ -55,7 +56,7 @@ const PROFILE = sql`statements as materialized (
     where copy <= ${literal(COPIES)} or profile_cues & ${literal(IN_CONTEXT)} <> 0) aged
   where age <= case when profile_cues & ${literal(VITAL)} <> 0
     then ${literal(STATEMENTS.vital)} else ${literal(STATEMENTS.usual)} end
-    or profile_cues & ${literal(CONSTRAINTS)} <> 0)`;
+    or profile_cues & ${literal(ALWAYS_READ)} <> 0)`;
 
 /** Single passages, each of which brings the start of its message and the passages beside it. */
 const PICKED = sql`picked as materialized (
