@@ -2,6 +2,7 @@ import { limits } from "@/contract/limits";
 import { messageGist } from "@/contract/messages/gist";
 import { isMedia, isRecord } from "@/contract/messages/pieces";
 import { spokenText } from "@/contract/messages/spoken-text";
+import { MemorySodaError } from "../errors";
 import type { MemorySoda } from "../memory-soda";
 import { bytesOf, countStored, inBatches, toBase64, toJson } from "../messages";
 import type { NewMessage } from "../types";
@@ -90,14 +91,25 @@ export function replyMessage({ content, usage }: Reply, model: string): (StoredM
   return { role: "assistant", content: parts, model, tokens: { input, output, total } };
 }
 
-/** The messages as plain JSON, less any that no request can hold. The last is kept, so that its refusal is reported. */
-export function storable(conversation: StoredMessage[]): NewMessage[] {
+/** The messages as plain JSON, less any that no request can hold, which are reported. Soda itself refuses the last. */
+export function storable(conversation: StoredMessage[], report: (error: Error) => void): NewMessage[] {
+  function fits(message: NewMessage): boolean {
+    const bytes = bytesOf(message);
+    if (bytes <= REQUEST.bytes) return true;
+    const megabytes = limits.requestBytes / 1024 ** 2;
+    report(
+      new MemorySodaError(
+        `One ${message.role} message of ${bytes} bytes was not stored, because a request holds ${megabytes} MB at most.`,
+      ),
+    );
+    return false;
+  }
   return conversation
     .map((message): NewMessage => {
       const content = message.content.filter((part) => !isMedia(part) || toJson(part).length <= ATTACHMENT_CHARS);
       return JSON.parse(toJson({ ...message, content }));
     })
-    .filter((message, index, all) => index === all.length - 1 || bytesOf(message) <= REQUEST.bytes);
+    .filter((message, index, all) => index === all.length - 1 || fits(message));
 }
 
 export function inRequests(messages: NewMessage[]): NewMessage[][] {

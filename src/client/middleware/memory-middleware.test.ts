@@ -463,7 +463,8 @@ describe.each([
     const tooLarge = assistant("long ".repeat(900_000));
     long.push(tooLarge, user("Which is best?"));
     await app.generate({ messages: long });
-    expect(app.onError).toHaveBeenCalledTimes(1);
+    const reported = app.onError.mock.calls.map(([error]) => error.message);
+    expect(reported).toEqual([expect.stringMatching(/assistant message.*4 MB/), expect.stringContaining("No answer")]);
     long.push(assistant("One."), user("Why?"));
     await app.generate({ messages: long });
     expect(await app.said()).toEqual([...long.filter((message) => message !== tooLarge).map(spokenText), "Two."]);

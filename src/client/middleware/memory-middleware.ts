@@ -116,11 +116,18 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
     options.recall === false ? NO_BLOCK : { limit: options.limit, shared: options.shared, include, ...chosen };
   /** By prompt, since one model may be answering several calls at once. */
   const turns = new WeakMap<Prompt, Turn>();
+  const reported = new Set<string>();
   let latest: Turn | undefined;
 
   function report(error: unknown): void {
     // A handler that throws or rejects must not end the call either.
     Promise.resolve(error).then(onError).catch(warn);
+  }
+
+  /** A message that is too large comes again with every history. */
+  function reportOnce(error: Error): void {
+    if (!reported.has(error.message)) report(error);
+    reported.add(error.message);
   }
 
   function keepAlive(work: Promise<unknown>): void {
@@ -148,7 +155,7 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
       return client.startTurn({ ...request, ...thread, ...history, messageLimit: conversation.length });
     }
     async function sendAll(): Promise<Outputs["startTurn"]> {
-      const all = storable(conversation);
+      const all = storable(conversation, reportOnce);
       if (lastThatFit(all).length === all.length) return send(all, false);
       const threadId = named || (await client.createThread({ dataset, scope, key: threadKey })).threadId;
       // The ids place each request after the one before, even where the conversation repeats itself.
@@ -157,7 +164,7 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
       return send(withIds, false);
     }
     function sendEnd(from: number): Promise<Outputs["startTurn"]> {
-      return send(storable(conversation.slice(from)), true).catch((error) =>
+      return send(storable(conversation.slice(from), reportOnce), true).catch((error) =>
         error instanceof ApiError && error.status === 409 ? sendAll() : Promise.reject(error),
       );
     }
@@ -188,7 +195,7 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
   async function finish(place: Place, conversation: StoredMessage[]): Promise<Place | null> {
     const { length, ...at } = place;
     try {
-      const batches = inRequests(storable(conversation.slice(length)));
+      const batches = inRequests(storable(conversation.slice(length), reportOnce));
       for (const messages of batches) {
         const digest = messages === batches.at(-1) ? await digestOf(conversation) : undefined;
         const { position } = await client.finishTurn({ ...at, messages, digest });
