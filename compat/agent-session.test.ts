@@ -3,6 +3,8 @@ import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { MemorySoda } from "@/client";
 import { agentSession } from "@/client/agents";
+import { createRecallLog } from "@/memory/recall/log/create-recall-log";
+import { tablesHolding } from "@/testing/facts-app";
 import { serveApi } from "@/testing/serve-api";
 import { setUpTestApp } from "@/testing/test-app";
 import { realTokens } from "@/testing/working/prompt-faults";
@@ -11,9 +13,14 @@ setTracingDisabled(true);
 const newApp = setUpTestApp();
 
 async function connect() {
-  const { services, apiKey } = await newApp();
+  const { apiKey, ...app } = await newApp();
+  const services = { ...app.services, recallLog: createRecallLog(app.services) };
   const client = new MemorySoda({ baseUrl: await serveApi(services), apiKey });
-  return { client, open: (options = {}) => agentSession({ client, dataset: "ada", threadKey: "chat", ...options }) };
+  return {
+    client,
+    services,
+    open: (options = {}) => agentSession({ client, dataset: "ada", threadKey: "chat", ...options }),
+  };
 }
 
 // The SDK gives every item this id when its provider gives none.
@@ -173,7 +180,7 @@ test("clearing empties the conversation and keeps the memory, and popping takes 
 test.each(["with the filter", "streamed"].flatMap((way) => [true, false].map((runInParallel) => [way, runInParallel])))(
   "input that a guardrail blocks is not stored: %s, runInParallel %s",
   async (way, runInParallel) => {
-    const { client, open } = await connect();
+    const { client, open, services } = await connect();
     const session = open();
     const { agent, prompts } = scriptedAgent(() => say("OK"));
     async function execute({ input }) {
@@ -183,6 +190,8 @@ test.each(["with the filter", "streamed"].flatMap((way) => [true, false].map((ru
     }
     const guarded = agent.clone({ inputGuardrails: [{ name: "No homework", runInParallel, execute }] });
     await expect(WAYS[way](guarded, "Do my homework.", session)).rejects.toThrow("guardrail");
+    await services.recallLog.flush();
+    expect(await tablesHolding(services.db, "homework")).toEqual([]);
     expect((await client.recall({ dataset: "ada", query: "homework" })).context).toBe("");
     await WAYS[way](guarded, "Hello.", session);
     expect(prompts.at(-1).map(({ content }) => content)).toEqual(["Hello."]);
@@ -205,4 +214,33 @@ test("a new question after an approval that was never given leaves no call witho
   await run(agent, "Do I need a coat?", using(session));
   await run(agent, "Never mind.", using(session));
   expect(prompts[1].map(({ content }) => content)).toEqual(["Do I need a coat?", "Never mind."]);
+});
+
+test.each([false, true])(
+  "a paused run that is resumed after forgetDataset stores nothing, stream: %s",
+  async (stream) => {
+    const { client, open } = await connect();
+    const script = (step) => (step === 0 ? call("weather", {}, "call_1") : say("With lupus, take a coat."));
+    const { agent } = scriptedAgent(script, [weather({ needsApproval: true })]);
+    const paused = await run(agent, "I have lupus. Do I need a coat?", using(open()));
+    await client.forgetDataset("ada");
+    const state = await RunState.fromString(agent, paused.state.toString());
+    state.approve(state.getInterruptions()[0]);
+    const session = open();
+    const resumed = await run(agent, state, { ...using(session), stream });
+    await resumed.completed;
+    expect(resumed.finalOutput).toContain("coat");
+    expect(await open().getItems(100)).toEqual([]);
+    await run(agent, "Hello.", using(session));
+    expect(await open().getItems(100)).toHaveLength(2);
+  },
+);
+
+test("a history that is given as a run's input stays out after forgetDataset", async () => {
+  const { client, open } = await connect();
+  const { agent } = scriptedAgent(() => say("OK"));
+  const { history } = await run(agent, "I have lupus.", using(open()));
+  await client.forgetDataset("ada");
+  await run(agent, [...history, { role: "user", content: "I row." }], using(open()));
+  expect(await open().getItems(100)).toMatchObject([{ content: "I row." }, say("OK")]);
 });

@@ -33,15 +33,22 @@ export interface LoopHooks {
 
 interface LoopThread {
   append(messages: readonly object[], call?: CallOptions): Promise<void>;
+  /** Returns false if the history's last message was erased. */
+  appendHistory(messages: readonly object[]): Promise<boolean>;
   prepare(): Promise<Prepared>;
   /** The thread's last messages, newest first. */
   newest(count: number): Promise<Message[]>;
 }
 
-/** How many of a run's opening messages repeat the end of the thread, as when it resumes after a tool's approval. */
-async function countRepeated(thread: LoopThread, opening: ModelMessage[]): Promise<number> {
+/**
+ * How many of a run's opening messages are dealt with, and null if the run only repeats one that was erased. Those with
+ * a reply among them may repeat the end of the thread, as after a tool's approval, or be a history that is sent again.
+ */
+async function storeOpening(thread: LoopThread, opening: ModelMessage[]): Promise<number | null> {
   if (!opening.some((message) => message.role === "assistant")) return 0;
-  return countStored(opening, await thread.newest(opening.length));
+  const repeated = countStored(opening, await thread.newest(opening.length));
+  if (repeated > 0) return repeated;
+  return (await thread.appendHistory(opening)) ? opening.length : null;
 }
 
 /** Version 7 tags a file's address, and wants back the URL object that JSON made a string. */
@@ -65,9 +72,11 @@ function withInstructions(prompt: ModelMessage[], given: StepOptions["initialIns
 /** A thread is one conversation, so these serve one run at a time. */
 export function loopHooks(thread: LoopThread): LoopHooks {
   let opening: ModelMessage[] = [];
-  let stored = 0;
+  /** Null while the run is one that must not be stored. */
+  let stored: number | null = 0;
 
-  function storeNew(run: ModelMessage[], call?: CallOptions): Promise<void> {
+  async function storeNew(run: ModelMessage[], call?: CallOptions): Promise<void> {
+    if (stored === null) return;
     const added = run.slice(stored);
     stored = run.length;
     return thread.append(added, call);
@@ -79,8 +88,9 @@ export function loopHooks(thread: LoopThread): LoopHooks {
       if (stepNumber === 0) {
         opening = run;
         await thread.append([]);
-        stored = await countRepeated(thread, run);
+        stored = await storeOpening(thread, run);
       }
+      if (stored === null) return { messages };
       await storeNew(run);
       const prompt = toModelMessages(await thread.prepare());
       return initialMessages ? withInstructions(prompt, initialInstructions) : { messages: prompt };

@@ -3,6 +3,7 @@ import { MockLanguageModelV3 } from "ai/test";
 import * as ai7 from "ai-7";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
+import { spokenText } from "@/contract/messages/spoken-text";
 import { serveApi } from "@/testing/serve-api";
 import { setUpTestApp } from "@/testing/test-app";
 import { realTokens } from "@/testing/working/prompt-faults";
@@ -195,4 +196,49 @@ test("gives other loops its tools as JSON Schema", async () => {
   expect(await memory.callTool("searchThread", { q: "214" })).toMatchObject({ hits: [{ ref: "m1", offset: 7 }] });
   expect(await memory.callTool("readReference", { ref: "m1" })).toMatchObject({ text: "Locker 214" });
   await expect(memory.callTool("readReference", {})).rejects.toThrow("ref");
+});
+
+const user = (content) => ({ role: "user", content });
+const OK = { role: "assistant", content: "OK" };
+
+/** An app that sends all of its history with each run. */
+async function resending() {
+  const client = await connect();
+  const open = () => agentMemory({ client, dataset: "agent" });
+  const model = scriptedAgent(() => say("OK"));
+  const send = (...messages) => generateText({ model, messages, ...hooks(open()) });
+  const said = async () => (await transcript(client, open())).filter(({ role }) => role === "user").map(spokenText);
+  const old = [user("I have lupus."), OK, user("Why?"), OK];
+  await send(old[0]);
+  await send(...old.slice(0, 3));
+  return { client, open, model, send, said, old };
+}
+
+test.each([
+  ["forgetDataset", (client) => client.forgetDataset("agent")],
+  ["deleteThread", (client, threadId) => client.deleteThread(threadId)],
+])("a resent history stays out after %s, through a retry and an edit", async (_, remove) => {
+  const { client, open, send, said, old } = await resending();
+  await remove(client, await open().threadId());
+  expect((await send(...old.slice(0, 3))).text).toBe("OK");
+  expect(await transcript(client, open())).toEqual([]);
+  await send(...old, user("I row."));
+  await send(...old, user("I row."), OK, user("I keep bees."));
+  expect(await said()).toEqual(["I row.", "I keep bees."]);
+  await send(...old, user("I row."), OK, user("I sail."));
+  expect((await said()).join()).toMatch(/^(?!.*(lupus|Why)).*I sail/);
+});
+
+test("a resent history does not bring back a deleted message", async () => {
+  const { client, open, send, said, old } = await resending();
+  const [, , { threadId, messageId }] = await transcript(client, open());
+  await client.deleteMessage(threadId, messageId);
+  await send(...old, user("I row."));
+  expect(await said()).toEqual(["I have lupus.", "I row."]);
+});
+
+test("runs that each open with the same example take nothing out of the conversation", async () => {
+  const { send, said, old } = await resending();
+  await send(...old.slice(0, 2), user("I row."));
+  expect(await said()).toEqual(["I have lupus.", "Why?", "I have lupus.", "I row."]);
 });

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { CompactionSettings } from "@/contract/settings/compaction";
 import { type Chunk, isReadBackTool, readBackTools, type ThreadHits } from "@/contract/working-memory";
 import { type LoopHooks, loopHooks } from "./agent-memory-loop";
+import { appendHistory } from "./append-history";
 import { MemorySodaError } from "./errors";
 import { Journal } from "./journal";
 import { MemorySoda } from "./memory-soda";
@@ -102,6 +103,7 @@ export function agentMemory(options: AgentMemoryOptions): AgentMemory {
   return {
     ...loopHooks({
       append: (messages, call) => journal.append(messages, call),
+      appendHistory: async (messages) => appendHistory(client, await threadId(), messages),
       prepare,
       async newest(count) {
         const limit = Math.min(count, MESSAGES_PER_PAGE);

@@ -4,6 +4,7 @@ import { splitAttachments } from "@/contract/messages/attachment-tokens";
 import { type MessageBody, piecesOf, roleOf } from "@/contract/messages/pieces";
 import { isHuman, spokenText } from "@/contract/messages/spoken-text";
 import { type AgentMemoryOptions, agentMemory } from "./agent-memory";
+import { appendHistory } from "./append-history";
 import { MemorySoda } from "./memory-soda";
 import { MESSAGES_PER_PAGE, toJson } from "./messages";
 import { isMemoryText, memoryText } from "./middleware/block";
@@ -96,6 +97,11 @@ function holdsAll(input: string[], keys: string[]): boolean {
   return input.reduce((found, key) => (key === keys[found] ? found + 1 : found), 0) === keys.length;
 }
 
+/** Whether a question follows a reply, as in a history that the app has kept itself. */
+function holdsEarlierTurns(items: Item[]): boolean {
+  return items.slice(0, Math.max(0, items.findLastIndex(isHuman))).some((item) => roleOf(item) === "assistant");
+}
+
 /** For items that Soda has not been sent, and so cannot count. */
 function estimatedTokens(items: Item[]): number {
   const split = items.map((item) => splitAttachments(JSON.parse(toJson(item))));
@@ -132,6 +138,8 @@ export function agentSession(options: AgentSessionOptions): AgentSession {
   const standIns = new Set<string>();
   /** Whether the SDK has read the session for a run, and has yet to call the model. */
   let isStarting = false;
+  /** Whether this run only goes on with a turn that was erased, and so is not stored. */
+  let isErased = false;
   let block: { text: string; tokens: number } | undefined;
 
   async function newest(count: number): Promise<Message[]> {
@@ -146,15 +154,30 @@ export function agentSession(options: AgentSessionOptions): AgentSession {
     return found.reverse();
   }
 
-  function store(items: Item[]): Promise<void> {
-    for (const item of items) known?.push(keyOf(item));
-    return memory.append(items.map(toMessage));
+  /** Whether these are results of calls that the thread no longer has, as when it was erased while a run was paused. */
+  async function answersErased(items: Item[]): Promise<boolean> {
+    const [first] = items;
+    if (first?.callId === undefined || roleOf(first) !== "tool") return false;
+    const call = keyOf({ role: "assistant", callId: first.callId });
+    return !known?.includes(call) && !(await newest(MESSAGES_PER_PAGE)).map(storedItem).map(keyOf).includes(call);
   }
 
+  async function store(items: Item[]): Promise<void> {
+    for (const item of items) known?.push(keyOf(item));
+    isErased = (isErased && !items.some(isHuman)) || (await answersErased(items));
+    if (isErased) return;
+    if (!holdsEarlierTurns(items)) return memory.append(items.map(toMessage));
+    await memory.append();
+    isErased = !(await appendHistory(client, await memory.threadId(), items.map(toMessage)));
+  }
+
+  /** A query is input that a guardrail may yet block, so it stays out of the recall log. */
   async function recallBlock(query?: string): Promise<NonNullable<typeof block>> {
     if (recall === false) return { text: "", tokens: 0 };
     const request = { ...recall, threadId: await memory.threadId(), modelContextWindow: rest.modelContextWindow };
-    const { context, tokenCount } = (await client.turn({ ...request, query, messages: [] })).recalled;
+    const { context, tokenCount } = (
+      await client.turn({ ...request, query, logQuery: query === undefined, messages: [] })
+    ).recalled;
     return context ? { text: memoryText(context), tokens: tokenCount + WRAPPING_TOKENS } : { text: "", tokens: 0 };
   }
 
@@ -187,7 +210,7 @@ export function agentSession(options: AgentSessionOptions): AgentSession {
     async getItems(limit) {
       if (limit !== undefined) return (await newest(limit)).map(storedItem);
       const items = (await memory.prepare()).messages.map(toItem);
-      [known, isKnownFromRun, isStarting] = [withoutUnanswered(items).map(keyOf), true, true];
+      [known, isKnownFromRun, isStarting, isErased] = [withoutUnanswered(items).map(keyOf), true, true, false];
       return items;
     },
 
@@ -227,7 +250,8 @@ export function agentSession(options: AgentSessionOptions): AgentSession {
 
       // Every step gets the same block, so that each prompt extends the one before.
       block ??= await recallBlock(question && spokenText(question));
-      const input = isFiltered ? [...modelData.input] : await withinBudget(modelData.input, held, block.tokens);
+      const input =
+        isFiltered || isErased ? [...modelData.input] : await withinBudget(modelData.input, held, block.tokens);
       if (block.text) input.splice(Math.max(0, input.findLastIndex(isHuman)), 0, { role: "user", content: block.text });
       return { ...modelData, input };
     },

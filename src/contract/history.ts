@@ -74,6 +74,10 @@ export const startTurnOptions = z.object({
     .boolean()
     .optional()
     .describe("Says that the history is never trimmed, so a reworded first message is an edit."),
+  appendOnly: z
+    .boolean()
+    .optional()
+    .describe("Takes nothing for an edit: a history that does not continue the thread is added after it."),
   digest: digest.describe(
     "Your own hash of the history up to its last reply. If `finishTurn` was last given the same, the messages after " +
       "that reply are appended, and none of the thread is read.",

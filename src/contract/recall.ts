@@ -183,6 +183,7 @@ export const turnInput = createThreadInput.extend({
   ...prepareOptions.shape,
   ...recallOptions.shape,
   query: recallOptions.shape.query.describe("What the memory should bear on. By default, the last human text."),
+  logQuery: z.boolean().optional().describe("With false, the recall is logged without its query."),
 });
 export type TurnInput = z.output<typeof turnInput>;
 

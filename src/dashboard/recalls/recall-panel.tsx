@@ -17,7 +17,11 @@ import { TraceView } from "./trace-view";
 
 export function QueryText({ query }: Pick<LoggedRecall, "query">): ReactNode {
   return (
-    query || <i className="font-normal text-muted-foreground">{query === null ? "Erased by a deletion" : "No query"}</i>
+    query || (
+      <i className="font-normal text-muted-foreground">
+        {query === null ? "Erased by a deletion, or not logged" : "No query"}
+      </i>
+    )
   );
 }
 

@@ -119,7 +119,10 @@ async function write<Result extends Written>(
   const written = await store(before);
   const { found } = written;
   const isWithheld = stored ? stored.isWithheld : query !== "" && (await repeatsWithheld(ctx, before, written, input));
-  return { ...written, begun: { ...begun, dataset: found.dataset, isWithheld } };
+  return {
+    ...written,
+    begun: { ...begun, dataset: found.dataset, isWithheld: isWithheld || input.logQuery === false },
+  };
 }
 
 async function storeHistory(ctx: Context, before: FoundThread, input: TurnInput & History): Promise<Synced> {
@@ -151,7 +154,7 @@ export async function turn(ctx: Context, input: TurnInput): Promise<TakenTurn> {
 
 /** For an app that has its own prompt: stores what is new in its history, and recalls. */
 export async function startTurn(ctx: Context, input: StartTurnInput): Promise<StartedTurn> {
-  const history = { ...input, history: true, regenerate: true, mayBeSideCall: true };
+  const history = { ...input, history: true, regenerate: !input.appendOnly, mayBeSideCall: !input.appendOnly };
   const {
     found,
     position,

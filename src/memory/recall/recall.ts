@@ -38,7 +38,7 @@ export interface BegunRecall {
   input: RecallInput;
   /** The query, and then the same with the turns before it. */
   texts: string[];
-  /** The query is a message that a deletion has taken words from, so it is kept out of the log. */
+  /** The query is kept out of the log: a deletion has taken words from it, or the caller asked for that. */
   isWithheld?: boolean;
   embedding: EmbeddingWait;
   /** By `performance.now()`. */

@@ -50,7 +50,7 @@ interface Run {
   closes: boolean;
 }
 
-const NO_PLACE: Alignment = { newFrom: 0, after: null };
+export const NO_PLACE: Alignment = { newFrom: 0, after: null };
 
 function preference({ matched, opens, closes }: Run): number {
   if (matched.length === 1 && closes) return 4;

@@ -20,7 +20,7 @@ import { linedUp, notedHistory } from "@/memory/log/history-digest";
 import { bodyOf, liveMessages } from "@/memory/log/live-messages";
 import { BEFORE_THREAD, contentHashOf, historyPlace, namesInHistory, selectReceipts } from "@/memory/log/receipts";
 import { appendIf, appendInChange, withholdAgain } from "../threads/add-messages";
-import { alignHistory, ROOT, type Sent } from "./align-history";
+import { alignHistory, NO_PLACE, ROOT, type Sent } from "./align-history";
 import {
   asksForTitle,
   type BranchMessage,
@@ -38,6 +38,7 @@ export interface History extends HistoryOptions {
   /** See `startTurnInput`. */
   digest?: string;
   partial?: boolean;
+  appendOnly?: boolean;
   /** The messages are any prompt that the app sends to its model, and so may be a side call, as for a chat's title. */
   mayBeSideCall?: boolean;
 }
@@ -238,7 +239,9 @@ async function alignAndAppend(change: Change, target: FoundThread, input: Histor
   // The side call came first, and the message that it quoted now takes its place.
   const followsSideCall = alone && asked.length === 1 && asked.some(({ body }) => asksForTitle(body, alone));
 
-  const { newFrom, after: place } = alignHistory(spoken, stored, input);
+  const aligned = alignHistory(spoken, stored, input);
+  const isAddedWhole = input.appendOnly && aligned.after !== live.at(-1)?.sequence;
+  const { newFrom, after: place } = isAddedWhole ? NO_PLACE : aligned;
   // An app that trims its history would not send a second message while the first still awaits its reply.
   const isWhole = input.wholeHistory || (input.regenerate && live.length === 1);
   const mayBeEdit = isWhole && opening && first && opening.contentHash !== first.contentHash;
@@ -246,7 +249,7 @@ async function alignAndAppend(change: Change, target: FoundThread, input: Histor
   const after = place ?? (isEdit || followsSideCall ? ROOT : null);
   const follows = after ?? live.at(-1)?.sequence ?? ROOT;
   const lacking = spoken.slice(newFrom);
-  const fresh = withoutDeleted(lacking, deleted, follows);
+  const fresh = withoutDeleted(lacking, deleted, isAddedWhole ? ROOT : follows);
   const endsDeleted = lacking.at(-1) !== fresh.at(-1) || (forgotten.length > 0 && spoken.length === 0);
 
   const returns = stored.some(({ sequence, isLive }) => sequence === after && !isLive);

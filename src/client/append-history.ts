@@ -1,0 +1,27 @@
+import { roleOf } from "@/contract/messages/pieces";
+import type { MemorySoda } from "./memory-soda";
+import { toJson } from "./messages";
+import { catchUp, inRequests, lastThatFit, NO_BLOCK } from "./middleware/history";
+import { withId } from "./thread-methods";
+import type { NewMessage } from "./types";
+
+/**
+ * Appends messages that may be an app's whole history, so that Soda leaves out those that it has or has erased.
+ * Returns false if the last was erased too, as when a forgotten turn is retried. Its reply must then not be stored.
+ */
+export async function appendHistory(client: MemorySoda, threadId: string, sent: readonly object[]): Promise<boolean> {
+  const all = sent.map((message): NewMessage => JSON.parse(toJson(withId(message as NewMessage))));
+  // In a history, these would replace the thread's own.
+  const system = all.filter((message) => roleOf(message) === "system");
+  const history = all.filter((message) => roleOf(message) !== "system");
+  let requests = inRequests(history);
+  if (requests.length > 1 && (await client.listMessages(threadId, { limit: 1 })).messages.length === 0) {
+    await catchUp(client, threadId, history.slice(0, -1));
+    requests = [lastThatFit(history)];
+  }
+  for (const messages of inRequests(system)) await client.addMessages(threadId, messages);
+  let position: number | null = null;
+  for (const messages of requests)
+    ({ position } = await client.startTurn({ threadId, messages, appendOnly: true, ...NO_BLOCK }));
+  return position !== null;
+}
