@@ -17,8 +17,8 @@ import { threadRef } from "@/contract/threads";
 import { deleteMessage, deleteThread, rewind } from "@/memory/erasure/remove-messages";
 import { listThreads } from "@/memory/log/list-threads";
 import { mergeDataset } from "@/memory/operations/datasets/merge-dataset";
+import { clearThread } from "@/memory/operations/history/clear-thread";
 import { importThreads } from "@/memory/operations/history/import-threads";
-import { clearThread } from "@/memory/operations/history/sync-history";
 import { appendProcedure, readProcedure, writeProcedure } from "../trpc";
 
 const WORKING = "/v1/memory/working/threads/{threadId}";

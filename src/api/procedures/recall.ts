@@ -10,7 +10,7 @@ import {
   takenTurn,
   turnInput,
 } from "@/contract/recall";
-import { finishTurn } from "@/memory/operations/history/sync-history";
+import { finishTurn } from "@/memory/operations/history/finish-turn";
 import { startTurn, turn } from "@/memory/operations/turn";
 import { getProfile } from "@/memory/recall/get-profile";
 import { recallFrom, startAhead } from "@/memory/recall/head-start";

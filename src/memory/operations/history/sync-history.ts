@@ -1,20 +1,18 @@
-import { and, eq, gt, gte, inArray, isNotNull, ne, not, or, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, isNotNull, not, or } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
 import { groupBy } from "@/contract/group-by";
-import type { ClearedThread, FinishedTurn, FinishTurnInput, HistoryOptions } from "@/contract/history";
+import type { HistoryOptions } from "@/contract/history";
 import type { NewMessage } from "@/contract/messages/message";
 import { roleOf } from "@/contract/messages/pieces";
 import { isHuman, spokenText } from "@/contract/messages/spoken-text";
 import { formatTime } from "@/contract/time";
-import type { Queryable } from "@/db/database";
 import { isAnyOf } from "@/db/many";
-import { preparedOnce } from "@/db/prepared";
 import { forgottenThreads } from "@/db/schema/receipts";
 import { messages, threads } from "@/db/schema/threads";
 import { type Change, changeDataset } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { retireMessages } from "@/memory/erasure/remove-messages";
-import { currentThread, type FoundThread, findThread, type ThreadRow } from "@/memory/log/find-thread";
+import type { FoundThread, ThreadRow } from "@/memory/log/find-thread";
 import { forgottenDigest, isForgottenThread, markFinder } from "@/memory/log/forgotten-threads";
 import { linedUp, notedHistory } from "@/memory/log/history-digest";
 import { bodyOf, liveMessages } from "@/memory/log/live-messages";
@@ -52,9 +50,6 @@ export interface Synced {
   /** In their place, where the history was not read: what its last reply was stored with. */
   deletedIndexes?: number[];
 }
-
-/** How many messages from a position on are looked through for an edit of it, or a reply to it. */
-const LATER_READ = 20;
 
 type SentMessage = Sent & { message: NewMessage };
 
@@ -296,47 +291,5 @@ export async function syncHistory(ctx: Context, target: FoundThread, input: Hist
     const historyDigest = linedUp(synced.deletedTexts);
     if (digest !== undefined) await change.tx.update(threads).set({ historyDigest }).where(ofThread);
     return synced;
-  });
-}
-
-const fromPosition = preparedOnce((db) => {
-  const isLater = gte(messages.sequence, sql.placeholder("position"));
-  return db
-    .select({ sequence: messages.sequence, follows: messages.follows, isHuman: messages.isHuman, body: messages.body })
-    .from(messages)
-    .where(liveMessages(sql.placeholder("threadId"), isLater, ne(messages.role, "system")))
-    .orderBy(messages.sequence)
-    .limit(LATER_READ)
-    .prepare("messages_from_position");
-});
-
-/** A reply is too late once its message was deleted, edited or answered. A call on the side does not make it so. */
-async function awaitsReply(db: Queryable, threadId: string, position: number): Promise<boolean> {
-  const [asked, ...later] = await fromPosition(db).execute({ threadId, position });
-  if (asked?.sequence !== position) return false;
-  return !later.some(({ sequence, follows, isHuman, body }) =>
-    isHuman ? isRewording(asked.body, body) : (follows ?? sequence - 1) === position,
-  );
-}
-
-/** Stores a reply where `startTurn` left off. It creates no thread or dataset, and replaces nothing. */
-export async function finishTurn(ctx: Context, input: FinishTurnInput, read?: FoundThread): Promise<FinishedTurn> {
-  const { threadId, position, digest, deletedTexts = [], deletedIndexes = [] } = input;
-  // Soda keeps no deleted words. Without their places in the history, the next turn must send all of it.
-  const isNoted = digest !== undefined && (deletedTexts.length === 0 || deletedIndexes.length > 0);
-  const options = { follows: position, deletedTexts, history: isNoted ? { digest, deletedIndexes } : undefined };
-  const target = read ?? (await findThread(ctx, threadId));
-  const appended = await appendIf(ctx, target, input.messages, options, (db) => awaitsReply(db, threadId, position));
-  return { position: appended && (appended.messages.at(-1)?.sequenceNumber ?? position) };
-}
-
-/** Makes the history an empty one. Long-term memory keeps what was said, which system messages are no part of. */
-export async function clearThread(ctx: Context, threadId: string): Promise<ClearedThread> {
-  const { dataset } = await findThread(ctx, threadId);
-  return changeDataset(ctx, dataset.id, async (change) => {
-    const { messageCount } = await currentThread(change, threadId);
-    await retireMessages(change, threadId, eq(messages.role, "system"));
-    await leaveMessages(change, threadId, undefined);
-    return { threadId, cleared: messageCount };
   });
 }
