@@ -272,3 +272,18 @@ test("a quote that only its vector shows to be private ranks lower, unless it is
   expect(lossOf("Phone app")).toBeUndefined();
   expect(await block("What did I say about our marriage?")).toContain(said);
 });
+
+test("an earlier request is not shown for what was said beside it, nor to the same request", async () => {
+  const snack = "Suggest a snack for my train ride.";
+  const { quoted } = await withThreads(
+    [
+      [snack, assistant("OK."), "I live in Ghent.", assistant("OK.")],
+      ["Where do I live?", assistant("OK.")],
+    ],
+    { embedder: scriptedEmbedder() },
+  );
+  expect(await quoted("Where did I live before?")).toEqual(["I live in Ghent."]);
+  expect(await quoted(snack)).not.toContain(snack);
+  expect(await quoted("Did I take the train?")).toContain(snack);
+  expect(await quoted("Did I ask where I live?")).toContain("Where do I live?");
+});

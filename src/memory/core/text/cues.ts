@@ -50,6 +50,10 @@ export const CUES = {
   asksPast:
     anyWord(`did, was, were, happened, ha(?:ve|d) (?:i|we), remind, remember, again, last time, earlier, previous(?:ly)?, so far,
     mentioned, discussed, conversations?, summary, summari[sz]e`),
+  /** It asks about the conversations themselves, so what the user only asked is wanted too. */
+  asksOfTalk:
+    anyWord(`ask(?:ed|ing)?, questions?, request(?:s|ed)?, wonder(?:ed|ing)?, mention(?:ed)?, discuss(?:ed)?, talk(?:ed|ing)?,
+    sa(?:y|id), chats?, conversations?, summary, summari[sz]e`),
   /** It asks what held before the present value, so superseded facts are wanted. */
   asksFormer: new RegExp(
     `${

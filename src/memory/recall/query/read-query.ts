@@ -64,6 +64,7 @@ export interface Query {
     | "when"
     | "amount"
     | "past"
+    | "ofTalk"
     | "advice"
     | "assistant"
     | "personal"
@@ -110,6 +111,7 @@ export function readQuery(
       when: CUES.asksWhen.test(text),
       amount: CUES.asksAmount.test(text),
       past: CUES.asksPast.test(text),
+      ofTalk: CUES.asksOfTalk.test(text),
       advice: CUES.asksAdvice.test(text),
       assistant: CUES.asksAssistant.test(text),
       promise: CUES.asksPromise.test(text),

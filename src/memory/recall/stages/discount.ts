@@ -1,7 +1,7 @@
 import { groupBy } from "@/contract/group-by";
 import { CUES } from "@/memory/core/text/cues";
 import { topicWordsOf } from "@/memory/core/text/languages";
-import { isPleasantry, SENSITIVE, sensitiveTraitsOf, TRAIT } from "@/memory/core/text/traits/traits";
+import { isPleasantry, onlyAsks, SENSITIVE, sensitiveTraitsOf, TRAIT } from "@/memory/core/text/traits/traits";
 import { countBits } from "@/memory/index/sign-planes";
 import { greater, NO_LIKENESS } from "../query/sensitive-topics";
 import { adjust, type Candidate, type Stage } from "../ranking/candidate";
@@ -18,6 +18,8 @@ const STATES_NOTHING = -2;
 /** One short question, with no number in it. */
 const BARE_QUESTION = /^[^.!\d。]*[?？]$/;
 const BARE_QUESTION_TOKENS = 10;
+/** With less nearness, and no word in common, a message does not match by itself. */
+const UNRELATED_NEARNESS = 0.15;
 /** What a sensitive item loses unless it matches clearly by itself. Odds on its neighbours never outweigh it. */
 const UNCLEAR = -10;
 /** What an item loses if only its vector says that it is sensitive. That is less sure, so the loss grows with the likeness. */
@@ -34,18 +36,46 @@ const RARE = 0.7;
 /** Conditions that a question on food needs, though it does not name them. */
 const BEARS_ON_FOOD = /diab[eéè]t|c(?:o?e|œ)l[ií]a|zöliak|all?[eé]rg|intol[eé]ran/i;
 
+/** How many of its topic words the query lacks. */
+function newWordsIn({ text, termMask }: QuoteCandidate): number {
+  return topicWordsOf(text).length - countBits(termMask);
+}
+
+/** The same request, made before, tells only that it was made. A query about the past may be after just that. */
+function repeatsQuery(quote: QuoteCandidate): boolean {
+  const { asks } = quote.query;
+  if (quote.termMask === 0 || quote.signals[S.period]) return false;
+  if (!asks.past) return newWordsIn(quote) <= 1;
+  return !asks.ofTalk && !asks.when && !asks.amount && newWordsIn(quote) <= 0;
+}
+
+/**
+ * "Suggest a snack for my train ride" tells of a train ride in passing. That counts for a query on trains. To any other
+ * it is a bare request, which what was said beside it must not lift into the block.
+ */
+function discountRequest(quote: QuoteCandidate): void {
+  const { text, termMask, hasVector, signals, query } = quote;
+  if (signals[S.assistant] || signals[S.period]) return;
+  if (termMask === 0) {
+    const isUnrelated = hasVector && (signals[S.vector] as number) / 2 < UNRELATED_NEARNESS;
+    if (isUnrelated && onlyAsks(text)) adjust(quote, "smallTalk", STATES_NOTHING);
+  } else if (!query.asks.past && onlyAsks(text) && newWordsIn(quote) <= 0) quote.dropped = "repeated";
+}
+
 /** A message that states nothing does not compete with one that does, unless it answers a question. */
 export const discountSmallTalk: Stage = (candidates, { minScore }) => {
   for (const quote of candidates.filter(isQuote)) {
-    const { text, traits, tokens, question, query, signals } = quote;
+    const { text, traits, tokens, question } = quote;
+    if (question) continue;
     const isBareQuestion = traits === 0 && tokens <= BARE_QUESTION_TOKENS && BARE_QUESTION.test(text);
-    if (question || !(traits & TRAIT.statesNothing || isBareQuestion)) continue;
+    if (!(traits & TRAIT.statesNothing || isBareQuestion)) {
+      if (traits === 0 && scoreOf(quote.logOdds) >= minScore) discountRequest(quote);
+      continue;
+    }
     adjust(quote, "smallTalk", STATES_NOTHING);
     if (scoreOf(quote.logOdds) < minScore) continue;
     if (quote.termMask === 0 && minScore > 0 && isPleasantry(text)) quote.dropped = "low_score";
-    // The same request, made before, tells only that it was made.
-    const isSame = (): boolean => topicWordsOf(text).length <= countBits(quote.termMask) + 1;
-    if (quote.termMask !== 0 && !query.asks.past && !signals[S.period] && isSame()) quote.dropped = "repeated";
+    if (repeatsQuery(quote)) quote.dropped = "repeated";
   }
   return candidates;
 };

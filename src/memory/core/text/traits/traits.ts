@@ -265,6 +265,13 @@ function statesNothing(sentence: Sentence): boolean {
   return isPleasantry(whole);
 }
 
+/** Whether a text is all short requests, which may yet tell something in passing: "Suggest a snack for my train ride." */
+export function onlyAsks(text: string): boolean {
+  if (text.length > MAX_BARE_REQUEST_CHARS) return false;
+  const sentences = readSentences(text);
+  return sentences.some(isRequest) && sentences.every((each) => isRequest(each) || isPleasantry(each.whole));
+}
+
 /** Whether a text is all greetings, thanks or assent, as "Yes, go ahead" is. */
 export function isPleasantry(text: string): boolean {
   if (text.length > MAX_BARE_REQUEST_CHARS) return false;
