@@ -284,6 +284,6 @@ test("an earlier request is not shown for what was said beside it, nor to the sa
   );
   expect(await quoted("Where did I live before?")).toEqual(["I live in Ghent."]);
   expect(await quoted(snack)).not.toContain(snack);
-  expect(await quoted("Did I take the train?")).toContain(snack);
+  expect(await quoted("Which train ride did I need a snack for?")).toContain(snack);
   expect(await quoted("Did I ask where I live?")).toContain("Where do I live?");
 });

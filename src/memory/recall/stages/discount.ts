@@ -46,7 +46,7 @@ function repeatsQuery(quote: QuoteCandidate): boolean {
   const { asks } = quote.query;
   if (quote.termMask === 0 || quote.signals[S.period]) return false;
   if (!asks.past) return newWordsIn(quote) <= 1;
-  return !asks.ofTalk && !asks.when && !asks.amount && newWordsIn(quote) <= 0;
+  return !asks.ofTalk && !asks.assistant && !asks.when && !asks.amount && newWordsIn(quote) <= 0;
 }
 
 /**

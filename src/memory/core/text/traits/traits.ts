@@ -269,7 +269,9 @@ function statesNothing(sentence: Sentence): boolean {
 export function onlyAsks(text: string): boolean {
   if (text.length > MAX_BARE_REQUEST_CHARS) return false;
   const sentences = readSentences(text);
-  return sentences.some(isRequest) && sentences.every((each) => isRequest(each) || isPleasantry(each.whole));
+  // A second clause may be a statement: "We have a whippet now, what should he eat?"
+  const isOneRequest = (each: Sentence): boolean => isRequest(each) && each.whole.search(JOINT) < 0;
+  return sentences.some(isOneRequest) && sentences.every((each) => isOneRequest(each) || isPleasantry(each.whole));
 }
 
 /** Whether a text is all greetings, thanks or assent, as "Yes, go ahead" is. */
