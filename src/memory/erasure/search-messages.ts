@@ -46,7 +46,7 @@ export async function searchMessages(
     const rows = await db
       .select({ id: messages.id, body: messages.body })
       .from(messages)
-      .where(sql`${messages.id} = any(${ids}::text::uuid[])`);
+      .where(isAnyOf(messages.id, ids.split(",")));
     for (const [index, { id, body }] of rows.entries()) {
       if (index % MESSAGES_PER_TURN === 0) await setImmediate();
       for (const sentence of find(spokenText(body))) mentions.push({ messageId: id, ...sentence });
@@ -62,7 +62,7 @@ export async function stillStored(db: Queryable, mentions: MessageStretch[]): Pr
   return mentions.filter(({ messageId }) => storedIds.has(messageId));
 }
 
-/** The ids of the messages to search, as Postgres writes an array, in groups of about `BYTES_PER_READ`. */
+/** The ids of the messages to search, joined by commas, in groups of about `BYTES_PER_READ`. */
 function planReads(
   db: Queryable,
   stretches: { id: string; after: number; last: number }[],
@@ -79,7 +79,7 @@ function planReads(
     .where(and(ne(messages.memory, "none"), inArray(messages.role, ["user", "assistant"])))
     .as("numbered");
   return db
-    .select({ ids: sql<string>`array_agg(${numbered.id})::text` })
+    .select({ ids: sql<string>`string_agg(${numbered.id}::text, ',')` })
     .from(numbered)
     .groupBy(sql`read`);
 }
