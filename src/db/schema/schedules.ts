@@ -28,7 +28,8 @@ export const schedules = pgTable(
   },
   (table) => [
     index().on(table.datasetId),
-    index("schedules_waiting").on(table.datasetId).where(sql`${table.waiting} > 0`),
+    // One dataset's queries ask for `<> 0`. With `> 0` the planner may take the sweep's index, and read every dataset's rows.
+    index("schedules_waiting").on(table.datasetId).where(sql`${table.waiting} <> 0`),
     index("schedules_sweep").on(table.skippedUntil).where(sql`${table.waiting} > 0`),
   ],
 );

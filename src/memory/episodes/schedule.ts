@@ -8,7 +8,7 @@ import type { FoundThread } from "@/memory/log/find-thread";
 /** A new thread makes the dataset's waiting threads due: their user has moved on. It returns each one's `id`. */
 export function joinWaitingThreads(datasetId: SQL): SQL {
   return sql`update ${schedules} set joined = true, skipped_until = default
-    where dataset_id = ${datasetId} and waiting > 0 and not joined returning thread_id as id`;
+    where dataset_id = ${datasetId} and waiting <> 0 and not joined returning thread_id as id`;
 }
 
 export function wakesAfterJoining(datasetId: string, threadIds: string[]): Wake[] {
@@ -46,7 +46,7 @@ export function wakesAfterMessages({ thread, dataset, settings }: FoundThread, w
 export function pendingCount(datasetId: string | SQLWrapper): SQL<number> {
   return sql`(
     (select coalesce(sum(uncut.waiting), 0) from schedules uncut
-      where uncut.dataset_id = ${datasetId} and uncut.waiting > 0) +
+      where uncut.dataset_id = ${datasetId} and uncut.waiting <> 0) +
     (select coalesce(sum(queued.message_count), 0) from episodes queued
       where queued.dataset_id = ${datasetId} and queued.due_at is not null and not queued.learnt)
   )::int`;
