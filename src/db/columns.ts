@@ -7,6 +7,13 @@ export function newId(): string {
   return v7();
 }
 
+/** A unit vector as Postgres reads it. Six decimals are enough for a halfvec, and a third of the text to write and parse. */
+export function halfvecText(vector: Float32Array): string {
+  const values = new Array<number>(vector.length);
+  for (let at = 0; at < vector.length; at++) values[at] = Math.round((vector[at] as number) * 1e6) / 1e6;
+  return JSON.stringify(values);
+}
+
 export const primaryId = () => uuid().primaryKey().$defaultFn(newId);
 
 export const instant = () => timestamp({ withTimezone: true, precision: 3 });

@@ -1,9 +1,9 @@
 import { and, desc, eq, isNotNull, or, type SQL, sql } from "drizzle-orm";
-import { toSql } from "pgvector";
 import type { FactKind } from "@/contract/facts";
 import { groupBy } from "@/contract/group-by";
 import { visibleScopes } from "@/contract/scope";
 import { truncate } from "@/contract/text";
+import { halfvecText } from "@/db/columns";
 import { type Queryable, rowsOf } from "@/db/database";
 import { describeError } from "@/db/describe-error";
 import { isAnyOf } from "@/db/many";
@@ -122,7 +122,7 @@ async function nearFacts(attempt: Attempt, visible: SQL | undefined, texts: stri
     longest.map((text) => truncate(text, PROBE_CHARS)),
   );
   if (vectors.length === 0) return new Map();
-  const cosines = vectors.map((vector) => sql`-(embedding <#> ${toSql(Array.from(vector))}::halfvec)`);
+  const cosines = vectors.map((vector) => sql`-(embedding <#> ${halfvecText(vector)}::halfvec)`);
   // A long vector is stored apart from its row. `subvector` and `offset 0` have it fetched once, and not for each message.
   const rows = await rowsOf<{ id: string; cosine: number }>(
     attempt.ctx.db,
@@ -194,7 +194,7 @@ async function nearEntityIds(attempt: Attempt, text: string): Promise<Set<string
     .orderBy(desc(entities.id))
     .limit(VECTORS_COMPARED)
     .as("comparable");
-  const distances = vectors.map((vector) => sql`${comparable.embedding} <=> ${toSql(Array.from(vector))}::halfvec`);
+  const distances = vectors.map((vector) => sql`${comparable.embedding} <=> ${halfvecText(vector)}::halfvec`);
   const near = await ctx.db
     .select({ id: comparable.id })
     .from(comparable)

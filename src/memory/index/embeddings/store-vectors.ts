@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { and, eq, getTableName, sql } from "drizzle-orm";
+import { halfvecText } from "@/db/columns";
 import { preparedStatement } from "@/db/prepared";
 import { changeInOneStatement, LOCK_DATASET, LOCKED_COLUMNS, type Locked } from "@/memory/core/change-dataset";
 import type { Services } from "@/memory/core/context";
@@ -8,11 +9,6 @@ import type { Batch } from "./walk-backlog";
 
 /** The embedded database holds up every request while it writes, at half a millisecond a vector. */
 const EMBEDDED_WRITE = { rows: 10, pauseMs: 8 };
-
-/** Six decimals are more than a halfvec keeps, and a third of the text to write and parse. */
-function shortened(vector: Float32Array | null | undefined): number[] | null {
-  return vector ? Array.from(vector, (value) => Math.round(value * 1e6) / 1e6) : null;
-}
 
 type Statement = ReturnType<typeof preparedStatement<Locked>>;
 
@@ -45,7 +41,10 @@ export async function storeVectors(
   vectors: (Float32Array | null)[],
 ): Promise<void> {
   const store = statements.get(source) as Statement;
-  const made = rows.map(({ id, digest }, index) => ({ id, digest, vector: shortened(vectors[index]) }));
+  const made = rows.map(({ id, digest }, index) => {
+    const vector = vectors[index];
+    return { id, digest, vector: vector && halfvecText(vector) };
+  });
   const size = services.isEmbedded ? EMBEDDED_WRITE.rows : made.length;
   for (let from = 0; from < made.length; from += size) {
     if (from > 0) await sleep(EMBEDDED_WRITE.pauseMs);
