@@ -3,9 +3,13 @@ import { hotStatements } from "./prepared";
 
 const { serialize } = protocol;
 
+type Replies = Awaited<ReturnType<PGlite["execProtocolStream"]>>;
+
 interface Statement {
   name: string;
   paramTypes: number[];
+  /** What Postgres said of its columns. Asking again at each run took longer than reading the rows. */
+  columns: Replies;
 }
 
 /** PGlite parses and plans every query anew, in six exchanges. This keeps hot statements, and runs them in one. */
@@ -19,14 +23,15 @@ export class PreparingPGlite extends PGlite {
     return this._runExclusiveTransaction(() => this.runExclusive(() => this.runHot<Row>(text, params, options)));
   }
 
-  private exchange(...messages: Uint8Array[]): ReturnType<PGlite["execProtocolStream"]> {
+  private exchange(...messages: Uint8Array[]): Promise<Replies> {
     return this.execProtocolStream(Buffer.concat([...messages, serialize.sync()]));
   }
 
   private async prepare(text: string): Promise<Statement> {
     const name = `hot_${this.statements.size}`;
     const described = await this.exchange(serialize.parse({ name, text }), serialize.describe({ type: "S", name }));
-    const statement = { name, paramTypes: parse.parseDescribeStatementResults(described) };
+    const columns = described.filter((reply) => reply.name === "rowDescription");
+    const statement = { name, paramTypes: parse.parseDescribeStatementResults(described), columns };
     this.statements.set(text, statement);
     return statement;
   }
@@ -37,13 +42,13 @@ export class PreparingPGlite extends PGlite {
   }
 
   protected async runHot<Row>(text: string, params: unknown[], options?: QueryOptions): Promise<Results<Row>> {
-    const { name, paramTypes } = this.statements.get(text) ?? (await this.prepare(text));
+    const { name, paramTypes, columns } = this.statements.get(text) ?? (await this.prepare(text));
     const values = paramTypes.map((type, position) => {
       const value = params[position] ?? null;
       return value === null ? null : (this.serializers[type] ?? String)(value);
     });
     const bind = serialize.bind({ statement: name, values });
-    const replies = await this.exchange(bind, serialize.describe({ type: "P" }), serialize.execute({}));
-    return parse.parseResults(replies, this.parsers, options)[0] as Results<Row>;
+    const replies = await this.exchange(bind, serialize.execute({}));
+    return parse.parseResults([...columns, ...replies], this.parsers, options)[0] as Results<Row>;
   }
 }
