@@ -19,6 +19,7 @@ interface TextCues {
   time: number;
   number: number;
   change: number;
+  corrects: number;
 }
 
 /** A cache. The index makes a new item whenever its text changes, so an entry is never stale. */
@@ -33,6 +34,7 @@ export function cuesOf(item: object, text: string): TextCues {
     time: +CUES.time.test(text),
     number: +CUES.number.test(text),
     change: +CUES.change.test(text),
+    corrects: +CUES.corrects.test(text),
   };
   knownCues.set(item, cues);
   return cues;

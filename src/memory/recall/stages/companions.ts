@@ -1,11 +1,10 @@
-import { CUES } from "@/memory/core/text/cues";
 import { SENSITIVE, TRAIT, traitsOf } from "@/memory/core/text/traits/traits";
 import { bestFirst, type Candidate, type Stage } from "../ranking/candidate";
 import { scoreOf } from "../ranking/model";
 import { S } from "../ranking/signals";
 import { isFact } from "../sources/fact-section";
-import { coverageOf } from "../sources/own-signals";
-import { inOrderSaid, isQuote } from "../sources/quote-section";
+import { coverageOf, cuesOf } from "../sources/own-signals";
+import { inOrderSaid, isQuote, type QuoteCandidate } from "../sources/quote-section";
 
 /** How many of the best statements are shown only with their update. */
 const STATEMENTS = 3;
@@ -43,8 +42,13 @@ function mayFollow(later: Candidate, statement: Candidate): boolean {
 }
 
 /** False for what `linkUpdates` will tie to no statement. */
-export function mayBeUpdate({ signals, text }: Candidate): boolean {
-  return signals[S.change] === 1 || (signals[S.coverage] as number) >= SHARED.withoutChange || CUES.corrects.test(text);
+export function mayBeUpdate(quote: QuoteCandidate): boolean {
+  const { signals } = quote;
+  return signals[S.change] === 1 || (signals[S.coverage] as number) >= SHARED.withoutChange || corrects(quote);
+}
+
+function corrects({ passage, text }: QuoteCandidate): boolean {
+  return cuesOf(passage, text).corrects === 1;
 }
 
 /** Whether a later statement is on the same subject, and reads as a change. */
@@ -58,7 +62,7 @@ function mayUpdate(later: Candidate, statement: Candidate): boolean {
     if (a === b) return false;
     // "Actually, make that 1,200" shares no word with what it corrects.
     const isNext = a.thread === b.thread && a.sequence - b.sequence <= 2;
-    if (isNext && ((now[S.change] && now[S.number] && then[S.number]) || CUES.corrects.test(later.text))) return true;
+    if (isNext && ((now[S.change] && now[S.number] && then[S.number]) || corrects(later))) return true;
   }
   const isAsNear =
     later.hasVector && (now[S.vector] as number) >= SHARED.nearness * Math.max(0.8, then[S.vector] as number);
