@@ -47,8 +47,11 @@ interface LoopThread {
 async function storeOpening(thread: LoopThread, opening: ModelMessage[]): Promise<number | null> {
   if (!opening.some((message) => message.role === "assistant")) return 0;
   const repeated = countStored(opening, await thread.newest(opening.length));
-  if (repeated > 0) return repeated;
-  return (await thread.appendHistory(opening)) ? opening.length : null;
+  // Messages between the thread's end and the last one may have been deleted from it.
+  const between = opening.slice(repeated, -1);
+  if (repeated > 0 && between.every((message) => message.role === "tool")) return repeated;
+  const history = opening.filter((message, index) => message.role !== "system" || index >= repeated);
+  return (await thread.appendHistory(history)) ? opening.length : null;
 }
 
 /** Version 7 tags a file's address, and wants back the URL object that JSON made a string. */

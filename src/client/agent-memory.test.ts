@@ -242,3 +242,45 @@ test("runs that each open with the same example take nothing out of the conversa
   await send(...old.slice(0, 2), user("I row."));
   expect(await said()).toEqual(["I have lupus.", "Why?", "I have lupus.", "I row."]);
 });
+
+test("a resent history does not bring back the thread's last exchange, once that is deleted", async () => {
+  const { client, open, send, said, old } = await resending();
+  for (const { threadId, messageId } of (await transcript(client, open())).slice(2))
+    await client.deleteMessage(threadId, messageId);
+  await send(...old, user("I row."));
+  expect(await said()).toEqual(["I have lupus.", "I row."]);
+});
+
+test.each([
+  [[1000], ["Line 1001", "Line 1002", "Line 1003"]],
+  [
+    [1002, 1003],
+    ["Line 1000", "Line 1001"],
+  ],
+])("a resent history that one request cannot hold is stored once, after deleting %j", async (deleted, left) => {
+  const client = await connect();
+  const memory = agentMemory({ client, dataset: "agent" });
+  const old = Array.from({ length: 1004 }, (_, at) => ({ role: at % 2 ? "assistant" : "user", content: `Line ${at}` }));
+  await memory.append(old);
+  const before = await transcript(client, memory);
+  for (const at of deleted) await client.deleteMessage(before[at].threadId, before[at].messageId);
+  await generateText({ model: scriptedAgent(() => say("OK")), messages: [...old, user("I row.")], ...hooks(memory) });
+  const stored = (await transcript(client, memory)).map(spokenText);
+  expect(stored.slice(999)).toEqual(["Line 999", ...left, "I row.", "OK"]);
+});
+
+test("a history with a system message and a reply that was never stored adds only what is new", async () => {
+  const client = await connect();
+  const memory = agentMemory({ client, dataset: "agent" });
+  const old = [{ role: "system", content: "Be brief." }, user("One")];
+  await memory.append(old);
+  const messages = [...old, OK, user("Two")];
+  await generateText({
+    model: scriptedAgent(() => say("Done.")),
+    messages,
+    allowSystemInMessages: true,
+    ...hooks(memory),
+  });
+  expect((await memory.prepare()).messages).toMatchObject([...messages, { content: [say("Done.")] }]);
+  expect(await transcript(client, memory)).toHaveLength(5);
+});

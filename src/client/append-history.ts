@@ -1,9 +1,16 @@
 import { roleOf } from "@/contract/messages/pieces";
 import type { MemorySoda } from "./memory-soda";
-import { toJson } from "./messages";
-import { catchUp, inRequests, lastThatFit, NO_BLOCK } from "./middleware/history";
+import { countStored, toJson } from "./messages";
+import { catchUp, inRequests, lastThatFit, NO_BLOCK, RECENT_MESSAGES } from "./middleware/history";
 import { withId } from "./thread-methods";
 import type { NewMessage } from "./types";
+
+/** After a deletion near its end, the thread is known only by its last message. */
+async function continuesThread(client: MemorySoda, threadId: string, history: NewMessage[]): Promise<boolean> {
+  const { messages: newest } = await client.listMessages(threadId, { order: "desc", limit: RECENT_MESSAGES });
+  if (newest.length === 0) return true;
+  return countStored(history, newest) > 0 || countStored(lastThatFit(history), newest.slice(0, 1)) > 0;
+}
 
 /**
  * Appends messages that may be an app's whole history, so that Soda leaves out those that it has or has erased.
@@ -15,7 +22,7 @@ export async function appendHistory(client: MemorySoda, threadId: string, sent: 
   const system = all.filter((message) => roleOf(message) === "system");
   const history = all.filter((message) => roleOf(message) !== "system");
   let requests = inRequests(history);
-  if (requests.length > 1 && (await client.listMessages(threadId, { limit: 1 })).messages.length === 0) {
+  if (requests.length > 1 && (await continuesThread(client, threadId, history))) {
     await catchUp(client, threadId, history.slice(0, -1));
     requests = [lastThatFit(history)];
   }
