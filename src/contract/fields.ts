@@ -41,7 +41,10 @@ const DATE_OR_TIME = "Must be a date such as 2026-05-04, or an ISO time with Z o
 export const timeOrDate = z.union([time, z.iso.date(DATE_OR_TIME).refine(inKnownYears, YEARS)], DATE_OR_TIME);
 
 /** A date takes in its day, as it does in `validAt`. What Soda records is dated in UTC. */
-export const asOf = timeOrDate.overwrite((iso) => (iso.includes("T") ? iso : formatTime(Date.parse(iso) + DAY_END_MS)));
+export const asOf = timeOrDate.overwrite((given) =>
+  // Zod runs this on a value that it has refused, too.
+  z.regexes.date.test(given) ? formatTime(Date.parse(given) + DAY_END_MS) : given,
+);
 
 export const fraction = z.number().min(0).max(1);
 
