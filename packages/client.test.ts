@@ -83,7 +83,7 @@ const AI_APP = `
   const { threads } = await memory.exportDataset(dataset);
   console.log(JSON.stringify({ call: mock.doStreamCalls[0], stored: threads[0].messages }));
   // @ts-expect-error
-  export const mistake = () => memoryMiddleware({ dataset });`;
+  export const mistake = () => memoryMiddleware({ threadKey: "chat" });`;
 
 test.each([6, 7])("beside ai %i, the middleware and the tools type-check and run", async (version) => {
   const project = await projectWith(`ai-${version}`, `ai@${version}`, AI_APP);
