@@ -9,7 +9,7 @@ test("the indexes that are kept never pass the limit, and the least recently use
 });
 
 test("small indexes share part of the limit, and push out each other before a large one", () => {
-  const kept = new KeptIndexes(100);
+  const kept = new KeptIndexes(160);
   kept.keep("large", { bytes: 50 });
   for (const id of "abcd") kept.keep(id, { bytes: 10 });
   kept.get("a");

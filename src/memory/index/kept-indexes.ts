@@ -6,7 +6,7 @@ const IDLE_MS = 30 * MINUTE_MS;
 const LINGER_MS = 1000;
 /** An index of up to this size loads again in a few milliseconds, so all such together get only a share of the limit. */
 const SMALL_BYTES = 2 ** 20;
-const SMALL_SHARE = 0.4;
+const SMALL_SHARE = 0.25;
 
 /**
  * The indexes that were used last, within one limit. An index that is loading is held apart, where nothing evicts it,
