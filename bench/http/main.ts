@@ -1,4 +1,4 @@
-// The server's CPU time for one recall, by the way that the request takes. See docs/measurements/recall.md.
+// The server's CPU time for one recall, by the way that the request takes. See docs/measurements/timings.md.
 import { parseArgs } from "node:util";
 import { MemorySoda } from "@/client";
 import { type LaunchedServer, launchServer } from "@/testing/launch-server";

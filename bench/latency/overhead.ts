@@ -1,4 +1,4 @@
-// What metrics, tracing, webhooks and the masking of secrets add to a recall. See docs/measurements/deployment.md.
+// What metrics, tracing, webhooks and the masking of secrets add to a recall. See docs/measurements/timings.md.
 import { parseArgs } from "node:util";
 import { request } from "@/testing/request";
 import { startTraceCollector } from "@/testing/trace-collector";

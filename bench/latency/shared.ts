@@ -1,4 +1,4 @@
-// What a shared dataset adds to a recall, and to a server's memory. See docs/measurements/recall.md.
+// What a shared dataset adds to a recall, and to a server's memory. See docs/measurements/timings.md.
 import { parseArgs } from "node:util";
 import { sql } from "drizzle-orm";
 import type { Embedder } from "@/models/models";

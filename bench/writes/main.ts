@@ -1,4 +1,4 @@
-// What writes cost, with Postgres 2 ms away. See docs/measurements/writes.md.
+// What writes cost, with Postgres 2 ms away. See docs/measurements/timings.md.
 import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { loadMaterial } from "../data/haystack";
