@@ -5,6 +5,8 @@ import { PreparingPGlite } from "./preparing-pglite";
 
 /** Statements run on the thread that serves requests, which gets a turn this often. */
 const BUSY_MS = 10;
+/** Node.js accepts one new connection in each turn of its event loop, so a burst of them needs many. An idle turn takes microseconds. */
+const TURNS_PER_REST = 32;
 /** A shorter transaction is waited for. */
 const LONG_MS = 20;
 
@@ -18,7 +20,8 @@ export class SharingPGlite extends PreparingPGlite {
   private changing: Set<unknown> | null = null;
   private timer: NodeJS.Timeout | undefined;
   private readonly waiting = new Set<() => void>();
-  private busy: { since: number; turn: Promise<void> } | null = null;
+  /** When statements began to run with no turn of the event loop between them. */
+  private busySince: number | null = null;
 
   /** Says that the open transaction changes no other datasets than these, given by both id and name. */
   confine(datasets: string[]): void {
@@ -38,8 +41,12 @@ export class SharingPGlite extends PreparingPGlite {
   }
 
   override async _runExclusiveQuery<T>(statement: () => Promise<T>): Promise<T> {
-    this.busy ??= { since: performance.now(), turn: this.rest() };
-    if (performance.now() - this.busy.since > BUSY_MS) await this.busy.turn;
+    if (this.busySince === null) {
+      this.busySince = performance.now();
+      setImmediate(() => (this.busySince = null));
+    } else if (performance.now() - this.busySince > BUSY_MS) {
+      for (let turn = 0; turn < TURNS_PER_REST; turn++) await nextTurn();
+    }
     return super._runExclusiveQuery(statement);
   }
 
@@ -61,11 +68,6 @@ export class SharingPGlite extends PreparingPGlite {
         if (this.waiting.delete(tryBetween)) resolve(await this.runExclusive(read));
       }).catch(reject);
     });
-  }
-
-  private async rest(): Promise<void> {
-    await nextTurn();
-    this.busy = null;
   }
 
   private async readBetween<Row>(params: unknown[], read: () => Promise<Results<Row>>): Promise<Results<Row> | null> {

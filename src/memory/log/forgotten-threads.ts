@@ -95,15 +95,19 @@ function keyedThreads(datasetId: string): SQL | undefined {
 
 /** Call it just before deleting a dataset. Where a count is unsure it is too high, which keeps all that is old out. */
 export async function keepForgottenThreads(change: Change): Promise<void> {
-  const { tx, datasetId } = change;
-  const [dataset] = await tx.select().from(datasets).where(eq(datasets.id, datasetId));
+  const [dataset] = await change.tx.select().from(datasets).where(eq(datasets.id, change.datasetId));
   if (!dataset) return;
-  const { projectId, name } = dataset;
   const byPlace = groupBy(
     [...(await storedQuestions(change)), ...(await deletedMessages(change))],
     ({ place }) => place,
   );
-  const byThread = new Map([...byPlace].map(([place, said]) => [forgottenDigest(name, place ?? ""), said]));
+  for (const part of chunksOf([...byPlace], ROWS_PER_PART)) {
+    const byThread = new Map(part.map(([place, said]) => [forgottenDigest(dataset.name, place ?? ""), said]));
+    await markThreads(change, dataset.projectId, byThread);
+  }
+}
+
+async function markThreads({ tx }: Change, projectId: string, byThread: Map<string, Said[]>): Promise<void> {
   // The app's history may also still hold what was forgotten the last time.
   const replaced = await tx
     .delete(forgottenThreads)

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { and, desc, eq } from "drizzle-orm";
 import { SodaError } from "@/contract/errors";
@@ -257,6 +258,7 @@ export async function appendInChange(
   const quotable = added.filter(({ id }) => !hidden.has(id));
   const [atOnce, inParts] = isLong(sent) ? [[], quotable] : [quotable, []];
   const { found, fellDue } = await storeInChange(change, batchOf(before, added, atOnce, change.at, history));
+  if (inParts.length > 0) await nextTurn();
   await indexPassages(change, passagesOf(change, found, inParts));
   await insertMany(change.tx, withheld, [...echoes, ...late]);
   await rewritePassages(change, messageIdsOf(echoes));

@@ -11,12 +11,18 @@ const SELF_CONTAINED_CHARS = 600;
 /** A user's message that is shorter, such as "The second one", is read with the one before it. */
 const SHORT_CHARS = 40;
 
+/** Secrets are sought in this much of a text, far more than is kept, so that no kept secret was cut before it was masked. */
+const MASKED_CHARS = 400_000;
+
 /** Of a long text, both ends: people ask before or after what they paste. */
-function trimmedTo(maxChars: number, whole: string, mask: Mask): string {
-  const text = mask(storableText(withoutBase64(whole))).trim();
+function endsOf(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;
   const half = maxChars / 2;
   return `${truncate(text, half)} ${text.slice(safeCut(text, text.length - half))}`;
+}
+
+function trimmedTo(maxChars: number, whole: string, mask: Mask): string {
+  return endsOf(mask(storableText(endsOf(withoutBase64(whole).trim(), MASKED_CHARS))).trim(), maxChars);
 }
 
 /**
