@@ -284,3 +284,78 @@ test("a history with a system message and a reply that was never stored adds onl
   expect((await memory.prepare()).messages).toMatchObject([...messages, { content: [say("Done.")] }]);
   expect(await transcript(client, memory)).toHaveLength(5);
 });
+
+/** A chat whose model numbers its replies, and whose app sends all of its history with each run. */
+async function regenerating(generate = generateText) {
+  const client = await connect();
+  const open = () => agentMemory({ client, dataset: "agent" });
+  const model = scriptedAgent((step) => say(`R${step + 1}`));
+  const toMessage = (content) => ({ role: { R: "assistant", S: "system" }[content[0]] ?? "user", content });
+  const texts = (messages) => messages.map(({ content }) => content[0].text ?? content).join(" ");
+  return {
+    client,
+    open,
+    async send(...histories) {
+      for (const history of histories) {
+        const messages = history.split(" ").map(toMessage);
+        await generate({ model, messages, allowSystemInMessages: true, ...hooks(open()) });
+      }
+    },
+    prompt: () => texts(model.doGenerateCalls.at(-1).prompt),
+    log: async () => texts(await transcript(client, open())),
+  };
+}
+
+test.each([
+  [6, generateText],
+  [7, ai7.generateText],
+])("a regenerated reply takes the old one's place, with AI SDK %i", async (_version, generate) => {
+  const chat = await regenerating(generate);
+  await chat.send("a", "a R1 b", "a R1 b", "a R1 b");
+  expect(chat.prompt()).toBe("a R1 b");
+  await chat.send("a R1 b R4 c");
+  expect(chat.prompt()).toBe("a R1 b R4 c");
+  expect(await chat.log()).toBe("a R1 b R2 R3 R4 c R5");
+});
+
+test.each([
+  ["an earlier reply", ["a", "a R1 b", "a R1 b R2 c", "a R1 b"], "a R1 b R2 c R3 R4"],
+  ["and then going on from the old reply", ["a", "a R1 b", "a R1 b", "a R1 b R2 c"], "a R1 b R2 R3 c R4"],
+  ["after a greeting", ["R0 a", "R0 a"], "R0 a R1 R2"],
+])("regenerating %s stores no message twice", async (_, histories, log) => {
+  const chat = await regenerating();
+  await chat.send(...histories);
+  expect(chat.prompt().replace("[The conversation begins.] ", "")).toBe(histories.at(-1));
+  expect(await chat.log()).toBe(log);
+});
+
+test("a regenerated reply's prompt has the history's system message once", async () => {
+  const chat = await regenerating();
+  await chat.send("S a", "S a R1 b", "S a R1 b", "S a R1 b R3 c");
+  expect(chat.prompt()).toBe("S a R1 b R3 c");
+});
+
+test("regenerating the reply to a deleted message stores nothing", async () => {
+  const chat = await regenerating();
+  await chat.send("a", "a R1 b");
+  const [, , { threadId, messageId }] = await transcript(chat.client, chat.open());
+  await chat.client.deleteMessage(threadId, messageId);
+  await chat.send("a R1 b");
+  expect(await chat.log()).toBe("a R1 R2");
+});
+
+test("regenerating after a history that one request cannot hold stores no message twice", async () => {
+  const chat = await regenerating();
+  const history = Array.from({ length: 1005 }, (_, at) => (at % 2 ? `Re${at}` : `q${at}`)).join(" ");
+  await chat.send(history, history);
+  expect(await chat.log()).toBe(`${history} R1 R2`);
+});
+
+test.each([
+  ["a prompt", ["go", "go"], "go R1 go"],
+  ["an example and its task", ["x R0 a", "x R0 b", "x R0 a"], "x R0 a R1 x R0 b R2 x R0 a"],
+])("%s that may be meant anew takes nothing out of the conversation", async (_, histories, prompt) => {
+  const chat = await regenerating();
+  await chat.send(...histories);
+  expect(chat.prompt()).toBe(prompt);
+});

@@ -1,6 +1,6 @@
 import { roleOf } from "@/contract/messages/pieces";
 import type { MemorySoda } from "./memory-soda";
-import { countStored, toJson } from "./messages";
+import { countStored, gistOf, toJson } from "./messages";
 import { catchUp, inRequests, lastThatFit, NO_BLOCK, RECENT_MESSAGES } from "./middleware/history";
 import { withId } from "./thread-methods";
 import type { NewMessage } from "./types";
@@ -12,8 +12,16 @@ async function continuesThread(client: MemorySoda, threadId: string, history: Ne
   return countStored(history, newest) > 0 || countStored(lastThatFit(history), newest.slice(0, 1)) > 0;
 }
 
+/** Whether the thread has had the messages that lead up to the history's last, as when a reply is regenerated. */
+async function hasLeadUp(client: MemorySoda, threadId: string, history: NewMessage[]): Promise<boolean> {
+  const lacking = new Set(history.slice(-RECENT_MESSAGES - 1, -1).map(gistOf));
+  for await (const message of client.exportThread(threadId)) lacking.delete(gistOf(message));
+  return lacking.size === 0;
+}
+
 /**
  * Appends messages that may be an app's whole history, so that Soda leaves out those that it has or has erased.
+ * A history that stops just before a stored reply takes that reply out of the conversation.
  * Returns false if the last was erased too, as when a forgotten turn is retried. Its reply must then not be stored.
  */
 export async function appendHistory(client: MemorySoda, threadId: string, sent: readonly object[]): Promise<boolean> {
@@ -22,7 +30,10 @@ export async function appendHistory(client: MemorySoda, threadId: string, sent: 
   const system = all.filter((message) => roleOf(message) === "system");
   const history = all.filter((message) => roleOf(message) !== "system");
   let requests = inRequests(history);
-  if (requests.length > 1 && (await continuesThread(client, threadId, history))) {
+  if (
+    requests.length > 1 &&
+    ((await continuesThread(client, threadId, history)) || (await hasLeadUp(client, threadId, history)))
+  ) {
     await catchUp(client, threadId, history.slice(0, -1));
     requests = [lastThatFit(history)];
   }

@@ -43,12 +43,16 @@ export function inBatches<T extends object>(messages: T[], most: { items: number
   return batches;
 }
 
+/** Equal for a message as it was sent and as Soda gives it back. */
+export function gistOf(message: object): string {
+  return toJson(messageGist({ ...message }));
+}
+
 /**
  * How many messages at the start of a history the thread already has, given the thread's last ones, newest first.
  * If the thread ends with B and C, that is 3 for the history A, B, C, D, and 0 for the history A, B, X.
  */
 export function countStored(history: readonly object[], newest: readonly object[]): number {
-  const gistOf = (message: object): string => toJson(messageGist({ ...message }));
   const [sent, stored] = [history.map(gistOf), newest.map(gistOf)];
   const endsThread = (last: number): boolean =>
     stored.slice(0, last + 1).every((gist, back) => gist === sent[last - back]);

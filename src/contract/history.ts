@@ -77,7 +77,9 @@ export const startTurnOptions = z.object({
   appendOnly: z
     .boolean()
     .optional()
-    .describe("Takes nothing for an edit: a history that does not continue the thread is added after it."),
+    .describe(
+      "Takes nothing for an edit: a history that neither continues the thread nor regenerates a reply is added after it.",
+    ),
   digest: digest.describe(
     "Your own hash of the history up to its last reply. If `finishTurn` was last given the same, the messages after " +
       "that reply are appended, and none of the thread is read.",

@@ -151,6 +151,20 @@ function pathTo(stored: BranchMessage[], sequence: number): BranchMessage[] {
   return path.reverse();
 }
 
+/**
+ * Whether a history that the thread has up to `after` parts from the conversation only at a reply: it asks for that
+ * reply again, or goes on from one that was regenerated. An app that opens each run with the same example does neither.
+ */
+function partsAtReply(stored: BranchMessage[], after: number, history: SentMessage[], hasNew: boolean): boolean {
+  const path = pathTo(stored, after);
+  const shared = path.findLast(({ isLive }) => isLive);
+  if (!shared || history.length < 2 || (hasNew && shared === path.at(-1))) return false;
+  const rest = stored.filter(({ isLive, sequence }) => isLive && sequence > shared.sequence);
+  const opensAt = (index: number): boolean =>
+    history.slice(0, 2).every(({ contentHash }, offset) => contentHash === rest[index + offset]?.contentHash);
+  return !rest[0]?.isHuman && !rest.some((_, index) => opensAt(index));
+}
+
 /** An edit may keep the messages that follow it. Gives the original of each, which its copy takes the place of. */
 function originalsOf(fresh: SentMessage[], others: BranchMessage[]): Map<SentMessage, BranchMessage> {
   const byHash = groupBy(others, ({ contentHash }) => contentHash);
@@ -235,7 +249,11 @@ async function alignAndAppend(change: Change, target: FoundThread, input: Histor
   const followsSideCall = alone && asked.length === 1 && asked.some(({ body }) => asksForTitle(body, alone));
 
   const aligned = alignHistory(spoken, stored, input);
-  const isAddedWhole = input.appendOnly && aligned.after !== live.at(-1)?.sequence;
+  const diverges = input.appendOnly && aligned.after !== live.at(-1)?.sequence;
+  const hasNew = withoutDeleted(spoken.slice(aligned.newFrom), deleted, aligned.after ?? ROOT).length > 0;
+  const regenerates = diverges && partsAtReply(stored, aligned.after ?? ROOT, conversation, hasNew);
+  const repeatsDeleted = aligned.after !== null && !hasNew && aligned.newFrom < spoken.length;
+  const isAddedWhole = diverges && !regenerates && !repeatsDeleted;
   const { newFrom, after: place } = isAddedWhole ? NO_PLACE : aligned;
   // An app that trims its history would not send a second message while the first still awaits its reply.
   const isWhole = input.wholeHistory || (input.regenerate && live.length === 1);
@@ -248,7 +266,9 @@ async function alignAndAppend(change: Change, target: FoundThread, input: Histor
   const endsDeleted = lacking.at(-1) !== fresh.at(-1) || (forgotten.length > 0 && spoken.length === 0);
 
   const returns = stored.some(({ sequence, isLive }) => sequence === after && !isLive);
-  const switches = after !== null && (fresh.length > 0 || returns || (input.regenerate && !endsDeleted));
+  const wantsNewReply = (input.regenerate || regenerates) && !endsDeleted;
+  const mayReturn = !diverges || regenerates;
+  const switches = after !== null && (fresh.length > 0 || (returns && mayReturn) || wantsNewReply);
   const originals = switches ? await switchBranch(change, thread, { stored, after, fresh }) : null;
 
   const added = new Set([...(await syncSystemMessages(change, thread.id, system)), ...fresh]);
