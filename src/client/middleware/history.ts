@@ -91,25 +91,42 @@ export function replyMessage({ content, usage }: Reply, model: string): (StoredM
   return { role: "assistant", content: parts, model, tokens: { input, output, total } };
 }
 
-/** The messages as plain JSON, less any that no request can hold, which are reported. Soda itself refuses the last. */
-export function storable(conversation: StoredMessage[], report: (error: Error) => void): NewMessage[] {
-  function fits(message: NewMessage): boolean {
+/** A message that no request can hold. */
+export interface TooLarge {
+  error: Error;
+  /** How many storable messages come before it. */
+  follows: number;
+}
+
+/** The messages as plain JSON, less any that no request can hold. Soda itself refuses the last. */
+export function storable(conversation: StoredMessage[]): { messages: NewMessage[]; tooLarge: TooLarge[] } {
+  const messages: NewMessage[] = [];
+  const tooLarge: TooLarge[] = [];
+  for (const [index, given] of conversation.entries()) {
+    const content = given.content.filter((part) => !isMedia(part) || toJson(part).length <= ATTACHMENT_CHARS);
+    const message: NewMessage = JSON.parse(toJson({ ...given, content }));
     const bytes = bytesOf(message);
-    if (bytes <= REQUEST.bytes) return true;
+    if (bytes <= REQUEST.bytes || index === conversation.length - 1) {
+      messages.push(message);
+      continue;
+    }
     const megabytes = limits.requestBytes / 1024 ** 2;
-    report(
-      new MemorySodaError(
-        `One ${message.role} message of ${bytes} bytes was not stored, because a request holds ${megabytes} MB at most.`,
-      ),
+    const error = new MemorySodaError(
+      `One ${message.role} message of ${bytes} bytes was not stored, because a request holds ${megabytes} MB at most.`,
     );
-    return false;
+    tooLarge.push({ error, follows: messages.length });
   }
-  return conversation
-    .map((message): NewMessage => {
-      const content = message.content.filter((part) => !isMedia(part) || toJson(part).length <= ATTACHMENT_CHARS);
-      return JSON.parse(toJson({ ...message, content }));
-    })
-    .filter((message, index, all) => index === all.length - 1 || fits(message));
+  return { messages, tooLarge };
+}
+
+/** How far into a history the thread has got. Its last few messages may be a turn that the history replaces. */
+export async function countReached(client: MemorySoda, threadId: string, history: NewMessage[]): Promise<number> {
+  const { messages: newest } = await client.listMessages(threadId, { order: "desc", limit: RECENT_MESSAGES });
+  for (const replaced of newest.keys()) {
+    const stored = countStored(history, newest.slice(replaced));
+    if (stored > 0) return stored;
+  }
+  return 0;
 }
 
 export function inRequests(messages: NewMessage[]): NewMessage[][] {

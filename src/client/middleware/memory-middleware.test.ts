@@ -470,6 +470,32 @@ describe.each([
     expect(await app.said()).toEqual([...long.filter((message) => message !== tooLarge).map(spokenText), "Two."]);
   });
 
+  test("a message that is too large is reported once, though each call has a new middleware", async () => {
+    const app = await setUp(Array.from({ length: 9 }, () => "Fine."));
+    const history = [user("Read this."), assistant("Go on."), user("long ".repeat(900_000)), assistant("Read.")];
+    for (let turn = 0; turn < 7; turn++) {
+      history.push(user(`Question ${turn}?`));
+      await app.generate({ messages: history });
+      if (turn % 6 === 0) await app.generate({ messages: history });
+      history.push(assistant("Fine."));
+    }
+    expect(await app.said()).toEqual(history.toSpliced(2, 1).map(spokenText));
+    const reported = app.onError.mock.calls.map(([error]) => error.message);
+    expect(reported).toEqual([expect.stringMatching(/user message.*4 MB/)]);
+  });
+
+  test("a question that is too large is refused, and reported for the last time when the next turn passes it", async () => {
+    const app = await setUp(["Read.", "One.", "Two."]);
+    const history = [user("long ".repeat(900_000))];
+    const counts = [];
+    for (const next of ["Why?", "How?", "When?"]) {
+      history.push(assistant(await app.generate({ messages: history })), user(next));
+      counts.push(app.onError.mock.calls.length);
+    }
+    expect(counts).toEqual([1, 2, 2]);
+    expect(await app.said()).toEqual(["Read.", "Why?", "One.", "How?", "Two."]);
+  });
+
   test("the model cannot take the tools to another dataset", async () => {
     const facts = [{ predicate: "owes", object: "money", scope: "elsewhere" }];
     const app = await setUp([]);

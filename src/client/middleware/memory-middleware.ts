@@ -10,6 +10,7 @@ import { thinkingTagger, withBlock } from "./block";
 import {
   catchUp,
   conversationIn,
+  countReached,
   deletedIn,
   digestOf,
   inRequests,
@@ -19,6 +20,7 @@ import {
   replyMessage,
   type StoredMessage,
   storable,
+  type TooLarge,
 } from "./history";
 import type { Prompt, Reply, StreamPart } from "./sdk-types";
 import { watchReply } from "./watch-reply";
@@ -124,10 +126,16 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
     Promise.resolve(error).then(onError).catch(warn);
   }
 
-  /** A message that is too large comes again with every history. */
-  function reportOnce(error: Error): void {
-    if (!reported.has(error.message)) report(error);
-    reported.add(error.message);
+  /**
+   * A message that is too large comes again with every history, and most apps make a new middleware for each. So those
+   * among the first `passed` messages, which an earlier call dealt with, are not reported again.
+   */
+  function reportTooLarge(tooLarge: TooLarge[], passed = 0): void {
+    for (const { error, follows } of tooLarge) {
+      if (follows < passed || reported.has(error.message)) continue;
+      reported.add(error.message);
+      report(error);
+    }
   }
 
   function keepAlive(work: Promise<unknown>): void {
@@ -155,16 +163,20 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
       return client.startTurn({ ...request, ...thread, ...history, messageLimit: conversation.length });
     }
     async function sendAll(): Promise<Outputs["startTurn"]> {
-      const all = storable(conversation, reportOnce);
-      if (lastThatFit(all).length === all.length) return send(all, false);
+      const { messages: all, tooLarge } = storable(conversation);
+      const fits = lastThatFit(all).length === all.length;
+      if (fits && tooLarge.length === 0) return send(all, false);
       const threadId = named || (await client.createThread({ dataset, scope, key: threadKey })).threadId;
+      if (tooLarge.length > 0) reportTooLarge(tooLarge, await countReached(client, threadId, all));
+      if (fits) return send(all, false);
       // The ids place each request after the one before, even where the conversation repeats itself.
       const withIds = all.map(withId);
       await catchUp(client, threadId, withIds.slice(0, -1));
       return send(withIds, false);
     }
     function sendEnd(from: number): Promise<Outputs["startTurn"]> {
-      return send(storable(conversation.slice(from), reportOnce), true).catch((error) =>
+      reportTooLarge(storable(conversation.slice(replied)).tooLarge);
+      return send(storable(conversation.slice(from)).messages, true).catch((error) =>
         error instanceof ApiError && error.status === 409 ? sendAll() : Promise.reject(error),
       );
     }
@@ -195,7 +207,9 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
   async function finish(place: Place, conversation: StoredMessage[]): Promise<Place | null> {
     const { length, ...at } = place;
     try {
-      const batches = inRequests(storable(conversation.slice(length), reportOnce));
+      const added = storable(conversation.slice(length));
+      reportTooLarge(added.tooLarge);
+      const batches = inRequests(added.messages);
       for (const messages of batches) {
         const digest = messages === batches.at(-1) ? await digestOf(conversation) : undefined;
         const { position } = await client.finishTurn({ ...at, messages, digest });
