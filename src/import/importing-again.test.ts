@@ -143,6 +143,17 @@ it("takes a mended row in place of the old one", async () => {
   expect(await conversations(soda)).toEqual(["a b c Paris d"]);
 });
 
+it.each([
+  ["reworded", "I keep hens at home", false],
+  ["rewritten", "My cat is ill", true],
+])("takes a %s row with no id out of memory only if it is surely an edit", async (_, edited, isRemembered) => {
+  const soda = await server();
+  for (const text of ["I keep bees at home", edited])
+    await soda.load(`role,text\nuser,Hi\nassistant,Hello\nuser,${text}\nassistant,Oh\n`);
+  expect(await conversations(soda)).toEqual([`Hi Hello Oh ${edited}`]);
+  expect((await soda.api.recall({ dataset, query: "keep bees" })).context.includes("bees")).toBe(isRemembered);
+});
+
 it("restores an archive that keeps a deleted row out, whatever its words are guessed to be", async () => {
   const soda = await server();
   const csv = (illness) => `role,text\nuser,Hi\nassistant,Hello\nuser,${illness}\nassistant,Sorry\n`;
