@@ -335,6 +335,16 @@ test("a regenerated reply's prompt has the history's system message once", async
   expect(chat.prompt()).toBe("S a R1 b R3 c");
 });
 
+test("regenerating a reply takes its tool calls out of the prompt too", async () => {
+  const { open, old } = await resending();
+  const tools = { look: tool({ inputSchema: z.object({}), execute: () => "seen" }) };
+  const model = scriptedAgent((step) => (step % 2 ? say("Done.") : call("look", {})));
+  const run = () => generateText({ model, tools, messages: [...old, user("Look.")], ...hooks(open()) });
+  await run();
+  await run();
+  expect(model.doGenerateCalls.map(({ prompt }) => prompt.length)).toEqual([5, 7, 5, 7]);
+});
+
 test("regenerating the reply to a deleted message stores nothing", async () => {
   const chat = await regenerating();
   await chat.send("a", "a R1 b");
