@@ -16,7 +16,7 @@ import { findDataset } from "@/memory/core/find-dataset";
 import { typedCondition } from "@/memory/facts/read/fact-filter";
 import { timesOf } from "@/memory/facts/read/list-facts";
 import { formatSpan } from "@/memory/facts/read/to-fact";
-import { holds, isBelieved, momentOf, type View } from "@/memory/facts/visibility";
+import { holds, isBelieved, momentOf, untilOffsetOf, type View } from "@/memory/facts/visibility";
 
 /** How many values of a one-value predicate are drawn beside one that is on the page. */
 const MOST_RIVALS = 12;
@@ -58,23 +58,35 @@ async function relatedTo(db: Database, factIds: string[], view: View): Promise<s
   return [...rivals.map((row) => row.id), ...links.flatMap(({ ended, by }) => (by ? [ended, by] : []))];
 }
 
-function toBelief(span: typeof spans.$inferSelect, object: string, holdsThen: boolean, view: View): Belief {
+interface BeliefRow {
+  span: typeof spans.$inferSelect;
+  untilOffset: number;
+  fact: { object: string };
+  holdsThen: boolean;
+}
+
+function toBelief({ span, untilOffset, fact: { object }, holdsThen }: BeliefRow, view: View): Belief {
   const at = view.validAt ? momentOf(view.validAt)(span.utcOffset) : Number(view.now);
   const otherwise = Number(span.validAt) > at ? "to come" : "over";
-  return { ...formatSpan(span), object, standing: holdsThen ? "holds" : otherwise };
+  return { ...formatSpan(span, untilOffset), object, standing: holdsThen ? "holds" : otherwise };
 }
 
 async function lanesOf(db: Database, factIds: string[], view: View): Promise<Lane[]> {
   const { subject, predicate, object, scope, slot } = facts;
   const rows = await db
-    .select({ span: spans, fact: { subject, predicate, object, scope, slot }, holdsThen: sql<boolean>`${holds(view)}` })
+    .select({
+      span: spans,
+      untilOffset: untilOffsetOf(),
+      fact: { subject, predicate, object, scope, slot },
+      holdsThen: sql<boolean>`${holds(view)}`,
+    })
     .from(spans)
     .innerJoin(facts, eq(facts.id, spans.factId))
     .where(isAnyOf(spans.factId, new Set(factIds)))
     .orderBy(desc(spans.recordedAt), desc(spans.id))
     .limit(MOST_BELIEFS);
   return [...groupBy(rows, ({ fact }) => `${fact.slot}/${fact.scope}`)].flatMap(([key, inLane]) => {
-    const beliefs = inLane.map(({ span, fact, holdsThen }) => toBelief(span, fact.object, holdsThen, view)).reverse();
+    const beliefs = inLane.map((row) => toBelief(row, view)).reverse();
     const fact = inLane[0]?.fact;
     return fact ? [{ ...fact, key, scope: shownScope(fact.scope), beliefs }] : [];
   });

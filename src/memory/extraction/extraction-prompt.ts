@@ -94,12 +94,12 @@ const REPLY_END_CHARS = 300;
 
 /** When a fact holds, in few tokens: a state's month is enough to tell which of two is the newer. */
 export function describeDates({ kind, span }: Pick<KnownFact, "kind" | "span">, at: Date): string {
-  const { validAt, validUntil, validAtPrecision, utcOffset, reason } = span;
+  const { validAt, validUntil, validAtPrecision, utcOffset, untilOffset, reason } = span;
   const from = formatDate(validAt, utcOffset, validAtPrecision);
   if (reason === "cancelled" || reason === "corrected") return reason;
   if (kind === "event") return `event, ${from}`;
   if (validUntil && (validUntil <= at || validUntil <= validAt)) {
-    return `ended ${formatDate(validUntil, utcOffset, "month")}`;
+    return `ended ${formatDate(validUntil, untilOffset, "month")}`;
   }
   return kind === "plan" || validAt > at
     ? `${kind === "plan" ? "plan for" : "from"} ${from}`

@@ -8,7 +8,7 @@ import { findOrCreateDataset } from "@/memory/core/find-dataset";
 import { type Cite, citeMessages } from "./cite-messages";
 import { draftClaims } from "./claims/draft-claims";
 import { commit } from "./commit";
-import { type Dates, eventDates, givenPeriod, occasionOf, planStart } from "./dates";
+import { type Dates, eventDates, givenPeriod, occasionOf, planStart, sharedOffset } from "./dates";
 import { loadFacts } from "./read/load-facts";
 import type { Statement } from "./statement";
 
@@ -40,7 +40,10 @@ export async function addFactsInChange(change: Change, sent: NewFact[]): Promise
 function datesOf({ kind, validAt, validUntil }: NewFact, said: LocalTime): Dates & { utcOffset: number } {
   const from = validAt ? parseTime(validAt, said.utcOffset) : null;
   const until = validUntil ? parseEnd(validUntil, validAt, (from ?? said).utcOffset) : null;
-  const { utcOffset } = from ?? (said.utcOffset === 0 && until ? until : said);
+  const utcOffset = sharedOffset(
+    from ?? (until && (said.utcOffset === 0 || until.at <= said.at) ? until : said),
+    until,
+  );
   const [began, ended] = [givenPeriod(validAt, utcOffset), givenPeriod(validUntil, utcOffset)];
   if (kind === "event") return { ...eventDates(began, ended, said.at), utcOffset };
 

@@ -4,6 +4,7 @@ import {
   eq,
   exists,
   gt,
+  gte,
   isNotNull,
   isNull,
   lte,
@@ -17,7 +18,7 @@ import { alias, type PgColumn } from "drizzle-orm/pg-core";
 import type { FactKind } from "@/contract/facts";
 import { DAY_END_MS, MINUTE_MS } from "@/contract/time";
 import { instant } from "@/db/instant";
-import { facts, spans, tellings } from "@/db/schema/facts";
+import { facts, latestTime, spans, tellings } from "@/db/schema/facts";
 import { subquery } from "@/db/subquery";
 
 // Which facts a read sees, in time and in scope. Lists filter in Postgres and recall filters in memory, so the rules of
@@ -35,7 +36,16 @@ export interface View {
 }
 
 type SpanColumns = Record<
-  "kind" | "invalidAt" | "validAt" | "validUntil" | "utcOffset" | "supersededBy" | "recordedAt" | "replacedAt",
+  | "factId"
+  | "kind"
+  | "reason"
+  | "invalidAt"
+  | "validAt"
+  | "validUntil"
+  | "utcOffset"
+  | "supersededBy"
+  | "recordedAt"
+  | "replacedAt",
   PgColumn
 >;
 
@@ -67,6 +77,7 @@ export function tellingCounts({ asOf }: { asOf: Date | SQL | null }): SQL | unde
 /**
  * The clock on which a span's end is read: its successor's, if one begins there. A home told at +02:00 in winter gives
  * way to one from 1 June at +03:00. On its own clock it would end on 31 May, and leave that day with no home.
+ * Otherwise it is the clock of the telling that ended or cancelled it.
  */
 export function untilOffsetOf(span: SpanColumns = spans): SQL<number> {
   const next = alias(spans, "successor");
@@ -76,8 +87,22 @@ export function untilOffsetOf(span: SpanColumns = spans): SQL<number> {
     .where(and(eq(next.factId, span.supersededBy), eq(next.validAt, span.validUntil)))
     .orderBy(desc(next.recordedAt))
     .limit(1);
-  const gaveWay = and(isNotNull(span.supersededBy), gt(span.validUntil, span.validAt));
-  return sql`coalesce(case when ${gaveWay} then ${ofSuccessor} end, ${span.utcOffset})`;
+  const told = alias(tellings, "ending");
+  const stood = or(isNull(told.withdrawnAt), gte(told.withdrawnAt, span.replacedAt));
+  // The condition on `latestTime` follows from the one before it, and is the one that an index serves.
+  const ofTelling = (time: PgColumn, end: PgColumn): SQLWrapper =>
+    subquery
+      .select({ utcOffset: told.utcOffset })
+      .from(told)
+      .where(and(eq(told.factId, span.factId), eq(time, end), gte(latestTime(told), end), stood))
+      .orderBy(latestTime(told))
+      .limit(1);
+  const hasEnd = sql`${span.validUntil} > ${span.validAt} and ${span.kind} <> 'event'`;
+  return sql`coalesce(
+    case when ${and(hasEnd, isNotNull(span.supersededBy))} then ${ofSuccessor} end,
+    case when ${hasEnd} then ${ofTelling(told.validUntil, span.validUntil)}
+      when ${span.reason} = 'cancelled' then ${ofTelling(told.saidAt, span.invalidAt)} end,
+    ${span.utcOffset})`;
 }
 
 export function holds({ now, validAt }: View, span: SpanColumns = spans): SQL {
@@ -91,7 +116,8 @@ export function holds({ now, validAt }: View, span: SpanColumns = spans): SQL {
 /** `at` gives the moment for a clock with this offset. An event stays true once it has happened. */
 export function holdsAt(at: (utcOffset: SQLWrapper) => SQL, span: SpanColumns = spans): SQL {
   const happened = sql`(${span.kind} = 'event' and ${span.invalidAt} is null)`;
-  const lasts = sql`${span.validUntil} is null or ${span.validUntil} > ${at(untilOffsetOf(span))}`;
+  const endsLater = and(gt(span.validUntil, span.validAt), gt(span.validUntil, at(untilOffsetOf(span))));
+  const lasts = sql`${span.validUntil} is null or ${endsLater}`;
   return sql`(${span.validAt} <= ${at(span.utcOffset)} and (${lasts} or ${happened}))`;
 }
 
@@ -165,7 +191,7 @@ export function momentIn({ validAt, now }: ScopedView, utcOffset: number): numbe
 
 export function spanHolds(span: Span, view: ScopedView): boolean {
   const happened = span.kind === "event" && span.invalidAt === null;
-  const lasts = momentIn(view, span.untilOffset) < (span.validUntil ?? Infinity);
+  const lasts = span.validUntil !== span.validAt && momentIn(view, span.untilOffset) < (span.validUntil ?? Infinity);
   return span.validAt <= momentIn(view, span.utcOffset) && (lasts || happened);
 }
 

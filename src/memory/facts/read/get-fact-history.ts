@@ -6,6 +6,7 @@ import { facts, spans, tellings } from "@/db/schema/facts";
 import { messages } from "@/db/schema/threads";
 import type { Context } from "@/memory/core/context";
 import { findFact } from "../find-fact";
+import { untilOffsetOf } from "../visibility";
 import { loadFact, loadFacts } from "./load-facts";
 import { formatSpan } from "./to-fact";
 
@@ -75,10 +76,10 @@ async function tellingsOf(db: Queryable, factId: string): Promise<FactHistory["t
 
 async function beliefsOf(db: Queryable, factId: string): Promise<FactHistory["beliefs"]> {
   const rows = await db
-    .select()
+    .select({ span: spans, untilOffset: untilOffsetOf() })
     .from(spans)
     .where(eq(spans.factId, factId))
     .orderBy(desc(spans.recordedAt), desc(spans.id))
     .limit(MOST_ROWS);
-  return rows.reverse().map(formatSpan);
+  return rows.reverse().map(({ span, untilOffset }) => formatSpan(span, untilOffset));
 }

@@ -10,7 +10,7 @@ export interface FactParts {
   > &
     Pick<FactRow, "sensitive" | "inProfile" | "metadata">;
   span: Pick<SpanRow, "validAt" | "validUntil" | "utcOffset" | "confidence" | "supersededBy" | "invalidAt"> &
-    Pick<SpanRow, "kind" | "reason" | "validAtPrecision" | "validUntilPrecision">;
+    Pick<SpanRow, "kind" | "reason" | "validAtPrecision" | "validUntilPrecision"> & { untilOffset: number };
   /** Oldest first. */
   tellings: Pick<TellingRow, "messageId" | "episodeId" | "quote" | "text">[];
 }
@@ -25,6 +25,12 @@ export function isOnlyEndKnown(
   span: Pick<SpanRow, "kind" | "reason"> & { validAt: Date | number; validUntil: Date | number | null },
 ): boolean {
   return span.kind !== "event" && span.reason === null && span.validAt.valueOf() === span.validUntil?.valueOf();
+}
+
+/** A span of no length ends as it begins, on the same clock. */
+function formatEnd(span: Pick<SpanRow, "validAt" | "validUntil" | "utcOffset">, untilOffset: number): string | null {
+  const { validAt, validUntil, utcOffset } = span;
+  return validUntil && formatTime(validUntil, validUntil > validAt ? untilOffset : utcOffset);
 }
 
 /** A fact as it reads at `now`. Until a plan's day comes, the fact that it will end is not superseded. */
@@ -46,7 +52,7 @@ export function toFact({ fact, span, tellings }: FactParts, now: Date): Fact {
     confidence: span.confidence,
     sourceQuote: tellings.find((telling) => telling.quote !== null)?.quote ?? null,
     validAt: formatTime(span.validAt, span.utcOffset),
-    validUntil: span.validUntil && formatTime(span.validUntil, span.utcOffset),
+    validUntil: formatEnd(span, span.untilOffset),
     validAtPrecision: isOnlyEndKnown(span) ? "unknown" : span.validAtPrecision,
     validUntilPrecision: span.validUntilPrecision,
     invalidAt: invalidAt && formatTime(invalidAt),
@@ -63,11 +69,11 @@ export function toFact({ fact, span, tellings }: FactParts, now: Date): Fact {
 }
 
 /** A span with its times as the API gives them. */
-export function formatSpan(span: SpanRow) {
+export function formatSpan(span: SpanRow, untilOffset: number) {
   return {
     ...span,
     validAt: formatTime(span.validAt, span.utcOffset),
-    validUntil: span.validUntil && formatTime(span.validUntil, span.utcOffset),
+    validUntil: formatEnd(span, untilOffset),
     recordedAt: formatTime(span.recordedAt),
     replacedAt: span.replacedAt && formatTime(span.replacedAt),
   };

@@ -1,8 +1,11 @@
 import { endOf, isPlan, startOf } from "./said-order";
 import type { Rival, TimelineBuilder } from "./timeline-builder";
-import type { Cut, Interval, Span, Telling } from "./types";
+import type { Cut, Interval, Span, Telling, TimeRange } from "./types";
 
-type TimeRange = Pick<Span, "from" | "until" | "cut">;
+/** A range whose ends are both on the telling's own clock. */
+function rangeIn({ utcOffset }: Telling, from: number, until: number): TimeRange {
+  return { from, until, utcOffset, untilOffset: utcOffset, cut: null };
+}
 
 /**
  * Applies a telling on top of all that was said before it. A fact is firm if its confidence reaches `minConfidence`.
@@ -32,19 +35,19 @@ export function applyTelling(builder: TimelineBuilder, telling: Telling, isFirm:
 
 /** An event that a statement named as a cause, as "Miso died" is of "has a cat, Miso", ends that fact for good. */
 function applyEvent(builder: TimelineBuilder, telling: Telling, firm: boolean): void {
-  const { factId, utcOffset } = telling;
+  const { factId } = telling;
   const from = startOf(telling);
-  builder.events.set(factId, { factId, kind: "event", from, until: endOf(telling), utcOffset, cut: null });
+  builder.events.set(factId, { factId, kind: "event", ...rangeIn(telling, from, endOf(telling)) });
   for (const rival of firm ? builder.judgedRivals(telling, from, Infinity) : []) {
-    supersede(builder, rival, telling, { from, until: Infinity });
+    supersede(builder, rival, telling, rangeIn(telling, from, Infinity));
   }
 }
 
 /** A telling of which only the end is known. */
 function applyEnd(builder: TimelineBuilder, telling: Telling, firm: boolean): void {
-  const { factId, utcOffset, saidAt } = telling;
+  const { factId, saidAt } = telling;
   const at = endOf(telling);
-  const point: Span = { factId, kind: telling.kind ?? "state", from: at, until: at, utcOffset, cut: null };
+  const point: Span = { factId, kind: telling.kind ?? "state", ...rangeIn(telling, at, at) };
   const plans = (firm && telling.ends && at <= saidAt ? builder.judgedRivals(telling, at, Infinity) : []).filter(
     ({ interval, reason }) => reason === "same_object" && interval.kind === "plan",
   );
@@ -65,49 +68,45 @@ function applyEnd(builder: TimelineBuilder, telling: Telling, firm: boolean): vo
  */
 function rangesOf(builder: TimelineBuilder, telling: Telling, isFirm: (factId: string) => boolean): TimeRange[] {
   const { factId, saidAt } = telling;
-  const whole = { from: startOf(telling), until: endOf(telling), cut: null };
+  const whole = rangeIn(telling, startOf(telling), endOf(telling));
   if (telling.ends || telling.validUntil !== null) return [whole];
 
   const repeated = builder.track(factId).at(Math.max(whole.from, saidAt));
-  if (repeated) return [{ ...whole, until: repeated.until }];
+  if (repeated) return [{ ...whole, until: repeated.until, untilOffset: repeated.untilOffset }];
   if (isPlan(telling) || !isFirm(factId)) return [whole];
 
   const ahead = builder.rivals(telling, saidAt, Infinity).filter(({ interval }) => isFirm(interval.factId));
   const changesPresent = ahead.some(({ interval }) => interval.from <= saidAt);
-  return changesPresent ? [whole] : around(ahead, whole.from);
+  return changesPresent ? [whole] : around(ahead, whole);
 }
 
-/** The time from `start` on that these plans leave free. */
-function around(plans: Rival[], start: number): TimeRange[] {
+/** What these plans leave free of a range that has no end. */
+function around(plans: Rival[], whole: TimeRange): TimeRange[] {
   const ranges: TimeRange[] = [];
-  let from = start;
+  let rest = whole;
   for (const { interval, reason } of plans.toSorted((a, b) => a.interval.from - b.interval.from)) {
     const cut = { by: interval.factId, reason, at: interval.from };
-    if (from < interval.from) ranges.push({ from, until: interval.from, cut });
-    from = Math.max(from, interval.until);
+    if (rest.from < interval.from) ranges.push({ ...rest, until: interval.from, untilOffset: interval.utcOffset, cut });
+    if (rest.from < interval.until) rest = { ...rest, from: interval.until, utcOffset: interval.untilOffset };
   }
-  return from === Infinity ? ranges : [...ranges, { from, until: Infinity, cut: null }];
+  return rest.from === Infinity ? ranges : [...ranges, rest];
 }
 
-function supersede(
-  builder: TimelineBuilder,
-  { interval, reason }: Rival,
-  by: Telling,
-  taken: Omit<TimeRange, "cut">,
-): void {
+function supersede(builder: TimelineBuilder, { interval, reason }: Rival, by: Telling, taken: TimeRange): void {
   const cut: Cut = { by: by.factId, reason, at: Math.max(taken.from, by.saidAt) };
   if (!builder.erase(interval, { ...taken, cut })) builder.displace(interval, by, cut);
 }
 
 /** Adds a range to its fact, as one interval with those that it touches. */
 function join(builder: TimelineBuilder, telling: Telling, range: TimeRange, additive: boolean): void {
-  const { factId, saidAt, utcOffset, ends } = telling;
+  const { factId, saidAt, ends } = telling;
   const kind = telling.kind ?? "state";
-  const joined: Interval = { ...range, factId, kind, saidAt, utcOffset, ends, additive, begun: range.from };
+  const joined: Interval = { ...range, factId, kind, saidAt, ends, additive, begun: range.from };
   for (const interval of builder.track(factId).overlapping(range.from - 1, range.until + 1)) {
     builder.remove(interval);
     if (interval.from <= joined.from) Object.assign(joined, { from: interval.from, utcOffset: interval.utcOffset });
-    if (interval.until >= joined.until) Object.assign(joined, { until: interval.until, cut: interval.cut });
+    const { until, untilOffset, cut } = interval;
+    if (until >= joined.until) Object.assign(joined, { until, untilOffset, cut });
     joined.begun = Math.min(joined.begun, interval.begun);
     joined.ends ||= interval.ends;
     // Telling a plan again once its day has come confirms it, and a plan to go on as before leaves a state a state.
@@ -140,7 +139,7 @@ function closeOwn(builder: TimelineBuilder, telling: Telling): boolean {
     const closes = interval.begun <= end ? telling.ends || interval.saidAt <= end : telling.ends && !ranUntilThen;
     if (!closes) continue;
     const cut = interval.cut && interval.cut.at <= telling.saidAt ? interval.cut : null;
-    const remains = builder.erase(interval, { from: end, until: Infinity, cut });
+    const remains = builder.erase(interval, { ...rangeIn(telling, end, Infinity), cut });
     if (remains || interval.begun <= telling.saidAt || end > telling.saidAt) continue;
     builder.displace(interval, telling, { by: null, reason: "ending" });
     calledOff = true;
@@ -154,6 +153,6 @@ function endOthers(builder: TimelineBuilder, telling: Telling): void {
   if (!telling.ends || validAt === null || validUntil === null) return;
   for (const rival of builder.rivals(telling, validAt, validAt + 1)) {
     if (rival.reason === "one_value" || rival.interval.saidAt > validUntil) continue;
-    supersede(builder, rival, telling, { from: validAt, until: Infinity });
+    supersede(builder, rival, telling, rangeIn(telling, validAt, Infinity));
   }
 }

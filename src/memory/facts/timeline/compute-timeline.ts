@@ -92,7 +92,8 @@ function voidedSpan(told: Telling[], { verdicts }: Evidence): Span[] {
     .sort();
   const from = startOf(claimed);
   const { kind, utcOffset } = claimed;
-  return [{ factId, kind: kind ?? "state", from, until: from, utcOffset, cut: { by, reason, at: saidAt } }];
+  const cut = { by, reason, at: saidAt };
+  return [{ factId, kind: kind ?? "state", from, until: from, utcOffset, untilOffset: utcOffset, cut }];
 }
 
 /** Each end of a span has the precision (day, month or year) of the telling that set it. */

@@ -1,7 +1,7 @@
 import type { SupersessionReason } from "@/contract/facts";
 import { addToGroup } from "@/contract/group-by";
 import { Track } from "./track";
-import type { Cut, Interval, Span, Telling, TimelineFact, Verdict } from "./types";
+import type { Cut, Interval, Span, Telling, TimelineFact, TimeRange, Verdict } from "./types";
 
 export interface Rival {
   interval: Interval;
@@ -85,10 +85,10 @@ export class TimelineBuilder {
   }
 
   /** Takes a stretch of time out of an interval, and says whether any of the interval is left. */
-  erase(interval: Interval, { from, until, cut }: Pick<Span, "from" | "until" | "cut">): boolean {
+  erase(interval: Interval, { from, until, utcOffset, untilOffset, cut }: TimeRange): boolean {
     this.remove(interval);
-    if (interval.from < from) this.add({ ...interval, until: from, cut });
-    if (until < interval.until) this.add({ ...interval, from: until });
+    if (interval.from < from) this.add({ ...interval, until: from, untilOffset: utcOffset, cut });
+    if (until < interval.until) this.add({ ...interval, from: until, utcOffset: untilOffset });
     return interval.from < from || until < interval.until;
   }
 

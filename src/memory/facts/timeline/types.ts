@@ -45,9 +45,13 @@ export interface Span {
   from: number;
   /** Infinite while no end is known. */
   until: number;
+  /** The clocks on which `from` and `until` were given. */
   utcOffset: number;
+  untilOffset: number;
   cut: Cut | null;
 }
+
+export type TimeRange = Omit<Span, "factId" | "kind">;
 
 /** A span, with what the next telling needs to know about those that made it. */
 export interface Interval extends Span {

@@ -16,10 +16,11 @@ export const ENTITIES_HEADING = "# ENTITIES\n";
 export const NOTES_HEADING = "# NOTES  (saved by the app or an agent, not the user's words)\n";
 export const QUOTES_HEADING = "# QUOTES\n";
 
-function eventDates({ validAt, validUntil, validAtPrecision, validUntilPrecision, utcOffset }: Span): string {
+function eventDates(span: Span): string {
+  const { validAt, validUntil, validAtPrecision, validUntilPrecision, utcOffset, untilOffset } = span;
   const from = formatDate(validAt, utcOffset, validAtPrecision);
   const to =
-    validUntil === null || validUntil === validAt ? from : formatDate(validUntil, utcOffset, validUntilPrecision);
+    validUntil === null || validUntil === validAt ? from : formatDate(validUntil, untilOffset, validUntilPrecision);
   return from === to ? from : `${from} – ${to}`;
 }
 
@@ -41,13 +42,13 @@ export function hasEnded(span: Span, now: number): boolean {
 
 /** The block's reader may not know today's date, so a line says whether its fact lies ahead, holds or is over. */
 function datesOf(fact: IndexedFact, span: Span, view: ScopedView): string {
-  const { kind, validAt, validAtPrecision, utcOffset, reason, invalidAt } = span;
+  const { kind, validAt, validAtPrecision, utcOffset, untilOffset, reason, invalidAt } = span;
   const now = momentIn(view, utcOffset);
-  const isOver = hasEnded(span, momentIn(view, span.untilOffset));
+  const isOver = hasEnded(span, momentIn(view, untilOffset));
   const isUndated = validAtPrecision === "unknown";
   const told = `told ${formatDay(validAt, utcOffset)}`;
   if (reason === "corrected") return "(said by mistake, never true)";
-  if (reason === "cancelled") return `(did not happen: cancelled by ${formatDay(invalidAt ?? validAt, utcOffset)})`;
+  if (reason === "cancelled") return `(did not happen: cancelled by ${formatDay(invalidAt ?? validAt, untilOffset)})`;
   if (kind === "event") {
     if (isUndated) return `(date unknown, ${told})`;
     return `(${validAt > now ? "planned for" : validAtPrecision === "day" ? "on" : "in"} ${eventDates(span)})`;
