@@ -3,6 +3,7 @@ import { drizzle } from "drizzle-orm/postgres-js";
 import postgres from "postgres";
 import { MINUTE_MS } from "@/contract/time";
 import type { Connection } from "./database";
+import { sendKnownTypes } from "./known-types";
 import { readPostgresUrl } from "./postgres-url";
 import { watchForSilence } from "./silence";
 
@@ -71,6 +72,7 @@ export async function openPostgres(given: string): Promise<Connection> {
     connection: { ...OPTIONS.connection, ...direct },
     socket,
   });
+  sendKnownTypes(client);
   return {
     kind: "postgres",
     db: drizzle({ client, casing: "snake_case" }),

@@ -1,5 +1,6 @@
 import { Column, is, SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { PgDialect, type SelectedFieldsOrdered } from "drizzle-orm/pg-core";
+import { LRUCache } from "lru-cache";
 import { type Queryable, rowsIn } from "./database";
 
 /** The SQL of every hot query. Drizzle has postgres.js keep their plans, but does not tell PGlite of them. */
@@ -36,9 +37,17 @@ const dialect = new PgDialect({ casing: "snake_case" });
 const MOST_KEYS_FOR_KEPT_PLAN = 50;
 
 /** A plan that was kept for a few keys may be far too slow for many, so with many a statement runs unnamed. */
+export function hasManyKeys(params: object): boolean {
+  return Object.values(params).some((value) => Array.isArray(value) && value.length > MOST_KEYS_FOR_KEPT_PLAN);
+}
+
 function nameForKeys(name: string, params: Record<string, unknown>): string | undefined {
-  const hasMany = Object.values(params).some((value) => Array.isArray(value) && value.length > MOST_KEYS_FOR_KEPT_PLAN);
-  return hasMany ? undefined : name;
+  return hasManyKeys(params) ? undefined : name;
+}
+
+/** What is known of the statements that ran lately, by their text. A statement that lists many rows is not kept. */
+export function recentStatements<Known extends object>(): LRUCache<string, Known> {
+  return new LRUCache({ maxSize: 1_000_000, maxEntrySize: 50_000, sizeCalculation: (_, text) => text.length + 100 });
 }
 
 /** The same for raw SQL with placeholders. It is built only once, so it is as quick in a transaction. */
@@ -69,7 +78,6 @@ function columnsIn(selected: object, within: string[] = []): SelectedFieldsOrder
 
 /**
  * The same for a select that was built with `subquery`, and has no outer join. Its rows are typed and decoded as usual.
- * It takes one round trip to Postgres, where a query that is not prepared takes two.
  */
 export function preparedSelect<Rows>(
   name: string,

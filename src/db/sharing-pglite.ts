@@ -53,7 +53,7 @@ export class SharingPGlite extends PreparingPGlite {
   override async query<Row>(text: string, params: unknown[] = [], options?: QueryOptions): Promise<Results<Row>> {
     if (!hotStatements.get(text)?.readsOneDataset) return super.query(text, params, options);
     await this._checkReady();
-    const read = (): Promise<Results<Row>> => this.runHot<Row>(text, params, options);
+    const read = (): Promise<Results<Row>> => this.run<Row>(text, params, options);
     return new Promise((resolve, reject) => {
       const tryBetween = (): void => {
         this.runExclusive(() => this.readBetween(params, read)).then(
