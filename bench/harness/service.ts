@@ -62,10 +62,15 @@ export async function isHealthy(url: string): Promise<boolean> {
   return response?.ok ?? false;
 }
 
+/** A port looks free until its server listens, so two servers that start together could be given the same one. */
+const givenPorts = new Set<number>();
+
 export async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address() as AddressInfo;
   await once(server.close(), "close");
+  if (givenPorts.has(port)) return freePort();
+  givenPorts.add(port);
   return port;
 }

@@ -1,4 +1,4 @@
-import type { Item } from "./items";
+import type { Item, Stored } from "./items";
 import { KeywordIndex } from "./keyword-index";
 import { VectorIndex } from "./vector-index";
 
@@ -40,8 +40,8 @@ export class Collection<T extends Item> {
   }
 
   /** Adds an item, or replaces the one with its id. Its keywords are indexed again only if its text has changed. */
-  put(fields: Omit<T, "docId">, vector: RowVector, terms?: string[]): T {
-    const item = Object.assign(fields, { docId: this.items.length }) as T;
+  put(fields: Stored<T>, vector: RowVector, terms?: string[]): T {
+    const item = Object.assign(fields, { docId: this.items.length, cues: null }) as T;
     const text = this.textOf(item);
     const known = this.byId.get(item.id);
     if (known && this.textOf(known) === text) {

@@ -1,10 +1,10 @@
 import { tripleText } from "@/memory/facts/claims/wording";
 import { Collection, ITEM_BYTES, type RowVector } from "./collection";
 import { Groups } from "./groups";
-import type { IndexedFact } from "./items";
+import type { IndexedFact, Stored } from "./items";
 import { TimeOrder } from "./time-order";
 
-export type FactRecord = Omit<IndexedFact, "docId" | "saidAt">;
+export type FactRecord = Omit<Stored<IndexedFact>, "saidAt">;
 
 /** Oldest first. Ids rise with time, so they order what was said at one instant. */
 export function compareFacts(a: IndexedFact, b: IndexedFact): number {

@@ -7,7 +7,12 @@ export interface Item {
   id: string;
   /** Its place in its collection's arrays. It depends on the order of arrival, so no result may depend on it. */
   docId: number;
+  /** Bits of `CUE`, or null until `cuesOf` has read them. */
+  cues: number | null;
 }
+
+/** An item as its row gives it. */
+export type Stored<T extends Item> = Omit<T, "docId" | "cues">;
 
 export interface IndexedThread {
   id: string;

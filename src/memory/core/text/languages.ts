@@ -20,6 +20,7 @@ import { stopwords as portuguese } from "@orama/stopwords/portuguese";
 import { stopwords as russian } from "@orama/stopwords/russian";
 import { stopwords as spanish } from "@orama/stopwords/spanish";
 import { stopwords as swedish } from "@orama/stopwords/swedish";
+import { groupBy } from "@/contract/group-by";
 import { foldWord, wordsOf } from "./keywords";
 
 // Stored text is indexed in one way whatever its language, so a wrong guess can never hide an exact match. Only a
@@ -89,17 +90,23 @@ const LANGUAGES: Language[] = [
 
 const KANA = /[\p{sc=Hiragana}\p{sc=Katakana}]/u;
 
+/** For each stop word, the places in `LANGUAGES` of those that have it. */
+const VOTES = groupBy(
+  LANGUAGES.flatMap(({ stopWords }, place) => [...stopWords].map((word) => ({ word, place }))),
+  ({ word }) => word,
+);
+
 /** The language that most of a text's stop words belong to. With none, that of its script, or else English. */
 export function languageOf(text: string): Language {
-  const words = wordsOf(text);
   const byScript = KANA.test(text) ? "ja" : /\p{sc=Cyrillic}/u.test(text) ? "ru" : "en";
   // One foreign stop word in plain ASCII is more often English, as in "my son" or "in C".
   const lead = /^\p{ASCII}*$/u.test(text) ? 1.5 : 0.5;
-  const votesFor = ({ code, stopWords }: Language): number =>
-    words.filter((word) => stopWords.has(word)).length + (code === byScript ? lead : 0);
-  const candidates = byScript === "ja" ? LANGUAGES.filter(({ code }) => code !== "zh") : LANGUAGES;
-  const votes = candidates.map(votesFor);
-  return candidates[votes.indexOf(Math.max(...votes))] ?? ENGLISH;
+  const votes = LANGUAGES.map(({ code }) =>
+    code === byScript ? lead : byScript === "ja" && code === "zh" ? -Infinity : 0,
+  );
+  for (const word of wordsOf(text))
+    for (const { place } of VOTES.get(word) ?? []) votes[place] = (votes[place] as number) + 1;
+  return LANGUAGES[votes.indexOf(Math.max(...votes))] ?? ENGLISH;
 }
 
 export interface TopicWord {

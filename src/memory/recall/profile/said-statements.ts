@@ -58,7 +58,8 @@ const CONTINUED_INSTRUCTION =
 /** The rest of its message may yet show the passage to be pasted, or part of a story. */
 export function mayHoldStatement({ text, message, traits }: IndexedPassage): boolean {
   if (CORRECTION.test(text) || answerIn(message).length > 0) return true;
-  return mayDescribeSpeaker(text) && profileTraitsOf(text, traits ?? undefined) !== 0;
+  if (traits !== null) return profileTraitsOf(text, traits) !== 0 && mayDescribeSpeaker(text);
+  return mayDescribeSpeaker(text) && profileTraitsOf(text) !== 0;
 }
 
 const CORRECTED: [number, string][] = [
@@ -120,7 +121,8 @@ export function statementsIn(message: IndexedMessage): SaidStatement[] {
   const whole = textOf(message);
   const correction = correctionIn(message, whole);
   if (correction.length > 0) return correction;
-  const sentences = sentenceTraitsOf(whole);
+  const [first] = message.passages;
+  const sentences = sentenceTraitsOf(whole, (first?.text === whole ? first.traits : null) ?? undefined);
   const isTaskBrief = TASK_BRIEF.test(whole);
   let before = 0;
   const counts = new Map<number, number>();

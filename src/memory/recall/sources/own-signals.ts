@@ -1,6 +1,6 @@
 import { CUES } from "@/memory/core/text/cues";
 import { CONSTRAINT, IDENTITY, INSTRUCTION, TRAIT, traitsOf } from "@/memory/core/text/traits/traits";
-import type { IndexedPassage } from "@/memory/index/items";
+import type { IndexedPassage, Item } from "@/memory/index/items";
 import type { Query, Term } from "../query/read-query";
 import type { Candidate } from "../ranking/candidate";
 import { S } from "../ranking/signals";
@@ -13,31 +13,12 @@ const PHRASE_GAP = 10;
 const SHORT_REPLY_TOKENS = 16;
 
 /** What a text is like, whatever the query. */
-interface TextCues {
-  question: number;
-  firstPerson: number;
-  time: number;
-  number: number;
-  change: number;
-  corrects: number;
-}
+export const CUE = { question: 1, firstPerson: 2, time: 4, number: 8, change: 16, corrects: 32 } as const;
+const CUE_PATTERNS = Object.entries(CUE).map(([name, bit]) => ({ bit, pattern: CUES[name as keyof typeof CUE] }));
 
-/** A cache. The index makes a new item whenever its text changes, so an entry is never stale. */
-const knownCues = new WeakMap<object, TextCues>();
-
-export function cuesOf(item: object, text: string): TextCues {
-  const known = knownCues.get(item);
-  if (known) return known;
-  const cues = {
-    question: +CUES.question.test(text),
-    firstPerson: +CUES.firstPerson.test(text),
-    time: +CUES.time.test(text),
-    number: +CUES.number.test(text),
-    change: +CUES.change.test(text),
-    corrects: +CUES.corrects.test(text),
-  };
-  knownCues.set(item, cues);
-  return cues;
+export function cuesOf(item: Item, text: string): number {
+  item.cues ??= CUE_PATTERNS.reduce((cues, { bit, pattern }) => (pattern.test(text) ? cues | bit : cues), 0);
+  return item.cues;
 }
 
 /** The words that open a list, and a short question, state nothing. The rest is read only if it comes to be shown. */
@@ -80,7 +61,7 @@ function phrasesIn(text: string, { terms }: Query, termMask: number): number {
 }
 
 /** Sets the signals that any kind of item has, as if nothing had been said around it. */
-export function setOwnSignals(candidate: Candidate, item: object, match: Match): void {
+export function setOwnSignals(candidate: Candidate, item: Item, match: Match): void {
   const { signals, query, text, traits } = candidate;
   const { keyword, nearness, termMask } = match;
   candidate.termMask = termMask;
@@ -96,14 +77,14 @@ export function setOwnSignals(candidate: Candidate, item: object, match: Match):
 
   const cues = cuesOf(item, text);
   signals[S.length] = Math.log(Math.min(Math.max(candidate.tokens, 8), 80) / 25);
-  signals[S.question] = cues.question;
-  signals[S.firstPerson] = cues.firstPerson;
-  signals[S.time] = cues.time;
-  signals[S.number] = cues.number;
-  signals[S.change] = cues.change;
-  signals[S.timeAsked] = query.asks.when ? cues.time : 0;
+  signals[S.question] = cues & CUE.question ? 1 : 0;
+  signals[S.firstPerson] = cues & CUE.firstPerson ? 1 : 0;
+  signals[S.time] = cues & CUE.time ? 1 : 0;
+  signals[S.number] = cues & CUE.number ? 1 : 0;
+  signals[S.change] = cues & CUE.change ? 1 : 0;
+  signals[S.timeAsked] = query.asks.when && cues & CUE.time ? 1 : 0;
   signals[S.topicAsked] = query.sensitiveTopics & traits ? 1 : 0;
-  signals[S.amountAsked] = query.asks.amount ? cues.number : 0;
+  signals[S.amountAsked] = query.asks.amount && cues & CUE.number ? 1 : 0;
   const matching = Math.tanh(2 * match.strength);
   signals[S.conditionalInstruction] = traits & TRAIT.conditionalInstruction ? 1 : 0;
   signals[S.instruction] = traits & INSTRUCTION ? matching : 0;

@@ -10,7 +10,7 @@ import { candidateOf } from "../ranking/candidate";
 import { S } from "../ranking/signals";
 import { messageHiddenReason } from "../view/recall-filter";
 import { type Match, Matches } from "./matches";
-import { coverageOf, cuesOf, setNamedSignals, setOwnSignals, traitsOfPassage } from "./own-signals";
+import { CUE, coverageOf, cuesOf, setNamedSignals, setOwnSignals, traitsOfPassage } from "./own-signals";
 import { type QuoteCandidate, QuoteSection } from "./quote-section";
 import { recentPassages } from "./recent-passages";
 import { admit, isInPeriod, type Search, type Source } from "./source";
@@ -267,7 +267,7 @@ class QuoteFinder {
     const thread = this.threads.get(message.thread);
     const termMask = match.termMask | whole.termMask;
     const asked = last?.passages.at(-1);
-    const isAnswer = asked !== undefined && cuesOf(asked, asked.text).question === 1;
+    const isAnswer = asked !== undefined && (cuesOf(asked, asked.text) & CUE.question) !== 0;
 
     signals[S.messageCoverage] = coverageOf(query, termMask);
     signals[S.exchangeCoverage] = coverageOf(

@@ -3,7 +3,7 @@ import { TRAIT } from "@/memory/core/text/traits/traits";
 import type { IndexedMessage, IndexedPassage } from "@/memory/index/items";
 import { isAtPlace } from "../query/read-query";
 import { messageHiddenReason } from "../view/recall-filter";
-import { cuesOf, traitsOfPassage } from "./own-signals";
+import { CUE, cuesOf, traitsOfPassage } from "./own-signals";
 import { GUESSABLE, recentCount, type Search } from "./source";
 
 /** How many messages are looked through, from the newest. */
@@ -38,7 +38,7 @@ export function recentPassages(search: Search): IndexedPassage[] {
     return (
       !(traits & TRAIT.statesNothing) &&
       (NO_SUBJECT.test(passage.text) ||
-        cuesOf(passage, passage.text).firstPerson === 1 ||
+        (cuesOf(passage, passage.text) & CUE.firstPerson) !== 0 ||
         /\P{ASCII}\p{L}/u.test(passage.text))
     );
   }

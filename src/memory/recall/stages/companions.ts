@@ -3,7 +3,7 @@ import { bestFirst, type Candidate, type Stage } from "../ranking/candidate";
 import { scoreOf } from "../ranking/model";
 import { S } from "../ranking/signals";
 import { isFact } from "../sources/fact-section";
-import { coverageOf, cuesOf } from "../sources/own-signals";
+import { CUE, coverageOf, cuesOf } from "../sources/own-signals";
 import { inOrderSaid, isQuote, type QuoteCandidate } from "../sources/quote-section";
 
 /** How many of the best statements are shown only with their update. */
@@ -48,7 +48,7 @@ export function mayBeUpdate(quote: QuoteCandidate): boolean {
 }
 
 function corrects({ passage, text }: QuoteCandidate): boolean {
-  return cuesOf(passage, text).corrects === 1;
+  return (cuesOf(passage, text) & CUE.corrects) !== 0;
 }
 
 /** Whether a later statement is on the same subject, and reads as a change. */

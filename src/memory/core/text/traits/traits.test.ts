@@ -1,5 +1,6 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { sensitiveTopicsOf, TRAIT, traitsOf } from "./traits";
+import { sensitiveTopicsOf, sentenceTraitsOf, TRAIT, traitsOf } from "./traits";
 
 const namesOf = (text) => Object.keys(TRAIT).filter((name) => traitsOf(text) & TRAIT[name]);
 
@@ -166,6 +167,29 @@ describe("traits", () => {
     "The login is broken on iOS17.",
     "We never go out.",
   ])("finds no secret and no rule in %s", (text) => expect(namesOf(text)).toEqual([]));
+
+  it("reads a text's sentences the same when its traits are already known", () => {
+    const sentence = fc.constantFrom(
+      "Thanks!",
+      "Always answer in metric.",
+      "Answer in French.",
+      "You can stop adding sources.",
+      "What is a monad?",
+      "I'm allergic to prawns, and I live in York.",
+      "I use a wheelchair.",
+      "I haven't told anyone.",
+      "Let's pretend.",
+      "I love jazz.",
+      "Cobro 1.800 euros al mes.",
+    );
+    const texts = fc.array(sentence, { maxLength: 4 }).map((sentences) => sentences.join(" "));
+    fc.assert(
+      fc.property(texts, (text) => {
+        expect(sentenceTraitsOf(text, traitsOf(text))).toEqual(sentenceTraitsOf(text));
+      }),
+      { seed: 1, numRuns: 500 },
+    );
+  });
 
   it("tells what a request asks about, though the request gives nothing away", () => {
     expect(sensitiveTopicsOf("What medicines do I take?")).toBe(TRAIT.health);

@@ -66,25 +66,32 @@ export function traitsOf(text: string): number {
  * In `Thanks! I'm vegan. Tom said "I live in Rome".`, the first is all pleasantries and states nothing. The second
  * has a cue for a diet, with nothing before it in its clause that makes it unreal. The third has a cue for a home,
  * but in quotation marks, which are blanked before cues are sought.
+ *
+ * @param known What `traitsOf` gave for this text, if that is at hand. No other trait is then sought.
  */
-export function sentenceTraitsOf(text: string): SentenceTraits[] {
+export function sentenceTraitsOf(text: string, known = ~0): SentenceTraits[] {
   const sentences = readSentences(text);
   // "What is a monad? Answer in French." asks for one French answer.
   const styleLasts = (): boolean =>
     text.length <= MAX_STYLE_MESSAGE_CHARS && sentences.every((other) => isStyle(other) || !isRequest(other));
   const isConfided = sentences.some(confides);
+  const sought = isConfided ? ~0 : known;
   return sentences.map((sentence) => {
     let traits = 0;
     for (const language of sentence.languages) {
       const isHinted = language.hint?.test(sentence.plain) ?? true;
-      traits |= statementTraits(sentence, language, isHinted ? STATEMENTS : ["preference"]);
-      if (!isHinted) continue;
+      traits |= statementTraits(sentence, language, isHinted ? sought : sought & TRAIT.preference);
+      if (!isHinted || !(sought & (INSTRUCTION | TRAIT.withdrawal))) continue;
       traits |= instructionTraits(sentence.plain, language);
       if (!(traits & INSTRUCTION) && isStyle(sentence) && styleLasts()) traits |= TRAIT.instruction;
     }
     if (traits === 0 && statesNothing(sentence)) traits = TRAIT.statesNothing;
     if (isConfided) traits = inConfidence(traits);
-    return { start: sentence.start, end: sentence.end, traits: traits | sensitiveTraits(sentence) };
+    return {
+      start: sentence.start,
+      end: sentence.end,
+      traits: traits | (sought & SENSITIVE && sensitiveTraits(sentence)),
+    };
   });
 }
 
@@ -161,10 +168,11 @@ const CLAUSE_OPENING_CHARS = 40;
 
 /** The clauses of a sentence. A list stays whole: "I'm allergic to nuts, eggs and fish, and I live in York" has two. */
 export function clausesOf(sentence: string): Stretch[] {
-  const languages = languagesOf(fold(sentence));
-  const hasAllergy = traitsOf(sentence) & TRAIT.allergy;
   const joints = [...sentence.matchAll(JOINT)];
   const clauses = [{ start: 0, end: sentence.length }];
+  if (joints.length === 0) return clauses;
+  const languages = languagesOf(fold(sentence));
+  const hasAllergy = traitsOf(sentence) & TRAIT.allergy;
   for (const [position, { 0: joint, index }] of joints.entries()) {
     const start = index + joint.length;
     const opening = fold(sentence.slice(start, start + CLAUSE_OPENING_CHARS));
@@ -297,15 +305,11 @@ const STATEMENTS = [
   "preference",
 ] as const;
 
-function statementTraits(
-  { written, plain, asks }: Sentence,
-  cues: Language,
-  sought: readonly (typeof STATEMENTS)[number][],
-): number {
+function statementTraits({ written, plain, asks }: Sentence, cues: Language, sought: number): number {
   const text = cues.adverb ? plain.replace(cues.adverb, "") : plain;
   let traits = 0;
-  for (const trait of sought) {
-    if (text.search(cues[trait]) < 0) continue;
+  for (const trait of STATEMENTS) {
+    if (!(sought & TRAIT[trait]) || text.search(cues[trait]) < 0) continue;
     const capitalised = written.match(/\p{Lu}\p{L}*/gu)?.map(fold) ?? [];
     for (const match of text.matchAll(cues[trait])) {
       const name = match.slice(1).find(Boolean);
