@@ -36,3 +36,20 @@ test.runIf(process.env.TEST_DATABASE_URL)(
     await expect(silent).rejects.toSatisfy(isOutage);
   },
 );
+
+test("a query that is run again gives the same answers, whatever kinds of value it is given", async () => {
+  const { db } = (await newApp()).services;
+  const echo = (from, value, list) =>
+    rowsOf(from, sql`select ${value}::text as value, ${sql.param(list)}::text[] as list`);
+  const cases = [
+    ["it's", ["a,b", '"']],
+    [null, null],
+    [7, []],
+    ["false", ["1"]],
+  ];
+  for (const [value, list] of [...cases, ...cases]) {
+    const expected = [{ value: value === null ? null : String(value), list }];
+    expect(await echo(db, value, list)).toEqual(expected);
+    expect(await db.transaction((tx) => tx.transaction((inner) => echo(inner, value, list)))).toEqual(expected);
+  }
+});

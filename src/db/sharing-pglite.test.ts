@@ -1,9 +1,12 @@
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { expect, test } from "vitest";
 import { changeDataset } from "@/memory/core/change-dataset";
 import { checkApiKey } from "@/projects/check-api-key";
 import { setUpTestApp } from "@/testing/test-app";
+import { openEmbeddedCopy } from "@/testing/test-database";
 import { datasets } from "./schema/datasets";
 
 const newApp = setUpTestApp();
@@ -30,6 +33,21 @@ async function duringDeletion(meanwhile) {
 }
 
 const recall = async ({ api }, dataset) => (await api.recall({ dataset })).context;
+
+test("a burst of new connections is let in between two statements of a long change", async () => {
+  const { db, close } = await openEmbeddedCopy();
+  let accepted = 0;
+  const server = createServer((socket) => socket.destroy(void accepted++)).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  await db.transaction(async (tx) => {
+    await sleep(150);
+    for (let client = 0; client < 20; client++) connect(server.address().port, "127.0.0.1").on("error", () => {});
+    for (let statement = 0; statement < 3; statement++) await tx.execute(sql`select pg_sleep(0.02)`);
+    expect(accepted).toBe(20);
+  });
+  server.close();
+  await close();
+});
 
 test("another dataset's first recall is answered during a long change", () =>
   duringDeletion(async (app) => expect(await recall(app, "other")).toContain("plums")));

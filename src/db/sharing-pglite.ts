@@ -5,8 +5,11 @@ import { PreparingPGlite } from "./preparing-pglite";
 
 /** Statements run on the thread that serves requests, which gets a turn this often. */
 const BUSY_MS = 10;
-/** Node.js accepts one new connection in each turn of its event loop, so a burst of them needs many. An idle turn takes microseconds. */
-const TURNS_PER_REST = 32;
+/**
+ * Node.js accepts one new connection in each turn of its event loop. So a transaction that has run this long gives it many
+ * turns at a time. A server that is only busy gives one, since each turn also starts one more waiting request.
+ */
+const MANY_TURNS = { afterMs: 100, turns: 32 };
 /** A shorter transaction is waited for. */
 const LONG_MS = 20;
 
@@ -18,10 +21,12 @@ const LONG_MS = 20;
 export class SharingPGlite extends PreparingPGlite {
   /** The ids and names of the only datasets that the open transaction changes, once it has proved long. */
   private changing: Set<unknown> | null = null;
+  private openedAt = Infinity;
   private timer: NodeJS.Timeout | undefined;
   private readonly waiting = new Set<() => void>();
   /** When statements began to run with no turn of the event loop between them. */
   private busySince: number | null = null;
+  private resting: Promise<void> | null = null;
 
   /** Says that the open transaction changes no other datasets than these, given by both id and name. */
   confine(datasets: string[]): void {
@@ -32,20 +37,22 @@ export class SharingPGlite extends PreparingPGlite {
   }
 
   override transaction<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
-    return super.transaction((tx) =>
-      work(tx).finally(() => {
+    return super.transaction((tx) => {
+      this.openedAt = performance.now();
+      return work(tx).finally(() => {
         clearTimeout(this.timer);
         this.changing = null;
-      }),
-    );
+        this.openedAt = Infinity;
+      });
+    });
   }
 
   override async _runExclusiveQuery<T>(statement: () => Promise<T>): Promise<T> {
+    if (this.busySince !== null && performance.now() - this.busySince > BUSY_MS) this.resting ??= this.rest();
+    await this.resting;
     if (this.busySince === null) {
       this.busySince = performance.now();
       setImmediate(() => (this.busySince = null));
-    } else if (performance.now() - this.busySince > BUSY_MS) {
-      for (let turn = 0; turn < TURNS_PER_REST; turn++) await nextTurn();
     }
     return super._runExclusiveQuery(statement);
   }
@@ -68,6 +75,12 @@ export class SharingPGlite extends PreparingPGlite {
         if (this.waiting.delete(tryBetween)) resolve(await this.runExclusive(read));
       }).catch(reject);
     });
+  }
+
+  private async rest(): Promise<void> {
+    const turns = performance.now() - this.openedAt > MANY_TURNS.afterMs ? MANY_TURNS.turns : 1;
+    for (let turn = 0; turn < turns; turn++) await nextTurn();
+    this.resting = null;
   }
 
   private async readBetween<Row>(params: unknown[], read: () => Promise<Results<Row>>): Promise<Results<Row> | null> {

@@ -11,7 +11,7 @@ const serverUrl = process.env.TEST_DATABASE_URL;
 const wire = { trips: 0, bytes: 0 };
 
 /** Each time that Soda sends on any connection counts, so two queries at once are two round trips. */
-async function openThroughProxy() {
+async function openThroughProxy(query = "") {
   const scratch = await createScratchDatabase(serverUrl);
   const url = new URL(scratch.url);
   const target = { host: url.hostname, port: Number(url.port || 5432), noDelay: true };
@@ -23,7 +23,7 @@ async function openThroughProxy() {
   }).listen(0, "127.0.0.1");
   await once(proxy, "listening");
   url.host = `127.0.0.1:${proxy.address().port}`;
-  const connection = await openPostgres(url.href);
+  const connection = await openPostgres(url.href + query);
   await migrate(connection.db, MIGRATIONS);
   return { ...connection, close: () => connection.close().then(() => proxy.close() && scratch.drop()) };
 }
@@ -44,7 +44,7 @@ const said = (role) => ({ role, id: crypto.randomUUID(), content: `The ${role} t
 const chatOf = (length) => Array.from({ length }, (_, at) => said(at % 2 ? "assistant" : "user"));
 
 describe.runIf(serverUrl)("round trips to Postgres, with the key's check", () => {
-  const newApp = setUpTestApp(openThroughProxy);
+  const newApp = setUpTestApp(() => openThroughProxy());
 
   async function inThread(settings = {}, length = 40) {
     const { api } = await newApp({ settings: { quotas: { callsPerMinute: 1e6 }, ...settings } });
@@ -99,5 +99,15 @@ describe.runIf(serverUrl)("round trips to Postgres, with the key's check", () =>
     expect(short.trips).toBeLessThanOrEqual(8);
     expect(long.trips).toBe(short.trips);
     expect(long.bytes).toBeLessThan(short.bytes * 1.1);
+  });
+});
+
+describe.runIf(serverUrl)("round trips with no prepared statements, as through a pooler", () => {
+  const newApp = setUpTestApp(() => openThroughProxy("?pgbouncer=true"));
+
+  it("are still 3 for a message", async () => {
+    const { api } = await newApp();
+    const { threadId } = await api.createThread({ dataset: "ana" });
+    expect((await costOf(() => api.addMessage({ threadId, ...said("user") }))).trips).toBe(3);
   });
 });

@@ -29,6 +29,8 @@ export function startAhead(ctx: Context, input: RecallInput): HeadStart | undefi
   startRefresh(ctx, { ...dataset, version: written });
   const begun = beginRecall(ctx, { dataset, shared: [] }, input);
   const isOutdated = written > dataset.version;
+  // It may have to wait for the vector of what was just written.
+  if (isOutdated && ctx.isEmbedding?.()) ctx.wake({ kind: "embeddings", dueNow: true });
   const answered = begun
     .embedding(access.settings.semantic.embedDeadlineMs)
     .then(() => (start.isChecked || isOutdated || !isLoaded(ctx, dataset.id) ? null : answerRecall(ctx, begun, access)))
