@@ -16,7 +16,7 @@ import { findDataset } from "@/memory/core/find-dataset";
 import { typedCondition } from "@/memory/facts/read/fact-filter";
 import { timesOf } from "@/memory/facts/read/list-facts";
 import { formatSpan } from "@/memory/facts/read/to-fact";
-import { holds, isBelieved, momentOf, untilOffsetOf, type View } from "@/memory/facts/visibility";
+import { holds, isBelieved, momentOf, type View } from "@/memory/facts/visibility";
 
 /** How many values of a one-value predicate are drawn beside one that is on the page. */
 const MOST_RIVALS = 12;
@@ -60,15 +60,14 @@ async function relatedTo(db: Database, factIds: string[], view: View): Promise<s
 
 interface BeliefRow {
   span: typeof spans.$inferSelect;
-  untilOffset: number;
   fact: { object: string };
   holdsThen: boolean;
 }
 
-function toBelief({ span, untilOffset, fact: { object }, holdsThen }: BeliefRow, view: View): Belief {
+function toBelief({ span, fact: { object }, holdsThen }: BeliefRow, view: View): Belief {
   const at = view.validAt ? momentOf(view.validAt)(span.utcOffset) : Number(view.now);
   const otherwise = Number(span.validAt) > at ? "to come" : "over";
-  return { ...formatSpan(span, untilOffset), object, standing: holdsThen ? "holds" : otherwise };
+  return { ...formatSpan(span), object, standing: holdsThen ? "holds" : otherwise };
 }
 
 async function lanesOf(db: Database, factIds: string[], view: View): Promise<Lane[]> {
@@ -76,7 +75,6 @@ async function lanesOf(db: Database, factIds: string[], view: View): Promise<Lan
   const rows = await db
     .select({
       span: spans,
-      untilOffset: untilOffsetOf(),
       fact: { subject, predicate, object, scope, slot },
       holdsThen: sql<boolean>`${holds(view)}`,
     })

@@ -139,6 +139,8 @@ export const tellings = pgTable(
     factId: factId(),
     saidAt: instant().notNull(),
     utcOffset: smallint().notNull(),
+    /** The clock on which `validUntil` was given. Null stands for `utcOffset`. */
+    untilOffset: smallint(),
     /** Orders what was said at one instant: the message's sequence number, then the place in the message or batch. */
     sequence: doublePrecision().notNull(),
     position: integer().notNull(),
@@ -222,6 +224,8 @@ export const spans = pgTable(
     validAtPrecision: precision(),
     validUntilPrecision: precision(),
     utcOffset: smallint().notNull(),
+    /** The clock on which it ended or was cancelled. Null stands for `utcOffset`: read it through `untilOffsetOf`. */
+    untilOffset: smallint(),
     confidence: doublePrecision().notNull(),
     /** The fact that ended this span, unless it was deleted. */
     supersededBy: uuid(),

@@ -99,7 +99,7 @@ export function describeDates({ kind, span }: Pick<KnownFact, "kind" | "span">, 
   if (reason === "cancelled" || reason === "corrected") return reason;
   if (kind === "event") return `event, ${from}`;
   if (validUntil && (validUntil <= at || validUntil <= validAt)) {
-    return `ended ${formatDate(validUntil, untilOffset, "month")}`;
+    return `ended ${formatDate(validUntil, untilOffset ?? utcOffset, "month")}`;
   }
   return kind === "plan" || validAt > at
     ? `${kind === "plan" ? "plan for" : "from"} ${from}`

@@ -12,7 +12,7 @@ import { wordsOf } from "@/memory/core/text/keywords";
 import type { Attempt } from "@/memory/episodes/attempt";
 import { termsOf } from "@/memory/facts/claims/terms";
 import { type FactRow, factColumns, type SpanRow } from "@/memory/facts/rows";
-import { presentView, standsForFact, untilOffsetOf } from "@/memory/facts/visibility";
+import { presentView, standsForFact } from "@/memory/facts/visibility";
 import { isNotLoaded } from "@/models/waits";
 
 const MOST_OFFERED = 40;
@@ -43,7 +43,7 @@ export interface KnownEntity {
 /** A stored fact, with the span that holds or else its latest. */
 export interface KnownFact extends FactRow {
   kind: FactKind;
-  span: SpanRow & { untilOffset: number };
+  span: SpanRow;
 }
 
 export async function loadKnownFacts(
@@ -53,13 +53,13 @@ export async function loadKnownFacts(
   order: SQL[] = [],
 ): Promise<KnownFact[]> {
   const rows = await db
-    .select({ fact: factColumns, span: spans, untilOffset: untilOffsetOf() })
+    .select({ fact: factColumns, span: spans })
     .from(facts)
     .innerJoin(spans, eq(spans.factId, facts.id))
     .where(and(which, standsForFact(presentView(now))))
     .orderBy(...order, desc(facts.id))
     .limit(FACTS_COMPARED);
-  return rows.map(({ fact, span, untilOffset }) => ({ ...fact, kind: span.kind, span: { ...span, untilOffset } }));
+  return rows.map(({ fact, span }) => ({ ...fact, kind: span.kind, span }));
 }
 
 /** Whether something said at this time could still end a fact. */

@@ -8,7 +8,7 @@ import { findOrCreateDataset } from "@/memory/core/find-dataset";
 import { type Cite, citeMessages } from "./cite-messages";
 import { draftClaims } from "./claims/draft-claims";
 import { commit } from "./commit";
-import { type Dates, eventDates, givenPeriod, occasionOf, planStart, sharedOffset } from "./dates";
+import { type Dates, eventDates, givenPeriod, occasionOf, planStart } from "./dates";
 import { loadFacts } from "./read/load-facts";
 import type { Statement } from "./statement";
 
@@ -37,15 +37,16 @@ export async function addFactsInChange(change: Change, sent: NewFact[]): Promise
   };
 }
 
-function datesOf({ kind, validAt, validUntil }: NewFact, said: LocalTime): Dates & { utcOffset: number } {
+function datesOf(
+  { kind, validAt, validUntil }: NewFact,
+  said: LocalTime,
+): Dates & Pick<Statement, "utcOffset" | "untilOffset"> {
   const from = validAt ? parseTime(validAt, said.utcOffset) : null;
   const until = validUntil ? parseEnd(validUntil, validAt, (from ?? said).utcOffset) : null;
-  const utcOffset = sharedOffset(
-    from ?? (until && (said.utcOffset === 0 || until.at <= said.at) ? until : said),
-    until,
-  );
-  const [began, ended] = [givenPeriod(validAt, utcOffset), givenPeriod(validUntil, utcOffset)];
-  if (kind === "event") return { ...eventDates(began, ended, said.at), utcOffset };
+  const { utcOffset } = from ?? (until && (said.utcOffset === 0 || until.at <= said.at) ? until : said);
+  const untilOffset = until?.utcOffset;
+  const [began, ended] = [givenPeriod(validAt, utcOffset), givenPeriod(validUntil, untilOffset ?? utcOffset)];
+  if (kind === "event") return { ...eventDates(began, ended, said.at), utcOffset, untilOffset };
 
   const start = { validAt: from?.at ?? null, validAtPrecision: began?.precision };
   // A day ends a fact as it begins, but "until 2025" takes in that year.
@@ -55,6 +56,7 @@ function datesOf({ kind, validAt, validUntil }: NewFact, said: LocalTime): Dates
     validUntil: end ? new Date(end.last) : (until?.at ?? null),
     validUntilPrecision: end?.precision,
     utcOffset,
+    untilOffset,
   };
 }
 

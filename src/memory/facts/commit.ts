@@ -148,6 +148,7 @@ function tellingOf(change: Change, draft: Draft, statement: Statement, extracted
     factId: factIdOf(draft),
     saidAt,
     utcOffset,
+    untilOffset: statement.untilOffset ?? null,
     sequence: order?.sequence ?? source?.sequence ?? 0,
     position: order?.position ?? source?.quoteStart ?? 0,
     tiebreak: tiebreakOf(draft),

@@ -1,5 +1,5 @@
 import type { DatePrecision, FactKind } from "@/contract/facts";
-import { DAY_MS, formatDay, formatTime, type LocalTime, MINUTE_MS } from "@/contract/time";
+import { DAY_MS, formatTime, MINUTE_MS } from "@/contract/time";
 import type { Statement } from "./statement";
 
 /** A day, a month or a year, by its first and last millisecond. */
@@ -26,16 +26,6 @@ export function periodOf(text: string, utcOffset: number): Period | null {
 export function givenPeriod(date: string | null | undefined, utcOffset: number): Period | null {
   if (!date?.includes("T")) return date ? periodOf(date, utcOffset) : null;
   return { first: Date.parse(date), last: Date.parse(date), precision: "day" };
-}
-
-/**
- * A telling has one clock. It is its start's, unless only its end's shows both on their own days, as it does for
- * midnight on 1 January at +02:00 and midnight on 1 June at +03:00.
- */
-export function sharedOffset(start: LocalTime, end: LocalTime | null): number {
-  const keepsDay = ({ at, utcOffset }: LocalTime, clock: LocalTime): boolean =>
-    formatDay(at, clock.utcOffset) === formatDay(at, utcOffset);
-  return end && !keepsDay(end, start) && keepsDay(start, end) ? end.utcOffset : start.utcOffset;
 }
 
 const SHOWN_CHARS = { year: 4, month: 7, day: 10 };

@@ -38,6 +38,8 @@ export interface Statement {
   saidAt: Date;
   /** Minutes east of UTC, on the clock that its dates were read from. */
   utcOffset: number;
+  /** The clock of `validUntil`, if that has one of its own. */
+  untilOffset?: number;
   /** The dates that the words give, if any. A claim that is over has a `validUntil`, even if only `saidAt`. */
   validAt: Date | null;
   validUntil: Date | null;

@@ -62,6 +62,15 @@ describe.each([
     await expect(edit).rejects.toThrow("ends this fact on 2021-06-01");
   });
 
+  test("keeps its successor's day once that fact is deleted", async () => {
+    const app = await newApp();
+    const { facts } = await app.add(home("Tartu", { saidAt: first }), home("Ghent", { saidAt: on("2021-06-01") }));
+    await app.api.deleteFact({ dataset, factId: facts[1].factId });
+    expect(await daysOf(app, "Tartu")).toEqual(["2020-01-10 – 2021-06-01"]);
+    expect(await app.objects({ validAt: "2021-05-31" })).toEqual(["Tartu"]);
+    expect(await app.objects({ validAt: "2021-06-01" })).toEqual([]);
+  });
+
   test.each([
     ["told afterwards", "2021-10-01", []],
     ["planned", "2021-04-01", [home("Tartu", { saidAt: `2021-05-01T12:00:00${before}` })]],
@@ -84,5 +93,32 @@ describe.each([
     const { context } = await app.api.recall({ dataset, query: "Was I going to visit Oslo before?" });
     expect(context).toContain("cancelled by 2021-06-01");
     for (const validAt of ["2021-07-31", "2021-08-01"]) expect(await app.objects({ validAt })).toEqual([]);
+  });
+});
+
+describe("a start and an end whose days no one clock shows", () => {
+  const dates = { validAt: "2020-01-10T23:00:00.000-07:00", validUntil: "2021-06-01T01:00:00.000+09:00" };
+
+  test.each(["state", "event"])("are each kept as one call gave them, for a fact of kind %s", async (kind) => {
+    const app = await newApp();
+    const [fact] = (await app.add(job({ kind, ...dates }))).facts;
+    expect(fact).toMatchObject(dates);
+    expect(await daysOf(app, "Norvik")).toEqual(["2020-01-10 – 2021-06-01"]);
+    expect((await app.api.getFactHistory({ dataset, factId: fact.factId })).tellings).toMatchObject([dates]);
+  });
+
+  test.each(["state", "event"])("are each kept as an edit gave them, for a fact of kind %s", async (kind) => {
+    const app = await newApp();
+    const [{ factId }] = (await app.add(job({ kind, validAt: "2019-01-01" }))).facts;
+    expect((await app.api.editFact({ dataset, factId, ...dates })).fact).toMatchObject(dates);
+  });
+
+  test("make a new belief when only the end's offset changes, and none when nothing does", async () => {
+    const app = await newApp();
+    const [{ factId }] = (await app.add(job(dates))).facts;
+    const inUtc = "2021-05-31T16:00:00.000Z";
+    for (const validUntil of [dates.validUntil, inUtc, inUtc]) await app.api.editFact({ dataset, factId, validUntil });
+    const { beliefs } = await app.api.getFactHistory({ dataset, factId });
+    expect(beliefs).toMatchObject([dates, { ...dates, validUntil: inUtc, replacedAt: null }]);
   });
 });

@@ -1,24 +1,9 @@
-import {
-  and,
-  desc,
-  eq,
-  exists,
-  gt,
-  gte,
-  isNotNull,
-  isNull,
-  lte,
-  notExists,
-  or,
-  type SQL,
-  type SQLWrapper,
-  sql,
-} from "drizzle-orm";
+import { and, eq, exists, gt, isNull, lte, notExists, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { alias, type PgColumn } from "drizzle-orm/pg-core";
 import type { FactKind } from "@/contract/facts";
 import { DAY_END_MS, MINUTE_MS } from "@/contract/time";
 import { instant } from "@/db/instant";
-import { facts, latestTime, spans, tellings } from "@/db/schema/facts";
+import { facts, spans, tellings } from "@/db/schema/facts";
 import { subquery } from "@/db/subquery";
 
 // Which facts a read sees, in time and in scope. Lists filter in Postgres and recall filters in memory, so the rules of
@@ -38,12 +23,11 @@ export interface View {
 type SpanColumns = Record<
   | "factId"
   | "kind"
-  | "reason"
   | "invalidAt"
   | "validAt"
   | "validUntil"
   | "utcOffset"
-  | "supersededBy"
+  | "untilOffset"
   | "recordedAt"
   | "replacedAt",
   PgColumn
@@ -74,35 +58,9 @@ export function tellingCounts({ asOf }: { asOf: Date | SQL | null }): SQL | unde
   return inForce(asOf, tellings.recordedAt, tellings.withdrawnAt);
 }
 
-/**
- * The clock on which a span's end is read: its successor's, if one begins there. A home told at +02:00 in winter gives
- * way to one from 1 June at +03:00. On its own clock it would end on 31 May, and leave that day with no home.
- * Otherwise it is the clock of the telling that ended or cancelled it.
- */
+/** The clock on which a span's end is read. */
 export function untilOffsetOf(span: SpanColumns = spans): SQL<number> {
-  const next = alias(spans, "successor");
-  const ofSuccessor = subquery
-    .select({ utcOffset: next.utcOffset })
-    .from(next)
-    .where(and(eq(next.factId, span.supersededBy), eq(next.validAt, span.validUntil)))
-    .orderBy(desc(next.recordedAt))
-    .limit(1);
-  const told = alias(tellings, "ending");
-  const stood = or(isNull(told.withdrawnAt), gte(told.withdrawnAt, span.replacedAt));
-  // The condition on `latestTime` follows from the one before it, and is the one that an index serves.
-  const ofTelling = (time: PgColumn, end: PgColumn): SQLWrapper =>
-    subquery
-      .select({ utcOffset: told.utcOffset })
-      .from(told)
-      .where(and(eq(told.factId, span.factId), eq(time, end), gte(latestTime(told), end), stood))
-      .orderBy(latestTime(told))
-      .limit(1);
-  const hasEnd = sql`${span.validUntil} > ${span.validAt} and ${span.kind} <> 'event'`;
-  return sql`coalesce(
-    case when ${and(hasEnd, isNotNull(span.supersededBy))} then ${ofSuccessor} end,
-    case when ${hasEnd} then ${ofTelling(told.validUntil, span.validUntil)}
-      when ${span.reason} = 'cancelled' then ${ofTelling(told.saidAt, span.invalidAt)} end,
-    ${span.utcOffset})`;
+  return sql`coalesce(${span.untilOffset}, ${span.utcOffset})`;
 }
 
 export function holds({ now, validAt }: View, span: SpanColumns = spans): SQL {

@@ -8,7 +8,7 @@ import { facts, tellings } from "@/db/schema/facts";
 import type { Change } from "@/memory/core/change-dataset";
 import type { Context } from "@/memory/core/context";
 import { keyOf, keysOf, searchWords, type Wording } from "../claims/wording";
-import { eventDates, givenPeriod, sharedOffset } from "../dates";
+import { eventDates, givenPeriod } from "../dates";
 import { believedTimeline, changeFact } from "../find-fact";
 import { loadFact } from "../read/load-facts";
 import type { FactRow, TellingRow } from "../rows";
@@ -88,9 +88,17 @@ async function unlearnExclusivity({ tx, datasetId }: Change, factId: string): Pr
     .where(and(inArray(tellings.factId, inSlot), isNotNull(tellings.exclusiveKey)));
 }
 
-function movedEvent(edit: EditFactInput, telling: TellingRow, utcOffset: number): Partial<TellingRow> {
+interface EditedDates {
+  start: LocalTime | null;
+  end: LocalTime | null;
+  /** The clock of the start, whether or not the edit gives one. */
+  utcOffset: number;
+}
+
+function movedEvent(edit: EditFactInput, telling: TellingRow, { end, utcOffset }: EditedDates): Partial<TellingRow> {
+  const untilOffset = end?.utcOffset ?? utcOffset;
   const start = givenPeriod(edit.validAt ?? telling.validAt?.toISOString(), utcOffset);
-  return { ...eventDates(start, givenPeriod(edit.validUntil, utcOffset), telling.saidAt), utcOffset };
+  return { ...eventDates(start, givenPeriod(edit.validUntil, untilOffset), telling.saidAt), utcOffset, untilOffset };
 }
 
 /** The span that lists show: the one that holds, or else the latest. */
@@ -98,14 +106,10 @@ function shownSpan(spans: Span[], now: Date): Span | undefined {
   return spans.find(({ from, until }) => from <= Number(now) && Number(now) < until) ?? spans.at(-1);
 }
 
-function editedDates(
-  edit: EditFactInput,
-  shown: Span,
-): { start: LocalTime | null; end: Date | null; utcOffset: number } {
+function editedDates(edit: EditFactInput, shown: Span): EditedDates {
   const start = edit.validAt ? parseTime(edit.validAt, shown.utcOffset) : null;
-  const end = edit.validUntil ? parseEnd(edit.validUntil, edit.validAt, (start ?? shown).utcOffset) : null;
-  const utcOffset = sharedOffset(start ?? { at: new Date(shown.from), utcOffset: shown.utcOffset }, end);
-  return { start, end: end?.at ?? null, utcOffset };
+  const { utcOffset } = start ?? shown;
+  return { start, end: edit.validUntil ? parseEnd(edit.validUntil, edit.validAt, utcOffset) : null, utcOffset };
 }
 
 /**
@@ -123,7 +127,7 @@ async function refuseIfOverruled(change: Change, factId: string, edit: EditFactI
   // With no end of its own, a fact runs until its successor begins.
   const asksEnd = end !== null || (edit.validUntil === null && shown.cut !== null);
   const ended = spans.findLast(({ cut }) => cut);
-  if (asksEnd && ended && misses(Number(end ?? Infinity))) {
+  if (asksEnd && ended && misses(Number(end?.at ?? Infinity))) {
     const day = formatDay(ended.until, ended.untilOffset);
     const cure =
       "Give that day or an earlier one, move the start of the fact that replaced it, or undo the supersession.";
@@ -142,29 +146,28 @@ function redating(edit: EditFactInput, spans: Span[], now: Date): (telling: Tell
   const shown = shownSpan(spans, now);
   if (!shown || (edit.validAt === undefined && edit.validUntil === undefined)) return (telling) => telling;
 
-  const { start, end, utcOffset } = editedDates(edit, shown);
+  const dates = editedDates(edit, shown);
+  const { start, end, utcOffset } = dates;
   const validAt = start?.at ?? new Date(shown.from);
   const keptEnd =
     edit.validUntil === undefined && shown.cut === null && shown.kind !== "event" ? shown.until : Infinity;
-  if (Number(end ?? keptEnd) < Number(validAt)) {
+  if (Number(end?.at ?? keptEnd) < Number(validAt)) {
     throw new SodaError("invalid", "The fact would end before it begins. Give both validAt and validUntil.");
   }
   const others = spans.filter((span) => span !== shown);
   return (telling) => {
     const began = Number(telling.validAt ?? Math.min(Number(telling.saidAt), Number(telling.validUntil ?? Infinity)));
     if (others.some(({ from, until }) => from <= began && began <= until)) return telling;
-    // An ending that was told on another clock keeps it, and has no start to change.
-    const isOnlyEnd = telling.validAt === null && began === shown.until;
-    if (isOnlyEnd && edit.validUntil === undefined && telling.utcOffset !== shown.utcOffset) return telling;
     const reopened = edit.validUntil === null && telling.validUntil !== null;
-    if (telling.kind === "event") return { ...telling, ...movedEvent(edit, telling, utcOffset) };
+    if (telling.kind === "event") return { ...telling, ...movedEvent(edit, telling, dates) };
     return {
       ...telling,
       validAt,
       validAtPrecision: start ? "day" : telling.validAtPrecision,
       validUntilPrecision: edit.validUntil === undefined ? telling.validUntilPrecision : "day",
-      validUntil: edit.validUntil === undefined ? telling.validUntil : end,
+      validUntil: edit.validUntil === undefined ? telling.validUntil : (end?.at ?? null),
       utcOffset,
+      untilOffset: end?.utcOffset ?? telling.untilOffset ?? telling.utcOffset,
       ends: telling.ends && !reopened,
     };
   };

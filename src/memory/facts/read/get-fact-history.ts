@@ -6,7 +6,6 @@ import { facts, spans, tellings } from "@/db/schema/facts";
 import { messages } from "@/db/schema/threads";
 import type { Context } from "@/memory/core/context";
 import { findFact } from "../find-fact";
-import { untilOffsetOf } from "../visibility";
 import { loadFact, loadFacts } from "./load-facts";
 import { formatSpan } from "./to-fact";
 
@@ -68,7 +67,7 @@ async function tellingsOf(db: Queryable, factId: string): Promise<FactHistory["t
     threadId,
     saidAt: formatTime(telling.saidAt, telling.utcOffset),
     validAt: optionalTime(telling.validAt, telling.utcOffset),
-    validUntil: optionalTime(telling.validUntil, telling.utcOffset),
+    validUntil: optionalTime(telling.validUntil, telling.untilOffset ?? telling.utcOffset),
     recordedAt: formatTime(telling.recordedAt),
     withdrawnAt: optionalTime(telling.withdrawnAt),
   }));
@@ -76,10 +75,10 @@ async function tellingsOf(db: Queryable, factId: string): Promise<FactHistory["t
 
 async function beliefsOf(db: Queryable, factId: string): Promise<FactHistory["beliefs"]> {
   const rows = await db
-    .select({ span: spans, untilOffset: untilOffsetOf() })
+    .select()
     .from(spans)
     .where(eq(spans.factId, factId))
     .orderBy(desc(spans.recordedAt), desc(spans.id))
     .limit(MOST_ROWS);
-  return rows.reverse().map(({ span, untilOffset }) => formatSpan(span, untilOffset));
+  return rows.reverse().map(formatSpan);
 }

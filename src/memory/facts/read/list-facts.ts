@@ -20,7 +20,6 @@ import {
   type ScopedFact,
   standsForFact,
   tellingCounts,
-  untilOffsetOf,
   type View,
 } from "../visibility";
 import { factCondition } from "./fact-filter";
@@ -75,12 +74,12 @@ async function hasNoNearerValue(ctx: Context, datasetId: string, scope: string, 
   const fact = { id, slot, objectKey, exclusive, scope: facts.scope };
   const ofDataset = eq(facts.datasetId, datasetId);
   const scoped = await ctx.db
-    .select({ fact, span: spans, untilOffset: untilOffsetOf() })
+    .select({ fact, span: spans })
     .from(facts)
     .innerJoin(spans, eq(spans.factId, facts.id))
     .where(and(ofDataset, isAnyOf(facts.scope, scopes.slice(1)), isBelieved(view)));
   const nearer = groupBy(
-    scoped.map((row) => ({ ...row.fact, spans: [inMilliseconds(row.span, row.untilOffset)] })),
+    scoped.map((row) => ({ ...row.fact, spans: [inMilliseconds(row.span)] })),
     (other) => other.slot,
   );
   const outer = await ctx.db
@@ -100,10 +99,10 @@ async function hasNoNearerValue(ctx: Context, datasetId: string, scope: string, 
   return not(isAnyOf(id, hidden));
 }
 
-function inMilliseconds(span: SpanRow, untilOffset: number): ScopedFact["spans"][number] {
+function inMilliseconds(span: SpanRow): ScopedFact["spans"][number] {
   return {
     ...span,
-    untilOffset,
+    untilOffset: span.untilOffset ?? span.utcOffset,
     validAt: span.validAt.getTime(),
     validUntil: span.validUntil?.getTime() ?? null,
     invalidAt: span.invalidAt?.getTime() ?? null,

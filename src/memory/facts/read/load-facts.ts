@@ -6,7 +6,7 @@ import { isAnyOf } from "@/db/many";
 import { preparedSelect } from "@/db/prepared";
 import { facts, isCited, spans, tellings } from "@/db/schema/facts";
 import { subquery } from "@/db/subquery";
-import { holdsAt, presentView, tellingCounts, untilOffsetOf, type View } from "../visibility";
+import { holdsAt, presentView, tellingCounts, type View } from "../visibility";
 import { type FactParts, toFact } from "./to-fact";
 
 export interface FactAndSpan extends Omit<FactParts, "tellings"> {
@@ -15,10 +15,10 @@ export interface FactAndSpan extends Omit<FactParts, "tellings"> {
 
 const { id, subject, predicate, object, subjectEntityId, objectEntityId, pinned, scope, recordedAt } = facts;
 const { sensitive, inProfile, metadata } = facts;
-const { kind, validAt, validUntil, validAtPrecision, validUntilPrecision, utcOffset } = spans;
+const { kind, validAt, validUntil, validAtPrecision, validUntilPrecision, utcOffset, untilOffset } = spans;
 const { confidence, supersededBy, reason, invalidAt } = spans;
 const labels = { pinned, sensitive, inProfile, metadata };
-const dates = { validAt, validUntil, validAtPrecision, validUntilPrecision, utcOffset, untilOffset: untilOffsetOf() };
+const dates = { validAt, validUntil, validAtPrecision, validUntilPrecision, utcOffset, untilOffset };
 
 export const factAndSpan = {
   fact: { id, subject, predicate, object, subjectEntityId, objectEntityId, ...labels, scope, recordedAt },

@@ -10,7 +10,7 @@ export interface FactParts {
   > &
     Pick<FactRow, "sensitive" | "inProfile" | "metadata">;
   span: Pick<SpanRow, "validAt" | "validUntil" | "utcOffset" | "confidence" | "supersededBy" | "invalidAt"> &
-    Pick<SpanRow, "kind" | "reason" | "validAtPrecision" | "validUntilPrecision"> & { untilOffset: number };
+    Pick<SpanRow, "kind" | "reason" | "validAtPrecision" | "validUntilPrecision" | "untilOffset">;
   /** Oldest first. */
   tellings: Pick<TellingRow, "messageId" | "episodeId" | "quote" | "text">[];
 }
@@ -28,9 +28,9 @@ export function isOnlyEndKnown(
 }
 
 /** A span of no length ends as it begins, on the same clock. */
-function formatEnd(span: Pick<SpanRow, "validAt" | "validUntil" | "utcOffset">, untilOffset: number): string | null {
-  const { validAt, validUntil, utcOffset } = span;
-  return validUntil && formatTime(validUntil, validUntil > validAt ? untilOffset : utcOffset);
+function formatEnd(span: Pick<SpanRow, "validAt" | "validUntil" | "utcOffset" | "untilOffset">): string | null {
+  const { validAt, validUntil, utcOffset, untilOffset } = span;
+  return validUntil && formatTime(validUntil, validUntil > validAt ? (untilOffset ?? utcOffset) : utcOffset);
 }
 
 /** A fact as it reads at `now`. Until a plan's day comes, the fact that it will end is not superseded. */
@@ -52,7 +52,7 @@ export function toFact({ fact, span, tellings }: FactParts, now: Date): Fact {
     confidence: span.confidence,
     sourceQuote: tellings.find((telling) => telling.quote !== null)?.quote ?? null,
     validAt: formatTime(span.validAt, span.utcOffset),
-    validUntil: formatEnd(span, span.untilOffset),
+    validUntil: formatEnd(span),
     validAtPrecision: isOnlyEndKnown(span) ? "unknown" : span.validAtPrecision,
     validUntilPrecision: span.validUntilPrecision,
     invalidAt: invalidAt && formatTime(invalidAt),
@@ -69,11 +69,11 @@ export function toFact({ fact, span, tellings }: FactParts, now: Date): Fact {
 }
 
 /** A span with its times as the API gives them. */
-export function formatSpan(span: SpanRow, untilOffset: number) {
+export function formatSpan(span: SpanRow) {
   return {
     ...span,
     validAt: formatTime(span.validAt, span.utcOffset),
-    validUntil: formatEnd(span, untilOffset),
+    validUntil: formatEnd(span),
     recordedAt: formatTime(span.recordedAt),
     replacedAt: span.replacedAt && formatTime(span.replacedAt),
   };

@@ -2,9 +2,10 @@ import { endOf, isPlan, startOf } from "./said-order";
 import type { Rival, TimelineBuilder } from "./timeline-builder";
 import type { Cut, Interval, Span, Telling, TimeRange } from "./types";
 
-/** A range whose ends are both on the telling's own clock. */
-function rangeIn({ utcOffset }: Telling, from: number, until: number): TimeRange {
-  return { from, until, utcOffset, untilOffset: utcOffset, cut: null };
+/** A range with each end on the clock that the telling gave it on. Its end date may begin a range, as well as end one. */
+function rangeIn({ validUntil, utcOffset, untilOffset }: Telling, from: number, until: number): TimeRange {
+  const offsetAt = (time: number): number => (time === validUntil ? (untilOffset ?? utcOffset) : utcOffset);
+  return { from, until, utcOffset: offsetAt(from), untilOffset: offsetAt(until), cut: null };
 }
 
 /**
@@ -55,6 +56,7 @@ function applyEnd(builder: TimelineBuilder, telling: Telling, firm: boolean): vo
     builder.remove(interval);
     builder.displace(interval, telling, { by: null, reason: "cancelled" });
     point.cut = { by: null, reason: "cancelled", at: saidAt };
+    point.untilOffset = telling.utcOffset;
   }
   // "I used to work at Norvik" adds nothing to knowing that the job ended in June.
   const isUndated = telling.validAt === null && (at === saidAt || telling.validUntilPrecision === "unknown");

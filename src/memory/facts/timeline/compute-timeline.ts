@@ -93,7 +93,7 @@ function voidedSpan(told: Telling[], { verdicts }: Evidence): Span[] {
   const from = startOf(claimed);
   const { kind, utcOffset } = claimed;
   const cut = { by, reason, at: saidAt };
-  return [{ factId, kind: kind ?? "state", from, until: from, utcOffset, untilOffset: utcOffset, cut }];
+  return [{ factId, kind: kind ?? "state", from, until: from, utcOffset, untilOffset: voiding.utcOffset, cut }];
 }
 
 /** Each end of a span has the precision (day, month or year) of the telling that set it. */

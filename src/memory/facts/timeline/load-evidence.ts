@@ -51,6 +51,7 @@ function tellingsWhere(condition?: SQL) {
       validAt: epochMs(tellings.validAt),
       validUntil: epochMs(tellings.validUntil),
       utcOffset: tellings.utcOffset,
+      untilOffset: tellings.untilOffset,
       sequence: tellings.sequence,
       position: tellings.position,
       tiebreak: tellings.tiebreak,

@@ -22,7 +22,7 @@ export const OFTEN_TOLD = 20;
 
 function shapeOf(telling: Telling): string {
   const { factId, kind, validAt, validUntil, validAtPrecision, validUntilPrecision, utcOffset, exclusive } = telling;
-  const dates = [validAt, validUntil, validAtPrecision, validUntilPrecision, utcOffset];
+  const dates = [validAt, validUntil, validAtPrecision, validUntilPrecision, utcOffset, telling.untilOffset];
   return [factId, kind, ...dates, exclusive, telling.ends, telling.voids].join();
 }
 

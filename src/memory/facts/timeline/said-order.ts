@@ -33,8 +33,8 @@ export function bySaidOrder(a: Telling, b: Telling): number {
   );
 }
 
-function restOf({ kind, exclusive, voids, validAtPrecision, validUntilPrecision, text }: Telling): string {
-  return [kind, exclusive, voids, validAtPrecision, validUntilPrecision, text].join();
+function restOf({ kind, exclusive, voids, validAtPrecision, validUntilPrecision, untilOffset, text }: Telling): string {
+  return [kind, exclusive, voids, validAtPrecision, validUntilPrecision, untilOffset, text].join();
 }
 
 /** Whether one was said in earlier words than the other. */

@@ -6,6 +6,7 @@ import { spans } from "@/db/schema/facts";
 import { subquery } from "@/db/subquery";
 import type { Change } from "@/memory/core/change-dataset";
 import type { SpanRow } from "../rows";
+import { untilOffsetOf } from "../visibility";
 import type { FactTimeline } from "./compute-timeline";
 import { epochMs, type StoredFact } from "./load-evidence";
 
@@ -15,6 +16,7 @@ interface Belief
   validAt: number;
   validUntil: number | null;
   invalidAt: number | null;
+  untilOffset: number;
 }
 
 export interface Recomputed {
@@ -98,6 +100,7 @@ const believedSpans = preparedSelect(
       validAtPrecision: spans.validAtPrecision,
       validUntilPrecision: spans.validUntilPrecision,
       utcOffset: spans.utcOffset,
+      untilOffset: untilOffsetOf(),
       confidence: spans.confidence,
       supersededBy: spans.supersededBy,
       reason: spans.reason,
@@ -116,7 +119,7 @@ function beliefsOf(claims: StoredFact[], timeline: Timeline): Belief[] {
   const deleted = new Set(claims.filter((claim) => claim.deleted).map((claim) => claim.id));
   return [...timeline].flatMap(([factId, { confidence, spans: computed }]) =>
     (deleted.has(factId) ? [] : computed).map(
-      ({ kind, from, until, fromPrecision, untilPrecision, utcOffset, cut }) => ({
+      ({ kind, from, until, fromPrecision, untilPrecision, utcOffset, untilOffset, cut }) => ({
         factId,
         kind,
         validAtPrecision: fromPrecision,
@@ -124,6 +127,8 @@ function beliefsOf(claims: StoredFact[], timeline: Timeline): Belief[] {
         validAt: from,
         validUntil: until === Infinity ? null : until,
         utcOffset,
+        // A span with no end to show keeps its start's clock, so that an offset which no one sees never rewrites it.
+        untilOffset: (from < until && until < Infinity) || cut?.reason === "cancelled" ? untilOffset : utcOffset,
         confidence,
         supersededBy: cut?.by && !deleted.has(cut.by) ? cut.by : null,
         reason: cut?.reason ?? null,
@@ -146,6 +151,7 @@ function keyOf(belief: Belief): string {
     validAtPrecision,
     validUntilPrecision,
     utcOffset,
+    belief.untilOffset,
     confidence,
     reason,
     invalidAt,

@@ -94,7 +94,7 @@ export class TimelineBuilder {
 
   /** Notes that nothing is left of an interval. */
   displace(interval: Interval, by: Telling, cut: Omit<Cut, "at">): void {
-    this.points.push({ ...interval, until: interval.from, cut: { ...cut, at: by.saidAt } });
+    this.points.push({ ...interval, until: interval.from, untilOffset: by.utcOffset, cut: { ...cut, at: by.saidAt } });
     if (by.saidAt < interval.begun) this.calledOff.push({ plan: interval, by });
   }
 

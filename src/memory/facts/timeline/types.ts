@@ -4,7 +4,7 @@ import type { TellingRow, VerdictRow } from "../rows";
 /** Times in this folder are milliseconds since the epoch. */
 export interface Telling
   extends Pick<TellingRow, "factId" | "utcOffset" | "sequence" | "position" | "tiebreak" | "ends" | "confidence">,
-    Pick<TellingRow, "kind" | "text" | "voids" | "validAtPrecision" | "validUntilPrecision"> {
+    Pick<TellingRow, "kind" | "text" | "voids" | "validAtPrecision" | "validUntilPrecision" | "untilOffset"> {
   saidAt: number;
   validAt: number | null;
   validUntil: number | null;
@@ -45,8 +45,12 @@ export interface Span {
   from: number;
   /** Infinite while no end is known. */
   until: number;
-  /** The clocks on which `from` and `until` were given. */
+  /** The clock on which `from` was given. */
   utcOffset: number;
+  /**
+   * The clock on which `until` was given, or on which the span was cancelled. Where a successor begins, it is the
+   * successor's: a home told at +02:00 gives way to one from 1 June at +03:00, and on its own clock would end on 31 May.
+   */
   untilOffset: number;
   cut: Cut | null;
 }

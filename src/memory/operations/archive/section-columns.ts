@@ -38,7 +38,8 @@ export function rowShape(section: Section): z.ZodType<Row> {
     const choices = column.enumValues && z.enum(column.enumValues);
     const shape = section.shapes?.[key] ?? choices ?? SHAPE_OF_TYPE[column.columnType];
     if (!shape) throw new Error(`The archive has no shape for ${section.kind}.${key}.`);
-    return [key, column.notNull ? shape : shape.nullable()];
+    const field = column.notNull ? shape : shape.nullable();
+    return [key, columnNames(section.optional).includes(key) ? field.optional() : field];
   });
   return z.object(Object.fromEntries(fields));
 }

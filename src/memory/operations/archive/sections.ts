@@ -24,7 +24,10 @@ import { webhookDeliveries } from "@/db/schema/webhooks";
 import { subquery } from "@/db/subquery";
 import { type SearchedPassage, searchColumnsOf, wordsColumnOf } from "@/memory/core/text/search-columns";
 
-/** The rows of one table, as an archive holds them. Renaming or adding a column here needs a new archive version. */
+/**
+ * The rows of one table, as an archive holds them. Renaming a column here, or adding one that is not `optional`, needs
+ * a new archive version.
+ */
 export interface Section {
   kind: string;
   table: PgTable;
@@ -36,6 +39,8 @@ export interface Section {
   shapes?: Record<string, z.ZodType>;
   /** The other archived columns, each checked by its type. */
   plain: string;
+  /** Those of `plain` that a line may lack. */
+  optional?: string;
   /** Columns that are left out, besides those in `LOCAL_COLUMNS`, because they are worked out again. */
   derived?: string;
   /** The columns that format 2 added, each with its value for a row of format 1. */
@@ -202,7 +207,8 @@ export const sections: Section[] = [
     of: through(tellings.factId, facts),
     links: { factId: "fact", messageId: "message", episodeId: "episode" },
     plain: `id saidAt utcOffset sequence position tiebreak validAt validUntil ends exclusiveKey confidence quote
-      quoteStart recordedAt withdrawnAt withdrawal`,
+      quoteStart recordedAt withdrawnAt withdrawal untilOffset`,
+    optional: "untilOffset",
     added: { kind: none, text: none, voids: none, additive: () => false, ...exactDates },
   },
   {
@@ -218,7 +224,8 @@ export const sections: Section[] = [
     table: spans,
     of: by(spans.datasetId),
     links: { factId: "fact", supersededBy: "fact" },
-    plain: "id validAt validUntil utcOffset confidence reason invalidAt recordedAt replacedAt",
+    plain: "id validAt validUntil utcOffset untilOffset confidence reason invalidAt recordedAt replacedAt",
+    optional: "untilOffset",
     added: { kind: () => "state", ...exactDates },
   },
   { kind: "note", table: notes, of: by(notes.datasetId), plain: "id key latest createdAt writtenAt mergedAt" },

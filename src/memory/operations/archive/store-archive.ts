@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import { and, eq, getTableColumns, inArray, isNotNull } from "drizzle-orm";
+import { and, eq, getTableColumns, inArray, isNotNull, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import type { ArchiveHeader } from "@/contract/archive";
 import { insertMany, isAnyOf } from "@/db/many";
@@ -88,6 +88,7 @@ export async function storeArchive(
   let change = { ...first, at };
   const counts: Record<string, number> = {};
   const later: (() => Promise<void>)[] = [];
+  let lacksUntilOffsets = false;
   for await (const batch of readArchive(text)) {
     // Recall reads each version in one piece, so every batch has its own.
     change = { ...change, version: change.version + 1 };
@@ -96,9 +97,12 @@ export async function storeArchive(
       const factIds = batch.rows.flatMap(({ id, deletedAt }) => (deletedAt ? [] : [id as string]));
       change.emit({ type: "facts.changed", factIds });
     }
+    if (batch.section.kind === "span") lacksUntilOffsets ||= batch.rows.some((row) => row.untilOffset === undefined);
     counts[batch.section.kind] = (counts[batch.section.kind] ?? 0) + batch.rows.length;
   }
   for (const check of later) await check();
+  // The migration that added the column fills it in the same way.
+  if (lacksUntilOffsets) await change.tx.execute(sql`select fill_until_offsets(${change.datasetId}::uuid)`);
 
   const { version } = change;
   const staleTimeline = header.version === 1 && Boolean(counts.fact);
