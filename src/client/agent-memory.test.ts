@@ -237,12 +237,6 @@ test("a resent history does not bring back a deleted message", async () => {
   expect(await said()).toEqual(["I have lupus.", "I row."]);
 });
 
-test("runs that each open with the same example take nothing out of the conversation", async () => {
-  const { send, said, old } = await resending();
-  await send(...old.slice(0, 2), user("I row."));
-  expect(await said()).toEqual(["I have lupus.", "Why?", "I have lupus.", "I row."]);
-});
-
 test("a resent history does not bring back the thread's last exchange, once that is deleted", async () => {
   const { client, open, send, said, old } = await resending();
   for (const { threadId, messageId } of (await transcript(client, open())).slice(2))
@@ -322,6 +316,9 @@ test.each([
   ["an earlier reply", ["a", "a R1 b", "a R1 b R2 c", "a R1 b"], "a R1 b R2 c R3 R4"],
   ["and then going on from the old reply", ["a", "a R1 b", "a R1 b", "a R1 b R2 c"], "a R1 b R2 R3 c R4"],
   ["after a greeting", ["R0 a", "R0 a"], "R0 a R1 R2"],
+  ["for an edited message", ["a", "a R1 b", "a R1 c"], "a R1 b R2 c R3"],
+  ["in two tabs", ["a", "a R1 b", "a R1 c", "a R1 b R2 d", "a R1 c R3 e"], "a R1 b R2 c R3 d R4 e R5"],
+  ["for a message that lost its reply", ["a", "a R1 b", "a R1 b c"], "a R1 b R2 c R3"],
 ])("regenerating %s stores no message twice", async (_, histories, log) => {
   const chat = await regenerating();
   await chat.send(...histories);
@@ -364,8 +361,41 @@ test("regenerating after a history that one request cannot hold stores no messag
 test.each([
   ["a prompt", ["go", "go"], "go R1 go"],
   ["an example and its task", ["x R0 a", "x R0 b", "x R0 a"], "x R0 a R1 x R0 b R2 x R0 a"],
+  ["a later task", ["x R0 a", "x R0 b", "x R0 c", "x R0 b"], "x R0 a R1 x R0 b R2 x R0 c R3 x R0 b"],
+  ["an example with follow-ups", ["x R0 a", "b", "x R0 a"], "x R0 a R1 b R2 x R0 a"],
+  ["one of several examples", ["x R0 a", "y Ry b", "x R0 a"], "x R0 a R1 y Ry b R2 x R0 a"],
 ])("%s that may be meant anew takes nothing out of the conversation", async (_, histories, prompt) => {
   const chat = await regenerating();
   await chat.send(...histories);
   expect(chat.prompt()).toBe(prompt);
+});
+
+test("a task that comes again after the same greeting takes nothing out of the conversation", async () => {
+  const chat = await regenerating();
+  await chat.send("R0 a", "R0 b", "R0 a");
+  expect(chat.prompt()).toMatch(/a R1.* b R2.* a$/);
+});
+
+test("a history that goes on after a failed tool loop is stored once", async () => {
+  const chat = await regenerating();
+  await chat.send("a");
+  const tools = { look: tool({ inputSchema: z.object({}), execute: () => "seen" }) };
+  const model = scriptedAgent((step) => (step === 0 ? call("look", {}) : expect.fail("The model is down.")));
+  const messages = [user("a"), { role: "assistant", content: "R1" }, user("b")];
+  await expect(generateText({ model, tools, messages, ...hooks(chat.open()) })).rejects.toThrow("is down");
+  await chat.send("a R1 b c");
+  expect(chat.prompt()).toBe("a R1 b c");
+  expect(await transcript(chat.client, chat.open())).toHaveLength(7);
+});
+
+test.each([
+  ["alone", (big) => [big]],
+  ["in a history", (big) => [user("a"), OK, big, OK, user("b")]],
+])("a message that no request can hold, sent %s, is named, and the thread goes on", async (_, historyWith) => {
+  const chat = await regenerating();
+  const messages = historyWith(user("word ".repeat(900_000)));
+  const run = generateText({ model: scriptedAgent(() => say("OK")), messages, ...hooks(chat.open()) });
+  await expect(run).rejects.toThrow(/One user message of 45\d+ bytes was not stored/);
+  await chat.send("c");
+  expect(await chat.log()).toBe("c R1");
 });

@@ -1,6 +1,8 @@
+import { limits } from "@/contract/limits";
 import { roleOf } from "@/contract/messages/pieces";
+import { MemorySodaError } from "./errors";
 import type { MemorySoda } from "./memory-soda";
-import { countStored, gistOf, toJson } from "./messages";
+import { bytesOf, countStored, gistOf, toJson, tooLargeReason } from "./messages";
 import { catchUp, inRequests, lastThatFit, NO_BLOCK, RECENT_MESSAGES } from "./middleware/history";
 import { withId } from "./thread-methods";
 import type { NewMessage } from "./types";
@@ -15,17 +17,22 @@ async function continuesThread(client: MemorySoda, threadId: string, history: Ne
 /** Whether the thread has had the messages that lead up to the history's last, as when a reply is regenerated. */
 async function hasLeadUp(client: MemorySoda, threadId: string, history: NewMessage[]): Promise<boolean> {
   const lacking = new Set(history.slice(-RECENT_MESSAGES - 1, -1).map(gistOf));
-  for await (const message of client.exportThread(threadId)) lacking.delete(gistOf(message));
-  return lacking.size === 0;
+  for await (const message of client.exportThread(threadId)) {
+    lacking.delete(gistOf(message));
+    if (lacking.size === 0) return true;
+  }
+  return false;
 }
 
 /**
  * Appends messages that may be an app's whole history, so that Soda leaves out those that it has or has erased.
- * A history that stops just before a stored reply takes that reply out of the conversation.
+ * Where the history parts from the thread's conversation, as after an edit, the conversation follows it.
  * Returns false if the last was erased too, as when a forgotten turn is retried. Its reply must then not be stored.
  */
 export async function appendHistory(client: MemorySoda, threadId: string, sent: readonly object[]): Promise<boolean> {
   const all = sent.map((message): NewMessage => JSON.parse(toJson(withId(message as NewMessage))));
+  const tooLarge = all.find((message) => bytesOf(message) > limits.requestBytes);
+  if (tooLarge) throw new MemorySodaError(`${tooLargeReason(tooLarge)} Shorten it, or take it out of the history.`);
   // In a history, these would replace the thread's own.
   const system = all.filter((message) => roleOf(message) === "system");
   const history = all.filter((message) => roleOf(message) !== "system");

@@ -1,7 +1,7 @@
 import { limits } from "@/contract/limits";
 import type { CallOptions } from "./connection";
 import { ApiError } from "./errors";
-import { inBatches, toJson } from "./messages";
+import { bytesOf, inBatches, toJson, tooLargeReason } from "./messages";
 import { type ThreadMethods, withId } from "./thread-methods";
 import type { NewMessage } from "./types";
 
@@ -35,8 +35,11 @@ export class Journal {
       } catch (error) {
         // Sending it again could not help, and would block all that follows.
         const isRefused = error instanceof ApiError && ["invalid", "too_large", "conflict"].includes(error.code);
-        if (isRefused) this.unsent.shift();
-        throw error;
+        if (!isRefused) throw error;
+        this.unsent.shift();
+        const [first] = batch;
+        const isOneTooLarge = first && bytesOf(first) > BATCH.bytes;
+        throw isOneTooLarge ? new ApiError(error.status, { ...error.body, error: tooLargeReason(first) }) : error;
       }
       this.unsent.shift();
     }

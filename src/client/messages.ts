@@ -1,4 +1,7 @@
+import { limits } from "@/contract/limits";
 import { messageGist } from "@/contract/messages/gist";
+import { roleOf } from "@/contract/messages/pieces";
+import type { NewMessage } from "./types";
 
 /** The most that `listMessages` returns. */
 export const MESSAGES_PER_PAGE = 100;
@@ -27,6 +30,12 @@ export function toJson(message: unknown): string {
 /** What a message takes up in a request, with the comma after it. */
 export function bytesOf(message: object): number {
   return new TextEncoder().encode(toJson(message)).length + 1;
+}
+
+/** Why a message was not stored, when no request can hold it. */
+export function tooLargeReason(message: NewMessage): string {
+  const most = `${limits.requestBytes / 1024 ** 2} MB`;
+  return `One ${roleOf(message)} message of ${bytesOf(message)} bytes was not stored, because a request holds ${most} at most.`;
 }
 
 /** Splits messages into batches, in order. One that passes `most.bytes` by itself is a batch of its own. */

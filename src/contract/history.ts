@@ -78,7 +78,7 @@ export const startTurnOptions = z.object({
     .boolean()
     .optional()
     .describe(
-      "Takes nothing for an edit: a history that neither continues the thread nor regenerates a reply is added after it.",
+      "For an agent, which may open each task with the same example. Messages that could be a new task are appended.",
     ),
   digest: digest.describe(
     "Your own hash of the history up to its last reply. If `finishTurn` was last given the same, the messages after " +

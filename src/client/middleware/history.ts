@@ -4,7 +4,7 @@ import { isMedia, isRecord } from "@/contract/messages/pieces";
 import { spokenText } from "@/contract/messages/spoken-text";
 import { MemorySodaError } from "../errors";
 import type { MemorySoda } from "../memory-soda";
-import { bytesOf, countStored, inBatches, toBase64, toJson } from "../messages";
+import { bytesOf, countStored, inBatches, toBase64, toJson, tooLargeReason } from "../messages";
 import type { NewMessage } from "../types";
 import { withoutBlock } from "./block";
 import type { Prompt, Reply } from "./sdk-types";
@@ -105,16 +105,8 @@ export function storable(conversation: StoredMessage[]): { messages: NewMessage[
   for (const [index, given] of conversation.entries()) {
     const content = given.content.filter((part) => !isMedia(part) || toJson(part).length <= ATTACHMENT_CHARS);
     const message: NewMessage = JSON.parse(toJson({ ...given, content }));
-    const bytes = bytesOf(message);
-    if (bytes <= REQUEST.bytes || index === conversation.length - 1) {
-      messages.push(message);
-      continue;
-    }
-    const megabytes = limits.requestBytes / 1024 ** 2;
-    const error = new MemorySodaError(
-      `One ${message.role} message of ${bytes} bytes was not stored, because a request holds ${megabytes} MB at most.`,
-    );
-    tooLarge.push({ error, follows: messages.length });
+    if (bytesOf(message) <= REQUEST.bytes || index === conversation.length - 1) messages.push(message);
+    else tooLarge.push({ error: new MemorySodaError(tooLargeReason(message)), follows: messages.length });
   }
   return { messages, tooLarge };
 }

@@ -23,7 +23,7 @@ import { rewritePassages } from "@/memory/passages/index-passages";
 import { afterMessagesRemoved } from "@/memory/working/after-removal";
 import { ROOT, type Stored } from "./align-history";
 
-export interface BranchMessage extends Stored, Pick<MessageRow, "body" | "createdAt" | "utcOffset"> {
+export interface BranchMessage extends Stored, Pick<MessageRow, "body" | "createdAt" | "recordedAt" | "utcOffset"> {
   messageId: string;
 }
 
@@ -39,10 +39,24 @@ const REWORDING_SHARE = 2 / 3;
 type Row = Awaited<ReturnType<typeof readRows>>[number];
 
 function readRows(db: Queryable, threadId: string, order: typeof asc, limit: number) {
-  const { id, sequence, follows, clientId, role, isHuman, createdAt, utcOffset, retiredAt, leftAt } = messages;
+  const { id, sequence, follows, clientId, role, isHuman, utcOffset } = messages;
+  const { createdAt, recordedAt, retiredAt, leftAt } = messages;
   const body = sql`case when ${role} = 'system' then '{}' else ${messages.body} end`.mapWith(messages.body);
   return db
-    .select({ id, sequence, follows, clientId, role, isHuman, createdAt, utcOffset, retiredAt, leftAt, body })
+    .select({
+      id,
+      sequence,
+      follows,
+      clientId,
+      role,
+      isHuman,
+      utcOffset,
+      createdAt,
+      recordedAt,
+      retiredAt,
+      leftAt,
+      body,
+    })
     .from(messages)
     .where(eq(messages.threadId, threadId))
     .orderBy(order(sequence))
@@ -66,9 +80,9 @@ function linked(rows: Row[], firstParent: number): BranchMessage[] {
     const parent = rows[at]?.sequence ?? firstParent;
     // Sequence numbers are never used again, so one with no row is a message that is gone.
     const holes = parent === UNREAD ? 0 : row.sequence - parent - (index - at);
-    const { id: messageId, clientId: id, sequence, isHuman, body, createdAt, utcOffset } = row;
+    const { id: messageId, clientId: id, sequence, isHuman, body, createdAt, recordedAt, utcOffset } = row;
     const state = { parent, holes, isLive: liveUntil(row) === Infinity, contentHash: contentHashOf(body) };
-    return [{ messageId, id, sequence, isHuman, body, createdAt, utcOffset, ...state }];
+    return [{ messageId, id, sequence, isHuman, body, createdAt, recordedAt, utcOffset, ...state }];
   });
 }
 

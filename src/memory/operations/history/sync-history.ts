@@ -18,7 +18,7 @@ import { linedUp, notedHistory } from "@/memory/log/history-digest";
 import { bodyOf, liveMessages } from "@/memory/log/live-messages";
 import { BEFORE_THREAD, contentHashOf, historyPlace, namesInHistory, selectReceipts } from "@/memory/log/receipts";
 import { appendIf, appendInChange, withholdAgain } from "../threads/add-messages";
-import { alignHistory, NO_PLACE, ROOT, type Sent } from "./align-history";
+import { type Alignment, alignHistory, NO_PLACE, ROOT, type Sent } from "./align-history";
 import {
   asksForTitle,
   type BranchMessage,
@@ -52,6 +52,9 @@ export interface Synced {
 }
 
 type SentMessage = Sent & { message: NewMessage };
+
+/** "ignore" is for a history that adds only messages which were deleted. */
+type Parting = "branch" | "append" | "ignore";
 
 /** A message that was deleted from the thread. After a restore only its place is known, and it has no hash. */
 interface Deleted {
@@ -152,17 +155,21 @@ function pathTo(stored: BranchMessage[], sequence: number): BranchMessage[] {
 }
 
 /**
- * Whether a history that the thread has up to `after` parts from the conversation only at a reply: it asks for that
- * reply again, or goes on from one that was regenerated. An app that opens each run with the same example does neither.
+ * What an agent's history means when it parts from the conversation. The app may be sending its own copy of the
+ * conversation, as after an edit, a failed run or a regenerated reply, and then the thread takes that branch. Or it may
+ * open each task with the same example, and then all is appended. A copy shows itself by holding messages that separate
+ * writes stored, whereas an example came in one write with its task.
  */
-function partsAtReply(stored: BranchMessage[], after: number, history: SentMessage[], hasNew: boolean): boolean {
+function partingOf(stored: BranchMessage[], sent: SentMessage[], aligned: Alignment, hasNew: boolean): Parting {
+  const { after, newFrom } = aligned;
+  if (after === null) return "append";
+  if (!hasNew && newFrom < sent.length) return "ignore";
+  const hashes = new Set(sent.map(({ contentHash }) => contentHash));
   const path = pathTo(stored, after);
-  const shared = path.findLast(({ isLive }) => isLive);
-  if (!shared || history.length < 2 || (hasNew && shared === path.at(-1))) return false;
-  const rest = stored.filter(({ isLive, sequence }) => isLive && sequence > shared.sequence);
-  const opensAt = (index: number): boolean =>
-    history.slice(0, 2).every(({ contentHash }, offset) => contentHash === rest[index + offset]?.contentHash);
-  return !rest[0]?.isHuman && !rest.some((_, index) => opensAt(index));
+  const matched = path.slice(Math.max(0, path.length - newFrom)).filter(({ contentHash }) => hashes.has(contentHash));
+  if (new Set(matched.map(({ recordedAt }) => Number(recordedAt))).size > 1) return "branch";
+  const wentOn = stored.some(({ isLive, isHuman, sequence }) => isLive && isHuman && sequence > after);
+  return hasNew || wentOn || sent.length < 2 || !path.at(-1)?.isLive ? "append" : "branch";
 }
 
 /** An edit may keep the messages that follow it. Gives the original of each, which its copy takes the place of. */
@@ -249,12 +256,10 @@ async function alignAndAppend(change: Change, target: FoundThread, input: Histor
   const followsSideCall = alone && asked.length === 1 && asked.some(({ body }) => asksForTitle(body, alone));
 
   const aligned = alignHistory(spoken, stored, input);
-  const diverges = input.appendOnly && aligned.after !== live.at(-1)?.sequence;
   const hasNew = withoutDeleted(spoken.slice(aligned.newFrom), deleted, aligned.after ?? ROOT).length > 0;
-  const regenerates = diverges && partsAtReply(stored, aligned.after ?? ROOT, conversation, hasNew);
-  const repeatsDeleted = aligned.after !== null && !hasNew && aligned.newFrom < spoken.length;
-  const isAddedWhole = diverges && !regenerates && !repeatsDeleted;
-  const { newFrom, after: place } = isAddedWhole ? NO_PLACE : aligned;
+  const agentParts = input.appendOnly && aligned.after !== live.at(-1)?.sequence;
+  const parting = agentParts ? partingOf(stored, spoken, aligned, hasNew) : null;
+  const { newFrom, after: place } = parting === "append" ? NO_PLACE : aligned;
   // An app that trims its history would not send a second message while the first still awaits its reply.
   const isWhole = input.wholeHistory || (input.regenerate && live.length === 1);
   const mayBeEdit = isWhole && opening && first && opening.contentHash !== first.contentHash;
@@ -262,13 +267,12 @@ async function alignAndAppend(change: Change, target: FoundThread, input: Histor
   const after = place ?? (isEdit || followsSideCall ? ROOT : null);
   const follows = after ?? live.at(-1)?.sequence ?? ROOT;
   const lacking = spoken.slice(newFrom);
-  const fresh = withoutDeleted(lacking, deleted, isAddedWhole ? ROOT : follows);
+  const fresh = withoutDeleted(lacking, deleted, parting === "append" ? ROOT : follows);
   const endsDeleted = lacking.at(-1) !== fresh.at(-1) || (forgotten.length > 0 && spoken.length === 0);
 
   const returns = stored.some(({ sequence, isLive }) => sequence === after && !isLive);
-  const wantsNewReply = (input.regenerate || regenerates) && !endsDeleted;
-  const mayReturn = !diverges || regenerates;
-  const switches = after !== null && (fresh.length > 0 || (returns && mayReturn) || wantsNewReply);
+  const wantsNewReply = (input.regenerate || parting === "branch") && !endsDeleted;
+  const switches = after !== null && parting !== "ignore" && (fresh.length > 0 || returns || wantsNewReply);
   const originals = switches ? await switchBranch(change, thread, { stored, after, fresh }) : null;
 
   const added = new Set([...(await syncSystemMessages(change, thread.id, system)), ...fresh]);
