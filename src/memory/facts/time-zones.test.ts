@@ -37,6 +37,14 @@ describe.each([
     expect(await app.objects({ validAt: "2021-06-01" })).toEqual([]);
   });
 
+  test("takes the day that is shown as its end, which stays on the same clock", async () => {
+    const app = await newApp();
+    const { facts } = await app.add(home("Tartu", { saidAt: first }));
+    await app.add(home("Ghent", { saidAt: on("2021-07-01"), validAt: "2021-06-01" }));
+    const { fact } = await app.api.editFact({ dataset, factId: facts[0].factId, validUntil: "2021-06-01" });
+    expect(fact.validUntil).toBe(`2021-06-01T00:00:00.000${after}`);
+  });
+
   test("keeps that end when its start is edited", async () => {
     const app = await newApp();
     await app.add(job({ saidAt: first }));

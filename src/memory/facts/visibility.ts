@@ -21,15 +21,7 @@ export interface View {
 }
 
 type SpanColumns = Record<
-  | "factId"
-  | "kind"
-  | "invalidAt"
-  | "validAt"
-  | "validUntil"
-  | "utcOffset"
-  | "untilOffset"
-  | "recordedAt"
-  | "replacedAt",
+  "kind" | "invalidAt" | "validAt" | "validUntil" | "utcOffset" | "untilOffset" | "recordedAt" | "replacedAt",
   PgColumn
 >;
 

@@ -109,7 +109,11 @@ function shownSpan(spans: Span[], now: Date): Span | undefined {
 function editedDates(edit: EditFactInput, shown: Span): EditedDates {
   const start = edit.validAt ? parseTime(edit.validAt, shown.utcOffset) : null;
   const { utcOffset } = start ?? shown;
-  return { start, end: edit.validUntil ? parseEnd(edit.validUntil, edit.validAt, utcOffset) : null, utcOffset };
+  // A bare date is read on the clock on which the end is shown, unless the start is given on another.
+  const keepsClock = utcOffset === shown.utcOffset && edit.validUntil !== edit.validAt;
+  const hasEnd = shown.from < shown.until && shown.until < Infinity;
+  const untilOffset = keepsClock && hasEnd ? shown.untilOffset : utcOffset;
+  return { start, end: edit.validUntil ? parseEnd(edit.validUntil, edit.validAt, untilOffset) : null, utcOffset };
 }
 
 /**

@@ -127,7 +127,7 @@ function beliefsOf(claims: StoredFact[], timeline: Timeline): Belief[] {
         validAt: from,
         validUntil: until === Infinity ? null : until,
         utcOffset,
-        // A span with no end to show keeps its start's clock, so that an offset which no one sees never rewrites it.
+        // With no end to show, the start's clock is stored. Otherwise a new clock alone would count as a changed span.
         untilOffset: (from < until && until < Infinity) || cut?.reason === "cancelled" ? untilOffset : utcOffset,
         confidence,
         supersededBy: cut?.by && !deleted.has(cut.by) ? cut.by : null,
