@@ -7,9 +7,9 @@ CREATE FUNCTION fill_until_offsets(filled uuid) RETURNS void LANGUAGE sql SET ji
   WITH ended AS MATERIALIZED (
     SELECT id, utc_offset, CASE WHEN valid_until > valid_at AND kind <> 'event' THEN coalesce(
       (SELECT successor.utc_offset FROM spans successor
-        WHERE successor.fact_id = span.superseded_by AND successor.valid_at = span.valid_until
+        WHERE successor.dataset_id = filled AND successor.valid_at = span.valid_until AND successor.fact_id = span.superseded_by
         ORDER BY successor.recorded_at DESC LIMIT 1),
-      -- Each condition on `greatest` follows from the one before it, and is the one that an index serves.
+      -- The conditions on `greatest` rule out no more rows. They are there so that the index `tellings_by_latest_time` is used.
       (SELECT told.utc_offset FROM tellings told
         WHERE told.fact_id = span.fact_id AND told.valid_until = span.valid_until
           AND greatest(told.said_at, told.valid_at, told.valid_until) >= span.valid_until

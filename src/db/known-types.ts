@@ -4,6 +4,9 @@ import { recentStatements } from "./prepared";
 type Client = Pick<postgres.Sql, "unsafe" | "typed">;
 type Nest = (work: (inner: Client) => unknown) => unknown;
 
+/** From here on a type's id, such as pgvector's, belongs to one database, and changes when that is restored. */
+const FIRST_OWN_TYPE = 16_384;
+
 /**
  * For a query that is not prepared, as none is through a pooler, postgres.js first asks for the types of its parameters.
  * This sends them along once they are known, which saves that round trip. The query is still planned for its own values.
@@ -15,7 +18,7 @@ export function sendKnownTypes(pool: postgres.Sql): void {
     const { unsafe, typed } = client;
     client.unsafe = ((text: string, params: unknown[] = [], options?: postgres.UnsafeQueryOptions) => {
       if (params.length === 0 || (options?.prepare && pool.options.prepare)) return unsafe(text, params as [], options);
-      // postgres.js itself gives a type to some kinds of value, such as a boolean, and Postgres then takes that one.
+      // The kinds of value are in the key, because postgres.js picks the type of some, such as a boolean, by itself.
       const key = `${params.map(kindOf)} ${text}`;
       const types = known.get(key);
       if (types) return unsafe(text, params.map((value, at) => typed(value, types[at] as number)) as [], options);
@@ -23,7 +26,7 @@ export function sendKnownTypes(pool: postgres.Sql): void {
       // Its own `then` would start it before the caller has said in what form the rows are wanted.
       Promise.prototype.then.call(
         query,
-        ({ statement }) => known.set(key, statement.types),
+        ({ statement: { types } }) => types.every((id: number) => id < FIRST_OWN_TYPE) && known.set(key, types),
         () => {},
       );
       return query;

@@ -122,7 +122,7 @@ async function nearFacts(attempt: Attempt, visible: SQL | undefined, texts: stri
     longest.map((text) => truncate(text, PROBE_CHARS)),
   );
   if (vectors.length === 0) return new Map();
-  const cosines = vectors.map((vector) => sql`-(embedding <#> ${halfvecText(vector)}::halfvec)`);
+  const cosines = vectors.map((vector) => sql`-(embedding <#> ${halfvecText(vector)}::text::halfvec)`);
   // A long vector is stored apart from its row. `subvector` and `offset 0` have it fetched once, and not for each message.
   const rows = await rowsOf<{ id: string; cosine: number }>(
     attempt.ctx.db,
@@ -194,7 +194,7 @@ async function nearEntityIds(attempt: Attempt, text: string): Promise<Set<string
     .orderBy(desc(entities.id))
     .limit(VECTORS_COMPARED)
     .as("comparable");
-  const distances = vectors.map((vector) => sql`${comparable.embedding} <=> ${halfvecText(vector)}::halfvec`);
+  const distances = vectors.map((vector) => sql`${comparable.embedding} <=> ${halfvecText(vector)}::text::halfvec`);
   const near = await ctx.db
     .select({ id: comparable.id })
     .from(comparable)

@@ -11,7 +11,7 @@ const SELF_CONTAINED_CHARS = 600;
 /** A user's message that is shorter, such as "The second one", is read with the one before it. */
 const SHORT_CHARS = 40;
 
-/** Secrets are sought in this much of a text, far more than is kept, so that no kept secret was cut before it was masked. */
+/** Secrets are sought in this much of a text. It is far more than is kept, so the cut is far from any secret that is kept. */
 const MASKED_CHARS = 400_000;
 
 /** Of a long text, both ends: people ask before or after what they paste. */
