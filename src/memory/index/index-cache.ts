@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { MINUTE_MS } from "@/contract/time";
 import { describeError } from "@/db/describe-error";
@@ -127,19 +128,26 @@ function entryToLoad(services: Services, datasetId: string): Entry {
   return entry;
 }
 
-/** Calls `read` with the dataset's index, at its version or a later one. The index stands still only until it returns. */
+/**
+ * Calls `read` with the dataset's index, at its version or a later one. The index stands still only until it returns.
+ *
+ * @param getReady Does a part of the work that must come first, and is called again, after other requests, until it gives true.
+ */
 export async function readIndex<T>(
   services: Services,
   dataset: DatasetState,
   read: (index: DatasetIndex) => T,
+  getReady: (index: DatasetIndex) => boolean = () => true,
 ): Promise<T> {
   const entry = entryToLoad(services, dataset.id);
-  while (!entry.index.consistent || entry.index.version < dataset.version) {
-    entry.isAwaited = true;
-    entry.loading ??= load(services, dataset, entry);
-    await entry.loading;
+  for (;;) {
+    if (!entry.index.consistent || entry.index.version < dataset.version) {
+      entry.isAwaited = true;
+      entry.loading ??= load(services, dataset, entry);
+      await entry.loading;
+    } else if (getReady(entry.index)) return read(entry.index);
+    else await nextTurn();
   }
-  return read(entry.index);
 }
 
 /** Has a loaded index catch up, and loads none. */

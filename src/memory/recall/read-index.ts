@@ -12,7 +12,7 @@ import { readSample } from "@/memory/index/sample/read-sample";
 import type { DatasetState } from "@/projects/access";
 import type { Request } from "./compose";
 import { canSample, planSample } from "./plan-sample";
-import { prepareStatements } from "./profile/statement-index";
+import { prepareStatements, readSomeStatements } from "./profile/statement-index";
 import { messageHiddenReason } from "./view/recall-filter";
 
 /** More than this is an import or a change of model, which no recall should wait for. */
@@ -29,10 +29,10 @@ export async function readIndexOrSample<T>(
   read: (index: DatasetIndex) => T,
 ): Promise<T> {
   if (isLoaded(ctx, dataset.id) || loadsQuickly(ctx, dataset.id) || !canSample(request))
-    return readIndex(ctx, dataset, read);
+    return readIndex(ctx, dataset, read, readSomeStatements);
   const source = { datasetId: dataset.id, space: spaceOf(ctx) };
   const index = await readSample(ctx.db, source, await planSample(ctx.db, dataset.id, request));
-  if (!index) return readIndex(ctx, dataset, read);
+  if (!index) return readIndex(ctx, dataset, read, readSomeStatements);
   if (index.isSample) loadInBackground(ctx, dataset, prepareStatements);
   else keepIndex(ctx, dataset.id, index);
   return read(index);

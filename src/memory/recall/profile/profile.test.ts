@@ -1,8 +1,11 @@
 import fc from "fast-check";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
+import { findDataset } from "@/memory/core/find-dataset";
+import { readIndex } from "@/memory/index/index-cache";
 import { DATASET, saidAt, setUpRecallApp } from "@/testing/recall-app";
 import { statementsIn } from "./said-statements";
+import { readSomeStatements } from "./statement-index";
 
 const newRecallApp = setUpRecallApp();
 
@@ -354,4 +357,26 @@ test("a pasted list of rules gives a bounded number of statements, and the aller
   const message = { passages: [{ start: 0, text }], thread: { messages: new Map() }, sequence: 1, saidAt: 0 };
   const statements = statementsIn(message as never);
   expect([statements.length, statements.at(-1)?.text]).toEqual([101, "I'm allergic to prawns."]);
+});
+
+test("a write that comes while statements are being read loses none of them", async () => {
+  const { say, profile, services, projectId } = await newApp();
+  await say(["I'm allergic to prawns.", ...Array.from({ length: 150 }, (_, at) => `Crate ${at} is packed.`)]);
+  const dataset = await findDataset({ ...services, access: { projectId, onlyDataset: null } }, DATASET);
+  const isDone = await readIndex(services, dataset, (index) => {
+    const clock = vi.spyOn(performance, "now").mockReturnValueOnce(0).mockReturnValue(Infinity);
+    const done = readSomeStatements(index);
+    clock.mockRestore();
+    return done;
+  });
+  expect(isDone).toBe(false);
+  await say(["Always answer in metric."]);
+  expect(await profile()).toEqual(["I'm allergic to prawns.", "Always answer in metric."]);
+});
+
+test("what is said before and after a very long paste is in the profile", async () => {
+  const { say, profile } = await newApp();
+  const paste = Array.from({ length: 5000 }, (_, at) => `Crate ${at} is packed and ready.`).join(" ");
+  await say([`I'm allergic to prawns. ${paste} Always answer in metric.`]);
+  expect(await profile()).toEqual(["I'm allergic to prawns.", "Always answer in metric."]);
 });

@@ -116,13 +116,16 @@ function isInRolePlay(message: IndexedMessage): boolean {
 /** The rules that come with a persona are for that persona. */
 const TASK_BRIEF = /^(?:(?:i want you to |please )?act (?:as|like) |you(?: are|['’]re) (?:now )?an? )/i;
 
+/** People speak of themselves before or after what they paste, so the middle of a longer message is not read. */
+const OWN_END_CHARS = 50_000;
+
 export function statementsIn(message: IndexedMessage): SaidStatement[] {
   if (isInRolePlay(message)) return [];
   const whole = textOf(message);
   const correction = correctionIn(message, whole);
   if (correction.length > 0) return correction;
   const [first] = message.passages;
-  const sentences = sentenceTraitsOf(whole, (first?.text === whole ? first.traits : null) ?? undefined);
+  const sentences = sentenceTraitsOf(whole, (first?.text === whole ? first.traits : null) ?? undefined, OWN_END_CHARS);
   const isTaskBrief = TASK_BRIEF.test(whole);
   let before = 0;
   const counts = new Map<number, number>();

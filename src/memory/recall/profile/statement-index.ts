@@ -14,7 +14,9 @@ type Steps = Generator<undefined, void>;
 const statementIndexes = new WeakMap<DatasetIndex, StatementIndex>();
 
 /** How many items are read before other requests may get a turn. */
-const ITEMS_PER_STEP = 100;
+const ITEMS_PER_STEP = 20;
+/** How long statements are read before they do. */
+const TURN_MS = 10;
 
 function statementIndexOf(index: DatasetIndex): StatementIndex {
   const statements = statementIndexes.get(index) ?? new StatementIndex();
@@ -32,9 +34,17 @@ export function statementsOf(index: DatasetIndex): readonly Statement[] {
   return statements.newestFirst;
 }
 
-/** Reads the statements of an index that has just loaded, between other requests. It must not change meanwhile. */
+/** Reads new statements for one turn of the event loop, and says whether that was all of them. */
+export function readSomeStatements(index: DatasetIndex): boolean {
+  const steps = statementIndexOf(index).stepsTo(index);
+  const until = performance.now() + TURN_MS;
+  while (!steps.next().done) if (performance.now() > until) return false;
+  return true;
+}
+
+/** Reads the statements of an index that has just loaded, between other requests. */
 export async function prepareStatements(index: DatasetIndex): Promise<void> {
-  for (const _step of statementIndexOf(index).stepsTo(index)) await nextTurn();
+  while (!readSomeStatements(index)) await nextTurn();
 }
 
 /** Calls `changed` for each place where `items` differs from `seen`, and makes them equal. */
@@ -88,6 +98,10 @@ class StatementIndex {
   /** How many passages each person has in each thread. */
   private readonly speakers = new Map<IndexedThread, Map<string, number>>();
 
+  /** What was noticed and is not yet dealt with. It is kept here, because a new version ends the steps before it. */
+  private readonly unread = new Set<IndexedMessage>();
+  private factsChanged = false;
+
   /** What is left to do for the index's version. Whoever needs the result first finishes it. */
   stepsTo(index: DatasetIndex): Steps {
     if (!this.steps || index.version !== this.version) this.steps = this.read(index);
@@ -97,9 +111,8 @@ class StatementIndex {
 
   private *read(index: DatasetIndex): Steps {
     yield* this.readPassages(index);
-    let factsChanged = false;
     yield* catchUp(this.seenFacts, index.facts.all.items, (was, is) => {
-      factsChanged = true;
+      this.factsChanged = true;
       if (was) this.byFact.delete(was);
       const statement = is && statementOf(is);
       if (statement) this.byFact.set(is, statement);
@@ -112,28 +125,29 @@ class StatementIndex {
       said.push(...statements);
       scopes.push(thread.scope);
     }
-    if (factsChanged || !isSame(said, this.said) || !isSame(scopes, this.scopes)) {
+    if (this.factsChanged || !isSame(said, this.said) || !isSame(scopes, this.scopes)) {
       this.newestFirst = [...said, ...this.byFact.values()].sort(compareStatements).reverse();
-      [this.said, this.scopes] = [said, scopes];
+      [this.said, this.scopes, this.factsChanged] = [said, scopes, false];
     }
   }
 
   private *readPassages(index: DatasetIndex): Steps {
     // A sample never changes, so what others said can never turn out to be the user's.
     const users = index.passages.tallies && [USER, userNameIn(index.passages.tallies)];
-    const messages = new Set<IndexedMessage>();
+    const { unread } = this;
     yield* catchUp(this.seenPassages, index.passages.all.items, (was, is) => {
       if (was) this.countSpeaker(was.message, -1);
       if (is) this.countSpeaker(is.message, 1);
-      if (was && this.byMessage.delete(was.message)) messages.add(was.message);
-      if (is && (users?.includes(is.message.speaker.name) ?? true) && mayHoldStatement(is)) messages.add(is.message);
+      if (was && this.byMessage.delete(was.message)) unread.add(was.message);
+      if (is && (users?.includes(is.message.speaker.name) ?? true) && mayHoldStatement(is)) unread.add(is.message);
     });
     // An answer means something only while its question is remembered.
     for (const [message, [first]] of this.byMessage) {
       if (first?.asked && statementsIn(message)[0]?.asked !== first.asked && this.byMessage.delete(message))
-        messages.add(message);
+        unread.add(message);
     }
-    for (const message of messages) {
+    for (const message of unread) {
+      unread.delete(message);
       const statements = statementsIn(message);
       if (statements.length > 0) this.byMessage.set(message, statements);
       yield;

@@ -68,9 +68,10 @@ export function traitsOf(text: string): number {
  * but in quotation marks, which are blanked before cues are sought.
  *
  * @param known What `traitsOf` gave for this text, if that is at hand. No other trait is then sought.
+ * @param endChars Only the sentences within this many characters of the text's start or end are given.
  */
-export function sentenceTraitsOf(text: string, known = ~0): SentenceTraits[] {
-  const sentences = readSentences(text);
+export function sentenceTraitsOf(text: string, known = ~0, endChars = Infinity): SentenceTraits[] {
+  const sentences = readSentences(text, endChars);
   // "What is a monad? Answer in French." asks for one French answer.
   const styleLasts = (): boolean =>
     text.length <= MAX_STYLE_MESSAGE_CHARS && sentences.every((other) => isStyle(other) || !isRequest(other));
@@ -225,9 +226,10 @@ interface Sentence extends Stretch {
   languages: Language[];
 }
 
-function readSentences(text: string): Sentence[] {
+function readSentences(text: string, endChars = Infinity): Sentence[] {
   const ownWords = text.replace(NOT_OWN_WORDS, (quoted) => "_".repeat(quoted.length));
-  const sentences = sentencesOf(text).map(({ start, end }) => {
+  const atEnds = sentencesOf(text).filter(({ start, end }) => start < endChars || end > text.length - endChars);
+  const sentences = atEnds.map(({ start, end }) => {
     const written = text.slice(start, Math.min(end, start + MAX_SENTENCE_CHARS));
     const own = ownWords.slice(start, start + written.length);
     const whole = fold(written);
