@@ -114,23 +114,6 @@ describe.each([
       expect(app.onError.mock.calls[0][0].message).toMatch(reason);
     });
 
-    test("a call whose write is held up still gets its block, and is stored afterwards", async () => {
-      const work = [];
-      let release;
-      const released = new Promise((resolve) => (release = resolve));
-      async function held(url, init) {
-        if (String(url).endsWith("/startTurn")) await released;
-        return fetch(url, init);
-      }
-      const app = await setUp(["Fine."], { fetch: held, timeoutMs: 4000, waitUntil: (each) => work.push(each) });
-      await app[mode]({ prompt: "What do I drive?" });
-      expect(JSON.stringify(app.prompts[0])).toContain("Model 3");
-      release();
-      await Promise.all(work);
-      expect(await app.said()).toEqual(["What do I drive?", "Fine."]);
-      expect(app.onError).not.toHaveBeenCalled();
-    });
-
     test("with waitUntil, the reply does not wait for its write", async () => {
       const work = [];
       let release;

@@ -116,7 +116,6 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
   const chosen = typeof options.recall === "object" ? options.recall : {};
   const recallOptions =
     options.recall === false ? NO_BLOCK : { limit: options.limit, shared: options.shared, include, ...chosen };
-  const request = { ...recallOptions, dataset, scope };
   /** By prompt, since one model may be answering several calls at once. */
   const turns = new WeakMap<Prompt, Turn>();
   const reported = new Set<string>();
@@ -147,32 +146,14 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
     }
   }
 
-  function recallOnly(conversation: StoredMessage[]): Promise<Recall> {
-    const query = spokenText({ ...conversation.findLast(({ role }) => role === "user") });
-    return client.recall({ query, ...request });
-  }
-
-  /**
-   * A turn's recall waits for its write, and a write may wait for a lock, as during a large merge. So after half the
-   * time allowed, a recall that writes nothing races it.
-   */
-  function firstRecall(ofTurn: Promise<Recall>, conversation: StoredMessage[]): Promise<Recall> {
-    if (!write || options.recall === false) return ofTurn;
-    return new Promise((resolve, reject) => {
-      const timer = setTimeout(async () => {
-        const recalled = await recallOnly(conversation).catch(() => null);
-        if (!recalled) return;
-        resolve(recalled);
-        ofTurn.catch(report);
-      }, timeoutMs / 2);
-      ofTurn.then(resolve, reject).finally(() => clearTimeout(timer));
-    });
-  }
-
   /** Stores what is new in the conversation, and recalls. */
   async function start(conversation: StoredMessage[]): Promise<{ recalled: Recall; place: Place | null }> {
     const named = typeof options.threadId === "function" ? await options.threadId() : options.threadId;
-    if (!write || !(named || threadKey)) return { recalled: await recallOnly(conversation), place: null };
+    const request = { ...recallOptions, dataset, scope };
+    if (!write || !(named || threadKey)) {
+      const query = spokenText({ ...conversation.findLast(({ role }) => role === "user") });
+      return { recalled: await client.recall({ query, ...request }), place: null };
+    }
     const thread = named ? { threadId: named } : { key: threadKey };
     const replied = conversation.findLastIndex(({ role }) => role === "assistant") + 1;
     const digest = await digestOf(conversation.slice(0, replied));
@@ -218,9 +199,8 @@ export function memoryMiddleware(options: MemoryMiddlewareOptions): LanguageMode
     const starting = start(conversation);
     const place = starting.then((started) => started.place).catch(() => null);
     keepAlive(place);
-    const ofTurn = starting.then((started) => started.recalled);
-    const recalled = await within(timeoutMs, firstRecall(ofTurn, conversation)).catch(report);
-    latest = { question, place, block: recalled ? blockOf(recalled) : "", failed: !recalled };
+    const started = await within(timeoutMs, starting).catch(report);
+    latest = { question, place, block: started ? blockOf(started.recalled) : "", failed: !started };
     return latest;
   }
 
