@@ -45,6 +45,16 @@ describe.each([
     expect(fact.validUntil).toBe(`2021-06-01T00:00:00.000${after}`);
   });
 
+  test.each(["2021-06-01", "2020-01-11"])("may be given the end %s, from its start to its successor's", async (day) => {
+    const app = await newApp();
+    const { facts } = await app.add(home("Tartu", { saidAt: first, validUntil: "2021-01-01" }));
+    await app.add(home("Ghent", { saidAt: on("2021-07-01"), validAt: "2021-06-01" }));
+    for (const validUntil of ["2021-06-01", day]) {
+      const { fact } = await app.api.editFact({ dataset, factId: facts[0].factId, validUntil });
+      expect(fact.validUntil.slice(0, 10)).toBe(validUntil);
+    }
+  });
+
   test("keeps that end when its start is edited", async () => {
     const app = await newApp();
     await app.add(job({ saidAt: first }));

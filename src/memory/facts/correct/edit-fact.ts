@@ -109,11 +109,13 @@ function shownSpan(spans: Span[], now: Date): Span | undefined {
 function editedDates(edit: EditFactInput, shown: Span): EditedDates {
   const start = edit.validAt ? parseTime(edit.validAt, shown.utcOffset) : null;
   const { utcOffset } = start ?? shown;
-  // A bare date is read on the clock on which the end is shown, unless the start is given on another.
-  const keepsClock = utcOffset === shown.utcOffset && edit.validUntil !== edit.validAt;
+  if (!edit.validUntil) return { start, end: null, utcOffset };
+  // A bare date is read on the clock on which the end is shown, unless that would put it before the start.
   const hasEnd = shown.from < shown.until && shown.until < Infinity;
-  const untilOffset = keepsClock && hasEnd ? shown.untilOffset : utcOffset;
-  return { start, end: edit.validUntil ? parseEnd(edit.validUntil, edit.validAt, untilOffset) : null, utcOffset };
+  const asShown = parseEnd(edit.validUntil, edit.validAt, hasEnd ? shown.untilOffset : utcOffset);
+  const fits =
+    utcOffset === shown.utcOffset && edit.validUntil !== edit.validAt && +asShown.at > +(start?.at ?? shown.from);
+  return { start, end: fits ? asShown : parseEnd(edit.validUntil, edit.validAt, utcOffset), utcOffset };
 }
 
 /**
@@ -131,8 +133,8 @@ async function refuseIfOverruled(change: Change, factId: string, edit: EditFactI
   // With no end of its own, a fact runs until its successor begins.
   const asksEnd = end !== null || (edit.validUntil === null && shown.cut !== null);
   const ended = spans.findLast(({ cut }) => cut);
-  if (asksEnd && ended && misses(Number(end?.at ?? Infinity))) {
-    const day = formatDay(ended.until, ended.untilOffset);
+  const day = ended && formatDay(ended.until, ended.untilOffset);
+  if (asksEnd && day && day !== edit.validUntil && misses(Number(end?.at ?? Infinity))) {
     const cure =
       "Give that day or an earlier one, move the start of the fact that replaced it, or undo the supersession.";
     refuse("validUntil", `What was said later ends this fact on ${day}. ${cure}`);
