@@ -376,6 +376,23 @@ test("a task that comes again after the same greeting takes nothing out of the c
   expect(chat.prompt()).toMatch(/a R1.* b R2.* a$/);
 });
 
+test("a deleted message stays out of a history that is edited before it, and then after it", async () => {
+  const chat = await regenerating();
+  await chat.send("a", "a R1 b", "a R1 b R2 secret");
+  const { threadId, messageId } = (await transcript(chat.client, chat.open()))[4];
+  await chat.client.deleteMessage(threadId, messageId);
+  await chat.send("a R1 c R2 secret R3 d", "a R1 c R2 secret R3 f");
+  expect(await chat.log()).not.toContain("secret");
+  expect(chat.prompt()).toMatch(/f$/);
+});
+
+test("a task that rewords the one before it leaves that one in long-term memory", async () => {
+  const { client, open, send, old } = await resending();
+  for (const invoice of [1001, 1002]) await send(...old, user(`Invoice ${invoice} from Acme was paid in full today.`));
+  const first = (await transcript(client, open())).find((message) => spokenText(message).includes("1001"));
+  expect(first).toMatchObject({ retiredAt: expect.any(String), stillRemembered: true });
+});
+
 test("a history that goes on after a failed tool loop is stored once", async () => {
   const chat = await regenerating();
   await chat.send("a");

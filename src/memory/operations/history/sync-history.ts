@@ -184,11 +184,16 @@ function originalsOf(fresh: SentMessage[], others: BranchMessage[]): Map<SentMes
   return new Map(pairs);
 }
 
-/** Makes the path to a message the conversation. Returns the originals of the fresh messages that are copies. */
+/**
+ * Makes the path to a message the conversation. Returns the originals of the fresh messages that are copies.
+ *
+ * @param mayBeTask An agent's tasks often differ in a word or two, so one that rewords another does not replace it.
+ */
 async function switchBranch(
   change: Change,
   thread: ThreadRow,
   { stored, after, fresh }: { stored: BranchMessage[]; after: number; fresh: SentMessage[] },
+  mayBeTask: boolean,
 ): Promise<Map<SentMessage, BranchMessage>> {
   const path = pathTo(stored, after);
   const onPath = new Set(path);
@@ -200,7 +205,7 @@ async function switchBranch(
 
   const originals = originalsOf(fresh, leaving);
   const replacement = returning[0] ?? (fresh[0] && { id: fresh[0].id, body: bodyOf(fresh[0].message) });
-  const retired = [...surelyReplaced(leaving, replacement), ...originals.values()];
+  const retired = [...surelyReplaced(leaving, mayBeTask ? undefined : replacement), ...originals.values()];
   const idsOf = (some: BranchMessage[]): string[] => some.map(({ messageId }) => messageId);
   if (retired.length > 0) await retireMessages(change, thread.id, isAnyOf(messages.id, idsOf(retired)));
   // By sequence number too, since the middle of a long thread was not read.
@@ -257,7 +262,7 @@ async function alignAndAppend(change: Change, target: FoundThread, input: Histor
 
   const aligned = alignHistory(spoken, stored, input);
   const hasNew = withoutDeleted(spoken.slice(aligned.newFrom), deleted, aligned.after ?? ROOT).length > 0;
-  const agentParts = input.appendOnly && aligned.after !== live.at(-1)?.sequence;
+  const agentParts = input.appendOnly === true && aligned.after !== live.at(-1)?.sequence;
   const parting = agentParts ? partingOf(stored, spoken, aligned, hasNew) : null;
   const { newFrom, after: place } = parting === "append" ? NO_PLACE : aligned;
   // An app that trims its history would not send a second message while the first still awaits its reply.
@@ -267,13 +272,13 @@ async function alignAndAppend(change: Change, target: FoundThread, input: Histor
   const after = place ?? (isEdit || followsSideCall ? ROOT : null);
   const follows = after ?? live.at(-1)?.sequence ?? ROOT;
   const lacking = spoken.slice(newFrom);
-  const fresh = withoutDeleted(lacking, deleted, parting === "append" ? ROOT : follows);
+  const fresh = withoutDeleted(lacking, deleted, parting ? ROOT : follows);
   const endsDeleted = lacking.at(-1) !== fresh.at(-1) || (forgotten.length > 0 && spoken.length === 0);
 
   const returns = stored.some(({ sequence, isLive }) => sequence === after && !isLive);
   const wantsNewReply = (input.regenerate || parting === "branch") && !endsDeleted;
   const switches = after !== null && parting !== "ignore" && (fresh.length > 0 || returns || wantsNewReply);
-  const originals = switches ? await switchBranch(change, thread, { stored, after, fresh }) : null;
+  const originals = switches ? await switchBranch(change, thread, { stored, after, fresh }, agentParts) : null;
 
   const added = new Set([...(await syncSystemMessages(change, thread.id, system)), ...fresh]);
   const sending = history.filter((sent) => added.has(sent));
